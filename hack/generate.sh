@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Rewrites everything that is generated from the Go types.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+module=$(go list -m)
+client=$module/pkg/client
+kinds=("$module/pkg/apis/sinks/v1alpha1" "$module/pkg/apis/sources/v1alpha1")
+bin=$PWD/.tools/bin
+
+go build -C hack/generators -o "$bin/" tool
+
+"$bin/controller-gen" object crd paths=./pkg/apis/... output:crd:dir=config/crds
+
+rm -rf pkg/client
+"$bin/client-gen" --go-header-file /dev/null --clientset-name versioned --input-base "" \
+  --input "$(IFS=,; echo "${kinds[*]}")" --output-pkg "$client/clientset" --output-dir pkg/client/clientset
+"$bin/lister-gen" --go-header-file /dev/null --output-pkg "$client/listers" --output-dir pkg/client/listers "${kinds[@]}"
+"$bin/informer-gen" --go-header-file /dev/null --versioned-clientset-package "$client/clientset/versioned" \
+  --listers-package "$client/listers" --output-pkg "$client/informers" --output-dir pkg/client/informers "${kinds[@]}"
+"$bin/injection-gen" --go-header-file /dev/null --input-dirs "$(IFS=,; echo "${kinds[*]}")" \
+  --versioned-clientset-package "$client/clientset/versioned" --listers-package "$client/listers" \
+  --external-versions-informers-package "$client/informers/externalversions" \
+  --output-package "$client/injection" --output-dir pkg/client/injection

@@ -1,0 +1,43 @@
+package v1alpha1
+
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"knative.dev/pkg/apis"
+	duckv1 "knative.dev/pkg/apis/duck/v1"
+
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+)
+
+// The conditions of an IstioSink, beside Ready and Deployed.
+const (
+	// ConditionWriting is True when the sink has read its entries back and can write to Istio.
+	ConditionWriting apis.ConditionType = "Writing"
+	// ConditionSourcesHeard is False while a listed source's listings don't arrive. It doesn't count towards Ready.
+	ConditionSourcesHeard apis.ConditionType = "SourcesHeard"
+	// ConditionRemovalsApplied is False while a mass removal is held. It doesn't count towards Ready.
+	ConditionRemovalsApplied apis.ConditionType = "RemovalsApplied"
+)
+
+var conditionSet = apis.NewLivingConditionSet(common.ConditionDeployed, ConditionWriting)
+
+// GetGroupVersionKind implements kmeta.OwnerRefable.
+func (*IstioSink) GetGroupVersionKind() schema.GroupVersionKind {
+	return SchemeGroupVersion.WithKind("IstioSink")
+}
+
+// GetConditionSet implements duckv1.KRShaped.
+func (*IstioSink) GetConditionSet() apis.ConditionSet { return conditionSet }
+
+// GetStatus implements duckv1.KRShaped.
+func (s *IstioSink) GetStatus() *duckv1.Status { return &s.Status.Status }
+
+// Manage reads and sets the sink's conditions.
+func (s *IstioSinkStatus) Manage() apis.ConditionManager { return conditionSet.Manage(s) }
+
+// In gives the source's full name, as listed by a sink in that namespace.
+func (s Source) In(sinkNamespace string) types.NamespacedName {
+	return types.NamespacedName{Namespace: cmp.Or(s.Namespace, sinkNamespace), Name: string(s.Name)}
+}

@@ -1,0 +1,196 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	duckv1 "knative.dev/pkg/apis/duck/v1"
+
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+)
+
+// ReleaseAnnotation on an IstioSink releases the removals that are held, each time its value changes.
+const ReleaseAnnotation = "consul.knative.dev/release-removals"
+
+// +genclient
+// +genreconciler
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=all;knative;sink
+// +kubebuilder:metadata:labels={"duck.knative.dev/addressable=true","knative.dev/crd-install=true"}
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="URL",type=string,JSONPath=`.status.address.url`
+// +kubebuilder:printcolumn:name="Services",type=integer,JSONPath=`.status.services`
+// +kubebuilder:printcolumn:name="Instances",type=integer,JSONPath=`.status.instances`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="the name labels the sink's entries, so it can have 63 characters at most"
+
+// IstioSink receives the events of ConsulSources, and keeps ServiceEntries and WorkloadEntries
+// in its own namespace equal to them.
+type IstioSink struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// Spec says which sources to obey, and how their services appear in the mesh.
+	Spec IstioSinkSpec `json:"spec"`
+
+	// Status is what the controller and the sink's pod see.
+	// +optional
+	Status IstioSinkStatus `json:"status,omitzero"`
+}
+
+// IstioSinkSpec says which sources to obey, and how their services appear in the mesh.
+// +kubebuilder:validation:XValidation:rule="!has(self.virtualIP) && !has(self.podSelector)",message="virtualIP and podSelector belong to one service: set them under services"
+type IstioSinkSpec struct {
+	// Sources are the ConsulSources to obey. The first one's services get the plain hosts.
+	// Taking a source off this list removes its entries.
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:XValidation:rule="self.all(a, self.exists_one(b, a.name == b.name && a.?__namespace__.orValue('') == b.?__namespace__.orValue('')))",message="a source is listed twice"
+	Sources []Source `json:"sources"`
+
+	// The settings of every service, unless a rule under services replaces them.
+	Settings `json:",inline"`
+
+	// Services holds settings for the services that match a name or glob.
+	// Every rule that matches applies, and a later one wins field by field.
+	// +kubebuilder:validation:MaxItems=256
+	// +optional
+	Services []ServiceRule `json:"services,omitempty"`
+
+	// VirtualIPRange is where each host's stable address comes from. Nothing else may use it.
+	// +kubebuilder:default="241.0.0.0/8"
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:XValidation:rule="isCIDR(self.trim())",message="must be a CIDR range, such as 241.0.0.0/8"
+	// +optional
+	VirtualIPRange string `json:"virtualIPRange,omitempty"`
+
+	// Removal says how entries go when services leave Consul.
+	// +kubebuilder:default={}
+	// +optional
+	Removal Removal `json:"removal,omitzero"`
+
+	// DeletionPolicy says what becomes of the entries when this IstioSink is deleted:
+	// Retain leaves them for a new sink of the same name to adopt, and Delete removes them.
+	// +kubebuilder:default=Retain
+	// +kubebuilder:validation:MaxLength=16
+	// +kubebuilder:validation:XValidation:rule="self.trim().lowerAscii() in ['retain', 'delete']",message="must be Retain or Delete"
+	// +optional
+	DeletionPolicy string `json:"deletionPolicy,omitempty"`
+
+	// Pods shapes the sink's pods.
+	// +optional
+	Pods common.Pods `json:"pods,omitzero"`
+}
+
+// Source names a ConsulSource.
+type Source struct {
+	// Name is the ConsulSource's name.
+	Name common.ObjectName `json:"name"`
+
+	// Namespace is the ConsulSource's namespace: the sink's own by default.
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
+
+	// SigningSecret names a Secret in the sink's namespace that holds the source's signing keys.
+	// It is needed for a source in another namespace, or one that runs without the controller.
+	// +optional
+	SigningSecret common.ObjectName `json:"signingSecret,omitempty"`
+
+	// Network is the Istio network of this source's instances, unless a service's settings name one.
+	// +kubebuilder:validation:MaxLength=63
+	// +optional
+	Network string `json:"network,omitempty"`
+}
+
+// ServiceRule holds the settings of the services that it matches.
+// +kubebuilder:validation:XValidation:rule="!(has(self.virtualIP) || has(self.podSelector)) || !(self.name.contains('*') || self.name.contains('?'))",message="virtualIP and podSelector belong to one service, so name can't be a glob"
+type ServiceRule struct {
+	// Name is a service's name in Consul, or a glob.
+	Name common.Glob `json:"name"`
+
+	Settings `json:",inline"`
+}
+
+// Removal says how entries go when services leave Consul.
+type Removal struct {
+	// GracePeriod is how long a host stays, with no endpoints, after its service has left.
+	// A service that returns in time keeps its port and virtual IP.
+	// +kubebuilder:default="5m"
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]{1,6}([.][0-9]+)?(ms|s|m|h))+$') && duration(self) >= duration('0s')",message="must be a duration, such as 5m"
+	// +optional
+	GracePeriod *metav1.Duration `json:"gracePeriod,omitempty"`
+
+	// HoldPercent holds removals once a source's catalog has shrunk by more than this share.
+	// 100 turns holding off.
+	// +kubebuilder:default=50
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=100
+	// +optional
+	HoldPercent int32 `json:"holdPercent,omitempty"`
+
+	// HoldMinServices is the fewest services that a catalog must lose for removals to be held.
+	// +kubebuilder:default=10
+	// +kubebuilder:validation:Minimum=1
+	// +optional
+	HoldMinServices int32 `json:"holdMinServices,omitempty"`
+
+	// HoldTimeout is how long removals are held at most.
+	// +kubebuilder:default="15m"
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]{1,6}([.][0-9]+)?(ms|s|m|h))+$') && duration(self) >= duration('0s')",message="must be a duration, such as 15m"
+	// +optional
+	HoldTimeout *metav1.Duration `json:"holdTimeout,omitempty"`
+}
+
+// IstioSinkStatus is what the controller and the sink's pod see.
+type IstioSinkStatus struct {
+	duckv1.Status        `json:",inline"`
+	duckv1.AddressStatus `json:",inline"`
+	common.Totals        `json:",inline"`
+
+	// Sources tells how each listed source is doing.
+	// +optional
+	Sources []SourceStatus `json:"sources,omitempty"`
+}
+
+// SourceStatus tells how one listed source is doing, as the sink sees it.
+type SourceStatus struct {
+	// Name is the source's namespace and name, with a slash between them.
+	Name string `json:"name"`
+
+	// State is Heard while listings arrive, Waiting before the first, and Silent when they are overdue.
+	State SourceState `json:"state"`
+
+	// HeldRemovals is the number of services that have left Consul but are kept in the mesh.
+	// +optional
+	HeldRemovals int32 `json:"heldRemovals,omitempty"`
+
+	// HeldUntil is when those services go, unless the catalog recovers or they are released.
+	// +optional
+	HeldUntil *metav1.Time `json:"heldUntil,omitempty"`
+}
+
+// SourceState says whether a source's listings arrive.
+type SourceState string
+
+// The states of a source.
+const (
+	SourceWaiting SourceState = "Waiting"
+	SourceHeard   SourceState = "Heard"
+	SourceSilent  SourceState = "Silent"
+)
+
+// +kubebuilder:object:root=true
+
+// IstioSinkList is a list of IstioSinks.
+type IstioSinkList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []IstioSink `json:"items"`
+}

@@ -1,0 +1,254 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	duckv1 "knative.dev/pkg/apis/duck/v1"
+
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+)
+
+// +genclient
+// +genreconciler
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=all;knative;sources
+// +kubebuilder:metadata:labels={"duck.knative.dev/source=true","eventing.knative.dev/source=true","knative.dev/crd-install=true"}
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Sink",type=string,JSONPath=`.status.sinkUri`
+// +kubebuilder:printcolumn:name="Services",type=integer,JSONPath=`.status.services`
+// +kubebuilder:printcolumn:name="Instances",type=integer,JSONPath=`.status.instances`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+
+// ConsulSource watches one Consul datacenter and sends its changes to a sink as CloudEvents.
+type ConsulSource struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// Spec says what to watch and where to send it.
+	Spec ConsulSourceSpec `json:"spec"`
+
+	// Status is what the controller and the adapter see.
+	// +optional
+	Status ConsulSourceStatus `json:"status,omitzero"`
+}
+
+// ConsulSourceSpec says what to watch and where to send it.
+// +kubebuilder:validation:XValidation:rule="has(self.sink) && (has(self.sink.ref) || has(self.sink.uri))",message="a sink is required: set sink.ref or sink.uri"
+// +kubebuilder:validation:XValidation:rule="!has(self.sink) || !has(self.sink.ref) || has(self.sink.ref.apiVersion)",message="sink.ref needs an apiVersion"
+// +kubebuilder:validation:XValidation:rule="!has(self.sink) || !has(self.sink.uri) || (isURL(self.sink.uri) && (has(self.sink.ref) ? url(self.sink.uri).getScheme() == ” : url(self.sink.uri).getScheme() in ['http', 'https'] && url(self.sink.uri).getHost() != ”))",message="sink.uri must be an http or https URL, or a path that starts with / beside sink.ref"
+// +kubebuilder:validation:XValidation:rule="!has(self.ceOverrides) || !has(self.ceOverrides.extensions) || ['id', 'source', 'specversion', 'type', 'subject', 'time', 'data', 'datacontenttype', 'dataschema', 'sequence', 'signature', 'partitionkey', 'datacenter', 'health'].all(name, !(name in self.ceOverrides.extensions))",message="ceOverrides can't replace an attribute that the source sets itself"
+// +kubebuilder:validation:XValidation:rule="self.services.enabled || (has(self.keys) && size(self.keys) > 0) || has(self.nodes) || has(self.checks) || has(self.events)",message="nothing to watch: enable services, or set keys, nodes, checks or events"
+type ConsulSourceSpec struct {
+	duckv1.SourceSpec `json:",inline"`
+	Watches           `json:",inline"`
+
+	// SigningSecret names a Secret whose entries are the keys to sign events with, of 16 bytes or more each.
+	// By default the controller makes one.
+	// +optional
+	SigningSecret common.ObjectName `json:"signingSecret,omitempty"`
+
+	// Pods shapes the adapter's pods.
+	// +optional
+	Pods common.Pods `json:"pods,omitzero"`
+}
+
+// Watches says which Consul to watch, and for what. It is all of a spec that the adapter reads.
+type Watches struct {
+	// Consul says how to reach Consul.
+	Consul Consul `json:"consul"`
+
+	// Services selects the services to watch: all of them by default.
+	// +kubebuilder:default={}
+	// +optional
+	Services ServiceWatch `json:"services,omitzero"`
+
+	// Keys turns on key events, for each key or prefix listed.
+	// +kubebuilder:validation:MaxItems=16
+	// +optional
+	Keys []KeyWatch `json:"keys,omitempty"`
+
+	// Nodes turns on node events, even when it is empty.
+	// +optional
+	Nodes *NodeWatch `json:"nodes,omitempty"`
+
+	// Checks turns on check events, even when it is empty.
+	// +optional
+	Checks *CheckWatch `json:"checks,omitempty"`
+
+	// Events turns on Consul's user events, even when it is empty.
+	// +optional
+	Events *UserEventWatch `json:"events,omitempty"`
+
+	// ResyncPeriod is how often every service is sent again, which bounds how long a lost event matters.
+	// +kubebuilder:default="60s"
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]{1,6}([.][0-9]+)?(ms|s|m|h))+$') && duration(self) >= duration('1s') && duration(self) <= duration('24h')",message="must be a duration from 1s to 24h, such as 60s"
+	// +optional
+	ResyncPeriod *metav1.Duration `json:"resyncPeriod,omitempty"`
+}
+
+// Consul says how to reach one datacenter.
+// +kubebuilder:validation:XValidation:rule="!has(self.tls) || !self.address.trim().lowerAscii().startsWith('http://')",message="tls is set, but the address starts with http://"
+type Consul struct {
+	// Address is an agent's or a server's HTTP API, such as https://consul.example:8501.
+	// With no scheme it is http, or https where tls is set.
+	// +kubebuilder:validation:MaxLength=512
+	// +kubebuilder:validation:XValidation:rule=`self.trim().matches(r'^(?i)(https?://)?([a-z0-9_]([a-z0-9_.-]*)|\[[0-9a-f:.]+\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?(/[a-z0-9_.~/-]*)?$')`,message="must be [http:// or https://]host[:port][/path], such as https://consul.example:8501"
+	Address string `json:"address"`
+
+	// Datacenter is the datacenter to watch: the agent's own by default.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	Datacenter string `json:"datacenter,omitempty"`
+
+	// Namespace is the Consul Enterprise namespace to watch.
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:XValidation:rule="!self.contains('*')",message="a source watches one namespace"
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
+
+	// Partition is the Consul Enterprise admin partition to watch.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	Partition string `json:"partition,omitempty"`
+
+	// Token is where the ACL token is kept.
+	// +optional
+	Token *SecretKey `json:"token,omitempty"`
+
+	// TLS configures HTTPS.
+	// +optional
+	TLS *TLS `json:"tls,omitempty"`
+
+	// MaxConnections bounds the adapter's connections to Consul, which allows a client 200 by default.
+	// +kubebuilder:default=96
+	// +kubebuilder:validation:Minimum=40
+	// +kubebuilder:validation:Maximum=20000
+	// +optional
+	MaxConnections int32 `json:"maxConnections,omitempty"`
+}
+
+// TLS configures HTTPS to Consul.
+type TLS struct {
+	// CACert is where the PEM certificates to trust are kept. By default the system's are trusted.
+	// +optional
+	CACert *SecretKey `json:"caCert,omitempty"`
+
+	// ClientCertSecret names a Secret with the entries tls.crt and tls.key, to present to Consul.
+	// +optional
+	ClientCertSecret common.ObjectName `json:"clientCertSecret,omitempty"`
+
+	// ServerName is the name to expect in Consul's certificate, such as server.dc1.consul.
+	// +optional
+	ServerName string `json:"serverName,omitempty"`
+}
+
+// SecretKey is one entry of a Secret in the source's namespace.
+type SecretKey struct {
+	// Name is the Secret's name.
+	Name common.ObjectName `json:"name"`
+
+	// Key is the entry's key.
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$`
+	Key string `json:"key"`
+}
+
+// ServiceWatch selects services and their instances. All that is set must hold.
+type ServiceWatch struct {
+	// Enabled set to false turns service events off.
+	// +kubebuilder:default=true
+	// +optional
+	Enabled *bool `json:"enabled,omitempty"`
+
+	// Include keeps only the services whose name matches one of these globs.
+	// +kubebuilder:validation:MaxItems=256
+	// +optional
+	Include []common.Glob `json:"include,omitempty"`
+
+	// Exclude leaves out the services whose name matches one of these globs.
+	// +kubebuilder:validation:MaxItems=256
+	// +optional
+	Exclude []common.Glob `json:"exclude,omitempty"`
+
+	// Tags keeps only the instances that have all of these tags, in any letter case.
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	Tags []string `json:"tags,omitempty"`
+
+	// Filter is a Consul filter expression for /v1/health/service, such as: Service.Meta.env == "prod".
+	// +kubebuilder:validation:MaxLength=2048
+	// +optional
+	Filter string `json:"filter,omitempty"`
+}
+
+// KeyWatch watches one key, or all keys under a prefix.
+// +kubebuilder:validation:XValidation:rule="has(self.key) != has(self.prefix)",message="set either key or prefix"
+type KeyWatch struct {
+	// Key is the one key to watch.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	Key string `json:"key,omitempty"`
+
+	// Prefix is the start of the keys to watch. "/" is all keys.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	Prefix string `json:"prefix,omitempty"`
+
+	// IncludeValues puts values in the events, where every subscriber can read them.
+	// +optional
+	IncludeValues bool `json:"includeValues,omitempty"`
+}
+
+// NodeWatch selects nodes.
+type NodeWatch struct {
+	// Names keeps only the nodes whose name matches one of these globs.
+	// +kubebuilder:validation:MaxItems=256
+	// +optional
+	Names []common.Glob `json:"names,omitempty"`
+}
+
+// CheckWatch selects health checks.
+type CheckWatch struct {
+	// Services keeps only the checks of services whose name matches one of these globs.
+	// By default all checks count, those of nodes too.
+	// +kubebuilder:validation:MaxItems=256
+	// +optional
+	Services []common.Glob `json:"services,omitempty"`
+}
+
+// UserEventWatch selects Consul's user events.
+type UserEventWatch struct {
+	// Names keeps only the events whose name matches one of these globs.
+	// +kubebuilder:validation:MaxItems=256
+	// +optional
+	Names []common.Glob `json:"names,omitempty"`
+}
+
+// ConsulSourceStatus is what the controller and the adapter see.
+type ConsulSourceStatus struct {
+	duckv1.SourceStatus `json:",inline"`
+	common.Totals       `json:",inline"`
+
+	// Datacenter is the datacenter that the adapter watches.
+	// +optional
+	Datacenter string `json:"datacenter,omitempty"`
+
+	// SigningSecret names the Secret that holds the signing keys.
+	// +optional
+	SigningSecret string `json:"signingSecret,omitempty"`
+}
+
+// +kubebuilder:object:root=true
+
+// ConsulSourceList is a list of ConsulSources.
+type ConsulSourceList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []ConsulSource `json:"items"`
+}

@@ -1,0 +1,50 @@
+package events
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/cloudevents/sdk-go/v2/event"
+)
+
+// Envelope holds the attributes of an event, or of the events that are its parts.
+type Envelope struct {
+	Type       string
+	Source     string
+	Sequence   Sequence
+	Datacenter string
+	// Time is when the source saw the change, or made the repeat.
+	Time time.Time
+	// Subject is text from Consul, not yet escaped. A listing has none.
+	Subject string
+	// Health is set for services and checks.
+	Health Health
+}
+
+// Wrap makes one signed event of each part's JSON data. The same input gives the same IDs,
+// so subscribers can tell a retry from news.
+func (e Envelope) Wrap(keys Keys, parts ...[]byte) []event.Event {
+	wrapped := make([]event.Event, len(parts))
+	for i, data := range parts {
+		out := event.New()
+		out.SetID(fmt.Sprintf("%s-%d", e.Sequence, i+1))
+		out.SetType(e.Type)
+		out.SetSource(e.Source)
+		out.SetTime(e.Time)
+		out.SetDataContentType(event.ApplicationJSON)
+		out.SetExtension(ExtensionSequence, e.Sequence.String())
+		out.SetExtension(ExtensionDatacenter, Escape(e.Datacenter))
+		out.SetExtension(ExtensionPartitionKey, e.Source)
+		if subject := Escape(e.Subject); subject != "" {
+			out.SetSubject(subject)
+			out.SetExtension(ExtensionPartitionKey, subject)
+		}
+		if e.Health != "" {
+			out.SetExtension(ExtensionHealth, string(e.Health))
+		}
+		out.DataEncoded = data
+		keys.Sign(&out)
+		wrapped[i] = out
+	}
+	return wrapped
+}
