@@ -1,0 +1,27 @@
+# These roles only read. To create either kind is an administrator's power:
+# an IstioSink routes the whole mesh, and a ConsulSource sends a Secret to any address.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: eventing-consul-source-observer
+  labels:
+    app.kubernetes.io/name: eventing-consul
+    duck.knative.dev/source: "true"
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [sources.knative.dev]
+    resources: [consulsources]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: eventing-consul-sink-resolver
+  labels:
+    app.kubernetes.io/name: eventing-consul
+    duck.knative.dev/addressable: "true"
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [sinks.knative.dev]
+    resources: [istiosinks]
+    verbs: [get, list, watch]

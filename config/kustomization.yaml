@@ -1,0 +1,13 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+# Knative starts to watch a source's kind as soon as it sees the CRD, so the roles must be there first.
+sortOptions:
+  order: fifo
+resources:
+  - namespace.yaml
+  - aggregated-roles.yaml
+  - controller-roles.yaml
+  - crds/sources.knative.dev_consulsources.yaml
+  - crds/sinks.knative.dev_istiosinks.yaml
+  - settings.yaml
+  - controller.yaml

@@ -1,0 +1,54 @@
+package watch
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/eventingconsul/eventing-consul/internal/adapter/outbox"
+	"github.com/eventingconsul/eventing-consul/internal/consul"
+	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+func checkFeed(spec sources.CheckWatch) feed {
+	return &tableFeed[consul.CheckKey, consul.Check]{
+		name: "checks",
+		read: func(conn *consul.Conn) reader[consul.CheckKey, consul.Check] { return conn.Checks },
+		confirm: func(ctx context.Context, conn *consul.Conn, gone []consul.CheckKey, remaining int) error {
+			if remaining == 0 { // Every agent has a check of its own.
+				return errNoNodes
+			}
+			if len(gone) == 0 {
+				return nil
+			}
+			// Without service:read the services' checks vanish, and so does the list of services.
+			_, err := conn.Services(ctx, consul.Query{})
+			return err
+		},
+		diff: func(origin events.Origin, before, after map[consul.CheckKey]consul.Check) []outbox.Notice {
+			return diffChecks(origin, before, after, spec)
+		},
+	}
+}
+
+func diffChecks(origin events.Origin, before, after map[consul.CheckKey]consul.Check, spec sources.CheckWatch) (notices []outbox.Notice) {
+	keys := sets.KeySet(before).Union(sets.KeySet(after)).UnsortedList()
+	keys = slices.DeleteFunc(keys, func(key consul.CheckKey) bool { return before[key].Health == after[key].Health })
+	slices.SortFunc(keys, func(a, b consul.CheckKey) int { return cmp.Or(cmp.Compare(a.Node, b.Node), cmp.Compare(a.ID, b.ID)) })
+	for _, key := range keys {
+		check := cmp.Or(after[key], before[key])
+		if len(spec.Services) > 0 && (check.Service == "" || !allows(spec.Services, check.Service)) {
+			continue
+		}
+		notice := newNotice(events.TypeCheckChanged, cmp.Or(check.Service, key.Node), events.CheckChange{
+			ID: key.ID, Name: check.Name, Node: key.Node, Service: check.Service, ServiceID: check.ServiceID,
+			Origin: origin, From: before[key].Health, To: after[key].Health,
+		})
+		notice.Health = after[key].Health
+		notices = append(notices, notice)
+	}
+	return notices
+}

@@ -1,0 +1,77 @@
+package watch
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/eventingconsul/eventing-consul/internal/adapter/outbox"
+	"github.com/eventingconsul/eventing-consul/internal/consul"
+	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+func keyFeed(spec sources.KeyWatch) feed {
+	path, read, name := spec.Prefix, (*consul.Conn).Keys, "the keys under %q"
+	if spec.Key != "" {
+		path, read, name = spec.Key, (*consul.Conn).Key, "the key %q"
+	}
+	path = strings.TrimLeft(strings.TrimSpace(path), "/")
+	return &tableFeed[string, consul.Pair]{
+		name: fmt.Sprintf(name, path),
+		read: func(conn *consul.Conn) reader[string, consul.Pair] {
+			return func(ctx context.Context, query consul.Query) (consul.Reply[map[string]consul.Pair], error) {
+				return read(conn, ctx, path, query)
+			}
+		},
+		// A list leaves out what the token may not read, but a read of one such key is refused.
+		confirm: func(ctx context.Context, conn *consul.Conn, gone []string, remaining int) error {
+			if len(gone) == 0 && remaining == 0 && path != "" && spec.Key == "" {
+				gone = []string{path}
+			}
+			for _, key := range gone {
+				_, err := conn.Key(ctx, key, consul.Query{})
+				if consul.ReasonOf(err) == consul.ReasonTokenRejected {
+					return &consul.Fault{Reason: consul.ReasonPermissionLost, Message: "the token lacks key:read"}
+				} else if err != nil && consul.ReasonOf(err) != consul.ReasonUnreadable {
+					return err
+				}
+			}
+			return nil
+		},
+		diff: func(origin events.Origin, before, after map[string]consul.Pair) []outbox.Notice {
+			return diffKeys(origin, before, after, spec.IncludeValues)
+		},
+	}
+}
+
+func diffKeys(origin events.Origin, before, after map[string]consul.Pair, includeValues bool) (notices []outbox.Notice) {
+	for _, key := range sets.List(sets.KeySet(before).Union(sets.KeySet(after))) {
+		was := before[key]
+		is, exists := after[key]
+		switch {
+		case !exists:
+			notices = append(notices, newNotice(events.TypeKeyDeleted, key, events.Key{Key: key, Origin: origin, ModifyIndex: was.ModifyIndex}))
+		case is.ModifyIndex != was.ModifyIndex:
+			notices = append(notices, putNotice(origin, is, includeValues))
+		}
+	}
+	return notices
+}
+
+func putNotice(origin events.Origin, pair consul.Pair, includeValue bool) outbox.Notice {
+	put := events.Key{Key: pair.Key, Origin: origin, ModifyIndex: pair.ModifyIndex, Flags: pair.Flags, Size: len(pair.Value)}
+	if includeValue {
+		withValue := put
+		withValue.Value = pair.Value
+		if notice := newNotice(events.TypeKeyPut, pair.Key, withValue); len(notice.Data) <= events.MaxDataBytes {
+			return notice
+		}
+		put.ValueOmitted = events.TooLarge
+	} else {
+		put.ValueOmitted = events.NotRequested
+	}
+	return newNotice(events.TypeKeyPut, pair.Key, put)
+}

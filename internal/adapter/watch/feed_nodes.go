@@ -1,0 +1,43 @@
+package watch
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/eventingconsul/eventing-consul/internal/adapter/outbox"
+	"github.com/eventingconsul/eventing-consul/internal/consul"
+	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+var errNoNodes = &consul.Fault{Reason: consul.ReasonPermissionLost, Message: "Consul shows no node, not even a server: the token lacks node:read"}
+
+func nodeFeed(spec sources.NodeWatch) feed {
+	return &tableFeed[string, events.Node]{
+		name: "nodes",
+		read: func(conn *consul.Conn) reader[string, events.Node] { return conn.Nodes },
+		confirm: func(_ context.Context, _ *consul.Conn, _ []string, remaining int) error {
+			if remaining == 0 {
+				return errNoNodes
+			}
+			return nil
+		},
+		diff: func(origin events.Origin, before, after map[string]events.Node) (notices []outbox.Notice) {
+			for _, name := range sets.List(sets.KeySet(before).Union(sets.KeySet(after))) {
+				was, existed := before[name]
+				is, exists := after[name]
+				switch {
+				case !allows(spec.Names, name):
+				case !existed:
+					notices = append(notices, newNotice(events.TypeNodeJoined, name, events.NodeChange{Node: is, Origin: origin}))
+				case !exists:
+					notices = append(notices, newNotice(events.TypeNodeLeft, name, events.NodeChange{Node: was, Origin: origin}))
+				case !was.Equal(is):
+					notices = append(notices, newNotice(events.TypeNodeChanged, name, events.NodeChange{Node: is, Origin: origin, Previous: &was}))
+				}
+			}
+			return notices
+		},
+	}
+}

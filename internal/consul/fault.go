@@ -1,0 +1,96 @@
+package consul
+
+import (
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/hashicorp/consul/api"
+)
+
+// Why Consul can't be read, or can't be believed. These are the reasons that a ConsulSource's status shows.
+const (
+	ReasonSecretMissing   = "SecretMissing"
+	ReasonBadCertificate  = "BadCertificate"
+	ReasonUnreachable     = "ConsulUnreachable"
+	ReasonTokenRejected   = "TokenRejected"
+	ReasonNoLeader        = "NoLeader"
+	ReasonInvalidFilter   = "InvalidFilter"
+	ReasonConsulError     = "ConsulError"
+	ReasonCatalogEmpty    = "CatalogEmpty"
+	ReasonInstancesHidden = "InstancesHidden"
+	ReasonPermissionLost  = "PermissionLost"
+	// ReasonUnreadable is about one path alone, such as that of a service named a//b.
+	ReasonUnreadable = "Unreadable"
+)
+
+// Fault is an error with a reason. Its message holds no secret, and stays the same while the cause does.
+type Fault struct{ Reason, Message string }
+
+func (f *Fault) Error() string { return f.Message }
+
+func faultf(reason, format string, args ...any) *Fault {
+	return &Fault{Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+// ReasonOf gives the reason of any error.
+func ReasonOf(err error) string {
+	if fault, ok := errors.AsType[*Fault](err); ok {
+		return fault.Reason
+	}
+	return ReasonConsulError
+}
+
+func (c *Conn) explain(err error) *Fault {
+	if status, ok := errors.AsType[api.StatusError](err); ok {
+		return c.explainStatus(status)
+	}
+	if _, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return faultf(ReasonUnreadable, "Consul's answer has an unknown form: %v", err)
+	}
+	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return faultf(ReasonConsulError, "%s answers with something other than JSON: is it Consul's HTTP API?", c.config.Address)
+	}
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		err = request.Err
+	}
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	socket, isSocket := errors.AsType[*net.OpError](err)
+	switch {
+	case untrusted:
+		return faultf(ReasonBadCertificate, "the certificate of %s is not trusted: %.200q", c.config.Address, err)
+	case isSocket && socket.Op == "remote error":
+		return faultf(ReasonBadCertificate, "%s refuses the client certificate, or wants one: %v", c.config.Address, socket.Err)
+	case errors.Is(err, context.DeadlineExceeded):
+		return faultf(ReasonUnreachable, "%s doesn't answer in time", c.config.Address)
+	case isSocket:
+		err = socket.Err // The rest names a port that is new each time.
+	}
+	return faultf(ReasonUnreachable, "%s can't be reached: %v", c.config.Address, err)
+}
+
+func (c *Conn) explainStatus(status api.StatusError) *Fault {
+	body := strings.TrimSpace(status.Body)
+	if c.secret.token != "" {
+		body = strings.ReplaceAll(body, c.secret.token, "<token>")
+	}
+	switch {
+	case status.Code == http.StatusForbidden || status.Code == http.StatusUnauthorized || strings.Contains(body, "ACL not found"):
+		return faultf(ReasonTokenRejected, "Consul rejects the token: %.200q", body)
+	case status.Code/100 == 3:
+		return faultf(ReasonUnreadable, "Consul redirects the request, as it does for a name such as a//b")
+	case strings.Contains(body, "No cluster leader"):
+		return errNoLeader
+	case strings.Contains(body, "boolean expression"):
+		return faultf(ReasonInvalidFilter, "Consul can't use the filter: %.300q", body)
+	}
+	return faultf(ReasonConsulError, "Consul answers %d: %.200q", status.Code, body)
+}
+
+var errNoLeader = &Fault{ReasonNoLeader, "Consul has no leader"}

@@ -1,0 +1,121 @@
+package consulsource
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	duckv1 "knative.dev/pkg/apis/duck/v1"
+
+	"github.com/eventingconsul/eventing-consul/internal/adapter/delivery"
+	"github.com/eventingconsul/eventing-consul/internal/controller/workload"
+	"github.com/eventingconsul/eventing-consul/internal/pod"
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+const (
+	keysFolder    = workload.MountRoot + "/keys"
+	secretsFolder = workload.MountRoot + "/secrets"
+	tokenFolder   = workload.MountRoot + "/oidc"
+	trustFolder   = workload.MountRoot + "/trust"
+)
+
+// SigningSecret names the Secret with a source's keys: the user's own, or else the one that the controller makes.
+func SigningSecret(source string, own common.ObjectName) string {
+	return cmp.Or(string(own), workload.Name("ConsulSource", source)+"-signing")
+}
+
+// withSettings gives the adapter its variables and mounts.
+func withSettings(adapter workload.Workload, source *sources.ConsulSource, sink *duckv1.Addressable, trustBundle string) workload.Workload {
+	set := func(name, value string) { adapter.Env = append(adapter.Env, workload.Env(name, value)) }
+	mount := func(m workload.Mount) { adapter.Mounts = append(adapter.Mounts, m) }
+
+	watches, _ := json.Marshal(source.Spec.Watches) // API types always encode.
+	set(pod.EnvWatches, string(watches))
+	set(pod.EnvSigningKeys, keysFolder)
+	mount(workload.SecretMount(keysFolder, SigningSecret(source.Name, source.Spec.SigningSecret)))
+	secrets := consulSecrets(source.Spec.Consul)
+	if len(secrets) > 0 {
+		set(pod.EnvSecrets, secretsFolder)
+		projected := &corev1.ProjectedVolumeSource{}
+		for _, name := range slices.Sorted(maps.Keys(secrets)) {
+			secret := &corev1.SecretProjection{LocalObjectReference: corev1.LocalObjectReference{Name: name}, Optional: new(true)}
+			for _, key := range sets.List(secrets[name]) {
+				secret.Items = append(secret.Items, corev1.KeyToPath{Key: key, Path: path.Join(name, key)})
+			}
+			projected.Sources = append(projected.Sources, corev1.VolumeProjection{Secret: secret})
+		}
+		mount(workload.Mount{Path: secretsFolder, Source: corev1.VolumeSource{Projected: projected}})
+	}
+
+	set(delivery.EnvSink, sink.URL.String())
+	if source.Spec.CloudEventOverrides != nil {
+		overrides, _ := json.Marshal(source.Spec.CloudEventOverrides)
+		set(delivery.EnvOverrides, string(overrides))
+	}
+	if sink.CACerts != nil {
+		set(delivery.EnvCACerts, *sink.CACerts)
+	}
+	if trustBundle != "" {
+		set(delivery.EnvTrustBundle, path.Join(trustFolder, trustBundleKey))
+		mount(workload.Mount{Path: trustFolder, Source: corev1.VolumeSource{
+			ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: adapter.Name()}},
+		}})
+		// The adapter reads the bundle once, so a new one must roll out.
+		adapter.Annotations = map[string]string{"consul.knative.dev/trust-bundle": fmt.Sprintf("%.8x", sha256.Sum256([]byte(trustBundle)))}
+	}
+	if sink.Audience != nil && *sink.Audience != "" {
+		set(delivery.EnvAudience, *sink.Audience)
+		set(delivery.EnvTokenFile, path.Join(tokenFolder, "token"))
+		mount(workload.Mount{Path: tokenFolder, Source: corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{
+			Sources: []corev1.VolumeProjection{{ServiceAccountToken: &corev1.ServiceAccountTokenProjection{Audience: *sink.Audience, Path: "token"}}},
+		}}})
+	}
+	return adapter
+}
+
+// consulSecrets gives the keys that the adapter needs of each Secret. It gets no others.
+func consulSecrets(consul sources.Consul) map[string]sets.Set[string] {
+	secrets := map[string]sets.Set[string]{}
+	need := func(name common.ObjectName, keys ...string) {
+		secrets[string(name)] = secrets[string(name)].Clone().Insert(keys...)
+	}
+	if consul.Token != nil {
+		need(consul.Token.Name, consul.Token.Key)
+	}
+	if tls := consul.TLS; tls != nil {
+		if tls.CACert != nil {
+			need(tls.CACert.Name, tls.CACert.Key)
+		}
+		if tls.ClientCertSecret != "" {
+			need(tls.ClientCertSecret, corev1.TLSCertKey, corev1.TLSPrivateKeyKey)
+		}
+	}
+	return secrets
+}
+
+// eventAttributes lists what the source sends. Knative makes EventTypes of these.
+func eventAttributes(source *sources.ConsulSource) (attributes []duckv1.CloudEventAttributes) {
+	watches := source.Spec.WithDefaults()
+	add := func(on bool, types ...string) {
+		for _, eventType := range types {
+			if on {
+				attributes = append(attributes, duckv1.CloudEventAttributes{Type: eventType, Source: events.Source(source.Namespace, source.Name)})
+			}
+		}
+	}
+	add(*watches.Services.Enabled, events.TypeServiceRegistered, events.TypeServiceUpdated, events.TypeServiceDeregistered, events.TypeServiceSynced, events.TypeCatalogListed)
+	add(len(watches.Keys) > 0, events.TypeKeyPut, events.TypeKeyDeleted)
+	add(watches.Nodes != nil, events.TypeNodeJoined, events.TypeNodeChanged, events.TypeNodeLeft)
+	add(watches.Checks != nil, events.TypeCheckChanged)
+	add(watches.Events != nil, events.TypeEventFired)
+	return attributes
+}

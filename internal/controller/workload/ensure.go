@@ -1,0 +1,61 @@
+package workload
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"knative.dev/pkg/kmap"
+)
+
+type object[T any] interface {
+	metav1.Object
+	DeepCopy() T
+}
+
+type lister[T any] interface {
+	Get(name string) (T, error)
+}
+
+type client[T any] interface {
+	Get(context.Context, string, metav1.GetOptions) (T, error)
+	Create(context.Context, T, metav1.CreateOptions) (T, error)
+	Update(context.Context, T, metav1.UpdateOptions) (T, error)
+}
+
+// errNotOwned means that an object's name is taken.
+var errNotOwned = errors.New("exists already, and isn't this resource's")
+
+// Ensure creates an object, or updates it if repair finds something to change. With no repair, only its labels are kept up.
+func Ensure[T object[T]](ctx context.Context, cached lister[T], api client[T], want T, repair func(have, want T)) (T, error) {
+	have, err := cached.Get(want.GetName())
+	if apierrors.IsNotFound(err) {
+		// The cache may lag, and doesn't show an object that lacks the labels.
+		have, err = api.Get(ctx, want.GetName(), metav1.GetOptions{})
+	}
+	if apierrors.IsNotFound(err) {
+		return api.Create(ctx, want, metav1.CreateOptions{})
+	} else if err != nil {
+		return have, err
+	}
+
+	next := have.DeepCopy()
+	switch owner := metav1.GetControllerOf(have); {
+	case owner == nil && have.GetLabels()[labelWorkload] == want.GetLabels()[labelWorkload]:
+		// It was orphaned, or restored from a backup.
+		next.SetOwnerReferences(append(next.GetOwnerReferences(), want.GetOwnerReferences()...))
+	case owner == nil || owner.UID != metav1.GetControllerOf(want).UID:
+		return have, fmt.Errorf("%q %w", want.GetName(), errNotOwned)
+	}
+	next.SetLabels(kmap.Union(next.GetLabels(), want.GetLabels()))
+	if repair != nil {
+		repair(next, want)
+	}
+	if equality.Semantic.DeepEqual(have, next) {
+		return have, nil
+	}
+	return api.Update(ctx, next, metav1.UpdateOptions{})
+}

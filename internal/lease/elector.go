@@ -1,0 +1,173 @@
+// Package lease lets one pod of several work, and keeps that pod's notes on the Lease itself.
+package lease
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"sync"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	coordination "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	"k8s.io/client-go/tools/leaderelection"
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
+)
+
+const (
+	// Duration is how long a standby waits for a holder that has stopped renewing.
+	Duration      = 10 * time.Second
+	renewDeadline = 7 * time.Second
+	retryPeriod   = 2 * time.Second
+)
+
+// Term is one spell of holding the Lease.
+type Term interface {
+	// Run works until the context ends.
+	Run(ctx context.Context)
+	// Annotations are stored with each write of the Lease, from before Run to after it.
+	Annotations() map[string]string
+}
+
+// Elector campaigns for one Lease, which the controller has made.
+type Elector struct {
+	Client                    coordination.LeasesGetter
+	Namespace, Name, Identity string
+	// Begin prepares a term from the annotations that the last one left. It may never be run.
+	Begin func(annotations map[string]string) Term
+
+	mu      sync.Mutex
+	term    Term
+	holder  string
+	reached time.Time
+	tried   time.Time
+}
+
+// Run campaigns, works and campaigns again, until the context ends.
+func (e *Elector) Run(ctx context.Context) error {
+	for ctx.Err() == nil {
+		if err := e.serveOneTerm(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *Elector) serveOneTerm(ctx context.Context) error {
+	won := make(chan context.Context, 1)
+	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
+		Lock: &resourcelock.LeaseLock{
+			LeaseMeta:  metav1.ObjectMeta{Namespace: e.Namespace, Name: e.Name},
+			Client:     annotatingLeases{e.Client.Leases(e.Namespace), e},
+			LockConfig: resourcelock.ResourceLockConfig{Identity: e.Identity},
+		},
+		LeaseDuration: Duration, RenewDeadline: renewDeadline, RetryPeriod: retryPeriod, ReleaseOnCancel: true,
+		Callbacks: leaderelection.LeaderCallbacks{
+			OnStartedLeading: func(leading context.Context) { won <- leading },
+			OnStoppedLeading: func() {},
+		},
+	})
+	if err != nil {
+		return fmt.Errorf("setting up the election: %w", err)
+	}
+	// The election outlives the work, so that the Lease is given up only when the work has stopped.
+	election, resign := context.WithCancel(context.WithoutCancel(ctx))
+	var campaign sync.WaitGroup
+	campaign.Go(func() { elector.Run(election) })
+	select {
+	case leading := <-won:
+		work, stop := context.WithCancel(ctx)
+		defer context.AfterFunc(leading, stop)()
+		e.currentTerm().Run(work)
+		stop()
+	case <-ctx.Done():
+	}
+	resign()
+	campaign.Wait()
+	e.setTerm(nil)
+	return nil
+}
+
+func (e *Elector) currentTerm() Term {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.term
+}
+
+func (e *Elector) setTerm(term Term) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.term = term
+}
+
+// Holder gives the identity that held the Lease when it was last read.
+func (e *Elector) Holder() string {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.holder
+}
+
+// Ready fails while the Lease is out of reach: such a pod can neither work nor take over, and its report is old.
+func (e *Elector) Ready() error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if time.Since(e.reached) > Duration {
+		return fmt.Errorf("the Lease %s can't be reached", e.Name)
+	}
+	return nil
+}
+
+// Live fails when the election has stalled, which it does if the work holds a lock for good.
+func (e *Elector) Live() error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if !e.tried.IsZero() && time.Since(e.tried) > 2*time.Minute {
+		return errors.New("the election has stalled")
+	}
+	return nil
+}
+
+func (e *Elector) saw(lease *coordinationv1.Lease, err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.tried = time.Now(); err == nil {
+		e.reached, e.holder = e.tried, resourcelock.LeaseSpecToLeaderElectionRecord(&lease.Spec).HolderIdentity
+	}
+}
+
+// annotatingLeases adds the term's annotations to what client-go's election writes.
+type annotatingLeases struct {
+	coordination.LeaseInterface
+	elector *Elector
+}
+
+func (l annotatingLeases) Leases(string) coordination.LeaseInterface { return l }
+
+func (l annotatingLeases) Get(ctx context.Context, name string, options metav1.GetOptions) (*coordinationv1.Lease, error) {
+	ctx, cancel := context.WithTimeout(ctx, renewDeadline)
+	defer cancel()
+	lease, err := l.LeaseInterface.Get(ctx, name, options)
+	l.elector.saw(lease, err)
+	return lease, err
+}
+
+func (l annotatingLeases) Update(ctx context.Context, lease *coordinationv1.Lease, options metav1.UpdateOptions) (*coordinationv1.Lease, error) {
+	ctx, cancel := context.WithTimeout(ctx, renewDeadline)
+	defer cancel()
+	term := l.elector.currentTerm()
+	if term == nil {
+		term = l.elector.Begin(lease.Annotations)
+	}
+	lease = lease.DeepCopy()
+	if lease.Annotations == nil {
+		lease.Annotations = map[string]string{}
+	}
+	maps.Copy(lease.Annotations, term.Annotations())
+	lease, err := l.LeaseInterface.Update(ctx, lease, options)
+	if l.elector.saw(lease, err); err == nil {
+		l.elector.setTerm(term)
+	}
+	return lease, err
+}

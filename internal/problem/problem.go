@@ -1,0 +1,92 @@
+// Package problem names what can be wrong with one service, and keeps lists of such problems short.
+package problem
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+// The reasons of problems.
+const (
+	WriteRefused      = "WriteRefused"
+	Unreadable        = "Unreadable"
+	HostClaimed       = "HostClaimed"
+	NoVirtualIP       = "NoVirtualIP"
+	InvalidHost       = "InvalidHost"
+	TooLarge          = "TooLarge"
+	InvalidAddress    = "InvalidAddress"
+	InvalidPort       = "InvalidPort"
+	MissingPort       = "MissingPort"
+	UDP               = "UDP"
+	HostnameNotRouted = "HostnameNotRouted"
+	PortLeftOut       = "PortLeftOut"
+	ResolutionChanged = "ResolutionChanged"
+	NameRewritten     = "NameRewritten"
+	UnknownProtocol   = "UnknownProtocol"
+	LabelDropped      = "LabelDropped"
+)
+
+// Reasons lists all reasons, the gravest first.
+var Reasons = []string{
+	WriteRefused, Unreadable, HostClaimed, NoVirtualIP, InvalidHost, TooLarge, InvalidAddress, InvalidPort, MissingPort,
+	UDP, HostnameNotRouted, PortLeftOut, ResolutionChanged, NameRewritten, UnknownProtocol, LabelDropped,
+}
+
+// New makes a problem that is safe to print, and small enough for a status.
+func New(service, reason, message string) common.Problem {
+	return common.Problem{
+		Service: fmt.Sprintf("%.128s", events.Escape(service)),
+		Reason:  reason,
+		Message: fmt.Sprintf("%.400s", message),
+	}
+}
+
+// Log gathers one service's problems. It keeps the first of each reason, and counts the rest.
+type Log struct {
+	first map[string]string
+	count map[string]int
+}
+
+// Add records a problem. Text from Consul must be quoted in the message.
+func (l *Log) Add(reason, message string) {
+	if l.first == nil {
+		l.first, l.count = map[string]string{}, map[string]int{}
+	}
+	if l.count[reason]++; l.count[reason] == 1 {
+		l.first[reason] = message
+	}
+}
+
+// Problems gives one problem for each reason that was added.
+func (l *Log) Problems(service string) []common.Problem {
+	var problems []common.Problem
+	for _, reason := range Reasons {
+		switch count := l.count[reason]; {
+		case count == 1:
+			problems = append(problems, New(service, reason, l.first[reason]))
+		case count > 1:
+			problems = append(problems, New(service, reason, fmt.Sprintf("%s (and %d more)", l.first[reason], count-1)))
+		}
+	}
+	return problems
+}
+
+// Totals sums up for a status, which lists only the gravest problems.
+func Totals(services, instances int, problems []common.Problem) common.Totals {
+	gravest := slices.SortedFunc(slices.Values(problems), func(a, b common.Problem) int {
+		if a.Reason != b.Reason {
+			return cmp.Compare(slices.Index(Reasons, a.Reason), slices.Index(Reasons, b.Reason))
+		}
+		return cmp.Or(cmp.Compare(a.Service, b.Service), cmp.Compare(a.Message, b.Message))
+	})
+	return common.Totals{
+		Services:     int32(services),
+		Instances:    int32(instances),
+		Problems:     gravest[:min(len(gravest), common.MaxProblems)],
+		ProblemCount: int32(len(problems)),
+	}
+}

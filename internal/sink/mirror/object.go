@@ -1,0 +1,136 @@
+package mirror
+
+import (
+	"hash/maphash"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+	istio "istio.io/client-go/pkg/apis/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/eventingconsul/eventing-consul/internal/sink/translate"
+)
+
+// Object is a ServiceEntry or a WorkloadEntry.
+type Object interface {
+	metav1.Object
+	runtime.Object
+}
+
+// Kind is ServiceEntry or WorkloadEntry.
+type Kind string
+
+// The kinds that the sink writes.
+const (
+	ServiceEntry  Kind = "ServiceEntry"
+	WorkloadEntry Kind = "WorkloadEntry"
+)
+
+// Key names an object in the sink's namespace.
+type Key struct {
+	Kind Kind
+	Name string
+}
+
+// KeyOf gives an object's key.
+func KeyOf(object Object) Key {
+	if _, ok := object.(*istio.ServiceEntry); ok {
+		return Key{ServiceEntry, object.GetName()}
+	}
+	return Key{WorkloadEntry, object.GetName()}
+}
+
+// stored is all that is kept of an object in the cluster: a digest stands in for its content.
+type stored struct {
+	service  string
+	uid      types.UID
+	version  uint64
+	digest   uint64
+	owned    bool
+	deleting bool
+	// answers is the digest of what was written to get this, which an admission webhook may have changed.
+	answers uint64
+	// Others' annotations and finalizers change no routing, and survive an update.
+	annotations map[string]string
+	finalizers  []string
+}
+
+func summarize(object Object) stored {
+	s := stored{
+		service:    object.GetAnnotations()[translate.AnnotationService],
+		uid:        object.GetUID(),
+		version:    parseVersion(object.GetResourceVersion()),
+		digest:     digest(object),
+		deleting:   object.GetDeletionTimestamp() != nil,
+		finalizers: object.GetFinalizers(),
+	}
+	for key, value := range object.GetAnnotations() {
+		if !isOwnAnnotation(key) {
+			if s.annotations == nil {
+				s.annotations = map[string]string{}
+			}
+			s.annotations[key] = value
+		}
+	}
+	return s
+}
+
+// parseVersion relies on resource versions being growing numbers, which Kubernetes promises for custom resources.
+func parseVersion(resourceVersion string) uint64 {
+	version, _ := strconv.ParseUint(resourceVersion, 10, 64)
+	return version
+}
+
+func isOwnAnnotation(key string) bool { return strings.HasPrefix(key, translate.Domain+"/") }
+
+var digestSeed = maphash.MakeSeed()
+
+// digest covers what the sink decides. That includes every label, since Istio routes by those in the metadata too.
+func digest(object Object) uint64 {
+	var h maphash.Hash
+	h.SetSeed(digestSeed)
+	write := func(fields ...string) {
+		for _, field := range fields {
+			maphash.WriteComparable(&h, field)
+		}
+	}
+	labels, annotations := object.GetLabels(), object.GetAnnotations()
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		write("label", key, labels[key])
+	}
+	for _, key := range slices.Sorted(maps.Keys(annotations)) {
+		if isOwnAnnotation(key) {
+			write("annotation", key, annotations[key])
+		}
+	}
+	for _, owner := range object.GetOwnerReferences() {
+		write("owner", string(owner.UID))
+	}
+	// Only text that isn't UTF-8 fails to encode, and all of this came as JSON.
+	spec, _ := proto.MarshalOptions{Deterministic: true}.Marshal(specOf(object))
+	write(string(spec))
+	return h.Sum64()
+}
+
+func specOf(object Object) proto.Message {
+	if entry, ok := object.(*istio.ServiceEntry); ok {
+		return &entry.Spec
+	}
+	return &object.(*istio.WorkloadEntry).Spec
+}
+
+// Adopt strips from a stored object all that the sink doesn't decide, so that it can serve as a wanted one.
+func Adopt(object Object) {
+	maps.DeleteFunc(object.GetAnnotations(), func(key, _ string) bool { return !isOwnAnnotation(key) })
+	object.SetUID("")
+	object.SetResourceVersion("")
+	object.SetCreationTimestamp(metav1.Time{})
+	object.SetDeletionTimestamp(nil)
+	object.SetManagedFields(nil)
+	object.SetFinalizers(nil)
+}

@@ -1,0 +1,59 @@
+package mirror
+
+import (
+	"time"
+
+	"github.com/eventingconsul/eventing-consul/internal/backoff"
+)
+
+// istiod pushes only after 100 ms without a change, or after 10 s. Steady writes would hold back
+// every push in the mesh, ours and everyone else's, so writes go in bursts with gaps between them.
+const (
+	gap = 140 * time.Millisecond
+	// A burst takes new changes for shortBurst. It goes on up to longBurst only to work off a backlog.
+	shortBurst = 100 * time.Millisecond
+	longBurst  = 4 * time.Second
+)
+
+var outageBackoff = backoff.Policy{First: 100 * time.Millisecond, Longest: 3 * time.Second}
+
+type pacer struct {
+	began, lastDone time.Time
+	flying          int
+	drained         bool
+
+	// While the API server fails, only one write at a time tries it.
+	outages   int
+	notBefore time.Time
+}
+
+// opens tells when the next write may start. It is false where that depends on writes under way.
+func (p *pacer) opens(now time.Time) (time.Time, bool) {
+	age := now.Sub(p.began)
+	switch {
+	case p.outages > 0:
+		return p.notBefore, p.flying == 0
+	case age >= longBurst || age >= shortBurst && p.drained:
+		return p.lastDone.Add(gap), p.flying == 0
+	}
+	return now, true
+}
+
+func (p *pacer) start(now time.Time) {
+	if p.flying == 0 && now.Sub(p.lastDone) >= gap {
+		p.began = now
+	}
+	p.flying++
+	p.drained = false
+}
+
+func (p *pacer) done(now time.Time, unavailable, backlog bool) {
+	p.flying--
+	p.lastDone, p.drained = now, p.flying == 0 && !backlog
+	if !unavailable {
+		p.outages = 0
+	} else if !now.Before(p.notBefore) {
+		p.outages++
+		p.notBefore = now.Add(outageBackoff.After(p.outages))
+	}
+}

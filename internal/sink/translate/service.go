@@ -1,0 +1,177 @@
+package translate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	istio "istio.io/client-go/pkg/apis/networking/v1"
+
+	"github.com/eventingconsul/eventing-consul/internal/problem"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+// View is what one listed source says of a service.
+type View struct {
+	// Source is the source's namespace/name.
+	Source    string
+	Origin    events.Origin
+	Instances []events.Instance
+	Oversized int
+	// Unheard means that the source hasn't spoken of the service since the sink started.
+	// All that is known of it then is the objects that were there.
+	Unheard bool
+}
+
+// Service is one service's share of the mesh.
+type Service struct {
+	// Hosts have no virtual IP yet, since that depends on the other services.
+	Hosts    []Host
+	Entries  []*istio.WorkloadEntry
+	Verdicts []Verdict
+}
+
+// Verdict tells what became of one instance: an entry, or the reason that it has none.
+type Verdict struct {
+	Source, Node, ID string
+	Entry            *istio.WorkloadEntry
+	Reason, Message  string
+}
+
+// translation is the work on one service.
+type translation struct {
+	*Mapping
+	service  string
+	settings sinks.Settings
+	previous Service
+	unheard  []string
+	log      *problem.Log
+	result   Service
+}
+
+// backend is the instances that share one main host: those of one source, or of all where they are merged.
+type backend struct {
+	id      string
+	domain  string
+	plain   bool // whether its hosts are those that name no datacenter
+	views   []*View
+	members []member
+}
+
+// Service translates a service. Ports, and the objects of sources not yet heard, carry over from
+// the previous result. What is skipped or rewritten goes to the log.
+func (m *Mapping) Service(name string, views []View, previous Service, log *problem.Log) Service {
+	t := &translation{Mapping: m, service: name, settings: m.settings(name), previous: previous, log: log}
+	backends := t.backends(views)
+	for _, b := range backends {
+		t.addEntries(b)
+	}
+	if !isSet(t.settings.Exclude) {
+		t.addHosts(backends)
+		t.keepUnheard()
+	}
+	return t.result
+}
+
+func (t *translation) backends(views []View) []*backend {
+	suffix := strings.Trim(fold(t.settings.Hosts.Suffix), ".")
+	plain := &backend{id: objectName(t.service, t.Sink, t.service), domain: suffix, plain: true}
+	backends := []*backend{plain}
+	for i := range views {
+		view := &views[i]
+		switch {
+		case view.Unheard:
+			t.unheard = append(t.unheard, view.Source)
+		case view.Source == t.Sources[0] || isSet(t.settings.Hosts.MergeDatacenters):
+			plain.views = append(plain.views, view)
+		default:
+			domain := domainOf(view.Origin, suffix)
+			at := slices.IndexFunc(backends, func(b *backend) bool { return b.domain == domain })
+			if at < 0 {
+				// The suffix is no part of the ID, so that changing it rewrites no WorkloadEntry.
+				id := objectName(t.service, t.Sink, t.service, domainOf(view.Origin, ""))
+				at, backends = len(backends), append(backends, &backend{id: id, domain: domain})
+			}
+			backends[at].views = append(backends[at].views, view)
+		}
+	}
+	return backends
+}
+
+func (t *translation) addEntries(b *backend) {
+	for _, entry := range t.previous.Entries {
+		if t.isUnheard(Sources(entry)) && entry.Spec.Labels[labelBackend] == b.id {
+			b.members = append(b.members, keptMember(entry))
+		}
+	}
+	for _, view := range b.views {
+		if view.Oversized > 0 {
+			t.log.Add(problem.TooLarge, fmt.Sprintf("instances too big for an event are skipped: %d", view.Oversized))
+		}
+		for i := range view.Instances {
+			instance := &view.Instances[i]
+			m, reason, message := t.admit(b, view, instance)
+			if reason == "" {
+				b.members = append(b.members, m)
+				continue
+			}
+			t.judge(view, instance, Verdict{Reason: reason, Message: message})
+			if slices.Contains(problem.Reasons, reason) {
+				t.log.Add(reason, describe(*instance)+" is skipped: "+message)
+			}
+		}
+	}
+	allFail := isSet(t.settings.Health.KeepAllWhenAllFail) && !slices.ContainsFunc(b.members, t.isHealthy)
+	for i, m := range b.members {
+		if m.instance == nil {
+			continue
+		}
+		weight, reason, message := t.weight(m.instance, allFail)
+		verdict := Verdict{Reason: reason, Message: message}
+		if weight > 0 {
+			verdict.Entry, b.members[i].routed = t.workloadEntry(m, weight), true
+			t.result.Entries = append(t.result.Entries, verdict.Entry)
+		}
+		t.judge(m.view, m.instance, verdict)
+	}
+}
+
+func (t *translation) isHealthy(m member) bool {
+	if m.instance == nil {
+		return true
+	}
+	weight, _, _ := t.weight(m.instance, false)
+	return weight > 0
+}
+
+func (t *translation) judge(view *View, instance *events.Instance, verdict Verdict) {
+	verdict.Source, verdict.Node, verdict.ID = view.Source, instance.Node.Name, instance.ID
+	t.result.Verdicts = append(t.result.Verdicts, verdict)
+}
+
+// keepUnheard carries over the objects of sources not yet heard, so that a restart removes nothing.
+func (t *translation) keepUnheard() {
+	for _, entry := range t.previous.Entries {
+		if t.isUnheard(Sources(entry)) {
+			t.result.Entries = append(t.result.Entries, entry)
+		}
+	}
+	for _, host := range t.previous.Hosts {
+		if t.isUnheard(Sources(host.Entry)) && t.result.Host(host.Name()) == nil {
+			t.result.Hosts = append(t.result.Hosts, host)
+		}
+	}
+}
+
+func (t *translation) isUnheard(sources []string) bool {
+	return slices.ContainsFunc(sources, func(source string) bool { return slices.Contains(t.unheard, source) })
+}
+
+// Host finds one of the service's hosts.
+func (s Service) Host(name string) *Host {
+	if at := slices.IndexFunc(s.Hosts, func(h Host) bool { return h.Name() == name }); at >= 0 {
+		return &s.Hosts[at]
+	}
+	return nil
+}
