@@ -1,0 +1,118 @@
+// Package clusterproxy stands in for cluster DNS and kube-proxy, as an HTTP proxy that reaches
+// Services and nothing else. As in a cluster, an open connection stays with the pod that it reached.
+package clusterproxy
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httputil"
+	"sync"
+	"time"
+
+	"k8s.io/client-go/informers"
+	"k8s.io/client-go/kubernetes"
+	corelisters "k8s.io/client-go/listers/core/v1"
+
+	"github.com/eventingconsul/eventing-consul/test/internal/loopback"
+)
+
+// Proxy is a running cluster proxy.
+type Proxy struct {
+	// Address is the proxy's host:port.
+	Address string
+	// Client reaches Services from within this process.
+	Client *http.Client
+
+	ctx      context.Context
+	kube     kubernetes.Interface
+	services corelisters.ServiceLister
+	pods     corelisters.PodLister
+	forward  *httputil.ReverseProxy
+	exposed  sync.Map // A Service's UID to the host:port of its handler.
+	cut      sync.Map // The URLs that are unreachable.
+}
+
+// Start serves until ctx ends.
+func Start(ctx context.Context, client kubernetes.Interface) (*Proxy, error) {
+	factory := informers.NewSharedInformerFactory(client, 0)
+	p := &Proxy{
+		ctx:      ctx,
+		kube:     client,
+		services: factory.Core().V1().Services().Lister(),
+		pods:     factory.Core().V1().Pods().Lister(),
+	}
+	factory.Start(ctx.Done())
+	factory.WaitForCacheSync(ctx.Done())
+
+	transport := &http.Transport{
+		DialContext:         p.dial,
+		MaxIdleConnsPerHost: 256,
+		IdleConnTimeout:     time.Minute,
+		DisableCompression:  true,
+	}
+	p.Client = &http.Client{Transport: transport}
+	p.forward = &httputil.ReverseProxy{
+		Rewrite:      func(*httputil.ProxyRequest) {},
+		Transport:    transport,
+		ErrorLog:     log.New(io.Discard, "", 0),
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) { refuse(w, err) },
+	}
+	var err error
+	p.Address, err = serve(ctx, p, nil)
+	return p, err
+}
+
+// Cut makes the proxy drop the connection of each request for a plain HTTP URL, until restore is called.
+func (p *Proxy) Cut(url string) (restore func()) {
+	p.cut.Store(url, true)
+	return func() { p.cut.Delete(url) }
+}
+
+func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if _, cut := p.cut.Load(r.URL.String()); cut {
+		panic(http.ErrAbortHandler)
+	}
+	if r.Method == http.MethodConnect {
+		p.tunnel(w, r)
+		return
+	}
+	p.forward.ServeHTTP(w, r)
+}
+
+func (p *Proxy) tunnel(w http.ResponseWriter, r *http.Request) {
+	server, err := p.dial(r.Context(), "tcp", r.Host)
+	if err != nil {
+		refuse(w, err)
+		return
+	}
+	defer server.Close()
+	client, _, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		refuse(w, err)
+		return
+	}
+	defer client.Close()
+	if _, err := io.WriteString(client, "HTTP/1.1 200 Connection established\r\n\r\n"); err == nil {
+		loopback.Splice(client, server)
+	}
+}
+
+func (p *Proxy) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	target, err := p.resolve(address)
+	if err != nil {
+		return nil, err
+	}
+	return new(net.Dialer).DialContext(ctx, network, target)
+}
+
+func refuse(w http.ResponseWriter, err error) {
+	status := http.StatusServiceUnavailable
+	if errors.Is(err, errOutsideCluster) {
+		status = http.StatusForbidden
+	}
+	http.Error(w, "cluster proxy: "+err.Error(), status)
+}

@@ -1,0 +1,82 @@
+package consul
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/eventingconsul/eventing-consul/test/internal/loopback"
+)
+
+const (
+	configFile = "consul.hcl"
+	dataDir    = "data"
+	portOff    = -1
+)
+
+type ports struct{ HTTP, HTTPS, Server, LAN, WAN int }
+
+func newPorts(tls bool) ports {
+	p := ports{HTTP: loopback.Port(), HTTPS: portOff, Server: loopback.Port(), LAN: loopback.Port(), WAN: loopback.Port()}
+	if tls {
+		p.HTTPS = loopback.Port()
+	}
+	return p
+}
+
+func (a *Agent) config() string {
+	config := fmt.Sprintf(`
+server = true
+bootstrap = true
+datacenter = %[1]q
+node_name = "server-%[1]s"
+node_id = %q
+data_dir = %q
+bind_addr = "127.0.0.1"
+client_addr = "127.0.0.1"
+disable_update_check = true
+performance { raft_multiplier = 1 }
+ports { http = %d, https = %d, server = %d, serf_lan = %d, serf_wan = %d, dns = -1, grpc = -1 }
+`, a.Datacenter, a.nodeID, dataDir, a.ports.HTTP, a.ports.HTTPS, a.ports.Server, a.ports.LAN, a.ports.WAN)
+
+	if a.JoinWAN != nil {
+		config += fmt.Sprintf(`
+retry_join_wan = [%q]
+retry_interval_wan = "1s"
+`, loopback.Address(a.JoinWAN.ports.WAN))
+	}
+	if a.ACL {
+		config += fmt.Sprintf(`
+primary_datacenter = %q
+acl { enabled = true, default_policy = "deny", tokens { master = %[2]q, agent = %[2]q } }
+`, a.Datacenter, a.ManagementToken)
+	}
+	if a.TLS {
+		config += fmt.Sprintf(`
+ca_file = "ca.crt"
+cert_file = "server.crt"
+key_file = "server.key"
+verify_incoming_https = %t
+`, a.VerifyClients)
+	}
+	return config
+}
+
+func (a *Agent) writeConfig() error {
+	if err := os.MkdirAll(a.dir, 0o700); err != nil {
+		return err
+	}
+	server := a.CA.Issue(cmp.Or(a.ServerName, "127.0.0.1"))
+	for name, content := range map[string][]byte{
+		configFile:   []byte(a.config()),
+		"ca.crt":     a.CA.Cert,
+		"server.crt": server.Cert,
+		"server.key": server.Key,
+	} {
+		if err := os.WriteFile(filepath.Join(a.dir, name), content, 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,148 @@
+// Package knative runs Knative Eventing's channel-based Broker from the user's own programs and
+// manifests, as pods of the local stack.
+package knative
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/eventingconsul/eventing-consul/test/internal/kube"
+	"github.com/eventingconsul/eventing-consul/test/internal/pods"
+)
+
+// Namespace is where Knative's pods run.
+const Namespace = "knative-eventing"
+
+// manifests lists what is applied from config/, in stages. The webhooks are left out, as the API
+// server can't reach a Service here.
+var manifests = [][]string{
+	{"core/100-namespace.yaml"},
+	{
+		"core/200-*.yaml", "core/configmaps/*.yaml", "core/roles/*.yaml", "core/resources/*.yaml", "400-config-eventing-*.yaml",
+		"brokers/mt-channel-broker/roles/*.yaml",
+		"channels/in-memory-channel/200-*.yaml", "channels/in-memory-channel/configmaps/*.yaml",
+		"channels/in-memory-channel/roles/*.yaml", "channels/in-memory-channel/resources/*.yaml",
+		"channels/in-memory-channel/webhooks/secret.yaml",
+	},
+	{
+		"core/deployments/controller.yaml",
+		"brokers/mt-channel-broker/deployments/controller.yaml", "brokers/mt-channel-broker/deployments/broker-*.yaml",
+		"channels/in-memory-channel/deployments/*.yaml",
+	},
+}
+
+// Knative's controllers want a ready endpoint for each of these Services. The address is only for
+// show, as Kubernetes takes no loopback address here and the cluster proxy goes by pods.
+var dataPlane = []string{"broker-ingress", "broker-filter", "imc-dispatcher"}
+
+const endpointSlice = `
+apiVersion: discovery.k8s.io/v1
+kind: EndpointSlice
+metadata: {name: %[1]s, labels: {kubernetes.io/service-name: %[1]s}}
+addressType: IPv4
+endpoints: [{addresses: [192.0.2.1], conditions: {ready: true}}]
+`
+
+// CheckNetwork fails unless loopback is the only network, as Knative's programs bind every address.
+func CheckNetwork() error {
+	interfaces, err := net.Interfaces()
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 }) {
+		return errors.New("KNATIVE_DIR needs a network with only loopback: run this inside `make private-shell`")
+	}
+	return nil
+}
+
+// Start installs Knative from dir, which holds bin/ and config/, and waits for its pods.
+func Start(ctx context.Context, dir string, cluster *kube.Cluster, runner *pods.Runner) error {
+	var deployments []string
+	for _, stage := range manifests {
+		objects, err := load(dir, stage)
+		if err != nil {
+			return err
+		}
+		for _, object := range objects {
+			if object.GetKind() == "Deployment" {
+				deployments = append(deployments, object.GetName())
+				if err := adapt(object, dir, runner); err != nil {
+					return err
+				}
+			}
+		}
+		if err := applyAll(ctx, cluster, objects); err != nil {
+			return err
+		}
+	}
+	for _, service := range dataPlane {
+		slice, err := kube.Parse(fmt.Sprintf(endpointSlice, service))
+		if err != nil {
+			return err
+		}
+		if err := cluster.Apply(ctx, Namespace, slice...); err != nil {
+			return err
+		}
+	}
+	for _, name := range deployments {
+		if err := cluster.WaitRollout(ctx, Namespace, name); err != nil {
+			return fmt.Errorf("%w\n%s", err, runner.Tails(Namespace, 10))
+		}
+	}
+	return nil
+}
+
+func load(dir string, patterns []string) ([]*kube.Object, error) {
+	var all []*kube.Object
+	for _, pattern := range patterns {
+		paths, _ := filepath.Glob(filepath.Join(dir, "config", pattern))
+		if len(paths) == 0 {
+			return nil, fmt.Errorf("KNATIVE_DIR has no config/%s", pattern)
+		}
+		for _, path := range paths {
+			objects, err := kube.ParseFile(path)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, objects...)
+		}
+	}
+	return all, nil
+}
+
+// adapt tells the runner of a Deployment's program, and drops its liveness probe, which a small
+// machine that starts everything at once would fail.
+func adapt(object *kube.Object, dir string, runner *pods.Runner) error {
+	deployment, err := kube.Into[appsv1.Deployment](object)
+	if err != nil {
+		return err
+	}
+	container := &deployment.Spec.Template.Spec.Containers[0]
+	container.LivenessProbe = nil
+	program, err := exec.LookPath(filepath.Join(dir, "bin", path.Base(container.Image)))
+	if err != nil {
+		return fmt.Errorf("KNATIVE_DIR: %w", err)
+	}
+	runner.AddImage(container.Image, pods.Image{Path: program, Env: []string{"KUBERNETES_MIN_VERSION=1.0.0"}, Isolated: true})
+	object.Object, err = runtime.DefaultUnstructuredConverter.ToUnstructured(deployment)
+	return err
+}
+
+func applyAll(ctx context.Context, cluster *kube.Cluster, objects []*kube.Object) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(8)
+	for _, object := range objects {
+		group.Go(func() error { return cluster.Apply(ctx, Namespace, object) })
+	}
+	return group.Wait()
+}

@@ -1,0 +1,123 @@
+package stack
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/eventingconsul/eventing-consul/test/internal/consul"
+	"github.com/eventingconsul/eventing-consul/test/internal/kube"
+	"github.com/eventingconsul/eventing-consul/test/internal/tools"
+)
+
+// SampleNamespace is where `make up` and the demo put the sample.
+const SampleNamespace = "consul-mesh"
+
+// Bridge is the quickstart sample in a namespace, with a default Broker.
+type Bridge struct {
+	Namespace string
+	// Consul is what the source follows. It gets whatever Secrets that takes.
+	Consul *consul.Agent
+	// Token is the source's ACL token, if any.
+	Token string
+	// These are merge patches in YAML, such as `spec: {hosts: {suffix: example}}`.
+	SourcePatches, SinkPatches, TriggerPatches []string
+}
+
+// Source names the ConsulSource.
+func (b Bridge) Source() kube.Ref { return b.ref("consulsource", "consul") }
+
+// Sink names the IstioSink.
+func (b Bridge) Sink() kube.Ref { return b.ref("istiosink", "istio") }
+
+// Trigger names the sink's Trigger.
+func (b Bridge) Trigger() kube.Ref { return b.ref("trigger", "consul-to-istio") }
+
+func (b Bridge) ref(kind, name string) kube.Ref {
+	return kube.Ref{Kind: kind, Namespace: b.Namespace, Name: name}
+}
+
+// ApplyBridge applies a bridge, or whatever is missing of it, and doesn't wait.
+func (s *Stack) ApplyBridge(ctx context.Context, b Bridge) error {
+	if err := s.ApplyBroker(ctx, b.Namespace); err != nil {
+		return err
+	}
+	if err := s.applySample(ctx, b.Namespace, "IstioSink", b.SinkPatches); err != nil {
+		return err
+	}
+	if err := s.applySample(ctx, b.Namespace, "Trigger", b.TriggerPatches); err != nil {
+		return err
+	}
+	return s.ApplySource(ctx, b.Namespace, b.Source().Name, b.Consul, b.Token, b.SourcePatches...)
+}
+
+// WaitBridge waits until all of a bridge is Ready.
+func (s *Stack) WaitBridge(ctx context.Context, b Bridge) error {
+	return s.WaitReady(ctx, Broker(b.Namespace), b.Source(), b.Trigger(), b.Sink())
+}
+
+// ApplySource applies the sample's ConsulSource under a name, for an agent. As needed, it also
+// applies the Secrets <name>-ca (key ca.crt), <name>-token (key token) and <name>-client.
+func (s *Stack) ApplySource(ctx context.Context, namespace, name string, agent *consul.Agent, token string, patches ...string) error {
+	settings := []string{fmt.Sprintf("{metadata: {name: %q}, spec: {consul: {address: %q}}}", name, agent.URL())}
+	set := func(format, value string) {
+		settings = append(settings, "spec: {consul: {"+fmt.Sprintf(format, value)+"}}")
+	}
+	secrets := map[string]map[string][]byte{}
+	if token != "" {
+		secrets[name+"-token"] = map[string][]byte{"token": []byte(token)}
+		set("token: {name: %q, key: token}", name+"-token")
+	}
+	if agent.TLS {
+		secrets[name+"-ca"] = map[string][]byte{"ca.crt": agent.CA.Cert}
+		set("tls: {caCert: {name: %q, key: ca.crt}}", name+"-ca")
+	}
+	if agent.VerifyClients {
+		client := agent.CA.Issue(name)
+		secrets[name+"-client"] = map[string][]byte{"tls.crt": client.Cert, "tls.key": client.Key}
+		set("tls: {clientCertSecret: %q}", name+"-client")
+	}
+	if agent.ServerName != "" {
+		set("tls: {serverName: %q}", agent.ServerName)
+	}
+	for secret, data := range secrets {
+		if err := s.ApplySecret(ctx, namespace, secret, data); err != nil {
+			return err
+		}
+	}
+	return s.applySample(ctx, namespace, "ConsulSource", append(settings, patches...))
+}
+
+func (s *Stack) applySample(ctx context.Context, namespace, kind string, patches []string) error {
+	objects, err := kube.ParseFile(filepath.Join(tools.Root(), "config", "samples", "quickstart.yaml"))
+	if err != nil {
+		return err
+	}
+	for _, object := range objects {
+		if object.GetKind() == kind {
+			if err := kube.Merge(object, patches...); err != nil {
+				return err
+			}
+			return s.Apply(ctx, namespace, object)
+		}
+	}
+	return fmt.Errorf("the quickstart sample has no %s", kind)
+}
+
+// StartSample starts a Consul, applies a bridge for it in SampleNamespace, and waits until that is Ready.
+func (s *Stack) StartSample(ctx context.Context, options consul.Options) (Bridge, error) {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	agent, err := s.StartConsul(ctx, options)
+	if err != nil {
+		return Bridge{}, err
+	}
+	bridge := Bridge{Namespace: SampleNamespace, Consul: agent}
+	if err := s.ApplyBridge(ctx, bridge); err != nil {
+		return bridge, err
+	}
+	if err := s.WaitBridge(ctx, bridge); err != nil {
+		return bridge, fmt.Errorf("%w\n%s", err, s.Pods.Tails(SampleNamespace, 20))
+	}
+	return bridge, nil
+}
