@@ -1,0 +1,51 @@
+.DEFAULT_GOAL := help
+.PHONY: help demo up down test test-unit test-e2e lint generate tools private-shell need-go
+
+# Knative's programs bind every address, so they run only in a network that has nothing but loopback.
+PRIVATE := unshare --map-root-user --net sh -c 'ip link set lo up && GOPROXY=off exec "$$@"' --
+ifdef KNATIVE_DIR
+ISOLATE := $(PRIVATE)
+# Nothing can be downloaded from in there.
+demo test-unit test-e2e: tools
+endif
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+demo: need-go ## Follow a service from Consul to a sidecar, then clean up
+	@echo "Compiling the demo; the first run also installs its tools, and takes several minutes"
+	@$(ISOLATE) go run ./test/cmd/demo
+
+up: need-go ## Start the local stack and write .local/env (CONSUL_SCHEME=http for plain HTTP)
+	@go build -buildvcs=false -o .tools/bin/stack ./test/cmd/stack
+	@.tools/bin/stack up
+
+down: need-go ## Stop the local stack and remove its state
+	@test -x .tools/bin/stack || go build -buildvcs=false -o .tools/bin/stack ./test/cmd/stack
+	@.tools/bin/stack down
+
+test: test-unit test-e2e ## Run all tests (KNATIVE_DIR=<folder> for Knative's own Broker)
+
+test-unit: need-go ## Run everything but the end-to-end tests, with the race detector
+	$(ISOLATE) go test -race -timeout 20m $(TESTFLAGS) $$(go list ./... | grep -v /test/e2e)
+
+# The go command can't see that these depend on the programs under cmd, so their results are not cached.
+test-e2e: need-go ## Run the end-to-end tests (TESTFLAGS='-v -run Name' for some)
+	$(ISOLATE) go test -count=1 -timeout 25m -parallel 4 $(TESTFLAGS) ./test/e2e
+
+lint: need-go ## Run go vet and golangci-lint
+	go vet ./...
+	linter=$$(go run ./test/cmd/tools golangci-lint) && "$$linter" run
+
+generate: need-go ## Regenerate CRDs and clients from the Go types
+	hack/generate.sh
+
+tools: need-go ## Install the local stack's programs into .tools, and download the Go modules
+	@go mod download
+	@go run ./test/cmd/tools >/dev/null
+
+private-shell: tools ## Open a shell that has only loopback, for `make up KNATIVE_DIR=<folder>`
+	@$(PRIVATE) "$${SHELL:-sh}"
+
+need-go:
+	@command -v go >/dev/null || { echo "go is missing: install it from https://go.dev/dl/" >&2; exit 1; }

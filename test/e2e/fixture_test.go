@@ -1,0 +1,177 @@
+package e2e
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/eventingconsul/eventing-consul/test/internal/consul"
+	"github.com/eventingconsul/eventing-consul/test/internal/kube"
+	"github.com/eventingconsul/eventing-consul/test/internal/recorder"
+	"github.com/eventingconsul/eventing-consul/test/internal/stack"
+	"github.com/eventingconsul/eventing-consul/test/internal/xds"
+)
+
+// patience bounds each wait. It is generous, as it only decides how soon a broken test fails.
+const patience = 90 * time.Second
+
+var (
+	namespaces atomic.Int32
+	notInName  = regexp.MustCompile(`[^a-z0-9]+`)
+)
+
+// setup is what a test wants other than the quickstart sample on a plain Consul.
+type setup struct {
+	consul consul.Options
+	// source, sink and trigger are merge patches in YAML.
+	source, sink, trigger string
+	sidecar               xds.Options
+	// stack defaults to the shared one.
+	stack *stack.Stack
+}
+
+// fixture is one test's namespace, Consul and bridge. Its methods fail the test on any error.
+type fixture struct {
+	stack.Bridge
+	t       *testing.T
+	stack   *stack.Stack
+	sidecar *xds.Client
+	// events has all that went through the Broker.
+	events *recorder.Recorder
+	// token is the source's, where Consul has ACLs.
+	token *consul.Token
+}
+
+// start returns a fixture whose bridge is Ready.
+func start(t *testing.T, s setup) *fixture {
+	t.Helper()
+	f := prepare(t, s)
+	f.applyBridge()
+	f.must(f.stack.WaitBridge(f.ctx(), f.Bridge))
+	return f
+}
+
+// prepare is start without the source, the sink and its Trigger, which applyBridge adds.
+func prepare(t *testing.T, s setup) *fixture {
+	t.Helper()
+	name := notInName.ReplaceAllString(strings.ToLower(strings.TrimPrefix(t.Name(), "Test")), "")
+	f := &fixture{t: t, stack: cmp.Or(s.stack, shared)}
+	f.Bridge = stack.Bridge{
+		Namespace:      fmt.Sprintf("%.24s-%d", name, namespaces.Add(1)),
+		SourcePatches:  []string{s.source},
+		TriggerPatches: []string{s.trigger},
+	}
+	// All tests share one mesh, so each has hosts of its own.
+	f.SinkPatches = []string{fmt.Sprintf("spec: {hosts: {suffix: %s}}", f.suffix()), s.sink}
+	f.must(f.stack.ApplyBroker(f.ctx(), f.Namespace))
+	f.Consul = f.startConsul(s.consul)
+	t.Cleanup(f.finish)
+
+	var err error
+	if s.consul.ACL {
+		f.token, err = f.Consul.NewToken(f.ctx(), consul.ReadCatalog)
+		f.must(err)
+		f.Token = f.token.Secret
+	}
+	f.events, err = f.stack.Record(f.ctx(), f.Namespace, "recorder")
+	f.must(err)
+	s.sidecar.Namespace = cmp.Or(s.sidecar.Namespace, f.Namespace)
+	f.sidecar, err = f.stack.Sidecar(f.ctx(), s.sidecar)
+	f.must(err)
+	t.Cleanup(f.sidecar.Close)
+	return f
+}
+
+func (f *fixture) finish() {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	if f.t.Failed() {
+		objects, _ := f.stack.Kubectl(ctx, "get", "-n", f.Namespace, "consulsources,istiosinks,triggers,pods,serviceentries,workloadentries,events")
+		f.t.Logf("\n%s\n%s%s", objects, f.stack.Pods.Tails(f.Namespace, 40), f.stack.Pods.Tails(stack.SystemNamespace, 15))
+	}
+	if err := f.stack.Delete(ctx, kube.Ref{Kind: "namespace", Name: f.Namespace}); err != nil {
+		f.t.Error(err)
+	}
+}
+
+func (f *fixture) must(err error) {
+	f.t.Helper()
+	if err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+// ctx returns a context for one step.
+func (f *fixture) ctx() context.Context {
+	ctx, cancel := context.WithTimeout(f.t.Context(), patience)
+	f.t.Cleanup(cancel)
+	return ctx
+}
+
+func (f *fixture) suffix() string { return f.Namespace + ".test" }
+
+// host returns the host that a service of the first source gets.
+func (f *fixture) host(service string) string { return service + "." + f.suffix() }
+
+func (f *fixture) ref(kind, name string) kube.Ref {
+	return kube.Ref{Kind: kind, Namespace: f.Namespace, Name: name}
+}
+
+func (f *fixture) startConsul(options consul.Options) *consul.Agent {
+	f.t.Helper()
+	agent, err := f.stack.StartConsul(f.ctx(), options)
+	f.must(err)
+	f.t.Cleanup(agent.Stop)
+	return agent
+}
+
+// applyBridge also brings back any part that the test has deleted.
+func (f *fixture) applyBridge() {
+	f.t.Helper()
+	f.must(f.stack.ApplyBridge(f.ctx(), f.Bridge))
+}
+
+func (f *fixture) apply(manifest string, patches ...string) {
+	f.t.Helper()
+	f.must(f.stack.ApplyYAML(f.ctx(), f.Namespace, manifest, patches...))
+}
+
+func (f *fixture) patch(ref kube.Ref, patch string) {
+	f.t.Helper()
+	f.must(f.stack.Patch(f.ctx(), ref, patch))
+}
+
+// delete returns once the object is gone.
+func (f *fixture) delete(ref kube.Ref) {
+	f.t.Helper()
+	f.must(f.stack.Delete(f.ctx(), ref))
+	f.eventually(func(ctx context.Context) error {
+		if _, err := f.stack.Get(ctx, ref); !apierrors.IsNotFound(err) {
+			return errors.Join(fmt.Errorf("%s is still there", ref), err)
+		}
+		return nil
+	})
+}
+
+func (f *fixture) register(instances ...consul.Instance) {
+	f.t.Helper()
+	f.must(f.Consul.Register(f.ctx(), instances...))
+}
+
+func (f *fixture) deregister(instances ...consul.Instance) {
+	f.t.Helper()
+	f.must(f.Consul.Deregister(f.ctx(), instances...))
+}
+
+// instance returns the nth instance of a service, for n from 1 to 254.
+func instance(service string, n int) consul.Instance {
+	return consul.Instance{Service: service, Address: fmt.Sprintf("192.0.2.%d", n), Port: 8080}
+}
