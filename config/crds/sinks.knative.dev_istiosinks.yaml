@@ -1908,10 +1908,6 @@ spec:
                 maxItems: 32
                 minItems: 1
                 type: array
-                x-kubernetes-validations:
-                - message: a source is listed twice
-                  rule: self.all(a, self.exists_one(b, a.name == b.name && a.?__namespace__.orValue('')
-                    == b.?__namespace__.orValue('')))
               splitByTag:
                 description: |-
                   SplitByTag moves the instances that have one of these tags from the service's host to <tag>.<host>,

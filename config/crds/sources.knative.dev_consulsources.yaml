@@ -1618,8 +1618,9 @@ spec:
             - message: sink.uri must be an http or https URL, or a path that starts
                 with / beside sink.ref
               rule: '!has(self.sink) || !has(self.sink.uri) || (isURL(self.sink.uri)
-                && (has(self.sink.ref) ? url(self.sink.uri).getScheme() == ” : url(self.sink.uri).getScheme()
-                in [''http'', ''https''] && url(self.sink.uri).getHost() != ”))'
+                && (has(self.sink.ref) ? size(url(self.sink.uri).getScheme()) == 0
+                : url(self.sink.uri).getScheme() in [''http'', ''https''] && size(url(self.sink.uri).getHost())
+                > 0))'
             - message: ceOverrides can't replace an attribute that the source sets
                 itself
               rule: '!has(self.ceOverrides) || !has(self.ceOverrides.extensions) ||

@@ -45,7 +45,6 @@ type IstioSinkSpec struct {
 	// Taking a source off this list removes its entries.
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=32
-	// +kubebuilder:validation:XValidation:rule="self.all(a, self.exists_one(b, a.name == b.name && a.?__namespace__.orValue('') == b.?__namespace__.orValue('')))",message="a source is listed twice"
 	Sources []Source `json:"sources"`
 
 	// The settings of every service, unless a rule under services replaces them.
