@@ -11,14 +11,15 @@ import (
 
 	"github.com/go-logr/zapr"
 	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
 	sdkmetric "go.opentelemetry.io/otel/sdk/metric"
+	"go.opentelemetry.io/otel/sdk/resource"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.uber.org/zap"
 	"k8s.io/klog/v2"
 	"knative.dev/pkg/logging"
 	"knative.dev/pkg/observability"
 	"knative.dev/pkg/observability/metrics"
-	"knative.dev/pkg/observability/resource"
 	"knative.dev/pkg/observability/runtime"
 	"knative.dev/pkg/observability/tracing"
 
@@ -50,11 +51,18 @@ func Run(ctx context.Context, component string, work func(context.Context) error
 			return fmt.Errorf("%s: %w", EnvObservability, err)
 		}
 	}
-	meters, err := metrics.NewMeterProvider(ctx, config.Metrics, sdkmetric.WithResource(resource.Default(component)))
+	// Knative's own resource.Default panics outside a system namespace.
+	self, err := resource.New(ctx, resource.WithHost(), resource.WithAttributes(
+		attribute.String("service.name", "eventing-consul-"+component), attribute.String("service.version", version.String()),
+	), resource.WithFromEnv())
+	if err != nil {
+		return fmt.Errorf("OTEL_RESOURCE_ATTRIBUTES: %w", err)
+	}
+	meters, err := metrics.NewMeterProvider(ctx, config.Metrics, sdkmetric.WithResource(self))
 	if err != nil {
 		return fmt.Errorf("setting up metrics: %w", err)
 	}
-	tracers, err := tracing.NewTracerProvider(ctx, config.Tracing, sdktrace.WithResource(resource.Default(component)))
+	tracers, err := tracing.NewTracerProvider(ctx, config.Tracing, sdktrace.WithResource(self))
 	if err != nil {
 		return fmt.Errorf("setting up traces: %w", err)
 	}
