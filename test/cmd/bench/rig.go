@@ -1,0 +1,152 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"time"
+
+	networking "istio.io/api/networking/v1"
+	istio "istio.io/client-go/pkg/apis/networking/v1"
+	istioclient "istio.io/client-go/pkg/clientset/versioned/typed/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+	"github.com/eventingconsul/eventing-consul/test/internal/consul"
+	"github.com/eventingconsul/eventing-consul/test/internal/kube"
+	"github.com/eventingconsul/eventing-consul/test/internal/pods"
+	"github.com/eventingconsul/eventing-consul/test/internal/stack"
+	"github.com/eventingconsul/eventing-consul/test/internal/xds"
+)
+
+const (
+	namespace = stack.SampleNamespace
+	// byHand is the namespace and the service of the entries that measure the floor.
+	byHand      = "by-hand"
+	stepTimeout = 30 * time.Minute
+)
+
+// rig is a stack with a sidecar, and a Consul that the sink's Trigger awaits a source for.
+type rig struct {
+	*stack.Stack
+	bridge  stack.Bridge
+	consul  *consul.Agent
+	sidecar *xds.Client
+	istio   istioclient.NetworkingV1Interface
+	written int // entries by hand
+}
+
+func withRig(ctx context.Context, step func(context.Context, *rig) error) error {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	s, err := stack.StartWithProduct(ctx, stack.Options{})
+	if err != nil {
+		return err
+	}
+	defer s.Stop()
+	log.Printf("The stack is up, with %s", s.BrokerKind())
+	r := &rig{Stack: s}
+	if r.consul, err = s.StartConsul(ctx, consul.Options{TLS: true}); err != nil {
+		return err
+	}
+	if r.istio, err = istioclient.NewForConfig(s.Config); err != nil {
+		return err
+	}
+	if r.sidecar, err = s.Sidecar(ctx, xds.Options{}); err != nil {
+		return err
+	}
+	defer func() { r.sidecar.Close() }()
+	if err := r.prepare(ctx); err != nil {
+		return err
+	}
+	if err := step(ctx, r); err != nil {
+		return fmt.Errorf("%w\n%s", err, s.Pods.Tails(namespace, 20))
+	}
+	return nil
+}
+
+// prepare starts the bridge with its adapter scaled to zero, and makes the host that entries by hand join.
+func (r *rig) prepare(ctx context.Context) error {
+	r.bridge = stack.Bridge{Namespace: namespace, Consul: r.consul, SourcePatches: []string{"spec: {pods: {replicas: 0}}"}}
+	if err := r.ApplyBridge(ctx, r.bridge); err != nil {
+		return err
+	}
+	if err := r.ApplyNamespace(ctx, byHand); err != nil {
+		return err
+	}
+	if _, err := r.istio.ServiceEntries(byHand).Create(ctx, &istio.ServiceEntry{
+		ObjectMeta: metav1.ObjectMeta{Name: byHand},
+		Spec: networking.ServiceEntry{
+			Hosts: []string{host(byHand)}, Addresses: []string{"240.1.0.1"}, Resolution: networking.ServiceEntry_STATIC,
+			Ports:            []*networking.ServicePort{{Name: "main", Number: servicePort, Protocol: "TCP"}},
+			WorkloadSelector: &networking.WorkloadSelector{Labels: map[string]string{"app": byHand}},
+		},
+	}, metav1.CreateOptions{}); err != nil {
+		return err
+	}
+	return r.WaitReady(ctx, stack.Broker(namespace), r.bridge.Sink(), r.bridge.Trigger())
+}
+
+// timed tells how long it takes from just before a change until the sidecar has it.
+func (r *rig) timed(ctx context.Context, seen xds.Condition, change func() error) (time.Duration, error) {
+	expected := r.sidecar.Expect(seen)
+	began := time.Now()
+	if err := change(); err != nil {
+		expected.Cancel()
+		return 0, err
+	}
+	arrived, err := expected.Wait(ctx)
+	return arrived.Sub(began), err
+}
+
+func (r *rig) timeRegister(ctx context.Context, routed bool, instance consul.Instance) (time.Duration, error) {
+	return r.timed(ctx, isRouted(routed, instance), func() error { return r.consul.Register(ctx, instance) })
+}
+
+// timeByHand is one sample of the floor: a WorkloadEntry written straight to the API server.
+func (r *rig) timeByHand(ctx context.Context) (time.Duration, error) {
+	r.written++
+	instance := consul.Instance{Service: byHand, Address: address(r.written), Port: servicePort}
+	return r.timed(ctx, isRouted(true, instance), func() error {
+		_, err := r.istio.WorkloadEntries(byHand).Create(ctx, &istio.WorkloadEntry{
+			ObjectMeta: metav1.ObjectMeta{GenerateName: "entry-"},
+			Spec:       networking.WorkloadEntry{Address: instance.Address, Labels: map[string]string{"app": byHand}},
+		}, metav1.CreateOptions{})
+		return err
+	})
+}
+
+// hearListeners replaces the sidecar with one that takes LDS too.
+func (r *rig) hearListeners(ctx context.Context, c catalog) error {
+	sidecar, err := r.Sidecar(ctx, xds.Options{Listeners: true})
+	if err != nil {
+		return err
+	}
+	r.sidecar.Close()
+	r.sidecar = sidecar
+	_, err = sidecar.WaitUntil(ctx, c.isSynced)
+	return err
+}
+
+func (r *rig) pod(ctx context.Context, owner kube.Ref) (pods.Pod, error) {
+	running, err := r.Pods.OwnedBy(ctx, owner)
+	if err != nil || len(running) != 1 {
+		return pods.Pod{}, fmt.Errorf("%s has %d pods: %w", owner, len(running), err)
+	}
+	return running[0], nil
+}
+
+// changeEvents counts the adapter's attempts to send a change, as against a repeat.
+func (r *rig) changeEvents(ctx context.Context) (int, error) {
+	adapter, err := r.pod(ctx, r.bridge.Source())
+	if err != nil {
+		return 0, err
+	}
+	metrics, err := adapter.Metrics(ctx)
+	return int(metrics.Sum("eventing_consul_adapter_events_total", "type="+events.TypeServiceUpdated)), err
+}
+
+func (r *rig) istioWrites(since time.Time) (int, error) {
+	writes, err := r.Writes(kube.WriteFilter{Since: since, Namespace: namespace, Resources: []string{"serviceentries", "workloadentries"}})
+	return len(writes), err
+}
