@@ -1,0 +1,95 @@
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: eventing-consul
+spec:
+  groups:
+    - name: eventing-consul
+      rules:
+        # Only the pod that holds the Lease has gauges.
+        - alert: ConsulBridgeNotWorking
+          expr: |
+            group by (namespace, workload) (up{job="eventing-consul", workload!=""})
+            unless on (namespace, workload)
+            (eventing_consul_adapter_services or eventing_consul_sink_services)
+          for: 5m
+          labels: {severity: critical}
+          annotations:
+            summary: No pod of {{ $labels.namespace }}/{{ $labels.workload }} is at work.
+            description: The mesh keeps its endpoints, but no longer follows Consul.
+
+        - alert: ConsulSourceInDoubt
+          expr: max by (namespace, workload) (eventing_consul_adapter_in_doubt) == 1
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.namespace }}/{{ $labels.workload }} can't see all of Consul."
+            description: What it can't see stays in the mesh. The ConsulSource's status names the cause.
+
+        - alert: ConsulSourceDeliveryFailing
+          expr: |
+            sum by (namespace, workload) (rate(eventing_consul_adapter_events_total{outcome!="delivered"}[5m]))
+            / sum by (namespace, workload) (rate(eventing_consul_adapter_events_total[5m])) > 0.25
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: Over a quarter of the events of {{ $labels.namespace }}/{{ $labels.workload }} fail.
+            description: The Broker is down, or one of its Triggers fails, which need not be the sink's.
+
+        - alert: ConsulSourceDroppingEvents
+          expr: sum by (namespace, workload) (increase(eventing_consul_adapter_dropped_total[10m])) > 0
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.namespace }}/{{ $labels.workload }} gave up on some events."
+            description: A resync repairs services. Subscribers to other events may have missed some.
+
+        # Five times the default resyncPeriod. Raise it with that period.
+        - alert: IstioSinkSourceSilent
+          expr: max by (namespace, workload, source) (eventing_consul_sink_last_listing_age_seconds) > 300
+          for: 2m
+          labels: {severity: critical}
+          annotations:
+            summary: "{{ $labels.namespace }}/{{ $labels.workload }} has no recent listing from {{ $labels.source }}."
+            description: That source's endpoints may be out of date. Check the source, the Broker and the Trigger's filter.
+
+        - alert: IstioSinkHoldingRemovals
+          expr: max by (namespace, workload, source) (eventing_consul_sink_held_removals) > 0
+          for: 1m
+          labels: {severity: critical}
+          annotations:
+            summary: "{{ $value }} services have left {{ $labels.source }} at once."
+            description: They leave the mesh when the hold ends, after 15 minutes by default, unless Consul recovers.
+
+        - alert: IstioSinkWritesFailing
+          expr: sum by (namespace, workload) (rate(eventing_consul_sink_writes_total{outcome!="ok"}[5m])) > 0
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: The API server keeps failing writes of {{ $labels.namespace }}/{{ $labels.workload }}.
+            description: The sink's log names each object and the cause.
+
+        - alert: IstioSinkSlow
+          expr: |
+            histogram_quantile(0.9,
+              sum by (namespace, workload, le) (rate(eventing_consul_sink_observation_to_write_seconds_bucket[5m]))) > 10
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: Changes take over 10 seconds to be written by {{ $labels.namespace }}/{{ $labels.workload }}.
+            description: Look at the Broker, the API server, and the clocks of the two pods' nodes.
+
+        - alert: IstioSinkBadSignatures
+          expr: sum by (namespace, workload) (increase(eventing_consul_sink_events_total{outcome="bad_signature"}[5m])) > 0
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.namespace }}/{{ $labels.workload }} keeps refusing events for their signature."
+            description: The source and the sink have no key in common, or someone else sends in the source's name.
+
+        - alert: IstioSinkSkippingInstances
+          expr: max by (namespace, workload) (eventing_consul_sink_skipped_instances) > 0
+          for: 30m
+          labels: {severity: info}
+          annotations:
+            summary: "{{ $labels.namespace }}/{{ $labels.workload }} skips {{ $value }} instances for faults in their registration."
+            description: The IstioSink lists them under status.problems.

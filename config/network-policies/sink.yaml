@@ -1,0 +1,28 @@
+# For each namespace that has an IstioSink. Change the two namespace names to suit the cluster.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: eventing-consul-sink
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: eventing-consul
+      app.kubernetes.io/component: sink
+  policyTypes: [Ingress]
+  ingress:
+    - from:
+        # The Broker delivers from here.
+        - namespaceSelector:
+            matchLabels: {kubernetes.io/metadata.name: knative-eventing}
+        # A standby forwards events to the pod that holds the Lease. So does a new pod in every rollout.
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: eventing-consul
+              app.kubernetes.io/component: sink
+      ports:
+        - port: 8080
+    - from:
+        - namespaceSelector:
+            matchLabels: {kubernetes.io/metadata.name: monitoring}
+      ports:
+        - port: 9090
