@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help demo up down test test-unit test-e2e lint generate tools private-shell need-go
+.PHONY: help demo up down test test-unit test-e2e test-release release lint generate tools private-shell need-go
 
 # Knative's programs bind every address, so they run only in a network that has nothing but loopback.
 PRIVATE := unshare --map-root-user --net sh -c 'ip link set lo up && GOPROXY=off exec "$$@"' --
@@ -33,8 +33,14 @@ test-unit: need-go ## Run everything but the end-to-end tests, with the race det
 test-e2e: need-go ## Run the end-to-end tests (TESTFLAGS='-v -run Name' for some)
 	$(ISOLATE) go test -count=1 -timeout 25m -parallel 4 $(TESTFLAGS) ./test/e2e
 
+test-release: need-go ## Build a release against a registry on loopback, and run it (slow; not part of test)
+	go test -count=1 -timeout 60m -tags release $(TESTFLAGS) ./test/release
+
+release: need-go ## Push the images to KO_DOCKER_REPO, and write release.yaml and the plugin to dist (VERSION=v1.2.3)
+	@hack/release.sh
+
 lint: need-go ## Run go vet and golangci-lint
-	go vet ./...
+	go vet -tags release ./...
 	linter=$$(go run ./test/cmd/tools golangci-lint) && "$$linter" run
 
 generate: need-go ## Regenerate CRDs and clients from the Go types
