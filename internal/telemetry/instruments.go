@@ -10,6 +10,9 @@ import (
 
 const namePrefix = "eventing_consul."
 
+// meter is asked for once. Instruments are made before Run sets a provider, and only the meter that made a gauge can collect it.
+var meter = otel.Meter(Scope)
+
 // Counter counts by a fixed list of labels.
 type Counter struct {
 	counter metric.Int64Counter
@@ -18,7 +21,7 @@ type Counter struct {
 
 // NewCounter makes the counter eventing_consul_<name>_total.
 func NewCounter(name, description string, labels ...string) Counter {
-	counter, err := otel.Meter(Scope).Int64Counter(namePrefix+name, metric.WithDescription(description))
+	counter, err := meter.Int64Counter(namePrefix+name, metric.WithDescription(description))
 	handle(err)
 	return Counter{counter: counter, labels: labels}
 }
@@ -36,7 +39,7 @@ type Gauge struct {
 
 // NewGauge makes the gauge eventing_consul_<name>.
 func NewGauge(name, description string, labels ...string) Gauge {
-	gauge, err := otel.Meter(Scope).Float64ObservableGauge(namePrefix+name, metric.WithDescription(description))
+	gauge, err := meter.Float64ObservableGauge(namePrefix+name, metric.WithDescription(description))
 	handle(err)
 	return Gauge{gauge: gauge, labels: labels}
 }
@@ -50,7 +53,7 @@ func Collect(read func(Set), gauges ...Gauge) (stop func()) {
 	for i, g := range gauges {
 		instruments[i] = g.gauge
 	}
-	registration, err := otel.Meter(Scope).RegisterCallback(func(_ context.Context, observer metric.Observer) error {
+	registration, err := meter.RegisterCallback(func(_ context.Context, observer metric.Observer) error {
 		read(func(g Gauge, number float64, values ...string) {
 			observer.ObserveFloat64(g.gauge, number, attributes(g.labels, values))
 		})
@@ -64,7 +67,7 @@ func Collect(read func(Set), gauges ...Gauge) (stop func()) {
 
 // NewSeconds makes the histogram eventing_consul_<name>_seconds.
 func NewSeconds(name, description string) metric.Float64Histogram {
-	histogram, err := otel.Meter(Scope).Float64Histogram(namePrefix+name, metric.WithDescription(description), metric.WithUnit("s"),
+	histogram, err := meter.Float64Histogram(namePrefix+name, metric.WithDescription(description), metric.WithUnit("s"),
 		metric.WithExplicitBucketBoundaries(.005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60))
 	handle(err)
 	return histogram

@@ -43,6 +43,7 @@ func Run(ctx context.Context, component string, work func(context.Context) error
 		return fmt.Errorf("%s: %w", EnvLogging, err)
 	}
 	klog.SetLogger(zapr.NewLogger(logger.Desugar()))
+	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { logger.Warnw("Telemetry is failing", zap.Error(err)) }))
 	logger.Infow("Starting", "version", version.String())
 
 	config := observability.DefaultConfig()
