@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/hashicorp/consul/api"
+	"github.com/spf13/cobra"
+
+	"github.com/eventingconsul/eventing-consul/internal/consul"
+	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
+)
+
+// access is the credentials for reading Consul from this machine. The flags are named as Consul's own.
+type access struct {
+	token, tokenFile, caFile, clientCert, clientKey string
+}
+
+func accessFlags(cmd *cobra.Command) *access {
+	a, flags := &access{}, cmd.Flags()
+	flags.StringVar(&a.token, "token", "", "Consul's ACL `token`; other users can see it, so prefer $CONSUL_HTTP_TOKEN")
+	flags.StringVar(&a.tokenFile, "token-file", "", "A `file` with the ACL token ($CONSUL_HTTP_TOKEN_FILE)")
+	flags.StringVar(&a.caFile, "ca-file", "", "A `file` with Consul's CA ($CONSUL_CACERT)")
+	flags.StringVar(&a.clientCert, "client-cert", "", "A `file` with the certificate to present to Consul ($CONSUL_CLIENT_CERT)")
+	flags.StringVar(&a.clientKey, "client-key", "", "A `file` with that certificate's key ($CONSUL_CLIENT_KEY)")
+	cmd.MarkFlagsMutuallyExclusive("token", "token-file")
+	cmd.MarkFlagsRequiredTogether("client-cert", "client-key")
+	return a
+}
+
+// secretReader gives an entry of a Secret. With no value and no error, Consul is read without it.
+type secretReader func(name, key string) ([]byte, error)
+
+// config takes each credential from its flag, or else its variable, or else the source's Secret.
+func (a *access) config(source *source, readSecret secretReader) (consul.Config, error) {
+	watches := source.Spec.Watches.DeepCopy().WithDefaults()
+	if err := watches.Check(); err != nil {
+		return consul.Config{}, err
+	}
+	spec := watches.Consul
+	if anySet(api.HTTPTokenEnvName, api.HTTPTokenFileEnvName) {
+		spec.Token = nil
+	}
+	if spec.TLS != nil && anySet(api.HTTPCAFile, api.HTTPCAPath) {
+		spec.TLS.CACert = nil
+	}
+	if spec.TLS != nil && anySet(api.HTTPClientCert) {
+		spec.TLS.ClientCertSecret = ""
+	}
+	fromFlags := a.point(&spec)
+
+	var failure error
+	config, err := consul.NewConfig(spec, func(name, key string) consul.Credential {
+		if name == flagSecret {
+			return fromFlags[key]
+		}
+		value, err := readSecret(name, key)
+		failure = cmp.Or(failure, err)
+		return consul.Credential{Value: value, Origin: fmt.Sprintf("the entry %q of the Secret %q", key, name)}
+	})
+	return config, errors.Join(err, failure)
+}
+
+// flagSecret stands for the flags where a spec names a Secret. No real one can have this name.
+const flagSecret = "--"
+
+// point makes a spec refer to the flags that are given, and returns their credentials by key.
+func (a *access) point(spec *sources.Consul) map[string]consul.Credential {
+	file := func(path, flag string) consul.Credential {
+		return consul.Credential{File: path, Origin: fmt.Sprintf("the file %q of %s", path, flag)}
+	}
+	token := file(a.tokenFile, "--token-file")
+	if a.token != "" {
+		token = consul.Credential{Value: []byte(a.token), Origin: "--token"}
+	}
+	if a.token != "" || a.tokenFile != "" {
+		spec.Token = &sources.SecretKey{Name: flagSecret, Key: "token"}
+	}
+	if a.caFile != "" {
+		editTLS(spec, func(tls *sources.TLS) { tls.CACert = &sources.SecretKey{Name: flagSecret, Key: "ca.crt"} })
+	}
+	if a.clientCert != "" {
+		editTLS(spec, func(tls *sources.TLS) { tls.ClientCertSecret = flagSecret })
+	}
+	return map[string]consul.Credential{
+		"token": token, "ca.crt": file(a.caFile, "--ca-file"),
+		"tls.crt": file(a.clientCert, "--client-cert"), "tls.key": file(a.clientKey, "--client-key"),
+	}
+}
+
+func anySet(variables ...string) (set bool) {
+	for _, variable := range variables {
+		set = set || os.Getenv(variable) != ""
+	}
+	return set
+}

@@ -1,0 +1,154 @@
+// Package cluster reads and writes the few kinds that the plugin deals with, through one dynamic client.
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	istio "istio.io/client-go/pkg/apis/networking/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
+	duckv1 "knative.dev/pkg/apis/duck/v1"
+
+	"github.com/eventingconsul/eventing-consul/internal/cli/trigger"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
+)
+
+const fieldManager = "kn-source-consul"
+
+// Cluster is an API server, and the namespace that the user means.
+type Cluster struct {
+	Namespace string
+
+	Sources         Kind[sources.ConsulSource]
+	Sinks           Kind[sinks.IstioSink]
+	Brokers         Kind[duckv1.KResource]
+	Triggers        Kind[trigger.Trigger]
+	Secrets         Kind[corev1.Secret]
+	ServiceEntries  Kind[istio.ServiceEntry]
+	WorkloadEntries Kind[istio.WorkloadEntry]
+}
+
+// New makes no request.
+func New(client dynamic.Interface, namespace string) *Cluster {
+	eventing := schema.FromAPIVersionAndKind(trigger.APIVersion, "").GroupVersion()
+	at := func(version schema.GroupVersion, kind, plural string) Resource {
+		return Resource{Name: kind, client: client.Resource(version.WithResource(plural))}
+	}
+	c := &Cluster{Namespace: namespace}
+	c.Sources.Resource = at(sources.SchemeGroupVersion, "ConsulSource", "consulsources")
+	c.Sinks.Resource = at(sinks.SchemeGroupVersion, "IstioSink", "istiosinks")
+	c.Brokers.Resource = at(eventing, "Broker", "brokers")
+	c.Triggers.Resource = at(eventing, "Trigger", "triggers")
+	c.Secrets.Resource = at(corev1.SchemeGroupVersion, "Secret", "secrets")
+	c.ServiceEntries.Resource = at(istio.SchemeGroupVersion, "ServiceEntry", "serviceentries")
+	c.WorkloadEntries.Resource = at(istio.SchemeGroupVersion, "WorkloadEntry", "workloadentries")
+	return c
+}
+
+// Resource is one kind of object, whatever its Go type.
+type Resource struct {
+	// Name is the kind's name.
+	Name   string
+	client dynamic.NamespaceableResourceInterface
+}
+
+// Kind is a Resource whose objects are read as T.
+type Kind[T any] struct{ Resource }
+
+// GetRaw reads an object with all its fields, known here or not.
+func (r Resource) GetRaw(ctx context.Context, namespace, name string) (*unstructured.Unstructured, error) {
+	object, err := r.client.Namespace(namespace).Get(ctx, name, metav1.GetOptions{})
+	return object, r.explain(err, namespace)
+}
+
+// ListRaw is List with all fields, known here or not.
+func (r Resource) ListRaw(ctx context.Context, namespace, selector string) (*unstructured.UnstructuredList, error) {
+	list, err := r.client.Namespace(namespace).List(ctx, metav1.ListOptions{LabelSelector: selector})
+	return list, r.explain(err, namespace)
+}
+
+// Delete deletes an object.
+func (r Resource) Delete(ctx context.Context, namespace, name string) error {
+	return r.explain(r.client.Namespace(namespace).Delete(ctx, name, metav1.DeleteOptions{}), namespace)
+}
+
+// Get reads an object.
+func (k Kind[T]) Get(ctx context.Context, namespace, name string) (*T, error) {
+	object, err := k.GetRaw(ctx, namespace, name)
+	if err != nil {
+		return nil, err
+	}
+	return convert[T](object)
+}
+
+// List reads the objects that match a label selector. An empty namespace is all of them.
+func (k Kind[T]) List(ctx context.Context, namespace, selector string) ([]*T, error) {
+	list, err := k.ListRaw(ctx, namespace, selector)
+	if err != nil {
+		return nil, err
+	}
+	objects := make([]*T, len(list.Items))
+	for i := range list.Items {
+		if objects[i], err = convert[T](&list.Items[i]); err != nil {
+			return nil, err
+		}
+	}
+	return objects, nil
+}
+
+// Create creates an object in the namespace that it names.
+func (k Kind[T]) Create(ctx context.Context, object *T) error {
+	raw, err := convert[unstructured.Unstructured](object)
+	if err != nil {
+		return err
+	}
+	_, err = k.client.Namespace(raw.GetNamespace()).Create(ctx, raw, metav1.CreateOptions{FieldManager: fieldManager})
+	return k.explain(err, raw.GetNamespace())
+}
+
+// Edit sends only what the edit changes, so fields that this version doesn't know stay as they are.
+func (k Kind[T]) Edit(ctx context.Context, namespace, name string, edit func(*T)) error {
+	object, err := k.Get(ctx, namespace, name)
+	if err != nil {
+		return err
+	}
+	before, _ := json.Marshal(object) // API types always encode.
+	edit(object)
+	after, _ := json.Marshal(object)
+	patch, err := jsonpatch.CreateMergePatch(before, after)
+	if err != nil {
+		return err
+	}
+	_, err = k.client.Namespace(namespace).Patch(ctx, name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: fieldManager})
+	return k.explain(err, namespace)
+}
+
+func (r Resource) explain(err error, namespace string) error {
+	switch {
+	case !apierrors.IsNotFound(err), strings.HasPrefix(err.Error(), "namespaces "):
+		return err
+	case apierrors.IsUnexpectedServerError(err), strings.HasPrefix(err.Error(), "the server could not find"):
+		return fmt.Errorf("the kind %s is not installed in this cluster", r.Name)
+	}
+	return fmt.Errorf("%w in namespace %q", err, namespace)
+}
+
+// convert goes through JSON, as Istio's types decode themselves.
+func convert[To, From any](from *From) (*To, error) {
+	data, err := json.Marshal(from)
+	if err != nil {
+		return nil, err
+	}
+	to := new(To)
+	return to, json.Unmarshal(data, to)
+}

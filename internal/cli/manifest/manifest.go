@@ -1,0 +1,122 @@
+// Package manifest reads ConsulSources and IstioSinks from files, where no API server is there to check them.
+package manifest
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilerrors "k8s.io/apimachinery/pkg/util/errors"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+	strictjson "sigs.k8s.io/json"
+	"sigs.k8s.io/yaml"
+
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
+)
+
+// Set is what some files hold.
+type Set struct {
+	Sources []*sources.ConsulSource
+	Sinks   []*sinks.IstioSink
+	// Ignored are the kinds of the other objects.
+	Ignored []string
+}
+
+// Read adds the objects of one file: YAML documents, JSON values or Lists.
+func (s *Set) Read(file io.Reader) error {
+	documents := utilyaml.NewYAMLReader(bufio.NewReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop))))
+	for number := 1; ; number++ {
+		document, err := documents.Read()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := s.addDocument(document); err != nil {
+			return fmt.Errorf("document %d: %w", number, err)
+		}
+	}
+}
+
+func (s *Set) addDocument(document []byte) error {
+	if !utilyaml.IsJSONBuffer(document) {
+		// Strictly, or two objects with no --- between them would be read as the second alone.
+		object, err := yaml.YAMLToJSONStrict(document)
+		if err != nil {
+			return err
+		}
+		return s.add(object)
+	}
+	for values := utilyaml.NewYAMLOrJSONDecoder(bytes.NewReader(document), len(document)); ; {
+		var object json.RawMessage
+		if err := values.Decode(&object); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := s.add(object); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *Set) add(object []byte) error {
+	var head *struct {
+		metav1.TypeMeta
+		Items []json.RawMessage
+	}
+	err := json.Unmarshal(object, &head)
+	switch {
+	case len(object) == 0, err == nil && head == nil: // Nothing but comments.
+		return nil
+	case err != nil, head.Kind == "":
+		return errors.New("this is no Kubernetes object: it needs apiVersion and kind")
+	case strings.HasSuffix(head.Kind, "List"):
+		for _, item := range head.Items {
+			if err := s.add(item); err != nil {
+				return err
+			}
+		}
+	case strings.EqualFold(head.Kind, "ConsulSource"):
+		source := &sources.ConsulSource{}
+		s.Sources = append(s.Sources, source)
+		return decode(object, head.TypeMeta, source, checkSource)
+	case strings.EqualFold(head.Kind, "IstioSink"):
+		sink := &sinks.IstioSink{}
+		s.Sinks = append(s.Sinks, sink)
+		return decode(object, head.TypeMeta, sink, checkSink)
+	default:
+		s.Ignored = append(s.Ignored, head.Kind)
+	}
+	return nil
+}
+
+type resource interface {
+	GetName() string
+	GetGroupVersionKind() schema.GroupVersionKind
+}
+
+func decode[T resource](object []byte, head metav1.TypeMeta, into T, check func(T) error) error {
+	want := into.GetGroupVersionKind()
+	if head.GroupVersionKind() != want {
+		return fmt.Errorf("%q in %q must be kind %s in apiVersion %s", head.Kind, head.APIVersion, want.Kind, want.GroupVersion())
+	}
+	unknown, err := strictjson.UnmarshalStrict(object, into)
+	if err = cmp.Or[error](err, utilerrors.NewAggregate(unknown)); err == nil {
+		err = check(into)
+	}
+	if err != nil {
+		return fmt.Errorf("%s %q: %w", want.Kind, into.GetName(), err)
+	}
+	return nil
+}

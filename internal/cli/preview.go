@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/eventingconsul/eventing-consul/internal/cli/manifest"
+	"github.com/eventingconsul/eventing-consul/internal/cli/survey"
+	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
+	"github.com/eventingconsul/eventing-consul/internal/sink/plan"
+	"github.com/eventingconsul/eventing-consul/internal/sink/translate"
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+)
+
+func (a *app) preview() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "preview",
+		Short: "Show what a Consul would put in the mesh, with no cluster",
+		Example: `  # The Consul in $CONSUL_HTTP_ADDR, with the default mapping
+  kn source consul preview
+
+  # Your own ConsulSource and IstioSink, as Istio objects
+  kn source consul preview -f bridge.yaml -o yaml`,
+		Args: cobra.NoArgs,
+	}
+	input, output := a.localFlags(cmd), outputFlag(cmd, "yaml", "json")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return input.preview(cmd.Context(), *output) }
+	return cmd
+}
+
+func (l *local) preview(ctx context.Context, format string) error {
+	set, err := l.read()
+	if err != nil {
+		return err
+	}
+	// With no namespace from the user, the objects get none, and go wherever they are applied.
+	placed := *l.kube.Namespace != "" || slices.ContainsFunc(set.Sinks, func(s *sinks.IstioSink) bool { return s.Namespace != "" })
+	sink, feeding, err := l.bridge(set)
+	if err != nil {
+		return err
+	}
+	mapping, err := translate.NewMapping(sink)
+	if err != nil {
+		return fmt.Errorf("IstioSink %q: %w", sink.Name, err)
+	}
+	catalogs, err := l.survey(ctx, mapping.Sources, feeding)
+	if err != nil {
+		return err
+	}
+	planned := survey.Translate(plan.New(mapping), catalogs)
+
+	remarks := l.Out
+	if format == "" {
+		printHosts(l.Out, planned)
+	} else if remarks, err = l.ErrOut, printObjects(l.Out, format, istioObjects(planned, placed)); err != nil {
+		return err
+	}
+	return printRemarks(remarks, catalogs, planned)
+}
+
+// bridge makes up whichever of the sink and its source the files lack.
+func (l *local) bridge(set manifest.Set) (*sinks.IstioSink, []*source, error) {
+	if len(set.Sinks) > 1 {
+		return nil, nil, fmt.Errorf("the files hold %d IstioSinks, and a preview is of one", len(set.Sinks))
+	}
+	all, err := l.sources(set)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(set.Sinks) == 0 {
+		return newSink(defaultSink, all...), all, nil
+	}
+	sink := set.Sinks[0]
+	if err := l.place(&sink.ObjectMeta); err != nil {
+		return nil, nil, err
+	}
+	if len(set.Sources) == 0 {
+		first := sink.Spec.Sources[0].In(sink.Namespace)
+		all[0].Namespace, all[0].Name = first.Namespace, first.Name
+	}
+	return sink, all, nil
+}
+
+// newSink makes a sink with default settings, beside the first of its sources.
+func newSink(name string, of ...*source) *sinks.IstioSink {
+	sink := &sinks.IstioSink{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: of[0].Namespace}}
+	sink.SetGroupVersionKind(sink.GetGroupVersionKind())
+	for _, s := range of {
+		listed := sinks.Source{Name: common.ObjectName(s.Name)}
+		if s.Namespace != sink.Namespace {
+			listed.Namespace = s.Namespace
+		}
+		sink.Spec.Sources = append(sink.Spec.Sources, listed)
+	}
+	return sink
+}
+
+func fullName(s *source) string { return s.Namespace + "/" + s.Name }
+
+// survey reads the sources that the sink lists, in its order.
+func (l *local) survey(ctx context.Context, listed []string, all []*source) ([]survey.Catalog, error) {
+	byName := map[string]*source{}
+	for _, s := range all {
+		if byName[fullName(s)] != nil {
+			return nil, fmt.Errorf("the files hold ConsulSource %s twice", fullName(s))
+		}
+		if byName[fullName(s)] = s; !slices.Contains(listed, fullName(s)) {
+			terminal.Linef(l.ErrOut, "Warning: leaving out ConsulSource %s, which the IstioSink doesn't list.", fullName(s))
+		}
+	}
+	var catalogs []survey.Catalog
+	for _, name := range listed {
+		if byName[name] == nil {
+			terminal.Linef(l.ErrOut, "Warning: leaving out the listed source %s, which the files don't hold.", name)
+			continue
+		}
+		config, err := l.config(byName[name])
+		if err != nil {
+			return nil, err
+		}
+		catalog, err := survey.Read(ctx, config, byName[name], "")
+		if err != nil {
+			return nil, hint(err)
+		}
+		terminal.Linef(l.ErrOut, "Read the datacenter %s at %s.", catalog.Origin.Datacenter, config.Address)
+		catalogs = append(catalogs, catalog)
+	}
+	if len(catalogs) == 0 {
+		return nil, errors.New("the IstioSink lists none of the ConsulSources in the files")
+	}
+	return catalogs, nil
+}

@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	duckv1 "knative.dev/pkg/apis/duck/v1"
+
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
+)
+
+type source = sources.ConsulSource
+
+// sourceFlags adds all the flags of create and update.
+func sourceFlags(cmd *cobra.Command) *edits {
+	e := &edits{flags: cmd.Flags()}
+	e.addConsul()
+	e.addSelection()
+	e.addWatches(cmd)
+	e.addSecrets()
+	parsed(e, "sink, s", "Where events go: `kind:name`[:namespace] for a broker, channel, ksvc, svc or istiosink, or a URL", parseSink,
+		func(s *source, sink duckv1.Destination) { s.Spec.Sink = sink })
+	parsed(e, "ce-override", "An extension for every event, as `key=value`; key- removes it (repeatable)", parseEntry, func(s *source, change entry) {
+		extensions := change.applyTo(cmp.Or(s.Spec.CloudEventOverrides, &duckv1.CloudEventOverrides{}).Extensions)
+		if s.Spec.CloudEventOverrides = nil; len(extensions) > 0 {
+			s.Spec.CloudEventOverrides = &duckv1.CloudEventOverrides{Extensions: extensions}
+		}
+	})
+	parsed(e, "label", "A label, as `key=value`; key- removes it (repeatable)", parseEntry,
+		func(s *source, change entry) { s.Labels = change.applyTo(s.Labels) })
+	parsed(e, "annotation", "An annotation, as `key=value`; key- removes it (repeatable)", parseEntry,
+		func(s *source, change entry) { s.Annotations = change.applyTo(s.Annotations) })
+	parsed(e, "replicas", "The `number` of adapter pods: one works and the others stand by",
+		func(text string) (int64, error) { return strconv.ParseInt(text, 10, 32) },
+		func(s *source, replicas int64) { s.Spec.Pods.Replicas = new(int32(replicas)) })
+	return e
+}
+
+func (e *edits) addConsul() {
+	e.text("address", "Consul's HTTP API, as a `URL` or host:port", func(s *source, v string) { s.Spec.Consul.Address = v })
+	e.text("datacenter", "The datacenter's `name` (default: the agent's own)", func(s *source, v string) { s.Spec.Consul.Datacenter = v })
+	e.text("consul-namespace", "The `name` of a Consul Enterprise namespace", func(s *source, v string) { s.Spec.Consul.Namespace = v })
+	e.text("partition", "The `name` of a Consul Enterprise admin partition", func(s *source, v string) { s.Spec.Consul.Partition = v })
+	e.text("tls-server-name", "The `name` to expect in Consul's certificate", func(s *source, v string) {
+		editTLS(&s.Spec.Consul, func(tls *sources.TLS) { tls.ServerName = v })
+	})
+}
+
+func (e *edits) addSelection() {
+	list(e, "include", "Keep only the services that match one of these `globs`", atCommas, func(s *source, v []common.Glob) { s.Spec.Services.Include = v })
+	list(e, "exclude", "Leave out the services that match one of these `globs`", atCommas, func(s *source, v []common.Glob) { s.Spec.Services.Exclude = v })
+	list(e, "tag", "Keep only the instances that have all of these `tags`", atCommas, func(s *source, v []string) { s.Spec.Services.Tags = v })
+	e.text("filter", "Keep only the instances that match a Consul filter `expression`", func(s *source, v string) { s.Spec.Services.Filter = v })
+}
+
+func (e *edits) addWatches(cmd *cobra.Command) {
+	e.toggle(cmd, "services", "Send service events (the default)", func(s *source, on bool) { s.Spec.Services.Enabled = &on })
+	e.toggle(cmd, "nodes", "Send node events", func(s *source, on bool) { turn(&s.Spec.Nodes, on) })
+	e.toggle(cmd, "checks", "Send check events", func(s *source, on bool) { turn(&s.Spec.Checks, on) })
+	e.toggle(cmd, "events", "Send Consul's user events", func(s *source, on bool) { turn(&s.Spec.Events, on) })
+	list(e, "key", "Send events for this `key` (repeatable)", whole, func(s *source, keys []string) {
+		replaceKeys(s, keys, func(k *sources.KeyWatch) *string { return &k.Key })
+	})
+	list(e, "key-prefix", "Send events for the keys under this `prefix` (repeatable)", whole, func(s *source, prefixes []string) {
+		replaceKeys(s, prefixes, func(k *sources.KeyWatch) *string { return &k.Prefix })
+	})
+	parsed(e, "resync-period", "How often every service is sent again, as a `duration` (default 60s)", parseDuration,
+		func(s *source, period time.Duration) { s.Spec.ResyncPeriod = &metav1.Duration{Duration: period} })
+}
+
+func (e *edits) addSecrets() {
+	e.text("token-secret", "The Secret with the ACL token, as `name[:key]`; the default key is token", func(s *source, v string) {
+		s.Spec.Consul.Token = secretKey(v, "token")
+	})
+	e.text("ca-secret", "The Secret with Consul's CA, as `name[:key]`; the default key is ca.crt", func(s *source, v string) {
+		editTLS(&s.Spec.Consul, func(tls *sources.TLS) { tls.CACert = secretKey(v, "ca.crt") })
+	})
+	e.text("client-cert-secret", "The `name` of the TLS Secret to present to Consul", func(s *source, v string) {
+		editTLS(&s.Spec.Consul, func(tls *sources.TLS) { tls.ClientCertSecret = common.ObjectName(v) })
+	})
+}
+
+func secretKey(text, defaultKey string) *sources.SecretKey {
+	if text == "" {
+		return nil
+	}
+	name, key, _ := strings.Cut(text, ":")
+	return &sources.SecretKey{Name: common.ObjectName(name), Key: cmp.Or(key, defaultKey)}
+}
+
+// editTLS leaves no empty tls behind, unless that is all that makes the address HTTPS.
+func editTLS(consul *sources.Consul, edit func(*sources.TLS)) {
+	tls := cmp.Or(consul.TLS, &sources.TLS{})
+	if edit(tls); *tls != (sources.TLS{}) {
+		consul.TLS = tls
+	} else if strings.Contains(consul.Address, "://") {
+		consul.TLS = nil
+	}
+}
+
+// turn keeps the settings of a watch that is on already.
+func turn[T any](watch **T, on bool) {
+	if !on {
+		*watch = nil
+	} else if *watch == nil {
+		*watch = new(T)
+	}
+}
+
+// replaceKeys replaces the watches that set one field. Those that stay keep their settings.
+func replaceKeys(s *source, values []string, field func(*sources.KeyWatch) *string) {
+	s.Spec.Keys = slices.DeleteFunc(s.Spec.Keys, func(k sources.KeyWatch) bool { return *field(&k) != "" && !slices.Contains(values, *field(&k)) })
+	for _, value := range values {
+		if !slices.ContainsFunc(s.Spec.Keys, func(k sources.KeyWatch) bool { return *field(&k) == value }) {
+			var added sources.KeyWatch
+			*field(&added) = value
+			s.Spec.Keys = append(s.Spec.Keys, added)
+		}
+	}
+}

@@ -1,0 +1,87 @@
+// Package trigger knows as much of Knative's Triggers as the bridge needs, and judges their filters. It is pure.
+package trigger
+
+import (
+	"cmp"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	duckv1 "knative.dev/pkg/apis/duck/v1"
+	"knative.dev/pkg/kmeta"
+
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+// APIVersion is that of Brokers and Triggers.
+const APIVersion = "eventing.knative.dev/v1"
+
+// Trigger subscribes something to a Broker.
+type Trigger struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+
+	Spec   Spec          `json:"spec"`
+	Status duckv1.Status `json:"status,omitzero"`
+}
+
+// Spec is a Trigger's spec. Where it has Filters, Knative ignores its Filter.
+type Spec struct {
+	Broker string `json:"broker"`
+	Filter struct {
+		Attributes map[string]string `json:"attributes,omitempty"`
+	} `json:"filter,omitzero"`
+	Filters    []Filter           `json:"filters,omitempty"`
+	Subscriber duckv1.Destination `json:"subscriber"`
+}
+
+// Filter is an expression of the CloudEvents Subscriptions API.
+type Filter struct {
+	All    []Filter          `json:"all,omitempty"`
+	Any    []Filter          `json:"any,omitempty"`
+	Not    *Filter           `json:"not,omitempty"`
+	Exact  map[string]string `json:"exact,omitempty"`
+	Prefix map[string]string `json:"prefix,omitempty"`
+	Suffix map[string]string `json:"suffix,omitempty"`
+	CESQL  string            `json:"cesql,omitempty"`
+}
+
+// IsBroker reports whether a reference is to a Broker.
+func IsBroker(ref *duckv1.KReference) bool {
+	return ref != nil && ref.Kind == "Broker" && strings.HasPrefix(ref.APIVersion, "eventing.knative.dev/")
+}
+
+// New makes the Trigger that feeds a sink with a source's events.
+func New(source string, broker duckv1.KReference, sink *sinks.IstioSink) *Trigger {
+	t := &Trigger{
+		TypeMeta: metav1.TypeMeta{APIVersion: APIVersion, Kind: "Trigger"},
+		ObjectMeta: metav1.ObjectMeta{
+			Name: kmeta.ChildName(source+"-to-", sink.Name), Namespace: cmp.Or(broker.Namespace, sink.Namespace),
+			// Knative's controller finds Triggers by this, and only its webhook would add it.
+			Labels: map[string]string{"eventing.knative.dev/broker": broker.Name},
+		},
+		Spec: Spec{
+			Broker:     broker.Name,
+			Filters:    []Filter{{Prefix: map[string]string{"type": events.TypePrefix}}},
+			Subscriber: duckv1.Destination{Ref: &duckv1.KReference{APIVersion: sinks.SchemeGroupVersion.String(), Kind: "IstioSink", Name: sink.Name}},
+		},
+	}
+	if t.Namespace != sink.Namespace {
+		t.Spec.Subscriber.Ref.Namespace = sink.Namespace
+	}
+	return t
+}
+
+// Feeds reports whether the Trigger delivers from that Broker to that sink.
+func (t *Trigger) Feeds(broker string, sink *sinks.IstioSink) bool {
+	return cmp.Or(t.Spec.Broker, "default") == broker && Reaches(t.Spec.Subscriber, t.Namespace, sink)
+}
+
+// Reaches reports whether a destination, as written in a namespace, is the sink.
+func Reaches(to duckv1.Destination, namespace string, sink *sinks.IstioSink) bool {
+	if ref := to.Ref; ref != nil {
+		return ref.Kind == "IstioSink" && ref.Name == sink.Name && cmp.Or(ref.Namespace, namespace) == sink.Namespace
+	}
+	address := sink.Status.Address
+	return to.URI != nil && address != nil && address.URL != nil && to.URI.Host == address.URL.Host
+}

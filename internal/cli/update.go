@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/eventingconsul/eventing-consul/internal/cli/cluster"
+	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
+)
+
+func (a *app) update() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "update NAME",
+		Short: "Change a ConsulSource, and wait until it is Ready",
+		Long:  "Change a ConsulSource, and wait until it is Ready. Only what the flags name changes. A list is replaced, and an empty value clears a setting.",
+		Example: `  # Watch fewer services, and nodes too
+  kn source consul update consul --exclude 'test-*' --nodes
+
+  # Drop the filter and an extension
+  kn source consul update consul --filter '' --ce-override team-`,
+		Args: one("the name of the ConsulSource"), ValidArgsFunction: a.completeSources,
+	}
+	edits, waiting := sourceFlags(cmd), a.waitFlags(cmd)
+	cmd.RunE = a.onCluster(func(ctx context.Context, c *cluster.Cluster, args []string) error {
+		if len(edits.changes) == 0 {
+			return errors.New("no flag says what to change")
+		}
+		if err := c.Sources.Edit(ctx, c.Namespace, args[0], edits.apply); err != nil {
+			return err
+		}
+		return waiting.until(ctx, a.did("updated", target{c.Sources.Resource, c.Namespace, args[0]}))
+	})
+	return cmd
+}
+
+func (a *app) delete() *cobra.Command {
+	return &cobra.Command{
+		Use:     "delete NAME...",
+		Short:   "Delete ConsulSources, leaving their entries in the mesh",
+		Example: "  kn source consul delete consul",
+		Args:    cobra.MinimumNArgs(1), ValidArgsFunction: a.completeSources,
+		RunE: a.onCluster(func(ctx context.Context, c *cluster.Cluster, names []string) error {
+			sinks, _ := c.Sinks.List(ctx, c.Namespace, "") // Only for a hint, which needs no permission of its own.
+			var errs []error
+			for _, name := range names {
+				if err := c.Sources.Delete(ctx, c.Namespace, name); err != nil {
+					errs = append(errs, err)
+					continue
+				}
+				a.did("deleted", target{c.Sources.Resource, c.Namespace, name})
+				for _, sink := range sinks {
+					if lists(sink, c.Namespace+"/"+name) {
+						terminal.Linef(a.Out, "IstioSink '%s' keeps its entries for as long as it lists it.", sink.Name)
+					}
+				}
+			}
+			return errors.Join(errs...)
+		}),
+	}
+}

@@ -1,0 +1,182 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cloudevents/sdk-go/v2/event"
+	"github.com/spf13/cobra"
+	"go.uber.org/zap"
+	"knative.dev/pkg/logging"
+
+	"github.com/eventingconsul/eventing-consul/internal/adapter"
+	"github.com/eventingconsul/eventing-consul/internal/adapter/watch"
+	"github.com/eventingconsul/eventing-consul/internal/backoff"
+	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
+	"github.com/eventingconsul/eventing-consul/internal/consul"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+const statusPeriod = 250 * time.Millisecond
+
+func (a *app) watch() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "watch",
+		Short: "Print a Consul's changes live, as the events that a Trigger would see",
+		Example: `  # Services, as they change
+  kn source consul watch --address localhost:8500
+
+  # Whole CloudEvents, one a line, for keys too
+  kn source consul watch --key-prefix config/ -o json`,
+		Args: cobra.NoArgs,
+	}
+	input, output := a.localFlags(cmd), outputFlag(cmd, "json")
+	input.edits.addWatches(cmd)
+	repeats := cmd.Flags().Bool("repeats", false, "Also print the service.synced and catalog.listed events that repeat what was printed")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return input.watch(cmd.Context(), &eventPrinter{out: a.Out, json: *output == "json", repeats: *repeats, first: map[string]string{}})
+	}
+	return cmd
+}
+
+func (l *local) watch(ctx context.Context, printer *eventPrinter) error {
+	set, err := l.read()
+	if err != nil {
+		return err
+	}
+	all, err := l.sources(set)
+	if err != nil {
+		return err
+	}
+	if len(all) > 1 {
+		return fmt.Errorf("the files hold %d ConsulSources, and a watch is of one", len(all))
+	}
+	s := all[0]
+	config, err := l.config(s)
+	if err != nil {
+		return err
+	}
+	// The pipeline would try a mistyped address for ever.
+	conn, err := consul.Connect(ctx, config)
+	if err != nil {
+		return hint(err)
+	}
+	conn.Close()
+	terminal.Linef(l.ErrOut, "Watching the datacenter %s at %s.", conn.Origin.Datacenter, config.Address)
+
+	watching, stop := context.WithCancelCause(logging.WithLogger(ctx, zap.NewNop().Sugar()))
+	defer stop(nil)
+	pipeline := adapter.NewPipeline(adapter.Config{
+		Consul: config, Watches: s.Spec.Watches, Source: events.Source(s.Namespace, s.Name),
+		Keys: func() (events.Keys, error) { return nil, nil },
+		Send: func(_ context.Context, e event.Event) error {
+			if overrides := s.Spec.CloudEventOverrides; overrides != nil {
+				for name, value := range overrides.Extensions {
+					e.SetExtension(name, value)
+				}
+			}
+			if err := printer.print(e); err != nil {
+				stop(err)
+			}
+			return nil
+		},
+	}, 0)
+	var work sync.WaitGroup
+	work.Go(func() { showDoubts(watching, l.ErrOut, pipeline.Watcher) })
+	pipeline.Run(watching)
+	if work.Wait(); ctx.Err() != nil {
+		return nil // An interrupt is how a watch ends.
+	}
+	return context.Cause(watching)
+}
+
+// showDoubts tells when silence doesn't mean that nothing changes.
+func showDoubts(ctx context.Context, w io.Writer, watcher *watch.Watcher) {
+	last, told := "", map[string]bool{}
+	for backoff.Sleep(ctx, statusPeriod) {
+		status, doubt := watcher.Status(), ""
+		if status.Doubt != nil {
+			doubt = fmt.Sprintf("In doubt (%s): %v", consul.ReasonOf(status.Doubt), status.Doubt)
+		}
+		if doubt != last && doubt == "" {
+			fmt.Fprintln(w, "No longer in doubt.")
+		} else if doubt != last {
+			terminal.Linef(w, "%s", doubt)
+		}
+		last = doubt
+		for _, p := range status.Problems {
+			if !told[p.Service] {
+				told[p.Service] = true
+				terminal.Linef(w, "Skipping the service %s: %s", p.Service, p.Message)
+			}
+		}
+	}
+}
+
+// eventPrinter prints events, one a line.
+type eventPrinter struct {
+	json, repeats bool
+
+	mu  sync.Mutex
+	out io.Writer
+	// first has the sequence of the first event about each service, and of the first listing.
+	first map[string]string
+}
+
+func (p *eventPrinter) print(e event.Event) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.repeats && p.isRepeat(e) {
+		return nil
+	}
+	line, err := summarize(e)
+	if p.json {
+		var data []byte
+		data, err = terminal.JSON(e)
+		line = string(data)
+	}
+	_, writeErr := fmt.Fprintln(p.out, line)
+	return errors.Join(err, writeErr)
+}
+
+func (p *eventPrinter) isRepeat(e event.Event) bool {
+	if !events.IsServiceType(e.Type()) && e.Type() != events.TypeCatalogListed {
+		return false
+	}
+	sequence := fmt.Sprint(e.Extensions()[events.ExtensionSequence])
+	if _, seen := p.first[e.Subject()]; !seen {
+		p.first[e.Subject()] = sequence
+	}
+	return (e.Type() == events.TypeServiceSynced || e.Type() == events.TypeCatalogListed) && p.first[e.Subject()] != sequence
+}
+
+func summarize(e event.Event) (line string, err error) {
+	detail := clip(string(e.Data()))
+	switch {
+	case events.IsServiceType(e.Type()):
+		var service events.Service
+		err = e.DataAs(&service)
+		detail = fmt.Sprintf("health=%v instances=%d", e.Extensions()[events.ExtensionHealth], len(service.Instances))
+		for _, change := range service.Changes[:min(len(service.Changes), endpointsShown)] {
+			what := string(change.Kind)
+			if change.Kind == events.HealthChanged {
+				what = fmt.Sprintf("%s -> %s", change.From, change.To)
+			}
+			detail += fmt.Sprintf("; %s on %s: %s", clip(change.ID), clip(change.Node), what)
+		}
+		if more := len(service.Changes) - endpointsShown; more > 0 {
+			detail += fmt.Sprintf("; and %d more", more)
+		}
+	case e.Type() == events.TypeCatalogListed:
+		var listing events.Listing
+		err = e.DataAs(&listing)
+		detail = fmt.Sprintf("services=%d", len(listing.Services))
+	}
+	at := e.Time().Local().Format(time.TimeOnly)
+	return terminal.Inert(strings.TrimSpace(fmt.Sprintf("%s  %-39s  %-16s  %s", at, e.Type(), clip(e.Subject()), detail))), err
+}
