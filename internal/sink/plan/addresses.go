@@ -12,7 +12,6 @@ import (
 type addresses struct {
 	byHost map[string]netip.Addr
 	hosts  map[netip.Addr]string
-	full   bool
 }
 
 func newAddresses() addresses {
@@ -48,7 +47,6 @@ func (a *addresses) assign(host string, fixed netip.Addr, mapping *translate.Map
 		}
 		if address == first {
 			a.release(host)
-			a.full = true
 			return netip.Addr{}, "", false
 		}
 	}
@@ -61,12 +59,9 @@ func (a *addresses) take(host string, address netip.Addr) {
 	a.byHost[host], a.hosts[address] = address, host
 }
 
-// release frees a host's address, and reports whether some host went without one.
-func (a *addresses) release(host string) (wasFull bool) {
+func (a *addresses) release(host string) {
 	delete(a.hosts, a.byHost[host])
 	delete(a.byHost, host)
-	wasFull, a.full = a.full, false
-	return wasFull
 }
 
 func hashInto(within netip.Prefix, host string) netip.Addr {

@@ -24,6 +24,8 @@ type Plan struct {
 	waiting   map[string]sets.Set[string]
 	foreign   foreignEntries
 	addresses addresses
+	// rangeFull means that some host went without a virtual IP.
+	rangeFull bool
 }
 
 // Service is one service's part of a Plan.
@@ -87,11 +89,7 @@ func (p *Plan) Update(name string, views []translate.View) (next Service, woken 
 		return !granted
 	})
 	next.Problems = log.Problems(name)
-	for _, verdict := range next.Verdicts {
-		if slices.Contains(problem.Reasons, verdict.Reason) {
-			next.skipped++
-		}
-	}
+	next.skipped = countSkipped(views, next.Verdicts)
 	if len(next.Hosts)+len(next.Entries)+len(next.Problems) == 0 {
 		delete(p.services, name)
 	} else {
@@ -100,6 +98,18 @@ func (p *Plan) Update(name string, views []translate.View) (next Service, woken 
 		p.services[name] = kept
 	}
 	return next, woken
+}
+
+func countSkipped(views []translate.View, verdicts []translate.Verdict) (instances int) {
+	for _, view := range views {
+		instances += view.Oversized
+	}
+	for _, verdict := range verdicts {
+		if slices.Contains(problem.Reasons, verdict.Reason) {
+			instances++
+		}
+	}
+	return instances
 }
 
 func (p *Plan) grant(service string, host translate.Host, log *problem.Log) (granted bool, woken []string) {
@@ -120,6 +130,7 @@ func (p *Plan) grant(service string, host translate.Host, log *problem.Log) (gra
 		if !ok {
 			log.Add(problem.NoVirtualIP, fmt.Sprintf("%s is left out: %s has no free address", name, p.mapping.VirtualIPs))
 			delete(p.owners, name)
+			p.rangeFull = true
 			return false, nil
 		}
 		spec.Addresses = []string{address.String()}
@@ -133,12 +144,18 @@ func (p *Plan) grant(service string, host translate.Host, log *problem.Log) (gra
 
 func (p *Plan) free(host string) (woken []string) {
 	delete(p.owners, host)
-	if !p.addresses.release(host) {
-		return sets.List(p.waiting[host])
+	p.addresses.release(host)
+	return append(sets.List(p.waiting[host]), p.waitingForAddress()...)
+}
+
+// waitingForAddress names the services that may have found the range full, now that it may have room.
+func (p *Plan) waitingForAddress() (woken []string) {
+	if !p.rangeFull {
+		return nil
 	}
-	// The range was full, so anyone may be waiting for the address.
-	for _, other := range slices.Sorted(maps.Keys(p.waiting)) {
-		woken = append(woken, sets.List(p.waiting[other])...)
+	p.rangeFull = false
+	for _, host := range slices.Sorted(maps.Keys(p.waiting)) {
+		woken = append(woken, sets.List(p.waiting[host])...)
 	}
 	return woken
 }
@@ -146,13 +163,17 @@ func (p *Plan) free(host string) (woken []string) {
 // NoteForeign records what someone else's ServiceEntry claims: nothing, once it is deleted.
 // It returns the services that need an Update.
 func (p *Plan) NoteForeign(name string, hosts, addresses []string) (woken []string) {
-	for _, host := range p.foreign.set(name, hosts, addresses) {
+	affected := p.foreign.set(name, hosts, addresses)
+	if len(affected) == 0 {
+		return nil
+	}
+	for _, host := range affected {
 		woken = append(woken, sets.List(p.waiting[host])...)
 		if owner := p.owners[host]; owner != "" {
 			woken = append(woken, owner)
 		}
 	}
-	return woken
+	return append(woken, p.waitingForAddress()...)
 }
 
 // Services names the services that have a part in the plan.

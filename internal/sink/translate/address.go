@@ -57,7 +57,10 @@ func splitTagged(tagged events.Address) (scheme, host string, number int) {
 		return "", tagged.Address, tagged.Port
 	}
 	number, _ = strconv.Atoi(parsed.Port())
-	return parsed.Scheme, parsed.Hostname(), cmp.Or(tagged.Port, number)
+	if scheme = parsed.Scheme; scheme == "grpcs" || parsed.Query().Get("isSecure") == "true" {
+		scheme = "tls" // A proxy that took it for plain gRPC or HTTP would break the handshake.
+	}
+	return scheme, parsed.Hostname(), cmp.Or(tagged.Port, number)
 }
 
 // cleanAddress gives an IP address or a hostname in the form that istiod takes, or "" if it is neither.

@@ -8,10 +8,17 @@ import (
 	"slices"
 	"strings"
 
+	networking "istio.io/api/networking/v1"
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+)
+
+const (
+	// portInfix stands between a named port and the main host, in that port's own host.
+	portInfix    = ".port."
+	maxPortHosts = 2 * maxNamedPorts
 )
 
 // Host is one host's ServiceEntry.
@@ -30,6 +37,8 @@ type claim struct {
 	host     string
 	selector map[string]string
 	port     sinks.NamedPort
+	// kin are the same ports on the service's other hosts. One that is new to this host takes its number from them.
+	kin []*networking.ServicePort
 	// onePort keeps the instances' other ports off the host.
 	onePort bool
 	// pods means that the selector is the user's, and can't be narrowed.
@@ -55,6 +64,8 @@ func (t *translation) addHost(b *backend, c claim) {
 	}
 	entry := t.serviceEntry(b, c)
 	switch {
+	case entry == nil && c.pods:
+		t.log.Add(problem.MissingPort, c.host+" waits for an instance in Consul to tell its port: for pods alone, set port")
 	case entry == nil:
 	case !isHost(c.host):
 		t.log.Add(problem.InvalidHost, fmt.Sprintf("%.260q is no valid host", c.host))
@@ -84,12 +95,28 @@ func (t *translation) mainSelector(b *backend) map[string]string {
 }
 
 func (t *translation) mainClaim(b *backend) claim {
+	host := t.hostName(b) + "." + b.domain
 	return claim{
-		host:     t.hostName(b) + "." + b.domain,
+		host:     host,
+		kin:      t.kinPorts(host),
 		selector: t.mainSelector(b),
 		port:     sinks.NamedPort{Name: mainPort, Port: t.settings.Port, Protocol: t.settings.Protocol},
 		pods:     t.hasPods(b),
 	}
+}
+
+// kinPorts gives a main host's ports once it is built, and those that its port hosts had.
+func (t *translation) kinPorts(mainHost string) []*networking.ServicePort {
+	var ports []*networking.ServicePort
+	if main := t.result.Host(mainHost); main != nil {
+		ports = append(ports, main.Entry.Spec.Ports...)
+	}
+	for _, host := range t.previous.Hosts {
+		if strings.HasSuffix(host.Name(), portInfix+mainHost) {
+			ports = append(ports, host.Entry.Spec.Ports...)
+		}
+	}
+	return ports
 }
 
 func (t *translation) mainClaims(b *backend) []claim {
@@ -119,7 +146,7 @@ func (t *translation) furtherClaims(b *backend) []claim {
 	}
 	for _, name := range t.portNames(b, main.host) {
 		c := under(name+".port", labelPortPrefix+name, t.declaredPort(name))
-		c.onePort = true
+		c.onePort, c.kin = true, main.kin
 		claims = append(claims, c)
 	}
 	return claims
@@ -127,23 +154,24 @@ func (t *translation) furtherClaims(b *backend) []claim {
 
 // portNames gives the named ports that have a host of their own. Such a host outlives its instances.
 func (t *translation) portNames(b *backend, mainHost string) []string {
-	names := namesOfPorts(b.members)
+	// Those that have a host come first, so that a flood of new names can't push them out.
+	var names []string
 	for _, host := range t.previous.Hosts {
-		if name, ok := strings.CutSuffix(host.Name(), ".port."+mainHost); ok && isDNSLabel(name) && !slices.Contains(names, name) {
+		if name, ok := strings.CutSuffix(host.Name(), portInfix+mainHost); ok && isDNSLabel(name) {
 			names = append(names, name)
 		}
 	}
-	// Those that have a host come first, so that a flood of new names can't push them out.
-	isNew := func(name string) bool { return t.previous.Host(name+".port."+mainHost) == nil }
-	names = append(slices.DeleteFunc(slices.Clone(names), isNew), slices.DeleteFunc(names, func(name string) bool { return !isNew(name) })...)
+	for _, name := range namesOfPorts(b.members) {
+		if t.previous.Host(name+portInfix+mainHost) == nil {
+			names = append(names, name)
+		}
+	}
 	if len(names) > maxPortHosts {
 		t.log.Add(problem.PortLeftOut, fmt.Sprintf("only %d named ports get a host of their own", maxPortHosts))
 		return names[:maxPortHosts]
 	}
 	return names
 }
-
-const maxPortHosts = 2 * maxNamedPorts
 
 func (t *translation) aliasClaims(b *backend) []claim {
 	var claims []claim

@@ -74,37 +74,37 @@ func (t *translation) admit(b *backend, view *View, instance *events.Instance) (
 }
 
 func (t *translation) memberLabels(b *backend, view *View, instance events.Instance, named map[string]port) map[string]string {
-	labels := t.consulLabels(instance)
-	t.dropPodLabels(labels)
-	labels[labelBackend] = b.id
-	labels[labelDatacenter] = labelValue(view.Origin.Datacenter)
+	own := map[string]string{labelBackend: b.id, labelDatacenter: labelValue(view.Origin.Datacenter)}
 	for name := range named {
-		labels[labelPortPrefix+name] = present
+		own[labelPortPrefix+name] = present
 	}
 	for _, tag := range t.settings.Hosts.Tags {
 		if hasTag(instance, fold(tag)) {
-			labels[labelTagPrefix+fold(tag)] = present
+			own[labelTagPrefix+fold(tag)] = present
 		}
 	}
 	split := false
 	for _, role := range t.settings.SplitByTag {
 		if hasTag(instance, fold(role.Tag)) {
-			labels[labelTagPrefix+fold(role.Tag)], split = present, true
+			own[labelTagPrefix+fold(role.Tag)], split = present, true
 		}
 	}
 	if !split {
-		maps.Copy(labels, t.mainSelector(b))
+		maps.Copy(own, t.mainSelector(b))
 	}
+	labels := t.consulLabels(instance)
+	maps.Copy(labels, own)
+	t.dropPodLabels(labels, own)
 	return labels
 }
 
 // weight gives an instance's share of traffic, or 0 and the reason for it.
 func (t *translation) weight(instance *events.Instance, allFail bool) (weight int, reason, message string) {
 	switch {
-	case instance.Health == events.Warning && isSet(t.settings.Health.RouteWarning):
-		weight = instance.Weights.Warning
 	case instance.Health == events.Passing, allFail && instance.Health != events.Maintenance:
 		weight = instance.Weights.Passing
+	case instance.Health == events.Warning && isSet(t.settings.Health.RouteWarning):
+		weight = instance.Weights.Warning
 	default:
 		return 0, reasonUnhealthy, "its health is " + events.Escape(string(instance.Health))
 	}

@@ -56,14 +56,17 @@ func (t *translation) labelFault(key, value string, count int) string {
 }
 
 // dropPodLabels keeps a registration from joining a host by giving itself the labels of that host's pods.
-func (t *translation) dropPodLabels(labels map[string]string) {
+// The labels that the bridge itself gave it stay.
+func (t *translation) dropPodLabels(labels, own map[string]string) {
 	for _, service := range slices.Sorted(maps.Keys(t.PodSelectors)) {
 		selector := t.PodSelectors[service]
 		if !selects(selector, labels) {
 			continue
 		}
 		for key := range selector {
-			delete(labels, key)
+			if _, stays := own[key]; !stays {
+				delete(labels, key)
+			}
 		}
 		if service != t.service {
 			t.log.Add(problem.LabelDropped, fmt.Sprintf("labels are dropped that match the podSelector of %.64q", service))

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 )
@@ -81,7 +80,7 @@ func (m *Mapping) addRule(rule sinks.ServiceRule) error {
 	}
 	selector := map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(rule.PodSelector)) {
-		if len(validation.IsQualifiedName(key)) > 0 || isOwnLabel(key) {
+		if !isLabelKey(key) || isOwnLabel(key) {
 			return fmt.Errorf("podSelector: %q can't be a label's key", key)
 		}
 		selector[key] = string(rule.PodSelector[key])

@@ -16,6 +16,7 @@ import (
 type portChoice struct {
 	members  []member
 	previous []*networking.ServicePort
+	kin      []*networking.ServicePort
 	// partial means that a source is not yet heard, so its instances can't say their protocol.
 	partial bool
 }
@@ -81,13 +82,10 @@ func (t *translation) declaredPort(name string) sinks.NamedPort {
 	return sinks.NamedPort{Name: name}
 }
 
-// servicePort gives the user's number, else the one that the host had, else the commonest.
+// servicePort gives the user's number, else the one that the host or its kin had, else the commonest.
 // Its protocol is the user's, else what most instances say.
 func (t *translation) servicePort(want sinks.NamedPort, choice portChoice) *networking.ServicePort {
-	previous := &networking.ServicePort{}
-	if at := slices.IndexFunc(choice.previous, func(p *networking.ServicePort) bool { return p.GetName() == want.Name }); at >= 0 {
-		previous = choice.previous[at]
-	}
+	previous := cmp.Or(portNamed(choice.previous, want.Name), portNamed(choice.kin, want.Name), &networking.ServicePort{})
 	fallback := upper(t.settings.DefaultProtocol)
 	numbers, said := map[int]int{}, map[string]int{}
 	for _, m := range choice.members {
@@ -105,6 +103,13 @@ func (t *translation) servicePort(want sinks.NamedPort, choice portChoice) *netw
 		protocol = cmp.Or(previous.Protocol, protocol, fallback)
 	}
 	return &networking.ServicePort{Name: want.Name, Number: number, Protocol: cmp.Or(upper(want.Protocol), protocol)}
+}
+
+func portNamed(ports []*networking.ServicePort, name string) *networking.ServicePort {
+	if at := slices.IndexFunc(ports, func(p *networking.ServicePort) bool { return p.GetName() == name }); at >= 0 {
+		return ports[at]
+	}
+	return nil
 }
 
 // commonest gives the value with most votes, or the zero value if there is none.

@@ -24,7 +24,7 @@ func (t *translation) serviceEntry(b *backend, c claim) *istio.ServiceEntry {
 	} else if len(members) == 0 && !c.pods {
 		return nil
 	}
-	choice := portChoice{members: members, previous: previous.Spec.Ports, partial: t.isUnheard(Sources(previous))}
+	choice := portChoice{members: members, previous: previous.Spec.Ports, kin: c.kin, partial: t.isUnheard(Sources(previous))}
 	ports := t.servicePorts(c, choice)
 	if len(ports) == 0 {
 		return nil
