@@ -21,7 +21,8 @@ import (
 
 const (
 	namespace = stack.SampleNamespace
-	// byHand is the namespace and the service of the entries that measure the floor.
+	// byHand is the service of the entries that measure the floor. They share the catalog's namespace,
+	// since istiod's work for an entry grows with the entries and hosts beside it.
 	byHand      = "by-hand"
 	stepTimeout = 30 * time.Minute
 )
@@ -71,10 +72,7 @@ func (r *rig) prepare(ctx context.Context) error {
 	if err := r.ApplyBridge(ctx, r.bridge); err != nil {
 		return err
 	}
-	if err := r.ApplyNamespace(ctx, byHand); err != nil {
-		return err
-	}
-	if _, err := r.istio.ServiceEntries(byHand).Create(ctx, &istio.ServiceEntry{
+	if _, err := r.istio.ServiceEntries(namespace).Create(ctx, &istio.ServiceEntry{
 		ObjectMeta: metav1.ObjectMeta{Name: byHand},
 		Spec: networking.ServiceEntry{
 			Hosts: []string{host(byHand)}, Addresses: []string{"240.1.0.1"}, Resolution: networking.ServiceEntry_STATIC,
@@ -82,6 +80,10 @@ func (r *rig) prepare(ctx context.Context) error {
 			WorkloadSelector: &networking.WorkloadSelector{Labels: map[string]string{"app": byHand}},
 		},
 	}, metav1.CreateOptions{}); err != nil {
+		return err
+	}
+	// A host's first endpoint is a full push, which no sample should be.
+	if _, err := r.timeByHand(ctx); err != nil {
 		return err
 	}
 	return r.WaitReady(ctx, stack.Broker(namespace), r.bridge.Sink(), r.bridge.Trigger())
@@ -108,7 +110,7 @@ func (r *rig) timeByHand(ctx context.Context) (time.Duration, error) {
 	r.written++
 	instance := consul.Instance{Service: byHand, Address: address(r.written), Port: servicePort}
 	return r.timed(ctx, isRouted(true, instance), func() error {
-		_, err := r.istio.WorkloadEntries(byHand).Create(ctx, &istio.WorkloadEntry{
+		_, err := r.istio.WorkloadEntries(namespace).Create(ctx, &istio.WorkloadEntry{
 			ObjectMeta: metav1.ObjectMeta{GenerateName: "entry-"},
 			Spec:       networking.WorkloadEntry{Address: instance.Address, Labels: map[string]string{"app": byHand}},
 		}, metav1.CreateOptions{})

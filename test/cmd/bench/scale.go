@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/eventingconsul/eventing-consul/internal/backoff"
+	"github.com/eventingconsul/eventing-consul/internal/sink/translate"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 )
@@ -102,11 +103,12 @@ func (b *bench) thousandServices(ctx context.Context, r *rig) (err error) {
 	if b.thousand, err = r.sync(ctx, c); err != nil {
 		return err
 	}
-	hosts, err := r.istio.ServiceEntries(namespace).List(ctx, metav1.ListOptions{})
+	ours := metav1.ListOptions{LabelSelector: translate.LabelSink}
+	hosts, err := r.istio.ServiceEntries(namespace).List(ctx, ours)
 	if err != nil {
 		return err
 	}
-	entries, err := r.istio.WorkloadEntries(namespace).List(ctx, metav1.ListOptions{})
+	entries, err := r.istio.WorkloadEntries(namespace).List(ctx, ours)
 	if err != nil {
 		return err
 	}
@@ -163,19 +165,24 @@ func (b *bench) plainWriters(ctx context.Context, r *rig) error {
 		for _, entry := range b.thousand.serviceEntries {
 			entry.ObjectMeta = bare(entry.ObjectMeta)
 			writers.Go(func() error {
-				_, err := r.istio.ServiceEntries(byHand).Create(ctx, entry, metav1.CreateOptions{})
+				_, err := r.istio.ServiceEntries(namespace).Create(ctx, entry, metav1.CreateOptions{})
 				return err
 			})
 		}
 		for _, entry := range b.thousand.workloadEntries {
 			entry.ObjectMeta = bare(entry.ObjectMeta)
 			writers.Go(func() error {
-				_, err := r.istio.WorkloadEntries(byHand).Create(ctx, entry, metav1.CreateOptions{})
+				_, err := r.istio.WorkloadEntries(namespace).Create(ctx, entry, metav1.CreateOptions{})
 				return err
 			})
 		}
 		return writers.Wait()
 	}
+	// The sink would take these for its own.
+	if err := r.Patch(ctx, r.bridge.Sink(), "spec: {pods: {replicas: 0}}"); err != nil {
+		return err
+	}
+	backoff.Sleep(ctx, 5*time.Second)
 	var plain time.Duration
 	used, err := usedBy(func() (err error) {
 		plain, err = r.timed(ctx, thousandServices.isSynced, write)

@@ -70,7 +70,7 @@ func peakConnections(ctx context.Context, to netip.AddrPort) (peak int, err erro
 	}
 	const established = 1
 	for tick := time.Tick(250 * time.Millisecond); ctx.Err() == nil; <-tick {
-		sockets, err := proc.NetTCP()
+		sockets, err := proc.NetTCP() //nolint:staticcheck // Its successor needs netlink, for no gain here.
 		if err != nil {
 			return 0, err
 		}
