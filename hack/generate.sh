@@ -8,9 +8,13 @@ client=$module/pkg/client
 kinds=("$module/pkg/apis/sinks/v1alpha1" "$module/pkg/apis/sources/v1alpha1")
 bin=$PWD/.tools/bin
 
-go build -C hack/generators -o "$bin/" tool
+go build -C hack/generators -o "$bin/" tool ./schemagen
 
 "$bin/controller-gen" object crd paths=./pkg/apis/... output:crd:dir=config/crds
+
+rm -rf schemas
+mkdir schemas
+"$bin/schemagen"
 
 rm -rf pkg/client
 "$bin/client-gen" --go-header-file /dev/null --clientset-name versioned --input-base "" \
