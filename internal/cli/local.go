@@ -42,7 +42,6 @@ func (l *local) read() (manifest.Set, error) {
 			return set, err
 		}
 	}
-	// This is also how a misspelt kind shows.
 	if slices.Sort(set.Ignored); len(set.Ignored) > 0 {
 		terminal.Linef(l.ErrOut, "Ignoring the objects of kind %s.", strings.Join(slices.Compact(set.Ignored), ", "))
 	}

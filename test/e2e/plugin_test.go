@@ -86,12 +86,14 @@ func TestPluginManagesAndExplains(t *testing.T) {
 
 	// Only a service whose instances all pass gets through this, so the sink never learns of the swap.
 	f.patch(f.Trigger(), "spec: {filters: [{exact: {health: passing}}]}")
+	// A Broker learns of Triggers in order, so once it serves a newer one it has the new filter.
 	after, err := f.stack.Record(f.ctx(), f.Namespace, "after")
 	f.must(err)
-	f.register(instance("other", 9))
+	f.register(instance("till-probe", 9))
 	_, err = after.Wait(f.ctx())
 	f.must(err)
-	f.register(up.WithStatus("critical"), down.WithStatus("passing"), instance("till", 3).WithStatus("critical"))
+	f.register(up.WithStatus("critical"))
+	f.register(down.WithStatus("passing"))
 	f.waitPluginSays("explain Till", 1, `depends on health`, `blocks catalog.listed`, `192.0.2.2:8080 +passing +\S+ \(missing\)`, `192.0.2.1 +- +\S+ \(stale\)`)
 	f.patch(f.Trigger(), "spec: {filters: [{prefix: {type: dev.knative.consul.}}]}")
 

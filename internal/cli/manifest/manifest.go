@@ -32,9 +32,16 @@ type Set struct {
 	Ignored []string
 }
 
+// YAML also ends a line at a lone CR. The reader of documents doesn't, and all but the first would be lost.
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // Read adds the objects of one file: YAML documents, JSON values or Lists.
 func (s *Set) Read(file io.Reader) error {
-	documents := utilyaml.NewYAMLReader(bufio.NewReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop))))
+	text, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return err
+	}
+	documents := utilyaml.NewYAMLReader(bufio.NewReader(strings.NewReader(lineEnds.Replace(string(text)))))
 	for number := 1; ; number++ {
 		document, err := documents.Read()
 		if errors.Is(err, io.EOF) {
@@ -74,6 +81,8 @@ func (s *Set) add(object []byte) error {
 	var head *struct {
 		metav1.TypeMeta
 		Items []json.RawMessage
+		// With the API version, these give away an object whose kind is misspelt.
+		Spec struct{ Consul, Sources json.RawMessage }
 	}
 	err := json.Unmarshal(object, &head)
 	switch {
@@ -87,11 +96,11 @@ func (s *Set) add(object []byte) error {
 				return err
 			}
 		}
-	case strings.EqualFold(head.Kind, "ConsulSource"):
+	case strings.EqualFold(head.Kind, "ConsulSource"), head.APIVersion == sources.SchemeGroupVersion.String() && head.Spec.Consul != nil:
 		source := &sources.ConsulSource{}
 		s.Sources = append(s.Sources, source)
 		return decode(object, head.TypeMeta, source, checkSource)
-	case strings.EqualFold(head.Kind, "IstioSink"):
+	case strings.EqualFold(head.Kind, "IstioSink"), head.APIVersion == sinks.SchemeGroupVersion.String() && head.Spec.Sources != nil:
 		sink := &sinks.IstioSink{}
 		s.Sinks = append(s.Sinks, sink)
 		return decode(object, head.TypeMeta, sink, checkSink)

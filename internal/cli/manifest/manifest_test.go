@@ -22,6 +22,7 @@ func TestReadsFilesAsPeopleSaveThem(t *testing.T) {
 		"empty documents": "# bridge\n---\n" + both + "--- # end\n\n---\n",
 		"other kinds":     both + "---\n{apiVersion: eventing.knative.dev/v1, kind: Trigger, spec: {broker: b}}",
 		"Windows":         "\ufeff" + strings.ReplaceAll(both, "\n", "\r\n"),
+		"CR":              strings.ReplaceAll(both, "\n", "\r"),
 		"UTF-16":          utf16,
 		"JSON values":     "\ufeff" + sourceJSON + "\r\n" + sinkJSON,
 		"JSON documents":  sourceJSON + "\n---\n" + sinkJSON,
@@ -37,16 +38,18 @@ func TestReadsFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestNamesWhatIsWrong(t *testing.T) {
 	for file, want := range map[string]string{
-		both + "  hosts: {sufix: x}":                      `document 2: IstioSink "s": unknown field "spec.hosts.sufix"`,
-		sinkYAML + "  Protocol: http":                     `unknown field "spec.Protocol"`,
-		sinkYAML + "  protocol: htp":                      `spec.protocol: Unsupported value: "htp"`,
-		sinkYAML + "  podPort: http":                      `podPort`,
-		sinkYAML + "  services: [{name: a, port: 70000}]": `spec.services[0].port: Invalid value: "70000"`,
-		sourceYAML + "  resyncPeriod: 1ms":                `resyncPeriod must be 1s or more`,
-		sourceYAML + "  resyncPeriod: soon":               `invalid duration "soon"`,
-		sourceYAML + sinkYAML:                             `key "kind" already set`,
-		strings.Replace(sinkYAML, "[{name: c}]", "[]", 1): `must list a source`,
-		strings.Replace(sinkYAML, "v1alpha1", "v1", 1):    `apiVersion sinks.knative.dev/v1alpha1`,
+		both + "  hosts: {sufix: x}":                            `document 2: IstioSink "s": unknown field "spec.hosts.sufix"`,
+		sinkYAML + "  Protocol: http":                           `unknown field "spec.Protocol"`,
+		sinkYAML + "  protocol: htp":                            `spec.protocol: Unsupported value: "htp"`,
+		sinkYAML + "  podPort: http":                            `podPort`,
+		sinkYAML + "  services: [{name: a, port: 70000}]":       `spec.services[0].port: Invalid value: "70000"`,
+		sourceYAML + "  resyncPeriod: 1ms":                      `resyncPeriod must be 1s or more`,
+		sourceYAML + "  resyncPeriod: soon":                     `invalid duration "soon"`,
+		sourceYAML + sinkYAML:                                   `key "kind" already set`,
+		strings.Replace(sinkYAML, "[{name: c}]", "[]", 1):       `must list a source`,
+		strings.Replace(sinkYAML, "v1alpha1", "v1", 1):          `apiVersion sinks.knative.dev/v1alpha1`,
+		strings.Replace(both, "ConsulSource", "ConsulSorce", 1): `must be kind ConsulSource`,
+		strings.Replace(both, "IstioSink", "IstoSink", 1):       `must be kind IstioSink`,
 		"just text": `no Kubernetes object`,
 	} {
 		if err := new(Set).Read(strings.NewReader(file)); err == nil || !strings.Contains(err.Error(), want) {
