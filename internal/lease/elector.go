@@ -18,9 +18,12 @@ import (
 
 const (
 	// Duration is how long a standby waits for a holder that has stopped renewing.
-	Duration      = 10 * time.Second
-	renewDeadline = 7 * time.Second
-	retryPeriod   = 2 * time.Second
+	Duration = 10 * time.Second
+	// WindDown is how long a term may go on after its context has ended, and still be over before a standby begins.
+	WindDown = 2 * time.Second
+
+	retryPeriod   = 1500 * time.Millisecond
+	renewDeadline = Duration - retryPeriod - WindDown
 )
 
 // Term is one spell of holding the Lease.
@@ -57,13 +60,13 @@ func (e *Elector) Run(ctx context.Context) error {
 
 func (e *Elector) serveOneTerm(ctx context.Context) error {
 	won := make(chan context.Context, 1)
+	lock := &resourcelock.LeaseLock{
+		LeaseMeta:  metav1.ObjectMeta{Namespace: e.Namespace, Name: e.Name},
+		Client:     annotatingLeases{e.Client.Leases(e.Namespace), e},
+		LockConfig: resourcelock.ResourceLockConfig{Identity: e.Identity},
+	}
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
-		Lock: &resourcelock.LeaseLock{
-			LeaseMeta:  metav1.ObjectMeta{Namespace: e.Namespace, Name: e.Name},
-			Client:     annotatingLeases{e.Client.Leases(e.Namespace), e},
-			LockConfig: resourcelock.ResourceLockConfig{Identity: e.Identity},
-		},
-		LeaseDuration: Duration, RenewDeadline: renewDeadline, RetryPeriod: retryPeriod, ReleaseOnCancel: true,
+		Lock: lock, LeaseDuration: Duration, RenewDeadline: renewDeadline, RetryPeriod: retryPeriod,
 		Callbacks: leaderelection.LeaderCallbacks{
 			OnStartedLeading: func(leading context.Context) { won <- leading },
 			OnStoppedLeading: func() {},
@@ -86,8 +89,22 @@ func (e *Elector) serveOneTerm(ctx context.Context) error {
 	}
 	resign()
 	campaign.Wait()
+	if e.currentTerm() != nil {
+		release(context.WithoutCancel(ctx), lock)
+	}
 	e.setTerm(nil)
 	return nil
+}
+
+// release spares a standby its wait. client-go's ReleaseOnCancel won't do: after a failed renewal it
+// releases first and stops the work afterwards, by which time the standby may be at work too.
+func release(ctx context.Context, lock *resourcelock.LeaseLock) {
+	ctx, cancel := context.WithTimeout(ctx, WindDown)
+	defer cancel()
+	if record, _, err := lock.Get(ctx); err == nil && record.HolderIdentity == lock.Identity() {
+		record.HolderIdentity = ""
+		_ = lock.Update(ctx, *record) // If this fails, the Lease runs out.
+	}
 }
 
 func (e *Elector) currentTerm() Term {
@@ -144,6 +161,11 @@ type annotatingLeases struct {
 }
 
 func (l annotatingLeases) Leases(string) coordination.LeaseInterface { return l }
+
+// Create leaves a missing Lease to the controller, which gives it its owner.
+func (annotatingLeases) Create(context.Context, *coordinationv1.Lease, metav1.CreateOptions) (*coordinationv1.Lease, error) {
+	return nil, errors.New("the controller has not made the Lease yet")
+}
 
 func (l annotatingLeases) Get(ctx context.Context, name string, options metav1.GetOptions) (*coordinationv1.Lease, error) {
 	ctx, cancel := context.WithTimeout(ctx, renewDeadline)

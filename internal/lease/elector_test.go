@@ -1,0 +1,184 @@
+package lease
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"go.uber.org/goleak"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	coordination "k8s.io/client-go/kubernetes/typed/coordination/v1"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// cluster holds one Lease, and notes who is at work.
+type cluster struct {
+	t     *testing.T
+	mu    sync.Mutex
+	lease *coordinationv1.Lease
+	busy  *pod
+}
+
+// pod is an elector, and its way to the API server.
+type pod struct {
+	coordination.LeaseInterface
+	*Elector
+	cluster *cluster
+	stop    func()
+	cutOff  atomic.Bool
+	// found is the note that its latest term began with.
+	found atomic.Value
+}
+
+func (c *cluster) start(name string) *pod {
+	p := &pod{cluster: c}
+	p.Elector = &Elector{Client: p, Name: "lease", Identity: name, Begin: func(annotations map[string]string) Term {
+		p.found.Store(annotations["note"])
+		return &slowTerm{pod: p}
+	}}
+	ctx, cancel := context.WithCancel(c.t.Context())
+	var running sync.WaitGroup
+	running.Go(func() {
+		if err := p.Run(ctx); err != nil {
+			c.t.Error(err)
+		}
+	})
+	p.stop = func() { cancel(); running.Wait() }
+	c.t.Cleanup(p.stop)
+	synctest.Wait()
+	return p
+}
+
+func (c *cluster) atWork() *pod {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.busy
+}
+
+func (c *cluster) handOver(from, to *pod) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.busy != from {
+		c.t.Error("two pods were at work at once")
+	}
+	c.busy = to
+}
+
+func (p *pod) Leases(string) coordination.LeaseInterface { return p }
+
+func (p *pod) Get(ctx context.Context, name string, _ metav1.GetOptions) (*coordinationv1.Lease, error) {
+	if p.cutOff.Load() {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	}
+	p.cluster.mu.Lock()
+	defer p.cluster.mu.Unlock()
+	if p.cluster.lease == nil {
+		return nil, apierrors.NewNotFound(coordinationv1.Resource("leases"), name)
+	}
+	return p.cluster.lease.DeepCopy(), nil
+}
+
+func (p *pod) Update(ctx context.Context, lease *coordinationv1.Lease, _ metav1.UpdateOptions) (*coordinationv1.Lease, error) {
+	if _, err := p.Get(ctx, lease.Name, metav1.GetOptions{}); err != nil {
+		return nil, err
+	}
+	p.cluster.mu.Lock()
+	defer p.cluster.mu.Unlock()
+	if lease.ResourceVersion != p.cluster.lease.ResourceVersion {
+		return nil, apierrors.NewConflict(coordinationv1.Resource("leases"), lease.Name, errors.New("it has changed"))
+	}
+	version, _ := strconv.Atoi(lease.ResourceVersion)
+	p.cluster.lease = lease.DeepCopy()
+	p.cluster.lease.ResourceVersion = strconv.Itoa(version + 1)
+	return p.cluster.lease.DeepCopy(), nil
+}
+
+// slowTerm takes nearly all the time that it may to stop.
+type slowTerm struct {
+	pod  *pod
+	over atomic.Bool
+}
+
+func (s *slowTerm) Run(ctx context.Context) {
+	s.pod.cluster.handOver(nil, s.pod)
+	<-ctx.Done()
+	time.Sleep(WindDown - time.Millisecond)
+	s.pod.cluster.handOver(s.pod, nil)
+	s.over.Store(true)
+}
+
+func (s *slowTerm) Annotations() map[string]string {
+	if s.over.Load() {
+		return map[string]string{"note": s.pod.Identity + " is done"}
+	}
+	return map[string]string{"note": s.pod.Identity + " works"}
+}
+
+func withStandby(t *testing.T, test func(t *testing.T, c *cluster, holder, standby *pod)) {
+	synctest.Test(t, func(t *testing.T) {
+		c := &cluster{t: t, lease: &coordinationv1.Lease{}}
+		holder, standby := c.start("a"), c.start("b")
+		time.Sleep(time.Minute)
+		if c.atWork() != holder || standby.Holder() != "a" || errors.Join(holder.Ready(), standby.Ready()) != nil {
+			t.Fatal("a should work, and b be Ready and know of it")
+		}
+		test(t, c, holder, standby)
+	})
+}
+
+func TestAHolderThatStopsHandsOverWithItsLastNotes(t *testing.T) {
+	withStandby(t, func(t *testing.T, c *cluster, holder, standby *pod) {
+		holder.stop()
+		time.Sleep(Duration / 2)
+		if c.atWork() != standby || standby.found.Load() != "a is done" {
+			t.Errorf("b should be at work with a's last note, and has %q", standby.found.Load())
+		}
+	})
+}
+
+func TestAHolderThatIsCutOffStopsBeforeTheStandbyBegins(t *testing.T) {
+	withStandby(t, func(t *testing.T, c *cluster, holder, standby *pod) {
+		holder.cutOff.Store(true)
+		time.Sleep(17 * time.Second)
+		if c.atWork() != standby || standby.found.Load() != "a works" || holder.Ready() == nil || holder.Live() != nil {
+			t.Error("b should be at work, and a alive but not Ready")
+		}
+		holder.cutOff.Store(false)
+		time.Sleep(time.Minute)
+		if c.atWork() != standby || holder.Ready() != nil {
+			t.Error("a should stand by")
+		}
+		standby.stop()
+		time.Sleep(Duration / 2)
+		if c.atWork() != holder || holder.found.Load() != "b is done" {
+			t.Error("a should work again, from b's notes and not from its own")
+		}
+	})
+}
+
+func TestAMissingLeaseIsWaitedFor(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := &cluster{t: t}
+		p := c.start("a")
+		time.Sleep(time.Minute)
+		if c.atWork() != nil || p.Ready() == nil {
+			t.Error("with no Lease, a should neither work nor be Ready")
+		}
+		c.mu.Lock()
+		c.lease = &coordinationv1.Lease{}
+		c.mu.Unlock()
+		time.Sleep(Duration / 2)
+		if c.atWork() != p {
+			t.Error("a should work")
+		}
+	})
+}
