@@ -2,6 +2,7 @@ package sink
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -45,6 +46,13 @@ var (
 	outcomeBusy         = outcome{"busy", http.StatusTooManyRequests}
 	outcomeStopping     = outcome{"stopping", http.StatusServiceUnavailable}
 )
+
+// countRefusalsFromZero lets an alert see the first refusal: a counter that first shows at 1 has no increase.
+func countRefusalsFromZero(ctx context.Context) {
+	for _, refusal := range []outcome{outcomeMalformed, outcomeTooLarge, outcomeBadSignature, outcomeExpired, outcomeTooManyParts, outcomeBusy} {
+		eventsMetric.Add(ctx, 0, refusal.name)
+	}
+}
 
 const (
 	// maxRequests bounds the memory of the requests being read, whoever sends them.

@@ -59,6 +59,7 @@ func Run(ctx context.Context) error {
 		Begin: func(annotations map[string]string) lease.Term { return newTerm(p, annotations) },
 	}
 
+	countRefusalsFromZero(ctx)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return p.elector.Run(ctx) })
 	group.Go(func() error { return serve.Probes(ctx, p.elector.Live, p.ready) })

@@ -13,6 +13,7 @@ import (
 	"go.uber.org/zap"
 	"knative.dev/pkg/logging"
 
+	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/internal/report"
 	"github.com/eventingconsul/eventing-consul/internal/sink/core"
 	"github.com/eventingconsul/eventing-consul/internal/sink/ledger"
@@ -22,12 +23,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
-const (
-	checkpointAnnotation = "consul.knative.dev/checkpoint"
-	// drainTimeout is how long acknowledged changes may still be written once the term is over.
-	// It is shorter than the time between a failed renewal and a standby's takeover.
-	drainTimeout = 2 * time.Second
-)
+const checkpointAnnotation = "consul.knative.dev/checkpoint"
 
 // term is one spell of work, from reading the entries back to giving the Lease up.
 type term struct {
@@ -44,6 +40,8 @@ type term struct {
 	checkpoint ledger.Checkpoint
 	faults     map[string]report.Fault // by what failed
 	closed     bool
+	// deleted stops all writes, which would only fight the garbage collector.
+	deleted bool
 }
 
 func newTerm(p *process, annotations map[string]string) *term {
@@ -71,7 +69,7 @@ func (t *term) Run(ctx context.Context) {
 
 	t.locked(func() { t.closed = true })
 	t.working.Store(nil)
-	deadline := time.AfterFunc(drainTimeout, stop)
+	deadline := time.AfterFunc(lease.WindDown, stop) // What was acknowledged may still be written.
 	defer deadline.Stop()
 	t.writeUntil(draining, draining.Done(), &work)
 	stop()
@@ -119,7 +117,7 @@ func (t *term) writeUntil(ctx context.Context, done <-chan struct{}, work *sync.
 func (t *term) dueWrites() (writes []mirror.Write, later <-chan time.Time, finished bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.core == nil {
+	if t.core == nil || t.deleted {
 		return nil, nil, t.closed
 	}
 	now := time.Now()

@@ -85,13 +85,16 @@ func (t *term) specFollower() follower {
 	return follower{
 		selector: fields.OneTermEqualSelector("metadata.name", t.self.Name).String(),
 		listed: func(objects []mirror.Object, _ string) {
-			t.locked(func() { delete(t.faults, faultOfSink) })
+			t.locked(func() {
+				delete(t.faults, faultOfSink)
+				t.deleted = len(objects) == 0
+			})
 			for _, object := range objects {
 				changed(object)
 			}
 		},
 		changed: changed,
-		deleted: func(mirror.Object) {}, // The pod goes with it.
+		deleted: func(mirror.Object) { t.locked(func() { t.deleted = true }) },
 		failed:  func(err error) { t.fail(faultOfSink, reasonAPIServer, err) },
 	}
 }
@@ -106,6 +109,7 @@ func (t *term) fail(what, reason string, err error) {
 }
 
 func (t *term) configure(sink *sinks.IstioSink) {
+	t.deleted = sink.DeletionTimestamp != nil
 	previous := t.sink
 	if previous != nil && previous.UID == sink.UID && previous.Generation == sink.Generation &&
 		previous.Annotations[sinks.ReleaseAnnotation] == sink.Annotations[sinks.ReleaseAnnotation] {
