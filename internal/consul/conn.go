@@ -2,7 +2,6 @@ package consul
 
 import (
 	"context"
-	"net"
 	"net/http"
 	"sync/atomic"
 	"time"
@@ -27,6 +26,7 @@ type Conn struct {
 	config      Config
 	secret      credentials
 	transport   *http.Transport
+	hangUp      context.CancelFunc
 	client      *api.Client
 	multiplexed atomic.Bool
 }
@@ -57,9 +57,11 @@ func (c *Conn) open(ctx context.Context, maxConnections int) error {
 	if err != nil {
 		return err
 	}
+	life, hangUp := context.WithCancel(context.WithoutCancel(ctx))
+	c.hangUp = hangUp
 	c.transport = &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
-		DialContext:         (&net.Dialer{Timeout: 5 * time.Second}).DialContext,
+		DialContext:         dialWithin(life),
 		TLSClientConfig:     tlsConfig,
 		TLSHandshakeTimeout: 5 * time.Second,
 		ForceAttemptHTTP2:   true,
@@ -95,8 +97,8 @@ func (c *Conn) open(ctx context.Context, maxConnections int) error {
 	return nil
 }
 
-// Close drops the idle connections.
-func (c *Conn) Close() { c.transport.CloseIdleConnections() }
+// Close ends every connection.
+func (c *Conn) Close() { c.hangUp() }
 
 // Multiplexed reports whether many queries share one connection.
 func (c *Conn) Multiplexed() bool { return c.multiplexed.Load() }
@@ -108,6 +110,9 @@ func (c *Conn) Capacity() int {
 	}
 	return c.config.MaxConnections
 }
+
+// HasToken is false where requests are anonymous.
+func (c *Conn) HasToken() bool { return c.secret.token != "" }
 
 // Rotated reports whether the credentials have changed since Connect.
 func (c *Conn) Rotated() bool {

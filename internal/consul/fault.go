@@ -85,6 +85,8 @@ func (c *Conn) explainStatus(status api.StatusError) *Fault {
 		return faultf(ReasonTokenRejected, "Consul rejects the token: %.200q", body)
 	case status.Code/100 == 3:
 		return faultf(ReasonUnreadable, "Consul redirects the request, as it does for a name such as a//b")
+	case status.Code == http.StatusBadRequest && body == "":
+		return faultf(ReasonUnreadable, "Consul refuses the path, as it does for a name with an unprintable character")
 	case strings.Contains(body, "No cluster leader"):
 		return errNoLeader
 	case strings.Contains(body, "boolean expression"):

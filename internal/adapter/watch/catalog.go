@@ -68,8 +68,8 @@ func (c *catalog) run(ctx context.Context) error {
 	c.note(func() { c.unread.Delete(servicesWatch) })
 	c.followVanished(ctx)
 	c.work.Go(func() { c.watchList(ctx) })
-	for backoff.Sleep(ctx, auditPeriod) && c.reread(ctx, time.Now()) == nil {
-		c.pokeOne()
+	for turn := 0; backoff.Sleep(ctx, auditPeriod) && c.reread(ctx, time.Now()) == nil; turn++ {
+		c.pokeOne(turn)
 	}
 	return context.Cause(ctx)
 }
@@ -229,13 +229,12 @@ func (c *catalog) rehome(service string, changes []events.Change) {
 	}
 }
 
-// pokeOne has some service read again: the list looks the same without node:read, but no service does.
-func (c *catalog) pokeOne() {
+// pokeOne has each service read again in its turn: the list looks the same without node:read, but no service does.
+func (c *catalog) pokeOne(turn int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, f := range c.followers {
-		signal(f.poked)
-		return
+	if names := slices.Sorted(maps.Keys(c.followers)); len(names) > 0 {
+		signal(c.followers[names[turn%len(names)]].poked)
 	}
 }
 

@@ -55,6 +55,9 @@ func (f *follower) run(ctx context.Context) {
 	pace := rate.NewLimiter(maxReadsPerSecond, maxReadsPerSecond)
 	for failures := 0; pace.Wait(ctx) == nil; {
 		reply, err := f.readSurely(ctx)
+		if err == nil {
+			err = f.confirmLosses(ctx, reply.Value)
+		}
 		if ctx.Err() != nil {
 			return
 		}
@@ -92,7 +95,7 @@ func (f *follower) awaitChange(ctx context.Context) bool {
 	select {
 	case woke := <-f.open:
 		f.open = nil
-		if len(woke.Value) == 0 || woke.Index <= max(woke.after, f.index.Load()) {
+		if len(woke.Value) == 0 || woke.Index <= max(woke.after, f.index.Load()) || f.confirmLosses(ctx, woke.Value) != nil {
 			return false
 		}
 		f.publish(ctx, woke.instancesReply)
@@ -143,16 +146,25 @@ func (f *follower) readSurely(ctx context.Context) (instancesReply, error) {
 	return reply, nil
 }
 
-func (f *follower) read(ctx context.Context, filter string) (instancesReply, error) {
+func (f *follower) read(ctx context.Context, filter string) (reply instancesReply, err error) {
 	c := f.catalog
+	err = c.asReader(ctx, func() error {
+		spelling, _ := c.spelling(f.name)
+		reply, err = c.conn.Instances(ctx, spelling, consul.Query{Filter: filter})
+		return err
+	})
+	return reply, err
+}
+
+// asReader runs a read once there is room for it.
+func (c *catalog) asReader(ctx context.Context, read func() error) error {
 	select {
 	case c.readers <- struct{}{}:
 		defer func() { <-c.readers }()
+		return read()
 	case <-ctx.Done():
-		return instancesReply{}, ctx.Err()
+		return ctx.Err()
 	}
-	spelling, _ := c.spelling(f.name)
-	return c.conn.Instances(ctx, spelling, consul.Query{Filter: filter})
 }
 
 func (f *follower) publish(ctx context.Context, reply instancesReply) {
@@ -165,6 +177,7 @@ func (f *follower) publish(ctx context.Context, reply instancesReply) {
 	}
 	c.tell(func(o *outbox.Outbox, now time.Time) { o.Observe(now, f.name, f.instances, oversized) })
 	c.rehome(f.name, changes)
+	f.recordSighting()
 	c.note(func() {
 		logChange(ctx, events.Escape(f.name), c.doubts[f.name], nil)
 		delete(c.doubts, f.name)

@@ -50,14 +50,15 @@ type Watcher struct {
 	// unread holds the watches that have yet to be read once.
 	unread sets.Set[string]
 	// doubts holds why each service in doubt is so.
-	doubts map[string]error
+	doubts    map[string]error
+	sightings map[string]sighting
 }
 
 // New makes a watcher for watches that have their defaults.
 func New(config consul.Config, watches sources.Watches, tell Tell) *Watcher {
 	w := &Watcher{
 		config: config, watches: watches, selection: Select(watches.Services), tell: tell, feeds: newFeeds(watches),
-		feedFaults: map[string]error{}, unread: sets.New[string](), doubts: map[string]error{},
+		feedFaults: map[string]error{}, unread: sets.New[string](), doubts: map[string]error{}, sightings: map[string]sighting{},
 	}
 	for _, f := range w.feeds {
 		w.unread.Insert(f.String())

@@ -1,0 +1,71 @@
+package catalog
+
+import (
+	"slices"
+	"testing"
+
+	client "github.com/eventingconsul/eventing-consul/internal/consul"
+	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/test/internal/consul"
+)
+
+func TestNotSeeingIsNotGone(t *testing.T) {
+	t.Parallel()
+	setRules := func(rules string) func(*rig) error {
+		return func(r *rig) error { return r.token.SetRules(r.t.Context(), rules) }
+	}
+	for name, test := range map[string]struct {
+		filter        string
+		lose, restore func(*rig) error
+		reason        string
+	}{
+		"no node:read":                {"", setRules(consul.ReadServices), setRules(consul.ReadCatalog), client.ReasonInstancesHidden},
+		"no node:read, with a filter": {"Service.Port == 8080", setRules(consul.ReadServices), setRules(consul.ReadCatalog), client.ReasonInstancesHidden},
+		"no service:read":             {"", setRules(consul.ReadNodes), setRules(consul.ReadCatalog), client.ReasonCatalogEmpty},
+		"no service:read for one": {
+			"", setRules(consul.ReadCatalog + `service "web" { policy = "deny" }`), setRules(consul.ReadCatalog), client.ReasonPermissionLost,
+		},
+		"no node:read for one": {
+			"", setRules(consul.ReadCatalog + `node "node-192.0.2.3" { policy = "deny" }`), setRules(consul.ReadCatalog), client.ReasonPermissionLost,
+		},
+		"no Consul": {
+			"", func(r *rig) error { r.Stop(); return nil }, func(r *rig) error { return r.Restart(r.t.Context()) }, client.ReasonUnreachable,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, consul.Options{ACL: true})
+			web, other, db := instance("web", 1), instance("web", 3), instance("db", 2)
+			r.register(web, other, db)
+			r.follow(sources.ServiceWatch{Filter: test.filter})
+			r.waitNames("db", "web")
+
+			r.must(test.lose(r))
+			r.waitDoubt(test.reason)
+			r.must(differs("web", []string{passing(web), passing(other)}, r.seen()["web"]))
+			if test.reason == client.ReasonInstancesHidden || test.reason == client.ReasonPermissionLost {
+				if listed := r.nextListing(); !slices.Contains(listed, "web") {
+					t.Errorf("the listing %q would remove web", listed)
+				}
+			}
+
+			r.must(test.restore(r))
+			r.must(r.Deregister(t.Context(), db))
+			r.waitNames("web")
+			r.waitDoubt("")
+		})
+	}
+}
+
+func TestATokenThatIsNarrowOnPurposeStillSeesRemovals(t *testing.T) {
+	r := newRig(t, consul.Options{ACL: true})
+	r.must(r.token.SetRules(t.Context(), consul.ReadNodes+`service "Web" { policy = "read" } service "consul" { policy = "read" }`))
+	one, two := instance("Web", 1), instance("Web", 2)
+	r.register(one, two, instance("secret", 3))
+	r.follow(sources.ServiceWatch{})
+	r.waitNames("web")
+	r.must(r.Deregister(t.Context(), one))
+	r.waitService("web", passing(two))
+	r.must(r.Deregister(t.Context(), two))
+	r.waitNames()
+	r.waitDoubt("")
+}
