@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,7 +12,11 @@ import (
 	"testing"
 
 	"github.com/hashicorp/consul/api"
-	"sigs.k8s.io/yaml"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/discovery/cached/memory"
+	"k8s.io/client-go/restmapper"
 
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
@@ -30,39 +35,46 @@ func TestManualAndSamplesApply(t *testing.T) {
 	if err := shared.ApplyNamespace(t.Context(), namespace); err != nil {
 		t.Fatal(err)
 	}
-	dryRun := func(manifests map[string]string) (string, error) {
-		// kubectl names the file in each error, so each object gets one that is named for its origin.
-		dir := t.TempDir()
-		for origin, manifest := range manifests {
-			objects, err := kube.Parse(manifest)
-			if err != nil {
-				return "", fmt.Errorf("%s: %w", origin, err)
-			}
-			for i, object := range objects {
-				object.SetNamespace(namespace)
-				text, err := yaml.Marshal(object)
-				if err == nil {
-					err = os.WriteFile(filepath.Join(dir, fmt.Sprintf("%s.%d.yaml", strings.ReplaceAll(origin, "/", "_"), i)), text, 0o600)
-				}
-				if err != nil {
-					return "", err
-				}
-			}
-		}
-		return shared.Kubectl(t.Context(), "apply", "--server-side", "--force-conflicts", "--dry-run=server", "--validate=strict", "-f", dir)
-	}
-
 	manifests := shippedManifests(t)
-	out, err := dryRun(manifests)
-	if err != nil {
-		t.Error(err)
+	for origin, manifest := range manifests {
+		if err := dryRunStrictly(t.Context(), namespace, manifest); err != nil {
+			t.Errorf("%s: %v", origin, err)
+		}
 	}
-	t.Logf("%d objects from %d blocks and files", strings.Count(out, "(server dry run)"), len(manifests))
+	t.Logf("Tried %d blocks and files", len(manifests))
 
 	misspelt := strings.Replace(manifests["config/samples/quickstart.yaml"], "  consul:", "  resyncPeriodd: 5s\n  consul:", 1)
-	if out, err := dryRun(map[string]string{"misspelt": misspelt}); err == nil || !strings.Contains(out, "resyncPeriodd") {
+	if err := dryRunStrictly(t.Context(), namespace, misspelt); err == nil || !strings.Contains(err.Error(), "resyncPeriodd") {
 		t.Errorf("a misspelt field was not named: %v", err)
 	}
+}
+
+// dryRunStrictly applies a manifest's objects in one namespace, whichever they name, and stores nothing.
+func dryRunStrictly(ctx context.Context, namespace, manifest string) error {
+	objects, err := kube.Parse(manifest)
+	if err != nil {
+		return err
+	}
+	mapper := restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(shared.Client.Discovery()))
+	for _, object := range objects {
+		mapping, err := mapper.RESTMapping(object.GroupVersionKind().GroupKind(), object.GroupVersionKind().Version)
+		if err != nil {
+			return err
+		}
+		if object.SetNamespace(""); mapping.Scope.Name() == meta.RESTScopeNameNamespace {
+			object.SetNamespace(namespace)
+		}
+		body, err := object.MarshalJSON()
+		if err != nil {
+			return err
+		}
+		if _, err := shared.Dynamic.Resource(mapping.Resource).Namespace(object.GetNamespace()).Patch(ctx, object.GetName(), types.ApplyPatchType, body,
+			metav1.PatchOptions{FieldManager: "manual", Force: new(true), DryRun: []string{metav1.DryRunAll}, FieldValidation: metav1.FieldValidationStrict},
+		); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // shippedManifests gives the manual's blocks of whole objects and the sample files, by where they are.

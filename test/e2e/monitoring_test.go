@@ -69,6 +69,11 @@ func TestMonitoringFitsThePods(t *testing.T) {
 		return errors.Join(faults...)
 	})
 
+	fromController, err := controllers[0].Metrics(f.ctx())
+	if f.must(err); fromController.Sum("kn_workqueue_adds_total") == 0 {
+		t.Errorf("the controller has no work queue metrics among %v", slices.Sorted(maps.Keys(fromController)))
+	}
+
 	checkPodMonitor(f, adapter, sink)
 	for component, pod := range map[string]pods.Pod{"adapter": adapter, "sink": sink, "controller": controllers[0]} {
 		checkNetworkPolicy(f, component, pod)
