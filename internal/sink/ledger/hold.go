@@ -51,6 +51,6 @@ func (h *hold) release() {
 	}
 }
 
-func (h *hold) isOver(now time.Time, size int, policy sinks.Removal) bool {
-	return !h.since.IsZero() && (now.Sub(h.since) >= policy.HoldTimeout.Duration || !h.isMassive(size, policy))
+func (h *hold) isOver(now time.Time, policy sinks.Removal) bool {
+	return !h.since.IsZero() && now.Sub(h.since) >= policy.HoldTimeout.Duration
 }

@@ -125,7 +125,7 @@ func (s *source) applyService(now time.Time, sequence events.Sequence, service *
 	r.watermark = sequence
 	changed := false
 	if len(service.Instances) == 0 && service.Oversized == 0 {
-		changed = s.remove(now, r, service.Origin, service.Catalog)
+		changed = s.remove(now, r, service.Origin)
 	} else {
 		changed = r.unheard || r.origin != service.Origin || r.oversized != service.Oversized ||
 			!slices.EqualFunc(r.instances, service.Instances, events.Instance.Equal)
@@ -157,12 +157,31 @@ func (s *source) applyListing(now time.Time, sequence events.Sequence, next *eve
 	}
 	var outcome Outcome
 	for _, name := range slices.Sorted(maps.Keys(s.records)) {
-		if r := s.records[name]; !s.listing.names.Has(name) && r.watermark < sequence && s.remove(now, r, next.Origin, next.Catalog) {
-			outcome.Changed = append(outcome.Changed, name)
+		switch r := s.records[name]; {
+		case r.watermark >= sequence:
+		case !s.listing.names.Has(name):
+			if s.remove(now, r, next.Origin) {
+				outcome.Changed = append(outcome.Changed, name)
+			}
+		case r.phase == held:
+			s.move(r, present, r.filter) // It is back, and its state is on its way.
 		}
 	}
-	s.hold.resumed = time.Time{}
+	// A recovery ends the hold only here. The catalog's size recovers with the first service that is heard of
+	// again, and it takes a listing to tell those that are still gone from those that are yet to be heard.
+	if s.hold.resumed = (time.Time{}); s.countHeld() == 0 {
+		s.hold.since = time.Time{}
+	}
 	return outcome
+}
+
+func (s *source) countHeld() (count int32) {
+	for _, r := range s.records {
+		if r.phase == held {
+			count++
+		}
+	}
+	return count
 }
 
 // noteCatalog keeps the newest description of the catalog, and the size to judge a shrinking by.
@@ -185,12 +204,13 @@ func (s *source) adoptFilter(filter string) {
 	}
 }
 
-// remove takes a service out, or holds it. It reports whether the service's view changed.
-func (s *source) remove(now time.Time, r *record, origin events.Origin, catalog events.Catalog) bool {
+// remove takes a service out, or holds it, going by the newest that is known of the catalog.
+// It reports whether the service's view changed.
+func (s *source) remove(now time.Time, r *record, origin events.Origin) bool {
 	switch {
 	case r.phase == forgotten || r.phase == leaving:
 		return false
-	case r.phase != hostOnly && r.filter == catalog.Filter && s.hold.isMassive(catalog.Size, s.policy):
+	case r.phase != hostOnly && r.filter == s.catalog.Filter && s.hold.isMassive(s.catalog.Size, s.policy):
 		s.hold.begin(now)
 		r.origin = origin
 		s.move(r, held, r.filter)
@@ -206,9 +226,9 @@ func (s *source) leave(now time.Time, r *record) {
 	r.instances, r.oversized, r.unheard, r.left = nil, 0, false, now
 }
 
-// endHoldIfDue carries out the held removals once the catalog has recovered, or the hold has run out.
+// endHoldIfDue carries out the held removals once the hold has run out.
 func (s *source) endHoldIfDue(now time.Time) (changed []string) {
-	if !s.hold.isOver(now, s.catalog.Size, s.policy) {
+	if !s.hold.isOver(now, s.policy) {
 		return nil
 	}
 	for name, r := range s.records {
@@ -247,15 +267,7 @@ func (s *source) status(now time.Time) Source {
 	default:
 		status.State = sinks.SourceHeard
 	}
-	if s.hold.since.IsZero() {
-		return status
-	}
-	for _, r := range s.records {
-		if r.phase == held {
-			status.HeldRemovals++
-		}
-	}
-	if status.HeldRemovals > 0 {
+	if status.HeldRemovals = s.countHeld(); status.HeldRemovals > 0 {
 		status.HeldUntil = new(metav1.NewTime(s.hold.since.Add(s.policy.HoldTimeout.Duration)).Rfc3339Copy())
 	}
 	return status
