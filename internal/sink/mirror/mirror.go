@@ -89,7 +89,7 @@ func (m *Mirror) Observe(object Object) {
 	key := KeyOf(object)
 	if m.isNews(key, parseVersion(object.GetResourceVersion())) {
 		m.store(key, object, 0)
-		m.review(key)
+		m.reviewNews(key)
 	}
 }
 
@@ -98,7 +98,7 @@ func (m *Mirror) ObserveDeleted(key Key, resourceVersion string) {
 	version := parseVersion(resourceVersion)
 	if m.isNews(key, version) || m.stored[key].version == version {
 		delete(m.stored, key)
-		m.review(key)
+		m.reviewNews(key)
 	}
 }
 
@@ -124,6 +124,14 @@ func (m *Mirror) store(key Key, object Object, answers uint64) {
 		next.answers = known.answers
 	}
 	m.stored[key] = next
+}
+
+// reviewNews spares a write that lost a race the rest of its wait, since the watch has now told what won.
+func (m *Mirror) reviewNews(key Key) {
+	if failed := m.failures[key]; failed != nil && isRace(failed.err) {
+		failed.retry = time.Time{}
+	}
+	m.review(key)
 }
 
 // review queues a key if it needs a write.

@@ -13,14 +13,18 @@ const (
 	// A burst takes new changes for shortBurst. It goes on up to longBurst only to work off a backlog.
 	shortBurst = 100 * time.Millisecond
 	longBurst  = 4 * time.Second
+	// stall is how long a gap waits for the writes under way, so that one that hangs doesn't hold up the rest.
+	stall = time.Second
 )
 
 var outageBackoff = backoff.Policy{First: 100 * time.Millisecond, Longest: 3 * time.Second}
 
 type pacer struct {
-	began, lastDone time.Time
-	flying          int
-	drained         bool
+	began time.Time
+	// active is when a write last began or ended.
+	active  time.Time
+	flying  int
+	drained bool
 
 	// While the API server fails, only one write at a time tries it.
 	outages   int
@@ -34,22 +38,29 @@ func (p *pacer) opens(now time.Time) (time.Time, bool) {
 	case p.outages > 0:
 		return p.notBefore, p.flying == 0
 	case age >= longBurst || age >= shortBurst && p.drained:
-		return p.lastDone.Add(gap), p.flying == 0
+		return p.gapEnds(), true
 	}
 	return now, true
 }
 
+func (p *pacer) gapEnds() time.Time {
+	if p.flying > 0 {
+		return p.active.Add(stall)
+	}
+	return p.active.Add(gap)
+}
+
 func (p *pacer) start(now time.Time) {
-	if p.flying == 0 && now.Sub(p.lastDone) >= gap {
+	if !now.Before(p.gapEnds()) {
 		p.began = now
 	}
 	p.flying++
-	p.drained = false
+	p.active, p.drained = now, false
 }
 
 func (p *pacer) done(now time.Time, unavailable, backlog bool) {
 	p.flying--
-	p.lastDone, p.drained = now, p.flying == 0 && !backlog
+	p.active, p.drained = now, p.flying == 0 && !backlog
 	if !unavailable {
 		p.outages = 0
 	} else if !now.Before(p.notBefore) {

@@ -19,6 +19,9 @@ import (
 // MaxWriters bounds the writes under way.
 const MaxWriters = 16
 
+// longOutage is how many failures in a row take some seconds.
+const longOutage = 5
+
 var retryBackoff = backoff.Policy{First: 100 * time.Millisecond, Longest: 15 * time.Second}
 
 // Verb is create, update or delete.
@@ -129,16 +132,24 @@ func (m *Mirror) Done(now time.Time, write Write, answer Object, err error) {
 		delete(m.failures, key)
 		m.review(key)
 	}
+	if !isOutage(err) && m.pacer.outages >= longOutage {
+		// The API server is back. Left to their backoff, new entries would come well after the removal of the old.
+		m.retry(func(failed *failure) bool { return isOutage(failed.err) })
+	}
 	m.queue.finish(f.job, f.step)
-	m.pacer.done(now, err != nil && !isRefusal(err) && !isRace(err), m.queue.isReady())
+	m.pacer.done(now, isOutage(err), m.queue.isReady())
 }
 
 // Tick queues the failed writes whose retry is due.
 func (m *Mirror) Tick(now time.Time) {
+	m.retry(func(failed *failure) bool { return !now.Before(failed.retry) })
+}
+
+func (m *Mirror) retry(isDue func(*failure) bool) {
 	for _, key := range slices.SortedFunc(maps.Keys(m.failures), compareKeys) {
 		if _, needed := m.stepFor(key); !needed {
 			delete(m.failures, key)
-		} else if failed := m.failures[key]; !now.Before(failed.retry) {
+		} else if failed := m.failures[key]; isDue(failed) {
 			failed.retry = time.Time{}
 			m.review(key)
 		}
@@ -154,6 +165,8 @@ func isRefusal(err error) bool {
 func isRace(err error) bool {
 	return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err)
 }
+
+func isOutage(err error) bool { return err != nil && !isRefusal(err) && !isRace(err) }
 
 // Problems tells of the objects that can't be written.
 func (m *Mirror) Problems() []common.Problem {
@@ -186,11 +199,11 @@ func (m *Mirror) Problems() []common.Problem {
 
 // Outage gives an error of the API server's, once writes have failed for some seconds.
 func (m *Mirror) Outage() error {
-	if m.pacer.outages < 5 {
+	if m.pacer.outages < longOutage {
 		return nil
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(m.failures), compareKeys) {
-		if err := m.failures[key].err; !isRefusal(err) && !isRace(err) {
+		if err := m.failures[key].err; isOutage(err) {
 			return err
 		}
 	}
