@@ -23,7 +23,8 @@ const (
 
 var laneRoom = [lanes]int{laneChanges: 128, laneListings: 1, laneNotices: 16, laneRetries: 16, laneRepeats: 48}
 
-var retryBackoff = backoff.Policy{First: 250 * time.Millisecond, Longest: 15 * time.Second}
+// The longest wait is short, so that a change made while a standby sink takes over lands soon after.
+var retryBackoff = backoff.Policy{First: 250 * time.Millisecond, Longest: 4 * time.Second}
 
 // retryFor is how long a change is retried. It is well within the age at which a sink refuses it.
 const retryFor = 5 * time.Minute
