@@ -145,6 +145,7 @@ func (s *Sender) Send(ctx context.Context, e event.Event) error {
 	result := s.protocol.Send(cehttp.WithCustomHeader(ctx, trace), binding.ToMessage(&e))
 
 	answer, answered := errors.AsType[*cehttp.Result](result)
+	request, isRequest := errors.AsType[*url.Error](result)
 	socket, isSocket := errors.AsType[*net.OpError](result)
 	switch {
 	case cloudevents.IsACK(result):
@@ -155,6 +156,8 @@ func (s *Sender) Send(ctx context.Context, e event.Event) error {
 		return fmt.Errorf("the sink doesn't answer within %s", s.timeout)
 	case isSocket:
 		result = socket.Err
+	case isRequest:
+		result = request.Err // The rest is the URL, whose query may be a secret.
 	}
 	return fmt.Errorf("the sink can't be reached: %w", result)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/eventingconsul/eventing-consul/internal/adapter/outbox"
@@ -44,7 +45,7 @@ type tableFeed[K comparable, V any] struct {
 	name string
 	read func(*consul.Conn) reader[K, V]
 	// confirm fails where rows may only seem to be gone.
-	confirm func(ctx context.Context, conn *consul.Conn, gone []K, remaining int) error
+	confirm func(ctx context.Context, conn *consul.Conn, gone map[K]V, remaining int) error
 	// diff gives the notices, in order.
 	diff func(origin events.Origin, before, after map[K]V) []outbox.Notice
 
@@ -76,14 +77,19 @@ func (f *tableFeed[K, V]) follow(ctx context.Context, s session) error {
 }
 
 func (f *tableFeed[K, V]) take(ctx context.Context, s session, rows map[K]V) error {
-	var gone []K
-	for key := range f.known {
+	gone := map[K]V{}
+	for key, row := range f.known {
 		if _, ok := rows[key]; !ok {
-			gone = append(gone, key)
+			gone[key] = row
 		}
 	}
-	if err := f.confirm(ctx, s.conn, gone, len(rows)); err != nil {
-		return err
+	doubt := f.confirm(ctx, s.conn, gone, len(rows))
+	if doubt != nil {
+		if f.known == nil {
+			return doubt
+		}
+		// What can still be seen is still told.
+		maps.Copy(rows, gone)
 	}
 	if f.known != nil {
 		notices := f.diff(s.conn.Origin, f.known, rows)
@@ -94,7 +100,7 @@ func (f *tableFeed[K, V]) take(ctx context.Context, s session, rows map[K]V) err
 		})
 	}
 	f.known = rows
-	return nil
+	return doubt
 }
 
 func newNotice[T events.Key | events.NodeChange | events.CheckChange | events.UserEvent](eventType, subject string, payload T) outbox.Notice {

@@ -17,7 +17,7 @@ func checkFeed(spec sources.CheckWatch) feed {
 	return &tableFeed[consul.CheckKey, consul.Check]{
 		name: "checks",
 		read: func(conn *consul.Conn) reader[consul.CheckKey, consul.Check] { return conn.Checks },
-		confirm: func(ctx context.Context, conn *consul.Conn, gone []consul.CheckKey, remaining int) error {
+		confirm: func(ctx context.Context, conn *consul.Conn, gone map[consul.CheckKey]consul.Check, remaining int) error {
 			if remaining == 0 { // Every agent has a check of its own.
 				return errNoNodes
 			}
@@ -25,8 +25,15 @@ func checkFeed(spec sources.CheckWatch) feed {
 				return nil
 			}
 			// Without service:read the services' checks vanish, and so does the list of services.
-			_, err := conn.Services(ctx, consul.Query{})
-			return err
+			if _, err := conn.Services(ctx, consul.Query{}); err != nil {
+				return err
+			}
+			nodes, services := sets.New[string](), sets.New[string]()
+			for key, check := range gone {
+				nodes.Insert(key.Node)
+				services.Insert(check.Service)
+			}
+			return cmp.Or(conn.ConfirmReadable(ctx, consul.NodeResource, nodes), conn.ConfirmReadable(ctx, consul.ServiceResource, services.Delete("")))
 		},
 		diff: func(origin events.Origin, before, after map[consul.CheckKey]consul.Check) []outbox.Notice {
 			return diffChecks(origin, before, after, spec)

@@ -26,16 +26,12 @@ func keyFeed(spec sources.KeyWatch) feed {
 				return read(conn, ctx, path, query)
 			}
 		},
-		// A list leaves out what the token may not read, but a read of one such key is refused.
-		confirm: func(ctx context.Context, conn *consul.Conn, gone []string, remaining int) error {
+		confirm: func(ctx context.Context, conn *consul.Conn, gone map[string]consul.Pair, remaining int) error {
 			if len(gone) == 0 && remaining == 0 && path != "" && spec.Key == "" {
-				gone = []string{path}
+				return confirmKey(ctx, conn, path)
 			}
-			for _, key := range gone {
-				_, err := conn.Key(ctx, key, consul.Query{})
-				if consul.ReasonOf(err) == consul.ReasonTokenRejected {
-					return &consul.Fault{Reason: consul.ReasonPermissionLost, Message: "the token lacks key:read"}
-				} else if err != nil && consul.ReasonOf(err) != consul.ReasonUnreadable {
+			for key := range gone {
+				if err := confirmKey(ctx, conn, key); err != nil {
 					return err
 				}
 			}
@@ -45,6 +41,18 @@ func keyFeed(spec sources.KeyWatch) feed {
 			return diffKeys(origin, before, after, spec.IncludeValues)
 		},
 	}
+}
+
+// confirmKey fails where the token may not read a key. A list leaves such a key out, but a read of it alone is refused.
+func confirmKey(ctx context.Context, conn *consul.Conn, key string) error {
+	_, err := conn.Key(ctx, key, consul.Query{})
+	switch consul.ReasonOf(err) {
+	case consul.ReasonTokenRejected:
+		return &consul.Fault{Reason: consul.ReasonPermissionLost, Message: "the token lacks key:read"}
+	case consul.ReasonUnreadable: // No URL names a key such as a//b.
+		return conn.ConfirmReadable(ctx, consul.KeyResource, sets.New(key))
+	}
+	return err
 }
 
 func diffKeys(origin events.Origin, before, after map[string]consul.Pair, includeValues bool) (notices []outbox.Notice) {

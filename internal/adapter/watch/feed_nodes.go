@@ -17,11 +17,11 @@ func nodeFeed(spec sources.NodeWatch) feed {
 	return &tableFeed[string, events.Node]{
 		name: "nodes",
 		read: func(conn *consul.Conn) reader[string, events.Node] { return conn.Nodes },
-		confirm: func(_ context.Context, _ *consul.Conn, _ []string, remaining int) error {
+		confirm: func(ctx context.Context, conn *consul.Conn, gone map[string]events.Node, remaining int) error {
 			if remaining == 0 {
 				return errNoNodes
 			}
-			return nil
+			return conn.ConfirmReadable(ctx, consul.NodeResource, sets.KeySet(gone))
 		},
 		diff: func(origin events.Origin, before, after map[string]events.Node) (notices []outbox.Notice) {
 			for _, name := range sets.List(sets.KeySet(before).Union(sets.KeySet(after))) {

@@ -20,7 +20,7 @@ func userEventFeed(spec sources.UserEventWatch) feed {
 	return &tableFeed[string, consul.UserEvent]{
 		name:    "user events",
 		read:    func(conn *consul.Conn) reader[string, consul.UserEvent] { return conn.UserEvents },
-		confirm: func(context.Context, *consul.Conn, []string, int) error { return nil }, // One that goes is no news.
+		confirm: func(context.Context, *consul.Conn, map[string]consul.UserEvent, int) error { return nil }, // One that goes is no news.
 		diff: func(origin events.Origin, before, after map[string]consul.UserEvent) (notices []outbox.Notice) {
 			if seen == nil {
 				seen = slices.AppendSeq([]string{}, maps.Keys(before))

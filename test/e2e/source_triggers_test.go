@@ -1,0 +1,185 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/hashicorp/consul/api"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+	"github.com/eventingconsul/eventing-consul/test/internal/recorder"
+	"github.com/eventingconsul/eventing-consul/test/internal/stack"
+	"github.com/eventingconsul/eventing-consul/test/internal/tools"
+)
+
+// exposeRecorder serves a new recorder as a Service, with no Trigger.
+func (f *fixture) exposeRecorder(name string) (*recorder.Recorder, string) {
+	f.t.Helper()
+	received := &recorder.Recorder{}
+	url, err := f.stack.Proxy.Expose(f.ctx(), f.Namespace, name, received)
+	f.must(err)
+	return received, url
+}
+
+func (f *fixture) waitEventAt(received *recorder.Recorder, matches ...recorder.Match) recorder.Event {
+	f.t.Helper()
+	event, err := received.Wait(f.ctx(), matches...)
+	f.must(err)
+	return event
+}
+
+// applySourceAlone applies the source with no IstioSink.
+func (f *fixture) applySourceAlone(name string, patches ...string) {
+	f.t.Helper()
+	f.must(f.stack.ApplySource(f.ctx(), f.Namespace, name, f.Consul, f.Token, patches...))
+}
+
+func needKnativeItself(t *testing.T) {
+	t.Helper()
+	if shared.StandIn != nil {
+		t.Skip("the stand-in is only a Broker: set KNATIVE_DIR")
+	}
+}
+
+func TestSampleTriggers(t *testing.T) {
+	t.Parallel()
+	f := prepare(t, setup{})
+	subscribers := map[string]*recorder.Recorder{}
+	for _, name := range []string{"reloader", "audit-log", "load-balancer", "pager", "dead-letters"} {
+		subscribers[name], _ = f.exposeRecorder(name)
+	}
+	var refusals atomic.Int32
+	_, err := f.stack.Proxy.Expose(f.ctx(), f.Namespace, "deployer", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		refusals.Add(1)
+		w.WriteHeader(http.StatusServiceUnavailable)
+	}))
+	f.must(err)
+	samples, err := filepath.Glob(filepath.Join(tools.Root(), "config/samples/triggers/*.yaml"))
+	f.must(err)
+	for _, path := range samples {
+		sample, err := os.ReadFile(path)
+		f.must(err)
+		f.apply(strings.ReplaceAll(string(sample), stack.SampleNamespace, f.Namespace))
+		f.waitReady(f.ref("trigger", strings.TrimSuffix(filepath.Base(path), ".yaml")))
+	}
+	f.applySourceAlone("consul", "spec: {keys: [{prefix: app/}], events: {}, ceOverrides: {extensions: {team: mesh}}}")
+	f.applySourceAlone("other", "spec: {services: {include: [db]}}")
+	f.waitReady(f.Source(), f.ref("consulsource", "other"))
+
+	web, db := instance("Web", 1), instance("db", 2)
+	f.register(web, db)
+	f.waitEvent(recorder.Is("service.registered", "web"))
+	f.waitEvent(recorder.Is("service.registered", "db"))
+	f.register(web.WithStatus(api.HealthCritical))
+	for _, key := range []string{"app/color", "web"} {
+		_, err = f.Consul.Client.KV().Put(&api.KVPair{Key: key, Value: []byte("blue")}, nil)
+		f.must(err)
+	}
+	_, _, err = f.Consul.Client.Event().Fire(&api.UserEvent{Name: "deploy"}, nil)
+	f.must(err)
+
+	f.waitEventAt(subscribers["reloader"], recorder.Is("key.put", "app/color"))
+	f.waitEventAt(subscribers["pager"], recorder.Is("service.updated", "web"))
+	f.waitEventAt(subscribers["audit-log"], recorder.Is("", "db"))
+	dead := f.waitEventAt(subscribers["dead-letters"], recorder.Is("event.fired", "deploy"))
+	if code := fmt.Sprint(dead.Extensions()["knativeerrorcode"]); code != "503" || refusals.Load() < 3 {
+		t.Errorf("dead-lettered with code %s after %d attempts, want 503 after 3", code, refusals.Load())
+	}
+	// These have been through the Broker, so a filter that is too wide has had its chance.
+	f.waitEventAt(subscribers["load-balancer"], recorder.Is("service.synced", "web"), func(e recorder.Event) bool { return e.Extensions()["health"] == "critical" })
+	f.waitEvent(func(e recorder.Event) bool { return e.Source() == events.Source(f.Namespace, "other") })
+
+	for name, wanted := range map[string]recorder.Match{
+		"reloader":      recorder.Is("key.put", "app/color"),
+		"load-balancer": recorder.Is("", "web"),
+		"pager":         recorder.Is("service.updated", "web"),
+		"dead-letters":  recorder.Is("event.fired", "deploy"),
+		"audit-log": func(e recorder.Event) bool {
+			return e.Source() == events.Source(f.Namespace, "consul") && e.Extensions()["team"] == "mesh"
+		},
+	} {
+		for _, e := range subscribers[name].Events() {
+			if !wanted(e) {
+				t.Errorf("%s got %s", name, e.Context)
+			}
+		}
+	}
+
+	announced := sets.New[string]()
+	for _, attributes := range readAs[sources.ConsulSource](f, f.Source()).Status.CloudEventAttributes {
+		announced.Insert(strings.TrimPrefix(attributes.Type, events.TypePrefix))
+		if attributes.Source != dead.Source() {
+			t.Errorf("ceAttributes has the source %s, and events have %s", attributes.Source, dead.Source())
+		}
+	}
+	want := []string{"catalog.listed", "event.fired", "key.deleted", "key.put", "service.deregistered", "service.registered", "service.synced", "service.updated"}
+	if diff := cmp.Diff(want, sets.List(announced)); diff != "" {
+		t.Errorf("ceAttributes (-want +got):\n%s", diff)
+	}
+	// The shared cache of discovery may be older than the CRD.
+	listed, err := f.stack.Kubectl(f.ctx(), "get", "sources", "-n", f.Namespace, "-o", "name", "--cache-dir", t.TempDir())
+	if f.must(err); !slices.Contains(strings.Fields(listed), "consulsource.sources.knative.dev/consul") {
+		t.Errorf("kubectl get sources shows %q", listed)
+	}
+}
+
+func TestKnativeMakesEventTypes(t *testing.T) {
+	t.Parallel()
+	needKnativeItself(t)
+	f := prepare(t, setup{})
+	f.applySourceAlone("consul", "spec: {keys: [{prefix: /}], nodes: {}, checks: {}, events: {}}")
+	f.eventually(func(ctx context.Context) error {
+		all, err := f.stack.List(ctx, "eventtype", f.Namespace)
+		if err != nil {
+			return err
+		}
+		described := sets.New[string]()
+		for _, eventType := range all {
+			spec, _, _ := unstructured.NestedMap(eventType.Object, "spec")
+			if spec["description"] != nil && spec["schema"] != nil && spec["source"] == events.Source(f.Namespace, "consul") {
+				described.Insert(fmt.Sprint(spec["type"]))
+			}
+		}
+		if described.Len() != 12 {
+			return fmt.Errorf("of %d EventTypes, those with a source, a schema and a description are %v, want 12", len(all), sets.List(described))
+		}
+		return nil
+	})
+}
+
+func TestChannelAsSink(t *testing.T) {
+	t.Parallel()
+	needKnativeItself(t)
+	f := prepare(t, setup{source: "spec: {sink: {ref: {apiVersion: messaging.knative.dev/v1, kind: Channel, name: changes}}}"})
+	f.apply(`
+apiVersion: messaging.knative.dev/v1
+kind: Channel
+metadata: {name: changes}
+---
+apiVersion: messaging.knative.dev/v1
+kind: Subscription
+metadata: {name: istio}
+spec:
+  channel: {apiVersion: messaging.knative.dev/v1, kind: Channel, name: changes}
+  subscriber: {ref: {apiVersion: sinks.knative.dev/v1alpha1, kind: IstioSink, name: istio, namespace: ` + f.Namespace + `}}
+`)
+	f.applyBridge()
+	f.waitReady(f.Source(), f.Sink(), f.ref("subscription", "istio"))
+	web := instance("web", 1)
+	f.register(web)
+	f.waitEndpoints("web", web)
+	if strays := f.events.Events(); len(strays) > 0 {
+		t.Errorf("%d events went through the Broker", len(strays))
+	}
+}
