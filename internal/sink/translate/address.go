@@ -19,6 +19,8 @@ const (
 	// so that a change of protocol rewrites no WorkloadEntry.
 	mainPort      = "main"
 	maxNamedPorts = 16
+	// maxPortName is the limit of Istio's CRD, one under a DNS label's.
+	maxPortName = 62
 )
 
 // protocols are those of Istio's that run over TCP.
@@ -123,8 +125,9 @@ func (t *translation) namedPorts(instance events.Instance) map[string]port {
 	return ports
 }
 
+// portName gives a name that is not the main port's, and that a WorkloadEntry may have.
 func portName(name string) string {
-	if name = dnsLabel(strings.TrimSpace(name)); name == mainPort {
+	if name = dnsLabel(strings.TrimSpace(name)); name == mainPort || len(name) > maxPortName {
 		return objectName(name, name)
 	}
 	return name

@@ -197,8 +197,21 @@ func (t *translation) aliasClaims(b *backend) []claim {
 			c := t.mainClaim(b)
 			c.host, c.pods = strings.ReplaceAll(alias, "{dc}", dnsLabel(view.Origin.Datacenter)), false
 			c.selector[labelBackend], c.selector[labelDatacenter] = b.id, labelValue(view.Origin.Datacenter)
-			claims = append(claims, c)
+			if !t.heldByAnother(c.host, view.Source) {
+				claims = append(claims, c)
+			}
 		}
 	}
 	return claims
+}
+
+// heldByAnother tells that another listed source had a host first. Two in one datacenter ask for the same aliases.
+func (t *translation) heldByAnother(host, source string) bool {
+	previous := t.previous.Host(host)
+	if previous == nil {
+		return false
+	}
+	holders := Sources(previous.Entry)
+	isListed := func(holder string) bool { return slices.Contains(t.Sources, holder) }
+	return !slices.Contains(holders, source) && slices.ContainsFunc(holders, isListed)
 }

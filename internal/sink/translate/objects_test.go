@@ -87,6 +87,23 @@ func TestStoredForm(t *testing.T) {
 	same(t, "objects", "\n"+text.String(), storedForm)
 }
 
+func TestPortNamesFitIstio(t *testing.T) {
+	fits, over := strings.Repeat("a", 62), strings.Repeat("b", 63)
+	got := run(t, "", "web", outcome{}, viewOf(t, 1, fmt.Sprintf(`ports: {%s: 1, %s: 2, Main: 3}`, fits, over))).Entries[0].Spec.Ports
+	if len(got) != 4 || got["main"] != 8080 || got[fits] != 1 || got[over] != 0 {
+		t.Errorf("the ports are %v, want the last two under other names", got)
+	}
+}
+
+func TestAliasStaysWithItsSource(t *testing.T) {
+	const spec = `hosts: {aliases: ["{name}.{dc}"]}`
+	team := viewOf(t, 2, ``)
+	team.Origin = events.Origin{Datacenter: "dc1", Namespace: "team"}
+	got := run(t, spec, "web", outcome{}, viewOf(t, 1), team)
+	got = run(t, spec, "web", got, viewOf(t, 1, ``), team)
+	same(t, "the alias", got.routes()[0], "web.dc1:8080 TCP 10.0.2.1:8080")
+}
+
 func TestEnterpriseHost(t *testing.T) {
 	view := viewOf(t, 2, ``)
 	view.Origin = events.Origin{Datacenter: "DC2", Namespace: "team"}

@@ -1,0 +1,174 @@
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+	networking "istio.io/api/networking/v1"
+	istio "istio.io/client-go/pkg/apis/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/eventingconsul/eventing-consul/internal/sink/plan"
+	"github.com/eventingconsul/eventing-consul/internal/sink/translate"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+	"github.com/eventingconsul/eventing-consul/test/internal/kube"
+)
+
+const arbitrarySinks = 30
+
+func TestArbitraryCatalogsGiveValidObjects(t *testing.T) {
+	t.Parallel()
+	var hosts, entries int
+	for seed := range uint64(arbitrarySinks) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			a := arbitrary{rand.New(rand.NewPCG(seed, 0))}
+			sink := a.sink()
+			if err := dryRunCreate(t.Context(), sinks.SchemeGroupVersion.WithResource("istiosinks"), sink); err != nil {
+				t.Fatalf("the CRD refuses the generated sink: %v", err)
+			}
+			mapping, err := translate.NewMapping(sink)
+			if err != nil {
+				t.Fatal(err)
+			}
+			p, names := plan.New(mapping), sets.New("shop")
+			for range 7 {
+				names.Insert(strings.ToLower(a.text()))
+			}
+			// The second round meets what the first left behind.
+			for range 2 {
+				planned := map[string]plan.Service{}
+				for _, name := range sets.List(names) {
+					views := a.views(mapping.Sources)
+					planned[name], _ = p.Update(name, views)
+					if again, _ := p.Update(name, views); !slices.Equal(objectNames(again), objectNames(planned[name])) {
+						t.Errorf("%q: a repeat changes the objects from %v to %v", name, objectNames(planned[name]), objectNames(again))
+					}
+					hosts, entries = hosts+len(planned[name].Hosts), entries+len(planned[name].Entries)
+				}
+				checkNothingIsShared(t, planned)
+				checkAdmitted(t, planned)
+			}
+		})
+	}
+	t.Logf("checked %d ServiceEntries and %d WorkloadEntries", hosts, entries)
+	if hosts == 0 || entries == 0 {
+		t.Error("nothing was checked")
+	}
+}
+
+func (a arbitrary) views(sources []string) []translate.View {
+	var views []translate.View
+	for _, source := range sources {
+		view := translate.View{Source: source, Origin: events.Origin{Datacenter: oneOf(a, "dc1", "DC_2", "7", a.text()), Namespace: rarely(a, a.text())}}
+		for n := range a.IntN(4) {
+			view.Instances = append(view.Instances, a.instance(n))
+		}
+		views = append(views, view)
+	}
+	return views
+}
+
+func objectNames(s plan.Service) (names []string) {
+	for _, host := range s.Hosts {
+		names = append(names, fmt.Sprint(host.Entry.Name, host.Entry.Spec.Addresses))
+	}
+	for _, entry := range s.Entries {
+		names = append(names, entry.Name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// checkNothingIsShared fails where two objects have one name, host or virtual IP, and where
+// a host selects an entry of another service, or one that lacks a port of the host.
+func checkNothingIsShared(t *testing.T, planned map[string]plan.Service) {
+	seen := sets.New[string]()
+	once := func(key string) {
+		if seen.Has(key) {
+			t.Errorf("%s is used twice", key)
+		}
+		seen.Insert(key)
+	}
+	var entries []*istio.WorkloadEntry
+	for _, s := range planned {
+		for _, entry := range s.Entries {
+			once("the WorkloadEntry name " + entry.Name)
+			entries = append(entries, entry)
+		}
+	}
+	for service, s := range planned {
+		for _, host := range s.Hosts {
+			once("the ServiceEntry name " + host.Entry.Name)
+			once("the host " + host.Name())
+			spec := &host.Entry.Spec
+			if spec.Resolution == networking.ServiceEntry_NONE {
+				continue
+			}
+			once("the address " + spec.Addresses[0])
+			for _, entry := range entries {
+				with := maps.Clone(entry.Spec.Labels)
+				if maps.Copy(with, spec.WorkloadSelector.Labels); !maps.Equal(with, entry.Spec.Labels) {
+					continue
+				}
+				lacks := func(port *networking.ServicePort) bool { return entry.Spec.Ports[port.Name] == 0 }
+				if entry.Annotations[translate.AnnotationService] != service || slices.ContainsFunc(spec.Ports, lacks) {
+					t.Errorf("%v selects %v", spec, &entry.Spec)
+				}
+			}
+		}
+	}
+}
+
+// checkAdmitted asks istiod's webhook and the API server about every object.
+func checkAdmitted(t *testing.T, planned map[string]plan.Service) {
+	var group errgroup.Group
+	group.SetLimit(4)
+	check := func(kind, resource string, object runtime.Object) {
+		object = object.DeepCopyObject()
+		object.GetObjectKind().SetGroupVersionKind(istio.SchemeGroupVersion.WithKind(kind))
+		group.Go(func() error {
+			err := errors.Join(shared.Istiod.Validate(t.Context(), object), dryRunCreate(t.Context(), istio.SchemeGroupVersion.WithResource(resource), object))
+			if err != nil {
+				return fmt.Errorf("%w\n%.3000s", err, fmt.Sprint(object))
+			}
+			return nil
+		})
+	}
+	for _, s := range planned {
+		for _, host := range s.Hosts {
+			check("ServiceEntry", "serviceentries", host.Entry)
+		}
+		for _, entry := range s.Entries {
+			check("WorkloadEntry", "workloadentries", entry)
+		}
+	}
+	if err := group.Wait(); err != nil {
+		t.Error(err)
+	}
+}
+
+func dryRunCreate(ctx context.Context, resource schema.GroupVersionResource, typed runtime.Object) error {
+	text, err := json.Marshal(typed)
+	if err != nil {
+		return err
+	}
+	object := &kube.Object{}
+	if err := object.UnmarshalJSON(text); err != nil {
+		return err
+	}
+	options := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}, FieldValidation: metav1.FieldValidationStrict}
+	_, err = shared.Dynamic.Resource(resource).Namespace(object.GetNamespace()).Create(ctx, object, options)
+	return err
+}
