@@ -14,9 +14,18 @@ import (
 )
 
 func checkFeed(spec sources.CheckWatch) feed {
+	spelt := spellings{}
 	return &tableFeed[consul.CheckKey, consul.Check]{
 		name: "checks",
-		read: func(conn *consul.Conn) reader[consul.CheckKey, consul.Check] { return conn.Checks },
+		read: func(conn *consul.Conn) reader[consul.CheckKey, consul.Check] {
+			return func(ctx context.Context, query consul.Query) (consul.Reply[map[consul.CheckKey]consul.Check], error) {
+				reply, err := conn.Checks(ctx, query)
+				if err == nil {
+					err = spelt.learn(ctx, conn, reply.Value)
+				}
+				return reply, err
+			}
+		},
 		confirm: func(ctx context.Context, conn *consul.Conn, gone map[consul.CheckKey]consul.Check, remaining int) error {
 			if remaining == 0 { // Every agent has a check of its own.
 				return errNoNodes
@@ -31,7 +40,7 @@ func checkFeed(spec sources.CheckWatch) feed {
 			nodes, services := sets.New[string](), sets.New[string]()
 			for key, check := range gone {
 				nodes.Insert(key.Node)
-				services.Insert(check.Service)
+				services.Insert(spelt[check.Service])
 			}
 			return cmp.Or(conn.ConfirmReadable(ctx, consul.NodeResource, nodes), conn.ConfirmReadable(ctx, consul.ServiceResource, services.Delete("")))
 		},
@@ -39,6 +48,29 @@ func checkFeed(spec sources.CheckWatch) feed {
 			return diffChecks(origin, before, after, spec)
 		},
 	}
+}
+
+// spellings holds each service's name as it was registered, since ACL rules mind the case.
+type spellings map[string]string
+
+func (s spellings) learn(ctx context.Context, conn *consul.Conn, checks map[consul.CheckKey]consul.Check) error {
+	unknown := sets.New[string]()
+	for _, check := range checks {
+		if check.Service != "" && s[check.Service] == "" {
+			unknown.Insert(check.Service)
+		}
+	}
+	if unknown.Len() == 0 {
+		return nil
+	}
+	listed, err := conn.Services(ctx, consul.Query{})
+	if err != nil {
+		return err
+	}
+	for name := range unknown {
+		s[name] = cmp.Or(listed.Value[name].Spelling, name)
+	}
+	return nil
 }
 
 func diffChecks(origin events.Origin, before, after map[consul.CheckKey]consul.Check, spec sources.CheckWatch) (notices []outbox.Notice) {
