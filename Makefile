@@ -1,12 +1,12 @@
 .DEFAULT_GOAL := help
-.PHONY: help demo up down test test-unit test-e2e test-release release lint generate tools private-shell need-go
+.PHONY: bench simulate help demo up down test test-unit test-e2e test-release release lint generate tools private-shell need-go
 
 # Knative's programs bind every address, so they run only in a network that has nothing but loopback.
 PRIVATE := unshare --map-root-user --net sh -c 'ip link set lo up && GOPROXY=off exec "$$@"' --
 ifdef KNATIVE_DIR
 ISOLATE := $(PRIVATE)
 # Nothing can be downloaded from in there.
-demo test-unit test-e2e: tools
+demo bench test-unit test-e2e: tools
 endif
 
 help: ## List these targets
@@ -38,6 +38,12 @@ test-release: need-go ## Build a release against a registry on loopback, and run
 
 release: need-go ## Push the images to KO_DOCKER_REPO, and write release.yaml and the plugin to dist (VERSION=v1.2.3)
 	@hack/release.sh
+
+simulate: need-go ## Play 20,000 histories of faults against the adapter's and the sink's logic
+	go test ./internal/simulation -run TestPromises -timeout 60m -seeds 20000
+
+bench: need-go ## Measure latency, load and scale against their targets (ONLY=small,thousand for some)
+	@$(ISOLATE) go run ./test/cmd/bench $(if $(ONLY),-only $(ONLY))
 
 lint: need-go ## Run go vet and golangci-lint
 	go vet -tags release ./...

@@ -162,17 +162,18 @@ func (b *bench) plainWriters(ctx context.Context, r *rig) error {
 	write := func() error {
 		writers, ctx := errgroup.WithContext(ctx)
 		writers.SetLimit(16)
-		for _, entry := range b.thousand.serviceEntries {
-			entry.ObjectMeta = bare(entry.ObjectMeta)
-			writers.Go(func() error {
-				_, err := r.istio.ServiceEntries(namespace).Create(ctx, entry, metav1.CreateOptions{})
-				return err
-			})
-		}
+		// This order is the quicker one: istiod then selects each host's entries once.
 		for _, entry := range b.thousand.workloadEntries {
 			entry.ObjectMeta = bare(entry.ObjectMeta)
 			writers.Go(func() error {
 				_, err := r.istio.WorkloadEntries(namespace).Create(ctx, entry, metav1.CreateOptions{})
+				return err
+			})
+		}
+		for _, entry := range b.thousand.serviceEntries {
+			entry.ObjectMeta = bare(entry.ObjectMeta)
+			writers.Go(func() error {
+				_, err := r.istio.ServiceEntries(namespace).Create(ctx, entry, metav1.CreateOptions{})
 				return err
 			})
 		}
