@@ -1,0 +1,91 @@
+package e2e
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/eventingconsul/eventing-consul/test/internal/recorder"
+)
+
+func TestFaultBrokerOrTriggerAway(t *testing.T) {
+	t.Parallel()
+	f := start(t, setup{source: "spec: {resyncPeriod: 3s}"})
+	f.keepRouted(instance("steady", 1))
+	// churn changes Consul, and returns the wait for the mesh to follow.
+	churn := func(name string, fail func()) (converge func()) {
+		leaving, coming := instance(name+"-old", 2), instance(name+"-new", 3)
+		f.register(leaving)
+		f.waitEndpoints(leaving.Service, leaving)
+		fail()
+		f.deregister(leaving)
+		for n := range 30 {
+			f.register(instance("restless", n+1))
+			f.deregister(instance("restless", n+1))
+		}
+		f.register(coming)
+		f.waitReason(f.Sink(), "SourceSilent")
+		f.waitEndpoints(leaving.Service, leaving)
+		return func() {
+			back := time.Now()
+			f.waitEndpoints(coming.Service, coming)
+			f.waitEndpoints(leaving.Service)
+			f.logTime(name+" back, to converged with a period of 3s", back)
+			f.waitConditionIs(f.Sink(), "SourcesHeard", "True")
+		}
+	}
+
+	var up func()
+	converge := churn("broker", func() {
+		var err error
+		up, err = f.stack.BrokerDown(f.ctx(), f.Namespace)
+		f.must(err)
+	})
+	f.waitReason(f.Source(), "DeliveryFailing")
+	metrics, err := f.readyPod(f.Source()).Metrics(f.ctx())
+	f.must(err)
+	if waiting := metrics.Sum("eventing_consul_adapter_undelivered"); waiting < 2 || waiting > 4 {
+		t.Errorf("%v changes wait, want one for each service that changed", waiting)
+	}
+	up()
+	converge()
+	f.waitConditionIs(f.Source(), "Delivering", "True")
+
+	converge = churn("trigger", func() {
+		f.delete(f.Trigger())
+		// A Broker learns of Triggers in order, so once it serves a newer one it has dropped the old.
+		after, err := f.stack.Record(f.ctx(), f.Namespace, "after")
+		f.must(err)
+		_, err = after.Wait(f.ctx(), recorder.Is("", ""))
+		f.must(err)
+	})
+	f.applyBridge()
+	converge()
+}
+
+func TestFaultOtherSubscriberIsBroken(t *testing.T) {
+	t.Parallel()
+	f := start(t, setup{})
+	f.keepRouted(instance("steady", 1))
+	for _, broken := range []struct {
+		name    string
+		handler http.HandlerFunc
+	}{
+		{"fails", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusInternalServerError) }},
+		{"hangs", func(http.ResponseWriter, *http.Request) { <-t.Context().Done() }},
+	} {
+		f.must(f.stack.Subscribe(f.ctx(), f.Namespace, broken.name, broken.handler))
+		all := oneEach(broken.name, 40)
+		began := time.Now()
+		f.register(all...)
+		f.waitEachRouted(all)
+		f.logTime("40 new services while a subscriber "+broken.name, began)
+		f.waitReason(f.Source(), "DeliveryFailing")
+
+		began = time.Now()
+		f.deregister(all[0])
+		f.waitEndpoints(all[0].Service)
+		f.logTime("one removal while a subscriber "+broken.name, began)
+		f.waitReady(f.Source(), f.Sink())
+	}
+}
