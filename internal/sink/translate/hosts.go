@@ -49,12 +49,39 @@ type claim struct {
 func (t *translation) addHosts(backends []*backend) {
 	backends = slices.DeleteFunc(slices.Clone(backends), func(b *backend) bool { return len(b.views) == 0 && !t.hasPods(b) })
 	// Main hosts go first, so that an alias never displaces one.
-	for _, claims := range []func(*backend) []claim{t.mainClaims, t.furtherClaims, t.aliasClaims} {
+	for _, claims := range []func(*backend) []claim{t.mainClaims, t.furtherClaims} {
 		for _, b := range backends {
 			for _, c := range claims(b) {
 				t.addHost(b, c)
 			}
 		}
+	}
+	t.addAliases(backends)
+}
+
+// addAliases leaves an alias with the backend that had it. Two sources in one datacenter ask for the same ones.
+func (t *translation) addAliases(backends []*backend) {
+	type request struct {
+		backend *backend
+		claim   claim
+	}
+	var takeovers []request
+	for _, b := range backends {
+		for _, c := range t.aliasClaims(b) {
+			var holders []string
+			if previous := t.previous.Host(c.host); previous != nil {
+				holders = Sources(previous.Entry)
+			}
+			switch {
+			case len(holders) == 0 || c.pods || slices.ContainsFunc(b.views, func(v *View) bool { return slices.Contains(holders, v.Source) }):
+				t.addHost(b, c)
+			case !t.isUnheard(holders):
+				takeovers = append(takeovers, request{b, c})
+			}
+		}
+	}
+	for _, r := range takeovers {
+		t.addHost(r.backend, r.claim)
 	}
 }
 
@@ -197,21 +224,8 @@ func (t *translation) aliasClaims(b *backend) []claim {
 			c := t.mainClaim(b)
 			c.host, c.pods = strings.ReplaceAll(alias, "{dc}", dnsLabel(view.Origin.Datacenter)), false
 			c.selector[labelBackend], c.selector[labelDatacenter] = b.id, labelValue(view.Origin.Datacenter)
-			if !t.heldByAnother(c.host, view.Source) {
-				claims = append(claims, c)
-			}
+			claims = append(claims, c)
 		}
 	}
 	return claims
-}
-
-// heldByAnother tells that another listed source had a host first. Two in one datacenter ask for the same aliases.
-func (t *translation) heldByAnother(host, source string) bool {
-	previous := t.previous.Host(host)
-	if previous == nil {
-		return false
-	}
-	holders := Sources(previous.Entry)
-	isListed := func(holder string) bool { return slices.Contains(t.Sources, holder) }
-	return !slices.Contains(holders, source) && slices.ContainsFunc(holders, isListed)
 }

@@ -102,6 +102,8 @@ func TestAliasStaysWithItsSource(t *testing.T) {
 	got := run(t, spec, "web", outcome{}, viewOf(t, 1), team)
 	got = run(t, spec, "web", got, viewOf(t, 1, ``), team)
 	same(t, "the alias", got.routes()[0], "web.dc1:8080 TCP 10.0.2.1:8080")
+	got = run(t, spec, "web", got, viewOf(t, 1, ``), viewOf(t, 2, ``))
+	same(t, "the alias, once it is free", got.routes()[0], "web.dc1:8080 TCP 10.0.1.1:8080")
 }
 
 func TestEnterpriseHost(t *testing.T) {
