@@ -13,7 +13,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/hashicorp/consul/api"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
@@ -140,19 +142,21 @@ func TestKnativeMakesEventTypes(t *testing.T) {
 	f := prepare(t, setup{})
 	f.applySourceAlone("consul", "spec: {keys: [{prefix: /}], nodes: {}, checks: {}, events: {}}")
 	f.eventually(func(ctx context.Context) error {
-		all, err := f.stack.List(ctx, "eventtype", f.Namespace)
+		// Any version but the stored one would need Knative's webhook.
+		stored := schema.GroupVersionResource{Group: "eventing.knative.dev", Version: "v1beta2", Resource: "eventtypes"}
+		all, err := f.stack.Dynamic.Resource(stored).Namespace(f.Namespace).List(ctx, metav1.ListOptions{})
 		if err != nil {
 			return err
 		}
 		described := sets.New[string]()
-		for _, eventType := range all {
+		for _, eventType := range all.Items {
 			spec, _, _ := unstructured.NestedMap(eventType.Object, "spec")
 			if spec["description"] != nil && spec["schema"] != nil && spec["source"] == events.Source(f.Namespace, "consul") {
 				described.Insert(fmt.Sprint(spec["type"]))
 			}
 		}
 		if described.Len() != 12 {
-			return fmt.Errorf("of %d EventTypes, those with a source, a schema and a description are %v, want 12", len(all), sets.List(described))
+			return fmt.Errorf("of %d EventTypes, those with a source, a schema and a description are %v, want 12", len(all.Items), sets.List(described))
 		}
 		return nil
 	})

@@ -123,7 +123,11 @@ func TestUserEvents(t *testing.T) {
 	r.waitDoubt(`only an agent of the datacenter "dc2"`)
 }
 
-const allFeeds = "{keys: [{prefix: app/}], nodes: {}, checks: {}, events: {}}"
+const (
+	// testNodes leaves out the server, which updates its own node soon after each start.
+	testNodes = "nodes: {names: [vm-*, metal-*]}"
+	allFeeds  = "{keys: [{prefix: app/}], checks: {}, events: {}, " + testNodes + "}"
+)
 
 func TestRestartsAndOutages(t *testing.T) {
 	t.Parallel()
@@ -182,8 +186,8 @@ func TestLostPermissionIsNotDeletion(t *testing.T) {
 		"one of keys":    {"keys: [{prefix: app/}]", readKeys, readKeys + deny("key", "app/a"), "key:read", "key.deleted app/a"},
 		"an odd key":     {"keys: [{prefix: app/}]", readKeys, readKeys + deny("key", "app//b"), "key:read", "key.deleted app/a"},
 		"the one key":    {"keys: [{key: app/a}]", readKeys, consul.ReadNodes, "rejects the token", "key.deleted app/a"},
-		"all nodes":      {"nodes: {}", consul.ReadNodes, readKeys, "node:read", "node.left vm-1"},
-		"one of nodes":   {"nodes: {}", consul.ReadNodes, consul.ReadNodes + deny("node", "vm-1"), "node:read", "node.left vm-1"},
+		"all nodes":      {testNodes, consul.ReadNodes, readKeys, "node:read", "node.left vm-1"},
+		"one of nodes":   {testNodes, consul.ReadNodes, consul.ReadNodes + deny("node", "vm-1"), "node:read", "node.left vm-1"},
 		"node's checks":  {"checks: {}", consul.ReadCatalog, consul.ReadCatalog + deny("node", "vm-1"), "node:read", "check.changed web"},
 		"all services'":  {"checks: {}", consul.ReadCatalog, consul.ReadNodes, "service:read", "check.changed web"},
 		"service checks": {"checks: {}", consul.ReadCatalog, consul.ReadCatalog + deny("service", "Web"), "service:read", "check.changed web"},

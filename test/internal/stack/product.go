@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/eventingconsul/eventing-consul/test/internal/knative"
 	"github.com/eventingconsul/eventing-consul/test/internal/pods"
 	"github.com/eventingconsul/eventing-consul/test/internal/tools"
 )
@@ -53,5 +54,18 @@ func (s *Stack) Install(ctx context.Context) error {
 	if err := s.WaitRollout(ctx, SystemNamespace, ControllerDeployment); err != nil {
 		return fmt.Errorf("%w\n%s", err, s.Pods.Tails(SystemNamespace, 20))
 	}
+	if s.knativeDir != "" {
+		return s.restartKnativeController(ctx)
+	}
 	return nil
+}
+
+// restartKnativeController makes Knative keep EventTypes for ConsulSources. It tries only once to watch
+// a new kind of source, and does so before the API server serves that kind.
+func (s *Stack) restartKnativeController(ctx context.Context) error {
+	const deployment = "eventing-controller"
+	if _, err := s.Kubectl(ctx, "-n", knative.Namespace, "rollout", "restart", "deployment/"+deployment); err != nil {
+		return err
+	}
+	return s.WaitRollout(ctx, knative.Namespace, deployment)
 }
