@@ -51,30 +51,35 @@ type judge struct {
 
 	// A crash forgets what was obeyed after the checkpoint. Only an event from that stretch is excused
 	// for setting a service back, and only until a newer one has been obeyed and written.
-	obeyed, saved, forgotten map[string]events.Sequence
-	excused, superseded      sets.Set[subject]
-	resumedFrom              map[string]events.Sequence
+	// These are each source's highest sequence: that any sink obeyed, that this one knows of, and that is saved.
+	obeyed, known, saved   map[string]events.Sequence
+	excused, superseded    sets.Set[subject]
+	resumedFrom, forgotten map[string]events.Sequence
 }
 
 func newJudge(w *world) judge {
 	return judge{
-		world: w, down: map[endpoint][]int{}, written: map[endpoint]int{}, obeyed: map[string]events.Sequence{},
+		world: w, down: map[endpoint][]int{}, written: map[endpoint]int{},
+		obeyed: map[string]events.Sequence{}, known: map[string]events.Sequence{},
 		excused: sets.New[subject](), superseded: sets.New[subject](),
 	}
 }
 
 func (j *judge) noteDown(e endpoint, revision int) { j.down[e] = append(j.down[e], revision) }
 
-func (j *judge) noteCheckpoint() { j.saved = maps.Clone(j.obeyed) }
+func (j *judge) noteCheckpoint() { j.saved = maps.Clone(j.known) }
 
 func (j *judge) noteSinkStopped() {
 	j.resumedFrom, j.forgotten = j.saved, maps.Clone(j.obeyed)
+	clear(j.known)
+	maps.Copy(j.known, j.saved)
 	clear(j.superseded)
 }
 
 func (j *judge) noteObeyed(dc *datacenter, update events.Update) {
 	source := dc.source()
 	j.obeyed[source] = max(j.obeyed[source], update.Sequence)
+	j.known[source] = max(j.known[source], update.Sequence)
 	for _, service := range dc.names() {
 		if update.Service != nil && update.Service.Name != service || update.Listing != nil && slices.Contains(update.Listing.Services, service) {
 			continue
