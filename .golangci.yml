@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [release, knative]
+
 linters:
   default: standard
   enable:

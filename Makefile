@@ -5,6 +5,7 @@
 PRIVATE := unshare --map-root-user --net sh -c 'ip link set lo up && GOPROXY=off exec "$$@"' --
 ifdef KNATIVE_DIR
 ISOLATE := $(PRIVATE)
+E2E_TAGS := -tags knative
 # Nothing can be downloaded from in there.
 demo bench test-unit test-e2e: tools
 endif
@@ -31,7 +32,7 @@ test-unit: need-go ## Run everything but the end-to-end tests, with the race det
 
 # The go command can't see that these depend on the programs under cmd, so their results are not cached.
 test-e2e: need-go ## Run the end-to-end tests (TESTFLAGS='-v -run Name' for some)
-	$(ISOLATE) go test -count=1 -timeout 25m -parallel 4 $(TESTFLAGS) ./test/e2e
+	$(ISOLATE) go test -count=1 -timeout 25m -parallel 8 $(E2E_TAGS) $(TESTFLAGS) ./test/e2e
 
 test-release: need-go ## Build a release against a registry on loopback, and run it (slow; not part of test)
 	go test -count=1 -timeout 60m -tags release $(TESTFLAGS) ./test/release
@@ -46,7 +47,7 @@ bench: need-go ## Measure latency, load and scale against their targets (ONLY=sm
 	@$(ISOLATE) go run ./test/cmd/bench $(if $(ONLY),-only $(ONLY))
 
 lint: need-go ## Run go vet and golangci-lint
-	go vet -tags release ./...
+	go vet -tags release,knative ./...
 	linter=$$(go run ./test/cmd/tools golangci-lint) && "$$linter" run
 
 generate: need-go ## Regenerate CRDs and clients from the Go types

@@ -26,6 +26,9 @@ import (
 // partsAtOnce bounds the parts of one message that are under way.
 const partsAtOnce = 8
 
+// timerSlack lets repeats go a few at a time. To wake up for one costs more than to send it.
+const timerSlack = 200 * time.Millisecond
+
 // Config is what a Pipeline needs.
 type Config struct {
 	Consul  consul.Config
@@ -101,7 +104,7 @@ func (p *Pipeline) due(ctx context.Context) (messages []*outbox.Message, later <
 		messages = append(messages, message)
 	}
 	if at, ok := p.outbox.NextAt(); ok {
-		later = time.After(at.Sub(now))
+		later = time.After(max(at.Sub(now), timerSlack))
 	}
 	if dropped := p.outbox.TakeDropped(); dropped > 0 {
 		droppedMetric.Add(ctx, dropped)

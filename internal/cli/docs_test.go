@@ -80,7 +80,7 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 }
 
 func TestParseRefusesMistakes(t *testing.T) {
-	for _, line := range []string{"prevew", "prevew --help", "preview --adress x", "explain", "create c", "update c --sink nothing:x"} {
+	for _, line := range []string{"prevew", "prevew --help", "preview --adddress x", "explain", "create c", "update c --sink nothing:x"} {
 		if parse(line) == nil {
 			t.Errorf("%q parses", line)
 		}

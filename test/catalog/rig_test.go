@@ -155,7 +155,7 @@ func (r *rig) waitDoubt(reason string) {
 		if doubt == nil && reason == "" || doubt != nil && client.ReasonOf(doubt) == reason {
 			return nil
 		}
-		return fmt.Errorf("the doubt is %v, want the reason %q", doubt, reason)
+		return fmt.Errorf("the doubt is %v, want the reason %q", doubt, reason) //nolint:errorlint // It may be nil.
 	})
 }
 

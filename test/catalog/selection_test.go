@@ -69,7 +69,7 @@ func TestOddNamesCostOnlyThemselves(t *testing.T) {
 		t.Helper()
 		r.eventually(func() error {
 			if status := r.pipeline.Watcher.Status(); len(status.Problems) != want || status.Doubt != nil {
-				return fmt.Errorf("the doubt is %v and the problems are %q, want no doubt and %d problems", status.Doubt, status.Problems, want)
+				return fmt.Errorf("the doubt is %v and the problems are %q, want no doubt and %d problems", status.Doubt, status.Problems, want) //nolint:errorlint // It may be nil.
 			}
 			return nil
 		})

@@ -220,7 +220,7 @@ func movesToPodsAndBack(f *fixture) {
 	f.eventually(func(ctx context.Context) error {
 		found, err := f.stack.Pods.List(ctx, f.Namespace, "app=shop")
 		if err != nil || len(found) == 0 || !found[0].Ready() {
-			return fmt.Errorf("the pod is not Ready (%v)", err)
+			return fmt.Errorf("the pod is not Ready (%v)", err) //nolint:errorlint // It may be nil.
 		}
 		pod = found[0].Status.PodIP + ":9000"
 		return nil

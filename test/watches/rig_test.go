@@ -155,7 +155,7 @@ func (r *rig) waitDoubt(text string) {
 	r.eventually(func() error {
 		doubt := r.pipeline.Watcher.Status().Doubt
 		if (doubt == nil) != (text == "") || doubt != nil && !strings.Contains(doubt.Error(), text) {
-			return fmt.Errorf("the doubt is %v, want %q", doubt, text)
+			return fmt.Errorf("the doubt is %v, want %q", doubt, text) //nolint:errorlint // It may be nil.
 		}
 		return nil
 	})

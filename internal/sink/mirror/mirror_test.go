@@ -319,3 +319,24 @@ func TestBigServiceStarvesNoOther(t *testing.T) {
 		t.Errorf("%d writes at once, and then %s", first, batches[1])
 	}
 }
+
+func TestGapsGrowWithIstiodsWork(t *testing.T) {
+	start := time.Unix(1000, 0)
+	for _, test := range []struct {
+		neighbours, writes int
+		want               time.Duration
+	}{
+		{0, 10, 140 * time.Millisecond},
+		{6000, 10, 200 * time.Millisecond},
+		{6000, 1000, 340 * time.Millisecond},
+	} {
+		var p pacer
+		for range test.writes {
+			p.start(start)
+			p.done(start, test.neighbours, false, false)
+		}
+		if opens, _ := p.opens(start.Add(shortBurst)); opens.Sub(start) != test.want {
+			t.Errorf("%d writes among %d objects: a gap of %s, want %s", test.writes, test.neighbours, opens.Sub(start), test.want)
+		}
+	}
+}

@@ -17,12 +17,21 @@ const (
 	stall = time.Second
 )
 
+// istiod's quiet begins only when it has worked through a burst. It matches each changed entry against
+// all its neighbours in the namespace, so a gap is longer by an estimate of the work that is left.
+const (
+	workPerNeighbour = time.Microsecond
+	longestLag       = 200 * time.Millisecond
+)
+
 var outageBackoff = backoff.Policy{First: 100 * time.Millisecond, Longest: 3 * time.Second}
 
 type pacer struct {
 	began time.Time
 	// active is when a write last began or ended.
-	active  time.Time
+	active time.Time
+	// lag is how long istiod is likely busy after that.
+	lag     time.Duration
 	flying  int
 	drained bool
 
@@ -47,7 +56,7 @@ func (p *pacer) gapEnds() time.Time {
 	if p.flying > 0 {
 		return p.active.Add(stall)
 	}
-	return p.active.Add(gap)
+	return p.active.Add(p.lag + gap)
 }
 
 func (p *pacer) start(now time.Time) {
@@ -55,12 +64,18 @@ func (p *pacer) start(now time.Time) {
 		p.began = now
 	}
 	p.flying++
-	p.active, p.drained = now, false
+	p.moveTo(now, 0)
+	p.drained = false
 }
 
-func (p *pacer) done(now time.Time, unavailable, backlog bool) {
+func (p *pacer) moveTo(now time.Time, work time.Duration) {
+	p.active, p.lag = now, min(max(p.lag-now.Sub(p.active), 0)+work, longestLag)
+}
+
+func (p *pacer) done(now time.Time, neighbours int, unavailable, backlog bool) {
 	p.flying--
-	p.active, p.drained = now, p.flying == 0 && !backlog
+	p.moveTo(now, time.Duration(neighbours)*workPerNeighbour)
+	p.drained = p.flying == 0 && !backlog
 	if !unavailable {
 		p.outages = 0
 	} else if !now.Before(p.notBefore) {

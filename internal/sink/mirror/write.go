@@ -137,7 +137,7 @@ func (m *Mirror) Done(now time.Time, write Write, answer Object, err error) {
 		m.retry(func(failed *failure) bool { return isOutage(failed.err) })
 	}
 	m.queue.finish(f.job, f.step)
-	m.pacer.done(now, isOutage(err), m.queue.isReady())
+	m.pacer.done(now, len(m.stored), isOutage(err), m.queue.isReady())
 }
 
 // Tick queues the failed writes whose retry is due.

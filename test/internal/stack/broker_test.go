@@ -97,9 +97,6 @@ func TestBrokerRetriesThenDeadLetters(t *testing.T) {
 }
 
 func TestStandInFaults(t *testing.T) {
-	if platform.StandIn == nil {
-		t.Skip("only the stand-in injects faults")
-	}
 	t.Parallel()
 	ctx, namespace := begin(t)
 	events, err := platform.Record(ctx, namespace, "recorder")
@@ -117,28 +114,4 @@ func TestStandInFaults(t *testing.T) {
 		}
 		return nil
 	}))
-}
-
-func TestKnativeChannel(t *testing.T) {
-	if platform.StandIn != nil {
-		t.Skip("Channels need KNATIVE_DIR")
-	}
-	t.Parallel()
-	ctx, namespace := begin(t)
-	events := &recorder.Recorder{}
-	_, err := platform.Proxy.Expose(ctx, namespace, "recorder", events)
-	must(t, err)
-	must(t, platform.ApplyYAML(ctx, namespace, `
-apiVersion: messaging.knative.dev/v1
-kind: Channel
-metadata: {name: channel}
----
-apiVersion: messaging.knative.dev/v1
-kind: Subscription
-metadata: {name: subscription}
-spec:
-  channel: {apiVersion: messaging.knative.dev/v1, kind: Channel, name: channel}
-  subscriber: {ref: {apiVersion: v1, kind: Service, name: recorder}}
-`))
-	sendUntilSeen(ctx, t, kube.Ref{Kind: "channel", Namespace: namespace, Name: "channel"}, "any", events)
 }

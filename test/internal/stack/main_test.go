@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 		return
 	}
 	var err error
-	if platform, err = stack.Start(context.Background(), stack.Options{}); err != nil {
+	if platform, err = stack.Start(context.Background(), stack.Options{StandIn: true}); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
