@@ -2,10 +2,16 @@
 package main
 
 import (
+	"os"
+	"runtime"
+
 	"github.com/eventingconsul/eventing-consul/internal/adapter"
 	"github.com/eventingconsul/eventing-consul/internal/pod"
 )
 
 func main() {
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(1) // The work comes in crumbs, and waking a second thread costs more than most of them.
+	}
 	pod.Main("adapter", adapter.Run)
 }

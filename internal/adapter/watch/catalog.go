@@ -19,8 +19,6 @@ import (
 const (
 	// auditPeriod is how soon a lost token or permission shows. Neither wakes an open query.
 	auditPeriod = 5 * time.Second
-	// listPause keeps steady registrations from having the whole list sent for each of them.
-	listPause = 200 * time.Millisecond
 	// readers bounds the immediate reads of services.
 	readers = 8
 	// Of the queries that may be open, these aren't for services' own watches: the readers,
@@ -97,7 +95,7 @@ func (c *catalog) watchList(ctx context.Context) {
 		} else if c.reread(ctx, time.Now()) != nil {
 			return
 		}
-		if !backoff.Sleep(ctx, listPause) {
+		if !backoff.Sleep(ctx, c.listPause()) {
 			return
 		}
 	}
@@ -122,6 +120,13 @@ func (c *catalog) reread(ctx context.Context, since time.Time) error {
 	}
 	c.apply(ctx, reply)
 	return nil
+}
+
+// listPause keeps steady registrations from having the whole list sent for each of them. It grows with the list's cost.
+func (c *catalog) listPause() time.Duration {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return min(100*time.Millisecond+time.Duration(len(c.listed))*500*time.Microsecond, time.Second)
 }
 
 func (c *catalog) currentIndex() uint64 {

@@ -3,6 +3,7 @@ package watch
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"sync/atomic"
 	"time"
 
@@ -39,7 +40,8 @@ type follower struct {
 
 	instances []events.Instance
 	// open delivers the answer of the blocking query, while there is one.
-	open chan wakeUp
+	open   chan wakeUp
+	waited bool
 }
 
 type instancesReply = consul.Reply[[]events.Instance]
@@ -113,6 +115,9 @@ func (f *follower) openQuery(ctx context.Context) {
 	f.open = open
 	spelling, _ := c.spelling(f.name)
 	query := consul.Query{After: f.index.Load(), Wait: c.wait(), Filter: c.selection.Filter}
+	if !f.waited { // All first queries open together, and shouldn't end together.
+		query.Wait, f.waited = time.Second+rand.N(query.Wait), true
+	}
 	c.work.Go(func() {
 		reply, _ := c.conn.Instances(ctx, spelling, query) // A failure has no instances, and the read that follows names it.
 		open <- wakeUp{instancesReply: reply, after: query.After}

@@ -327,8 +327,8 @@ func TestGapsGrowWithIstiodsWork(t *testing.T) {
 		want               time.Duration
 	}{
 		{0, 10, 140 * time.Millisecond},
-		{6000, 10, 200 * time.Millisecond},
-		{6000, 1000, 340 * time.Millisecond},
+		{6000, 10, 290 * time.Millisecond},
+		{6000, 1000, 740 * time.Millisecond},
 	} {
 		var p pacer
 		for range test.writes {

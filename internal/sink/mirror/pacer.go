@@ -20,8 +20,8 @@ const (
 // istiod's quiet begins only when it has worked through a burst. It matches each changed entry against
 // all its neighbours in the namespace, so a gap is longer by an estimate of the work that is left.
 const (
-	workPerNeighbour = time.Microsecond
-	longestLag       = 200 * time.Millisecond
+	workPerNeighbour = 2500 * time.Nanosecond
+	longestLag       = 600 * time.Millisecond
 )
 
 var outageBackoff = backoff.Policy{First: 100 * time.Millisecond, Longest: 3 * time.Second}

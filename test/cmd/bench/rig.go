@@ -45,7 +45,7 @@ func withRig(ctx context.Context, step func(context.Context, *rig) error) error 
 		return err
 	}
 	defer s.Stop()
-	log.Printf("The stack is up, with %s", s.BrokerKind())
+	log.Printf("The stack is up, with %s. istiod's profiles are at %s/debug/pprof/", s.BrokerKind(), s.Istiod.URL)
 	r := &rig{Stack: s}
 	if r.consul, err = s.StartConsul(ctx, consul.Options{TLS: true}); err != nil {
 		return err

@@ -17,6 +17,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/backoff"
 	"github.com/eventingconsul/eventing-consul/internal/sink/translate"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
+	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 )
 
@@ -196,7 +197,33 @@ func (b *bench) plainWriters(ctx context.Context, r *rig) error {
 	b.table.add(work, fmt.Sprintf("%.1f s, %.2f × the %.1f s of 16 plain writers", b.thousand.took.Seconds(), ratio, plain.Seconds()), "≤ 1.3 ×", ratio <= 1.3)
 	b.table.note(work+" by the bridge", b.thousand.used.String())
 	b.table.note(work+" by plain writers", used.String())
-	return nil
+	return b.plainRemovals(ctx, r)
+}
+
+// plainRemovals is the floor of a node's failure: an entry of each of 200 services, deleted by 16 writers.
+func (b *bench) plainRemovals(ctx context.Context, r *rig) error {
+	entries := slices.CompactFunc(b.thousand.workloadEntries, func(a, b *istio.WorkloadEntry) bool {
+		return a.Labels[translate.LabelService] == b.Labels[translate.LabelService]
+	})[:200]
+	instances := make([]consul.Instance, len(entries))
+	for i, entry := range entries {
+		instances[i] = consul.Instance{Service: entry.Labels[translate.LabelService], Address: entry.Spec.Address, Port: servicePort}
+	}
+	backoff.Sleep(ctx, 5*time.Second)
+	took, err := r.timed(ctx, isRouted(false, instances...), func() error {
+		var writers errgroup.Group
+		writers.SetLimit(16)
+		for _, entry := range entries {
+			writers.Go(func() error {
+				return r.istio.WorkloadEntries(namespace).Delete(ctx, entry.Name, metav1.DeleteOptions{})
+			})
+		}
+		return writers.Wait()
+	})
+	if err == nil {
+		b.table.note(thousandServices.String()+": 200 entries deleted by plain writers", fmt.Sprintf("%d ms", took.Milliseconds()))
+	}
+	return err
 }
 
 func (b *bench) huge(ctx context.Context, r *rig) error {

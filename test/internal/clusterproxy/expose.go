@@ -31,7 +31,12 @@ func (p *Proxy) ExposeTLS(ctx context.Context, namespace, name string, handler h
 func clusterHost(namespace, name string) string { return name + "." + namespace + ".svc.cluster.local" }
 
 func (p *Proxy) expose(ctx context.Context, namespace, name string, port int32, handler http.Handler, config *tls.Config) error {
-	address, err := serve(p.ctx, handler, config)
+	// A Service that is made again gets a new handler, and open connections must not keep the old one alive.
+	life, stop := context.WithCancel(p.ctx)
+	if stopOld, again := p.stops.Swap(clusterHost(namespace, name), stop); again {
+		stopOld.(context.CancelFunc)()
+	}
+	address, err := serve(life, handler, config)
 	if err != nil {
 		return err
 	}

@@ -33,6 +33,7 @@ type Proxy struct {
 	pods     corelisters.PodLister
 	forward  *httputil.ReverseProxy
 	exposed  sync.Map // A Service's UID to the host:port of its handler.
+	stops    sync.Map // A Service's host to what stops its handler.
 	cut      sync.Map // The URLs that are unreachable.
 }
 
