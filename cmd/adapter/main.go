@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 	"runtime"
+	"runtime/debug"
 
 	"github.com/eventingconsul/eventing-consul/internal/adapter"
 	"github.com/eventingconsul/eventing-consul/internal/pod"
@@ -12,6 +13,9 @@ import (
 func main() {
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(1) // The work comes in crumbs, and waking a second thread costs more than most of them.
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(70) // The watches' stacks count as live memory, and the default would double them too.
 	}
 	pod.Main("adapter", adapter.Run)
 }

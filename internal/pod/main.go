@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"runtime/debug"
 
 	"knative.dev/pkg/signals"
 
@@ -17,9 +16,6 @@ import (
 func Main(component string, work func(context.Context) error) {
 	version.AddFlag()
 	flag.Parse()
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50) // The heap is nearly all long-lived, and little is allocated at rest.
-	}
 	if err := telemetry.Run(signals.NewContext(), component, work); err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", component, err)
 		os.Exit(1)

@@ -25,6 +25,7 @@ type queue struct {
 
 type job struct {
 	service string
+	live    bool
 	keys    [steps][]Key
 	queued  map[Key]step
 	flying  [steps]int
@@ -35,7 +36,7 @@ type job struct {
 func (q *queue) add(service string, key Key, s step, live bool, cause Cause) {
 	j := q.jobs[service]
 	if j == nil {
-		j = &job{service: service, queued: map[Key]step{}}
+		j = &job{service: service, live: live, queued: map[Key]step{}}
 		if q.jobs[service] = j; live {
 			q.live = append(q.live, j)
 		} else {

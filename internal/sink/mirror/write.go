@@ -137,7 +137,11 @@ func (m *Mirror) Done(now time.Time, write Write, answer Object, err error) {
 		m.retry(func(failed *failure) bool { return isOutage(failed.err) })
 	}
 	m.queue.finish(f.job, f.step)
-	m.pacer.done(now, len(m.stored), isOutage(err), m.queue.isReady())
+	neighbours := 0 // A new service's entries come before its host, so istiod has nothing to match them for.
+	if f.job.live {
+		neighbours = len(m.stored)
+	}
+	m.pacer.done(now, neighbours, isOutage(err), m.queue.isReady())
 }
 
 // Tick queues the failed writes whose retry is due.
