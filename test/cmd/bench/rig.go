@@ -24,7 +24,7 @@ const (
 	// byHand is the service of the entries that measure the floor. They share the catalog's namespace,
 	// since istiod's work for an entry grows with the entries and hosts beside it.
 	byHand      = "by-hand"
-	stepTimeout = 30 * time.Minute
+	stepTimeout = 90 * time.Minute
 )
 
 // rig is a stack with a sidecar, and a Consul that the sink's Trigger awaits a source for.
