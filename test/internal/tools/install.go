@@ -56,7 +56,8 @@ func fromIstioModule(ctx context.Context, name string) (string, error) {
 			return nil
 		}
 		fmt.Fprintln(os.Stderr, "Building istiod into .tools; this happens once and takes several minutes")
-		_, err := goCommand(ctx, module, "build", "-o", path, "istio.io/istio/pilot/cmd/"+name)
+		// Istio's releases also leave out Envoy's validators, which are a tenth of the source.
+		_, err := goCommand(ctx, module, "build", "-tags", "disable_pgv", "-ldflags=-w", "-o", path, "istio.io/istio/pilot/cmd/"+name)
 		return err
 	})
 }
