@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 
 	"golang.org/x/sync/errgroup"
-	coordination "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/eventingconsul/eventing-consul/internal/adapter/delivery"
@@ -37,13 +36,11 @@ func Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	leases, err := coordination.NewForConfig(restConfig)
+	elector, err := self.Elector(restConfig, self.PodName, func(annotations map[string]string) lease.Term {
+		return newTerm(config, self.Revision, annotations)
+	})
 	if err != nil {
-		return fmt.Errorf("making the API client: %w", err)
-	}
-	elector := &lease.Elector{
-		Client: leases, Namespace: self.Namespace, Name: self.Lease, Identity: self.PodName,
-		Begin: func(annotations map[string]string) lease.Term { return newTerm(config, self.Revision, annotations) },
+		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return elector.Run(ctx) })

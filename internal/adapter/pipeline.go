@@ -19,6 +19,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/adapter/watch"
 	"github.com/eventingconsul/eventing-consul/internal/consul"
 	"github.com/eventingconsul/eventing-consul/internal/telemetry"
+	"github.com/eventingconsul/eventing-consul/internal/wake"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
@@ -45,7 +46,7 @@ type Config struct {
 type Pipeline struct {
 	config  Config
 	Watcher *watch.Watcher
-	wake    chan struct{}
+	wake    wake.Signal
 
 	mu     sync.Mutex
 	outbox *outbox.Outbox
@@ -59,7 +60,7 @@ type Pipeline struct {
 // NewPipeline makes a pipeline whose sequences are above the floor.
 func NewPipeline(config Config, floor events.Sequence) *Pipeline {
 	watches := config.Watches.WithDefaults()
-	p := &Pipeline{config: config, wake: make(chan struct{}, 1), outbox: outbox.New(outbox.Config{
+	p := &Pipeline{config: config, wake: wake.New(), outbox: outbox.New(outbox.Config{
 		Filter: watch.Select(watches.Services).Hash(), Resync: watches.ResyncPeriod.Duration, Floor: floor, Random: rand.Float64,
 	})}
 	p.Watcher = watch.New(config.Consul, watches, p.tell)
@@ -90,10 +91,7 @@ func (p *Pipeline) tell(change func(*outbox.Outbox, time.Time)) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	change(p.outbox, time.Now())
-	select {
-	case p.wake <- struct{}{}:
-	default:
-	}
+	p.wake.Raise()
 }
 
 func (p *Pipeline) due(ctx context.Context) (messages []*outbox.Message, later <-chan time.Time) {

@@ -3,7 +3,6 @@ package adapter
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/eventingconsul/eventing-consul/internal/consul"
@@ -36,7 +35,7 @@ func (p *Pipeline) report() report.Report {
 	defer p.mu.Unlock()
 	stats := p.outbox.Stats()
 	for service, count := range stats.Oversized {
-		seen.Problems = append(seen.Problems, problem.New(service, problem.TooLarge, fmt.Sprintf("instances too big for an event are skipped: %d", count)))
+		seen.Problems = append(seen.Problems, problem.New(service, problem.TooLarge, problem.Oversized(count)))
 	}
 	p.started = p.started || !seen.Starting && stats.Unread == 0
 	r := report.Report{Starting: !p.started, Datacenter: seen.Datacenter, Totals: problem.Totals(stats.Services, stats.Instances, seen.Problems)}

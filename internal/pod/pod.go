@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"os"
 
+	coordination "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/eventingconsul/eventing-consul/internal/lease"
 )
 
 // The variables of both the adapter and the sink. The first two are named as in Knative's adapters.
@@ -46,6 +49,15 @@ func FromEnv() Self {
 		PodName: os.Getenv(EnvPodName), PodIP: os.Getenv(EnvPodIP),
 		Lease: os.Getenv(EnvLease), Revision: os.Getenv(EnvRevision),
 	}
+}
+
+// Elector campaigns for the pod's Lease under an identity.
+func (s Self) Elector(config *rest.Config, identity string, begin func(annotations map[string]string) lease.Term) (*lease.Elector, error) {
+	leases, err := coordination.NewForConfig(config)
+	if err != nil {
+		return nil, fmt.Errorf("making the API client: %w", err)
+	}
+	return &lease.Elector{Client: leases, Namespace: s.Namespace, Name: s.Lease, Identity: identity, Begin: begin}, nil
 }
 
 // RESTConfig finds the API server, from inside a cluster or by KUBECONFIG.

@@ -45,6 +45,11 @@ func New(service, reason, message string) common.Problem {
 	}
 }
 
+// Oversized is the message of TooLarge, which both the adapter and the sink report.
+func Oversized(instances int) string {
+	return fmt.Sprintf("instances too big for an event are skipped: %d", instances)
+}
+
 // Log gathers one service's problems. It keeps the first of each reason, and counts the rest.
 type Log struct {
 	first map[string]string

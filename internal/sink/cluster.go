@@ -2,11 +2,14 @@ package sink
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 	istioclient "istio.io/client-go/pkg/clientset/versioned/typed/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 
 	"github.com/eventingconsul/eventing-consul/internal/sink/mirror"
 	sinksclient "github.com/eventingconsul/eventing-consul/pkg/client/clientset/versioned/typed/sinks/v1alpha1"
@@ -22,6 +25,15 @@ type cluster struct {
 	serviceEntries  istioclient.ServiceEntryInterface
 	workloadEntries istioclient.WorkloadEntryInterface
 	sinks           sinksclient.IstioSinkInterface
+}
+
+func newCluster(config *rest.Config, namespace string) (cluster, error) {
+	entries, entriesErr := istioclient.NewForConfig(config)
+	sinks, sinksErr := sinksclient.NewForConfig(config)
+	if err := errors.Join(entriesErr, sinksErr); err != nil {
+		return cluster{}, fmt.Errorf("making the API clients: %w", err)
+	}
+	return cluster{entries.ServiceEntries(namespace), entries.WorkloadEntries(namespace), sinks.IstioSinks(namespace)}, nil
 }
 
 type writer[T mirror.Object] interface {

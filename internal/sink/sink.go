@@ -11,13 +11,10 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
-	istioclient "istio.io/client-go/pkg/clientset/versioned/typed/networking/v1"
-	coordination "k8s.io/client-go/kubernetes/typed/coordination/v1"
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/internal/pod"
 	"github.com/eventingconsul/eventing-consul/internal/serve"
-	sinksclient "github.com/eventingconsul/eventing-consul/pkg/client/clientset/versioned/typed/sinks/v1alpha1"
 )
 
 // process is one pod of a sink. It works while it holds the Lease, and otherwise passes events on to the holder.
@@ -40,23 +37,16 @@ func Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	leases, leasesErr := coordination.NewForConfig(config)
-	istio, istioErr := istioclient.NewForConfig(config)
-	sinks, sinksErr := sinksclient.NewForConfig(config)
-	if err := errors.Join(leasesErr, istioErr, sinksErr); err != nil {
-		return fmt.Errorf("making the API clients: %w", err)
+	p := &process{self: self}
+	if p.cluster, err = newCluster(config, self.Namespace); err != nil {
+		return err
 	}
-	p := &process{self: self, cluster: cluster{
-		serviceEntries:  istio.ServiceEntries(self.Namespace),
-		workloadEntries: istio.WorkloadEntries(self.Namespace),
-		sinks:           sinks.IstioSinks(self.Namespace),
-	}}
 	if err := json.Unmarshal([]byte(os.Getenv(pod.EnvSourceKeys)), &p.keyFolders); err != nil {
 		return fmt.Errorf("%s: %w", pod.EnvSourceKeys, err)
 	}
-	p.elector = &lease.Elector{
-		Client: leases, Namespace: self.Namespace, Name: self.Lease, Identity: identity(self),
-		Begin: func(annotations map[string]string) lease.Term { return newTerm(p, annotations) },
+	p.elector, err = self.Elector(config, identity(self), func(annotations map[string]string) lease.Term { return newTerm(p, annotations) })
+	if err != nil {
+		return err
 	}
 
 	countRefusalsFromZero(ctx)

@@ -19,6 +19,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/sink/ledger"
 	"github.com/eventingconsul/eventing-consul/internal/sink/mirror"
 	"github.com/eventingconsul/eventing-consul/internal/telemetry"
+	"github.com/eventingconsul/eventing-consul/internal/wake"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
@@ -29,7 +30,7 @@ const checkpointAnnotation = "consul.knative.dev/checkpoint"
 type term struct {
 	*process
 	receiver *receiver
-	wake     chan struct{}
+	wake     wake.Signal
 	logger   *zap.SugaredLogger
 
 	mu sync.Mutex
@@ -46,7 +47,7 @@ type term struct {
 
 func newTerm(p *process, annotations map[string]string) *term {
 	t := &term{
-		process: p, wake: make(chan struct{}, 1),
+		process: p, wake: wake.New(),
 		found: map[mirror.Kind]map[string]mirror.Object{}, faults: map[string]report.Fault{},
 	}
 	if json.Unmarshal([]byte(annotations[checkpointAnnotation]), &t.checkpoint) != nil {
@@ -81,10 +82,7 @@ func (t *term) locked(change func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	change()
-	select {
-	case t.wake <- struct{}{}:
-	default:
-	}
+	t.wake.Raise()
 }
 
 // writeUntil starts each write when the core allows it. Once the term is closed, it returns when none is left.

@@ -13,6 +13,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/adapter/outbox"
 	"github.com/eventingconsul/eventing-consul/internal/backoff"
 	"github.com/eventingconsul/eventing-consul/internal/consul"
+	"github.com/eventingconsul/eventing-consul/internal/wake"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
@@ -33,7 +34,7 @@ type catalog struct {
 	work    sync.WaitGroup
 	readers chan struct{}
 	// moved tells the sweep that some service's instances have changed.
-	moved     chan struct{}
+	moved     wake.Signal
 	sweepOnce sync.Once
 
 	rereadMu    sync.Mutex
@@ -49,7 +50,7 @@ type catalog struct {
 
 func newCatalog(s session) *catalog {
 	return &catalog{
-		session: s, readers: make(chan struct{}, readers), moved: make(chan struct{}, 1),
+		session: s, readers: make(chan struct{}, readers), moved: wake.New(),
 		followers: map[string]*follower{}, homes: map[string]map[string]string{},
 		watchesLeft: s.conn.Capacity() - reservedQueries - len(s.feeds),
 	}
@@ -146,7 +147,7 @@ func (c *catalog) apply(ctx context.Context, reply consul.Reply[map[string]consu
 	}
 	c.note(func() { c.lastRead = time.Now() })
 	if reply.Index > c.index && c.index != 0 {
-		signal(c.moved)
+		c.moved.Raise()
 	}
 	previous, first := c.listed, c.index == 0
 	c.index, c.listed = reply.Index, listed
@@ -161,7 +162,7 @@ func (c *catalog) apply(ctx context.Context, reply consul.Reply[map[string]consu
 	for name, f := range c.followers {
 		// A watched service hears of its own changes. One that has lost tags may have had an instance renamed away.
 		if was, is := previous[name], listed[name]; !same(was, is) && (!f.watched || is.Spelling == "" || len(is.Tags) < len(was.Tags)) {
-			signal(f.poked)
+			f.poked.Raise()
 		}
 	}
 	for _, name := range sets.List(names) {
@@ -177,7 +178,7 @@ func tooLong(names sets.Set[string]) []string {
 
 // follow starts a service's follower. The caller holds c.mu.
 func (c *catalog) follow(ctx context.Context, name string) {
-	f := &follower{catalog: c, name: name, poked: make(chan struct{}, 1), watched: c.watchesLeft > 0}
+	f := &follower{catalog: c, name: name, poked: wake.New(), watched: c.watchesLeft > 0}
 	if c.followers[name] = f; f.watched {
 		c.watchesLeft--
 	} else {
@@ -220,7 +221,7 @@ func (c *catalog) rehome(service string, changes []events.Change) {
 		switch {
 		case change.Kind == events.Added:
 			if old := c.followers[home]; old != nil && home != service {
-				signal(old.poked)
+				old.poked.Raise()
 			}
 			if c.homes[change.Node] == nil {
 				c.homes[change.Node] = map[string]string{}
@@ -239,13 +240,6 @@ func (c *catalog) pokeOne(turn int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if names := slices.Sorted(maps.Keys(c.followers)); len(names) > 0 {
-		signal(c.followers[names[turn%len(names)]].poked)
-	}
-}
-
-func signal(channel chan struct{}) {
-	select {
-	case channel <- struct{}{}:
-	default:
+		c.followers[names[turn%len(names)]].poked.Raise()
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/adapter/outbox"
 	"github.com/eventingconsul/eventing-consul/internal/backoff"
 	"github.com/eventingconsul/eventing-consul/internal/consul"
+	"github.com/eventingconsul/eventing-consul/internal/wake"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
@@ -35,7 +36,7 @@ type follower struct {
 	name    string
 	// watched means that it has a blocking query of its own. Otherwise the sweep pokes it.
 	watched bool
-	poked   chan struct{}
+	poked   wake.Signal
 	index   atomic.Uint64
 
 	instances []events.Instance

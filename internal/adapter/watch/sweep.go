@@ -44,7 +44,7 @@ func pokeOnChange[K comparable, V any](ctx context.Context, c *catalog, read rea
 			return err
 		}
 		if known == nil {
-			signal(c.moved) // for what changed between a service's first read and this one
+			c.moved.Raise() // for what changed between a service's first read and this one
 		}
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -71,7 +71,7 @@ func (c *catalog) pokeNode(node string) {
 
 func (c *catalog) pokeUnwatched(service string) {
 	if f := c.followers[service]; f != nil && !f.watched {
-		signal(f.poked)
+		f.poked.Raise()
 	}
 }
 
@@ -90,7 +90,7 @@ func (c *catalog) sweepWhenMoved(ctx context.Context) {
 			probes.Go(func() error {
 				spelling, _ := c.spelling(f.name)
 				if index, err := c.conn.InstancesIndex(ctx, spelling); err != nil || index != f.index.Load() {
-					signal(f.poked)
+					f.poked.Raise()
 				}
 				return nil
 			})
