@@ -94,6 +94,15 @@ spec:
                 x-kubernetes-validations:
                 - message: must be Retain or Delete
                   rule: self.trim().lowerAscii() in ['retain', 'delete']
+              endpoints:
+                description: |-
+                  Endpoints is WorkloadEntries (the default: an object for each instance) or Inline, which lists
+                  the instances in their hosts' ServiceEntries and costs istiod far less in a big catalog.
+                maxLength: 20
+                type: string
+                x-kubernetes-validations:
+                - message: must be WorkloadEntries or Inline
+                  rule: self.trim().lowerAscii() in ['workloadentries', 'inline']
               exclude:
                 description: |-
                   Exclude leaves the service out of the mesh.
@@ -1600,6 +1609,15 @@ spec:
                           TCP, MONGO, MYSQL or REDIS
                         rule: self.trim().upperAscii() in ['HTTP', 'HTTPS', 'HTTP2',
                           'GRPC', 'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
+                    endpoints:
+                      description: |-
+                        Endpoints is WorkloadEntries (the default: an object for each instance) or Inline, which lists
+                        the instances in their hosts' ServiceEntries and costs istiod far less in a big catalog.
+                      maxLength: 20
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be WorkloadEntries or Inline
+                        rule: self.trim().lowerAscii() in ['workloadentries', 'inline']
                     exclude:
                       description: |-
                         Exclude leaves the service out of the mesh.

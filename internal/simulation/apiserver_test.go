@@ -177,12 +177,11 @@ func (api *apiServer) carryOut(write mirror.Write) (mirror.Object, error) {
 		return nil, apierrors.NewConflict(resource, write.Key.Name, errors.New("the object has been modified"))
 	}
 	api.note(string(write.Verb), write.Key)
+	api.judge.checkWrite(current, write.Object)
 	if write.Verb == mirror.Delete {
-		api.judge.checkRemoval(current)
 		api.remove(write.Key)
 		return nil, nil
 	}
-	api.judge.checkState(write.Object)
 	api.store(write.Object)
 	return write.Object, nil
 }
@@ -205,7 +204,11 @@ func (api *apiServer) editByHand() {
 	case *istio.WorkloadEntry:
 		entry.Spec.Address = "10.6.6.6"
 	case *istio.ServiceEntry:
-		entry.Spec.WorkloadSelector.Labels = map[string]string{"app": "wrong"}
+		if entry.Spec.WorkloadSelector != nil {
+			entry.Spec.WorkloadSelector.Labels = map[string]string{"app": "wrong"}
+		} else {
+			entry.Spec.Endpoints = append(entry.Spec.Endpoints[min(len(entry.Spec.Endpoints), 1):], &networking.WorkloadEntry{Address: "10.6.6.6"})
+		}
 	}
 	api.store(edited)
 }

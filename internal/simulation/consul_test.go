@@ -16,6 +16,8 @@ const (
 	namespace    = "mesh"
 	instancePort = 8080
 	slots        = 3
+	// idLabel shows an instance's ID in an inline endpoint too, which has no annotations.
+	idLabel = "id"
 )
 
 // bulk makes three instances too big for one event.
@@ -79,7 +81,7 @@ func (dc *datacenter) put(service string, slot int, health events.Health) {
 	instance := events.Instance{}
 	if health != "" {
 		instance = events.Instance{
-			ID: id, Node: events.Node{Name: "node"}, Health: health, Port: instancePort,
+			ID: id, Node: events.Node{Name: "node"}, Health: health, Port: instancePort, Tags: []string{idLabel + "|" + id},
 			Address: fmt.Sprintf("10.0.%d.%d", slot, dc.revision%250+1),
 			Weights: events.Weights{Passing: dc.revision, Warning: dc.revision},
 		}

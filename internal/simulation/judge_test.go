@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	networking "istio.io/api/networking/v1"
 	istio "istio.io/client-go/pkg/apis/networking/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/eventingconsul/eventing-consul/internal/sink/mirror"
@@ -100,11 +100,6 @@ func (j *judge) noteSettled() {
 	}
 }
 
-func endpointOf(entry *istio.WorkloadEntry) endpoint {
-	a := entry.Annotations
-	return endpoint{subject{a[translate.AnnotationSource], a[translate.AnnotationService]}, a[translate.AnnotationInstance]}
-}
-
 func (j *judge) checkRequest(write mirror.Write) {
 	if isForeign(write.Key) {
 		j.fail(doesNoHarm, "%s of %v", write.Verb, write.Key)
@@ -113,22 +108,35 @@ func (j *judge) checkRequest(write mirror.Write) {
 	}
 }
 
-func (j *judge) checkState(object mirror.Object) {
-	entry, ok := object.(*istio.WorkloadEntry)
-	if !ok {
-		return
+// checkWrite judges a write that is about to land. Before is nil for a create, and after for a delete.
+func (j *judge) checkWrite(before, after mirror.Object) {
+	for e, revision := range revisions(after, statedBy(after)) {
+		if revision < j.written[e] && !j.isExcused(e.subject) {
+			j.fail(keepsOrder, "%v went from revision %d to %d", e, j.written[e], revision)
+		}
+		j.written[e] = revision
 	}
-	e, revision := endpointOf(entry), int(entry.Spec.Weight)
-	if revision < j.written[e] && !j.isExcused(e.subject) {
-		j.fail(keepsOrder, "%v went from revision %d to %d", e, j.written[e], revision)
+	switch before := before.(type) {
+	case *istio.WorkloadEntry:
+		if after == nil && j.switches && !j.isSelected(before) {
+			j.note("handed over", before.Name)
+		} else if after == nil {
+			j.checkRemovals(revisions(before, statedBy(before)), nil)
+		}
+	case *istio.ServiceEntry:
+		if after, remains := after.(*istio.ServiceEntry); remains {
+			j.checkRemovals(revisions(before, j.routedBy(before)), revisions(after, j.routedBy(after)))
+		} else {
+			j.checkHostRemoval(subjectOf(before))
+		}
 	}
-	j.written[e] = revision
 }
 
-func (j *judge) checkRemoval(object mirror.Object) {
-	switch entry := object.(type) {
-	case *istio.WorkloadEntry:
-		e, revision := endpointOf(entry), int(entry.Spec.Weight)
+func (j *judge) checkRemovals(before, after map[endpoint]int) {
+	for e, revision := range before {
+		if _, stays := after[e]; stays {
+			continue
+		}
 		if at := slices.IndexFunc(j.down[e], func(down int) bool { return down > revision }); at >= 0 && !j.excused.Has(e.subject) {
 			j.written[e] = j.down[e][at]
 		} else if !j.isExcused(e.subject) {
@@ -136,14 +144,31 @@ func (j *judge) checkRemoval(object mirror.Object) {
 		} else {
 			j.written[e] = 0
 		}
-	case *istio.ServiceEntry:
-		s := subject{entry.Annotations[translate.AnnotationSource], entry.Annotations[translate.AnnotationService]}
-		for slot := range slots {
-			if e := (endpoint{s, fmt.Sprint("i", slot)}); j.written[e] > 0 && len(j.down[e]) == 0 && !j.isExcused(s) {
-				j.fail(keepsHealthy, "the host of %v, which was never down, was removed", e)
-			}
+	}
+}
+
+func (j *judge) checkHostRemoval(s subject) {
+	for slot := range slots {
+		if e := (endpoint{s, fmt.Sprint("i", slot)}); j.written[e] > 0 && len(j.down[e]) == 0 && !j.isExcused(s) {
+			j.fail(keepsHealthy, "the host of %v, which was never down, was removed", e)
 		}
 	}
+}
+
+func subjectOf(object mirror.Object) subject {
+	a := object.GetAnnotations()
+	return subject{a[translate.AnnotationSource], a[translate.AnnotationService]}
+}
+
+// revisions tells how old an object's endpoints are. It leaves out those that were added by hand.
+func revisions(object mirror.Object, specs []*networking.WorkloadEntry) map[endpoint]int {
+	found := map[endpoint]int{}
+	for _, spec := range specs {
+		if id := spec.Labels[idLabel]; id != "" {
+			found[endpoint{subjectOf(object), id}] = int(spec.Weight)
+		}
+	}
+	return found
 }
 
 func (j *judge) isExcused(s subject) bool {
@@ -151,73 +176,4 @@ func (j *judge) isExcused(s subject) bool {
 		j.note("write in the crash window", s)
 	}
 	return j.excused.Has(s)
-}
-
-// lingering says what may still be there of a service that has left Consul.
-type lingering struct{ hosts, endpoints bool }
-
-// difference tells how the mesh, as Istio would read it, differs from Consul. It is empty where they are equal.
-func (j *judge) difference(allowed lingering) string {
-	mesh, strays := j.mesh()
-	for i, dc := range j.datacenters {
-		for _, service := range dc.names() {
-			host := service + ".service.consul"
-			if i > 0 {
-				host = service + ".service." + dc.name + ".consul"
-			}
-			got, hasHost := mesh[host]
-			delete(mesh, host)
-			instances := dc.instances(service)
-			if len(instances) == 0 && allowed.endpoints {
-				continue
-			}
-			if exists := len(instances) > 0; hasHost != exists && (exists || !allowed.hosts) {
-				return fmt.Sprintf("%s is in Consul: %t, and in Istio: %t", host, exists, hasHost)
-			}
-			if want := routes(instances); !slices.Equal(got, want) {
-				return fmt.Sprintf("%s has %v, want %v", host, got, want)
-			}
-		}
-	}
-	if len(mesh) > 0 || len(strays) > 0 && !allowed.endpoints {
-		return fmt.Sprintf("unknown hosts %v, and entries with no host %v", mesh, sets.List(strays))
-	}
-	return ""
-}
-
-// mesh gives each host's endpoints, and names the entries that no host selects.
-func (j *judge) mesh() (hosts map[string][]string, strays sets.Set[string]) {
-	hosts, strays = map[string][]string{}, sets.New[string]()
-	var entries []*istio.WorkloadEntry
-	for _, key := range slices.DeleteFunc(j.api.keys(mirror.WorkloadEntry), isForeign) {
-		entries = append(entries, j.api.objects[key].(*istio.WorkloadEntry))
-		strays.Insert(key.Name)
-	}
-	for _, key := range slices.DeleteFunc(j.api.keys(mirror.ServiceEntry), isForeign) {
-		spec := &j.api.objects[key].(*istio.ServiceEntry).Spec
-		var selected []string
-		for _, entry := range entries {
-			if labels.ValidatedSetSelector(spec.WorkloadSelector.Labels).Matches(labels.Set(entry.Spec.Labels)) {
-				selected = append(selected, route(entry.Spec.Address, int(entry.Spec.Ports[spec.Ports[0].Name]), int(entry.Spec.Weight)))
-				strays.Delete(entry.Name)
-			}
-		}
-		slices.Sort(selected)
-		hosts[spec.Hosts[0]] = selected
-	}
-	return hosts, strays
-}
-
-func routes(instances []events.Instance) (routes []string) {
-	for _, instance := range instances {
-		if isRoutable(instance) {
-			routes = append(routes, route(instance.Address, instance.Port, instance.Weights.Passing))
-		}
-	}
-	slices.Sort(routes)
-	return routes
-}
-
-func route(address string, port, revision int) string {
-	return fmt.Sprintf("%s:%d@%d", address, port, revision)
 }

@@ -22,6 +22,8 @@ type profile struct {
 	holds bool
 	// parts makes one service too big for an event. It is rare, because it is slow.
 	parts bool
+	// switches makes the sink change between WorkloadEntries and inline endpoints now and then.
+	switches bool
 }
 
 func newWorld(seed uint64, s sabotage) *world {
@@ -34,7 +36,9 @@ func newWorld(seed uint64, s sabotage) *world {
 		skewed:       w.chance(0.5),
 		holds:        w.chance(0.25),
 		parts:        seed%100 == 0,
+		switches:     w.chance(0.25),
 	}
+	w.sink.inline = w.chance(0.3)
 	w.broker.world, w.sink.world = w, w
 	w.judge, w.api = newJudge(w), newAPIServer(w)
 	w.datacenters = []*datacenter{newDatacenter(w, "east")}
@@ -59,6 +63,11 @@ func (w *world) play() *violation {
 	}
 	for range 6 {
 		w.after(w.upTo(faultyFor), w.strike)
+	}
+	if w.switches {
+		for range 4 {
+			w.after(w.upTo(faultyFor), w.sink.switchEndpoints)
+		}
 	}
 	w.faultsEnd = w.elapsed + faultyFor
 	w.after(faultyFor, func() { w.faulty = false })

@@ -25,6 +25,7 @@ type sinkPod struct {
 	checkpoint []byte // on the Lease
 	alarm      alarm
 	restamped  events.Sequence
+	inline     bool
 }
 
 func (s *sinkPod) now() time.Time { return epoch.Add(s.elapsed + s.offset) }
@@ -33,6 +34,9 @@ func (s *sinkPod) spec() *sinks.IstioSink {
 	sink := &sinks.IstioSink{ObjectMeta: metav1.ObjectMeta{Name: "istio", Namespace: namespace}}
 	sink.Spec.Removal = sinks.Removal{
 		GracePeriod: &metav1.Duration{Duration: gracePeriod}, HoldTimeout: &metav1.Duration{Duration: holdTimeout},
+	}
+	if s.inline {
+		sink.Spec.Endpoints = "Inline"
 	}
 	if s.holds {
 		sink.Spec.Removal.HoldMinServices = 2
@@ -114,6 +118,16 @@ func (s *sinkPod) restart() {
 		s.stop(crash)
 		s.after(slowestWrite+s.spell()/4, s.start)
 	}
+}
+
+func (s *sinkPod) switchEndpoints() {
+	s.inline = !s.inline
+	s.note("endpoints switch", s.inline)
+	s.drive(s.core, func() {
+		if err := s.core.Configure(s.now(), s.spec()); err != nil {
+			s.fail(wellFormed, "configuring the sink: %v", err)
+		}
+	})
 }
 
 // drive changes a core and starts its writes, unless that core has been stopped.

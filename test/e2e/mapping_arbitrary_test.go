@@ -95,6 +95,7 @@ func (a arbitrary) settings() sinks.Settings {
 		Address:         rarely(a, "node", "WAN", "nowhere"),
 		Location:        rarely(a, "mesh_external"),
 		Resolution:      oneOf(a, "", "", "auto", "static", "Dns", "dns_round_robin", "none"),
+		Endpoints:       oneOf(a, "", "", "Inline", " inline", "workloadentries"),
 		ExportTo:        rarely(a, []string{"*"}, []string{" ~"}, []string{".", "default", "Shop", "shop", longest}),
 		SubjectAltNames: rarely(a, []string{"spiffe://example/x", a.text(), ""}),
 		ServiceAccount:  rarely[common.ObjectName](a, "vm", "vm.example"),

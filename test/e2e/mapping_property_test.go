@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	networking "istio.io/api/networking/v1"
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -30,7 +30,7 @@ const arbitrarySinks = 30
 
 func TestArbitraryCatalogsGiveValidObjects(t *testing.T) {
 	t.Parallel()
-	var hosts, entries int
+	var hosts, entries, inline int
 	for seed := range uint64(arbitrarySinks) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			a := arbitrary{rand.New(rand.NewPCG(seed, 0))}
@@ -55,16 +55,17 @@ func TestArbitraryCatalogsGiveValidObjects(t *testing.T) {
 					if again, _ := p.Update(name, views); !slices.Equal(objectNames(again), objectNames(planned[name])) {
 						t.Errorf("%q: a repeat changes the objects from %v to %v", name, objectNames(planned[name]), objectNames(again))
 					}
-					hosts, entries = hosts+len(planned[name].Hosts), entries+len(planned[name].Entries)
+					hosts, entries = hosts+len(planned[name].Hosts), entries+len(planned[name].WorkloadEntries())
+					inline += len(planned[name].Entries) - len(planned[name].WorkloadEntries())
 				}
 				checkNothingIsShared(t, planned)
 				checkAdmitted(t, planned)
 			}
 		})
 	}
-	t.Logf("checked %d ServiceEntries and %d WorkloadEntries", hosts, entries)
-	if hosts == 0 || entries == 0 {
-		t.Error("nothing was checked")
+	t.Logf("checked %d ServiceEntries, %d WorkloadEntries and %d inline instances", hosts, entries, inline)
+	if hosts == 0 || entries == 0 || inline == 0 {
+		t.Error("some kind was never checked")
 	}
 }
 
@@ -84,7 +85,7 @@ func objectNames(s plan.Service) (names []string) {
 	for _, host := range s.Hosts {
 		names = append(names, fmt.Sprint(host.Entry.Name, host.Entry.Spec.Addresses))
 	}
-	for _, entry := range s.Entries {
+	for _, entry := range s.WorkloadEntries() {
 		names = append(names, entry.Name)
 	}
 	slices.Sort(names)
@@ -117,14 +118,18 @@ func checkNothingIsShared(t *testing.T, planned map[string]plan.Service) {
 				continue
 			}
 			once("the address " + spec.Addresses[0])
+			routed := slices.Clone(spec.Endpoints)
 			for _, entry := range entries {
-				with := maps.Clone(entry.Spec.Labels)
-				if maps.Copy(with, spec.WorkloadSelector.Labels); !maps.Equal(with, entry.Spec.Labels) {
+				if spec.WorkloadSelector == nil || !labels.ValidatedSetSelector(spec.WorkloadSelector.Labels).Matches(labels.Set(entry.Spec.Labels)) {
 					continue
 				}
-				lacks := func(port *networking.ServicePort) bool { return entry.Spec.Ports[port.Name] == 0 }
-				if entry.Annotations[translate.AnnotationService] != service || slices.ContainsFunc(spec.Ports, lacks) {
-					t.Errorf("%v selects %v", spec, &entry.Spec)
+				if routed = append(routed, &entry.Spec); entry.Annotations[translate.AnnotationService] != service {
+					t.Errorf("%v selects another service's %v", spec, &entry.Spec)
+				}
+			}
+			for _, endpoint := range routed {
+				if slices.ContainsFunc(spec.Ports, func(port *networking.ServicePort) bool { return endpoint.Ports[port.Name] == 0 }) {
+					t.Errorf("%v routes to %v, which lacks a port", spec, endpoint)
 				}
 			}
 		}
@@ -150,7 +155,7 @@ func checkAdmitted(t *testing.T, planned map[string]plan.Service) {
 		for _, host := range s.Hosts {
 			check("ServiceEntry", "serviceentries", host.Entry)
 		}
-		for _, entry := range s.Entries {
+		for _, entry := range s.WorkloadEntries() {
 			check("WorkloadEntry", "workloadentries", entry)
 		}
 	}

@@ -35,33 +35,49 @@ func New(now time.Time, sink *sinks.IstioSink, checkpoint ledger.Checkpoint, obj
 	}
 	c := &Core{Ledger: ledger.New(checkpoint), Plan: plan.New(mapping), Mirror: mirror.New(sink.Name)}
 	c.configure(now, sink, mapping)
+	var owned []mirror.Object
 	for _, object := range objects {
 		c.Mirror.Observe(object)
 		if c.Mirror.Owns(object) {
-			c.restore(object)
+			owned = append(owned, object)
 		} else {
 			c.noteForeign(object) // Every service is updated below.
 		}
 	}
+	c.restore(owned)
 	c.updateAll()
 	return c, nil
 }
 
-func (c *Core) restore(object mirror.Object) {
-	service := object.GetAnnotations()[translate.AnnotationService]
-	mirror.Adopt(object)
-	switch entry := object.(type) {
-	case *istio.WorkloadEntry:
-		c.Plan.RestoreEntry(service, entry)
-	case *istio.ServiceEntry:
-		if len(entry.Spec.Hosts) == 0 {
-			return
+func (c *Core) restore(objects []mirror.Object) {
+	var hosts []*istio.ServiceEntry
+	var entries []*istio.WorkloadEntry
+	for _, object := range objects {
+		mirror.Adopt(object)
+		switch entry := object.(type) {
+		case *istio.WorkloadEntry:
+			entries = append(entries, entry)
+		case *istio.ServiceEntry:
+			if len(entry.Spec.Hosts) > 0 {
+				hosts = append(hosts, entry)
+			}
 		}
-		c.Plan.RestoreHost(service, entry)
 	}
+	for _, host := range hosts {
+		c.Plan.RestoreHost(c.recall(host, false), host)
+	}
+	for _, entry := range translate.AddInlineEntries(entries, hosts) {
+		c.Plan.RestoreEntry(c.recall(entry, true), entry)
+	}
+}
+
+// recall tells the ledger whom an object stands for, and gives its service.
+func (c *Core) recall(object mirror.Object, isEndpoint bool) (service string) {
+	service = object.GetAnnotations()[translate.AnnotationService]
 	for _, source := range translate.Sources(object) {
-		c.Ledger.Restore(source, service, mirror.KeyOf(object).Kind == mirror.WorkloadEntry)
+		c.Ledger.Restore(source, service, isEndpoint)
 	}
+	return service
 }
 
 // Configure applies a changed IstioSink to every service. On an error the old one stays in force.
@@ -142,7 +158,7 @@ func (c *Core) update(services []string, cause mirror.Cause) {
 	for i := 0; i < len(services); i++ {
 		planned, woken := c.Plan.Update(services[i], c.Ledger.Views(services[i]))
 		objects := make([]mirror.Object, 0, len(planned.Entries)+len(planned.Hosts))
-		for _, entry := range planned.Entries {
+		for _, entry := range planned.WorkloadEntries() {
 			objects = append(objects, entry)
 		}
 		for _, host := range planned.Hosts {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"go.opentelemetry.io/otel/trace"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/eventingconsul/eventing-consul/internal/sink/translate"
 )
@@ -21,8 +22,10 @@ type Mirror struct {
 	stored   map[Key]stored
 	flying   map[Key]*flight
 	failures map[Key]*failure
-	queue    queue
-	pacer    pacer
+	// postponed holds the premature writes, until the next Tick.
+	postponed sets.Set[Key]
+	queue     queue
+	pacer     pacer
 }
 
 type wanted struct {
@@ -41,7 +44,8 @@ type Cause struct {
 func New(sink string) *Mirror {
 	return &Mirror{
 		sink: sink, wanted: map[Key]wanted{}, keys: map[string][]Key{}, stored: map[Key]stored{},
-		flying: map[Key]*flight{}, failures: map[Key]*failure{}, queue: queue{jobs: map[string]*job{}},
+		flying: map[Key]*flight{}, failures: map[Key]*failure{}, postponed: sets.New[Key](),
+		queue: queue{jobs: map[string]*job{}},
 	}
 }
 
@@ -158,7 +162,9 @@ func (m *Mirror) stepFor(key Key) (s step, needed bool) {
 }
 
 // Pending counts the writes that are queued, under way or waiting for a retry.
-func (m *Mirror) Pending() int { return m.queue.size() + len(m.flying) + len(m.failures) }
+func (m *Mirror) Pending() int {
+	return m.queue.size() + len(m.flying) + len(m.failures) + len(m.postponed)
+}
 
 func compareKeys(a, b Key) int {
 	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))

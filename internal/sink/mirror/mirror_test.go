@@ -225,6 +225,46 @@ func TestRefusalCostsOnlyItself(t *testing.T) {
 	}
 }
 
+func TestHostChangesItsFormWithoutAGap(t *testing.T) {
+	selecting, listing := host("h"), host("h")
+	selecting.Spec.WorkloadSelector = &networking.WorkloadSelector{}
+	listing.Spec.Endpoints = []*networking.WorkloadEntry{{Address: "1"}}
+	for _, test := range []struct {
+		name             string
+		from, to         []Object
+		refused, follows string
+	}{
+		{"to inline", []Object{entry("a", "1"), selecting}, []Object{listing}, "update h", "delete a"},
+		{"and back", []Object{listing}, []Object{entry("a", "1"), selecting}, "create a", "update h"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			f := newFixture(t)
+			f.want(test.from...)
+			f.run(time.Second)
+			f.admit = func(Write) error { return errRefused }
+			f.want(test.to...)
+			if wrote := f.run(time.Minute); !strings.HasPrefix(wrote, test.refused) || strings.Contains(wrote, test.follows) {
+				t.Errorf("wrote %q, want only tries to %s", wrote, test.refused)
+			}
+			f.admit = func(Write) error { return nil }
+			f.expect(time.Minute, test.refused+" | "+test.follows)
+			if f.Pending() != 0 {
+				t.Errorf("%d writes are pending", f.Pending())
+			}
+		})
+	}
+}
+
+func TestUnansweredWriteMayHaveLanded(t *testing.T) {
+	f := newFixture(t)
+	f.want(entry("a", "1"))
+	f.run(time.Second)
+	f.want(entry("a", "2"))
+	f.Done(f.now, f.take()[0], nil, errDown)
+	f.want(entry("a", "1"))
+	f.expect(time.Minute, "update a")
+}
+
 func TestLostRaceIsRetriedOnceTheWatchExplains(t *testing.T) {
 	f, dying := newFixture(t), entry("a", "1")
 	dying.DeletionTimestamp = &metav1.Time{Time: f.now}
@@ -317,6 +357,17 @@ func TestBigServiceStarvesNoOther(t *testing.T) {
 	batches := strings.Split(f.run(time.Second), " | ")
 	if first := strings.Count(batches[0], "create"); first != MaxWriters || !strings.HasPrefix(batches[1], "create small") {
 		t.Errorf("%d writes at once, and then %s", first, batches[1])
+	}
+}
+
+func TestNewHostsTrailTheirEntries(t *testing.T) {
+	f := newFixture(t)
+	for i := range 4 * hostDelay {
+		f.Want(fmt.Sprint(i), []Object{entry(fmt.Sprint("e", i), "1"), host(fmt.Sprint("h", i))}, Cause{})
+	}
+	before, _, _ := strings.Cut(f.run(time.Minute), "create h")
+	if entries := strings.Count(before, "create e"); entries < hostDelay/2 || entries > 2*hostDelay || f.Pending() != 0 {
+		t.Errorf("the first host came after %d entries, want about %d; %d writes are pending", entries, hostDelay, f.Pending())
 	}
 }
 

@@ -51,6 +51,7 @@ type stored struct {
 	uid      types.UID
 	version  uint64
 	digest   uint64
+	form     form
 	owned    bool
 	deleting bool
 	// answers is the digest of what was written to get this, which an admission webhook may have changed.
@@ -66,6 +67,7 @@ func summarize(object Object) stored {
 		uid:        object.GetUID(),
 		version:    parseVersion(object.GetResourceVersion()),
 		digest:     digest(object),
+		form:       formOf(object),
 		deleting:   object.GetDeletionTimestamp() != nil,
 		finalizers: object.GetFinalizers(),
 	}

@@ -16,6 +16,10 @@ const (
 // turnLength is how many writes a service gets before the next one's turn, so that a big one starves none.
 const turnLength = 16
 
+// hostDelay is how many new services go first, between one's entries and its hosts. istiod learns of entries more
+// slowly than of hosts, and scans the namespace again for each entry that it learns of after the host.
+const hostDelay = 128
+
 // queue holds the keys to write, by service.
 type queue struct {
 	jobs map[string]*job
@@ -37,11 +41,8 @@ func (q *queue) add(service string, key Key, s step, live bool, cause Cause) {
 	j := q.jobs[service]
 	if j == nil {
 		j = &job{service: service, live: live, queued: map[Key]step{}}
-		if q.jobs[service] = j; live {
-			q.live = append(q.live, j)
-		} else {
-			q.fresh = append(q.fresh, j)
-		}
+		lane := q.laneOf(j)
+		q.jobs[service], *lane = j, append(*lane, j)
 	}
 	if !cause.Observed.IsZero() {
 		j.cause = cause
@@ -100,16 +101,26 @@ func (q *queue) take() (j *job, key Key, s step, ok bool) {
 }
 
 func (q *queue) finish(j *job, s step) {
-	if j.flying[s]--; len(j.queued) > 0 || j.flying != [steps]int{} {
+	if j.flying[s]--; j.flying != [steps]int{} {
 		return
 	}
-	delete(q.jobs, j.service)
-	for _, lane := range []*[]*job{&q.live, &q.fresh} {
-		if at := slices.Index(*lane, j); at >= 0 {
-			*lane = slices.Delete(*lane, at, at+1)
-			return
-		}
+	lane := q.laneOf(j)
+	at := slices.Index(*lane, j)
+	switch {
+	case len(j.queued) == 0:
+		delete(q.jobs, j.service)
+		*lane = slices.Delete(*lane, at, at+1)
+	case !j.live && s == stepWorkloadEntries && len(j.keys[s]) == 0:
+		*lane = slices.Delete(*lane, at, at+1)
+		*lane = slices.Insert(*lane, min(at+hostDelay, len(*lane)), j)
 	}
+}
+
+func (q *queue) laneOf(j *job) *[]*job {
+	if j.live {
+		return &q.live
+	}
+	return &q.fresh
 }
 
 func (q *queue) size() (keys int) {

@@ -74,7 +74,10 @@ func (o outcome) routes() []string {
 	for _, host := range o.Hosts {
 		for _, port := range host.Entry.Spec.Ports {
 			line := fmt.Sprintf("%s:%d %s", strings.TrimSuffix(host.Name(), ".service.consul"), port.Number, port.Protocol)
-			for _, entry := range o.Entries {
+			for _, endpoint := range host.Entry.Spec.Endpoints {
+				line += fmt.Sprintf(" %s:%d", endpoint.Address, endpoint.Ports[port.Name])
+			}
+			for _, entry := range o.WorkloadEntries() {
 				if isSelected(host.Entry, entry) {
 					line += fmt.Sprintf(" %s:%d", entry.Spec.Address, entry.Spec.Ports[port.Name])
 				}

@@ -31,7 +31,8 @@ type member struct {
 	address string
 	ports   map[string]port
 	labels  map[string]string
-	routed  bool
+	// entry is nil unless it gets traffic.
+	entry *istio.WorkloadEntry
 
 	// These are unset for an entry that is kept for a source not yet heard.
 	view     *View
@@ -139,7 +140,7 @@ func (t *translation) workloadEntry(m member, weight int) *istio.WorkloadEntry {
 
 // keptMember stands for an entry whose source hasn't been heard since the sink started.
 func keptMember(entry *istio.WorkloadEntry) member {
-	m := member{address: entry.Spec.Address, labels: entry.Spec.Labels, ports: map[string]port{}, routed: true}
+	m := member{address: entry.Spec.Address, labels: entry.Spec.Labels, ports: map[string]port{}, entry: entry}
 	for name, number := range entry.Spec.Ports {
 		m.ports[name] = port{number: int(number)}
 	}

@@ -130,6 +130,7 @@ func overlay(under, over sinks.Settings) sinks.Settings {
 		Address:         cmp.Or(over.Address, under.Address),
 		Location:        cmp.Or(over.Location, under.Location),
 		Resolution:      cmp.Or(over.Resolution, under.Resolution),
+		Endpoints:       cmp.Or(over.Endpoints, under.Endpoints),
 		ExportTo:        listOr(over.ExportTo, under.ExportTo),
 		SubjectAltNames: listOr(over.SubjectAltNames, under.SubjectAltNames),
 		ServiceAccount:  cmp.Or(over.ServiceAccount, under.ServiceAccount),

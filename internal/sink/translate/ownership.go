@@ -38,6 +38,12 @@ const (
 	present         = "true"
 )
 
+// Labels of an inline endpoint alone, which has no metadata to say what it stands for.
+const (
+	labelEntry  = Domain + "/entry"
+	labelSource = Domain + "/source"
+)
+
 // Sources gives the sources that an object stands for.
 func Sources(object metav1.Object) []string {
 	return strings.FieldsFunc(object.GetAnnotations()[AnnotationSource], func(r rune) bool { return r == ',' })

@@ -1,7 +1,6 @@
 package translate
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -27,7 +26,8 @@ type View struct {
 // Service is one service's share of the mesh.
 type Service struct {
 	// Hosts have no virtual IP yet, since that depends on the other services.
-	Hosts    []Host
+	Hosts []Host
+	// Entries are the routed instances. Those that hosts list inline are no objects of their own.
 	Entries  []*istio.WorkloadEntry
 	Verdicts []Verdict
 }
@@ -107,7 +107,7 @@ func (t *translation) addEntries(b *backend) {
 	}
 	for _, view := range b.views {
 		if view.Oversized > 0 {
-			t.log.Add(problem.TooLarge, fmt.Sprintf("instances too big for an event are skipped: %d", view.Oversized))
+			t.log.Add(problem.TooLarge, problem.Oversized(view.Oversized))
 		}
 		for i := range view.Instances {
 			instance := &view.Instances[i]
@@ -130,7 +130,8 @@ func (t *translation) addEntries(b *backend) {
 		weight, reason, message := t.weight(m.instance, allFail)
 		verdict := Verdict{Reason: reason, Message: message}
 		if weight > 0 {
-			verdict.Entry, b.members[i].routed = t.workloadEntry(m, weight), true
+			verdict.Entry = t.workloadEntry(m, weight)
+			b.members[i].entry = verdict.Entry
 			t.result.Entries = append(t.result.Entries, verdict.Entry)
 		}
 		t.judge(m.view, m.instance, verdict)

@@ -17,7 +17,7 @@ const maxAddresses = 256
 
 // serviceEntry builds the entry of a claim, or nil while there is nothing to put behind it.
 func (t *translation) serviceEntry(b *backend, c claim) *istio.ServiceEntry {
-	members := slices.DeleteFunc(slices.Clone(b.members), func(m member) bool { return !selects(c.selector, m.labels) })
+	members := selected(c.selector, b.members)
 	previous := &istio.ServiceEntry{}
 	if host := t.previous.Host(c.host); host != nil {
 		previous = host.Entry
@@ -50,7 +50,14 @@ func (t *translation) serviceEntry(b *backend, c claim) *istio.ServiceEntry {
 		}
 	}
 	t.resolve(entry, c, members)
+	if fold(t.settings.Endpoints) == "inline" && !c.pods {
+		inline(entry, previous, members)
+	}
 	return entry
+}
+
+func selected(selector map[string]string, members []member) []member {
+	return slices.DeleteFunc(slices.Clone(members), func(m member) bool { return !selects(selector, m.labels) })
 }
 
 var locations = map[string]networking.ServiceEntry_Location{
@@ -70,7 +77,7 @@ func (t *translation) hostSources(b *backend, previous *istio.ServiceEntry) []st
 func (t *translation) resolve(entry *istio.ServiceEntry, c claim, members []member) {
 	var addresses []string
 	for _, m := range members {
-		if m.routed {
+		if m.entry != nil {
 			addresses = append(addresses, m.address)
 		}
 	}

@@ -69,6 +69,13 @@ type Settings struct {
 	// +optional
 	Resolution string `json:"resolution,omitempty"`
 
+	// Endpoints is WorkloadEntries (the default: an object for each instance) or Inline, which lists
+	// the instances in their hosts' ServiceEntries and costs istiod far less in a big catalog.
+	// +kubebuilder:validation:MaxLength=20
+	// +kubebuilder:validation:XValidation:rule="self.trim().lowerAscii() in ['workloadentries', 'inline']",message="must be WorkloadEntries or Inline"
+	// +optional
+	Endpoints string `json:"endpoints,omitempty"`
+
 	// ExportTo lists the namespaces that see the hosts: "." is the sink's own, "*" is all and "~" is none.
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MaxLength=63

@@ -1,0 +1,142 @@
+package translate
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	networking "istio.io/api/networking/v1"
+	istio "istio.io/client-go/pkg/apis/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+)
+
+// For each change behind a selector, istiod scans the whole namespace. A host that lists its endpoints spares it that.
+
+const (
+	// maxInlineBytes keeps a ServiceEntry that each change rewrites far below the limits of etcd and of Istio's CRD.
+	maxInlineBytes = 256 << 10
+	// endpointOverhead stands for an endpoint's fields other than its address, ports and labels.
+	endpointOverhead = 200
+)
+
+// inline replaces a host's selector with the endpoints that it selects, where that routes the same.
+func inline(entry, previous *istio.ServiceEntry, members []member) {
+	spec := &entry.Spec
+	if spec.WorkloadSelector == nil {
+		return
+	}
+	members = selected(spec.WorkloadSelector.Labels, members)
+	limit := maxInlineBytes
+	if previous.Spec.WorkloadSelector != nil {
+		limit /= 2 // Or a host at the limit would change its form back and forth.
+	}
+	if inlineSize(members) > limit {
+		return
+	}
+	var endpoints []*networking.WorkloadEntry
+	for _, m := range members {
+		if m.entry != nil && canList(spec, m) {
+			endpoints = append(endpoints, asEndpoint(m.entry, spec.Ports))
+		}
+	}
+	if len(endpoints) == 0 && spec.Resolution != networking.ServiceEntry_STATIC {
+		return // With neither endpoints nor a selector, proxies would resolve the host itself.
+	}
+	// The order mustn't depend on which sources have been heard, or a restart would cost writes.
+	slices.SortFunc(endpoints, func(a, b *networking.WorkloadEntry) int {
+		return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.Labels[labelEntry], b.Labels[labelEntry]))
+	})
+	spec.WorkloadSelector, spec.Endpoints = nil, endpoints
+}
+
+// canList is false only for a kept entry that no longer fits its host, for which istiod would refuse the whole host.
+func canList(spec *networking.ServiceEntry, m member) bool {
+	lacks := func(port *networking.ServicePort) bool { return m.ports[port.Name].number == 0 }
+	return (isIP(m.address) || spec.Resolution != networking.ServiceEntry_STATIC) && !slices.ContainsFunc(spec.Ports, lacks)
+}
+
+// inlineSize counts unhealthy members too, so that a failing check never changes a host's form.
+func inlineSize(members []member) (size int) {
+	for _, m := range members {
+		size += endpointOverhead + len(m.address)
+		for name := range m.ports {
+			size += len(name)
+		}
+		for key, value := range m.labels {
+			size += len(key) + len(value)
+		}
+	}
+	return size
+}
+
+func asEndpoint(entry *istio.WorkloadEntry, hostPorts []*networking.ServicePort) *networking.WorkloadEntry {
+	endpoint := &networking.WorkloadEntry{
+		Address:        entry.Spec.Address,
+		Ports:          map[string]uint32{},
+		Labels:         map[string]string{labelEntry: entry.Name, labelSource: labelValue(entry.Annotations[AnnotationSource])},
+		Weight:         entry.Spec.Weight,
+		Locality:       entry.Spec.Locality,
+		Network:        entry.Spec.Network,
+		ServiceAccount: entry.Spec.ServiceAccount,
+	}
+	maps.Copy(endpoint.Labels, entry.Spec.Labels)
+	for _, port := range hostPorts { // istiod refuses an endpoint with a port that its host lacks.
+		endpoint.Ports[port.Name] = entry.Spec.Ports[port.Name]
+	}
+	return endpoint
+}
+
+// AddInlineEntries adds the entries that stored hosts list as endpoints, where they aren't there yet.
+// They lack the node and instance annotations, and the ports that no host has.
+func AddInlineEntries(entries []*istio.WorkloadEntry, hosts []*istio.ServiceEntry) []*istio.WorkloadEntry {
+	stored, added := sets.New[string](), map[string]*istio.WorkloadEntry{}
+	for _, entry := range entries {
+		stored.Insert(entry.Name)
+	}
+	for _, host := range hosts {
+		for _, endpoint := range host.Spec.Endpoints {
+			switch entry := fromEndpoint(host, endpoint); {
+			case entry == nil || stored.Has(entry.Name):
+			case added[entry.Name] != nil:
+				maps.Copy(added[entry.Name].Spec.Ports, entry.Spec.Ports)
+			default:
+				added[entry.Name], entries = entry, append(entries, entry)
+			}
+		}
+	}
+	return entries
+}
+
+// fromEndpoint undoes asEndpoint. It gives nil for an endpoint that was added by hand.
+func fromEndpoint(host *istio.ServiceEntry, endpoint *networking.WorkloadEntry) *istio.WorkloadEntry {
+	name, sources := endpoint.GetLabels()[labelEntry], Sources(host)
+	at := slices.IndexFunc(sources, func(source string) bool { return labelValue(source) == endpoint.GetLabels()[labelSource] })
+	if !isDNSLabel(name) || at < 0 || len(endpoint.Ports) == 0 {
+		return nil
+	}
+	entry := &istio.WorkloadEntry{ObjectMeta: metav1.ObjectMeta{
+		Name: name, Namespace: host.Namespace, Labels: maps.Clone(host.Labels),
+		Annotations: map[string]string{AnnotationService: host.Annotations[AnnotationService], AnnotationSource: sources[at]},
+	}}
+	endpoint.DeepCopyInto(&entry.Spec)
+	delete(entry.Spec.Labels, labelEntry)
+	delete(entry.Spec.Labels, labelSource)
+	return entry
+}
+
+// WorkloadEntries gives the entries that must be objects: all but those that hosts list and none selects.
+func (s Service) WorkloadEntries() []*istio.WorkloadEntry {
+	listed := sets.New[string]()
+	for _, host := range s.Hosts {
+		for _, endpoint := range host.Entry.Spec.Endpoints {
+			listed.Insert(endpoint.GetLabels()[labelEntry])
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(s.Entries), func(entry *istio.WorkloadEntry) bool {
+		return listed.Has(entry.Name) && !slices.ContainsFunc(s.Hosts, func(host Host) bool {
+			selector := host.Entry.Spec.WorkloadSelector
+			return selector != nil && selects(selector.Labels, entry.Spec.Labels)
+		})
+	})
+}
