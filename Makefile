@@ -43,8 +43,8 @@ release: need-go ## Push the images to KO_DOCKER_REPO, and write release.yaml an
 simulate: need-go ## Play 20,000 histories of faults against the adapter's and the sink's logic
 	go test ./internal/simulation -run TestPromises -timeout 60m -seeds 20000
 
-bench: need-go ## Measure latency, load and scale against their targets (ONLY=small,thousand for some)
-	@$(ISOLATE) go run ./test/cmd/bench $(if $(ONLY),-only $(ONLY))
+bench: need-go ## Measure latency, load and scale against their targets (ONLY=small,thousand and ENDPOINTS=Inline for some)
+	@$(ISOLATE) go run ./test/cmd/bench $(if $(ONLY),-only '$(ONLY)') $(if $(ENDPOINTS),-endpoints '$(ENDPOINTS)')
 
 lint: need-go ## Run go vet and golangci-lint
 	go vet -tags release,knative ./...

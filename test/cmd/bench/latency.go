@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/netip"
-	"slices"
-	"sync"
 	"time"
 
 	"github.com/hashicorp/consul/api"
@@ -114,67 +112,4 @@ func (b *bench) plainHTTP(ctx context.Context, r *rig, c catalog) error {
 	b.table.addTimes(c.String()+" on plain HTTP: a failing check", "median", m.failed, m.floor, 2)
 	b.table.add(c.String()+" on plain HTTP: connections", fmt.Sprintf("%d at most", peak), "≤ 100", 0 < peak && peak <= 100)
 	return nil
-}
-
-// churn makes 50 changes a second, each to another service: by turns a new instance and a failing check.
-func (b *bench) churn(ctx context.Context, r *rig, c catalog, floor time.Duration) error {
-	ours := make([]time.Duration, c.services)
-	var theirs []time.Duration
-	used, err := usedBy(func() error {
-		changes, ctx := errgroup.WithContext(ctx)
-		var done sync.WaitGroup
-		churning, stop := context.WithCancel(ctx)
-		defer stop()
-		changes.Go(func() error {
-			for backoff.Sleep(churning, 700*time.Millisecond) {
-				if err := into(&theirs, func() (time.Duration, error) { return r.timeByHand(ctx) })(); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		tick := time.Tick(time.Second / 50)
-		for service := range c.services {
-			<-tick
-			done.Add(1)
-			changes.Go(func() (err error) {
-				defer done.Done()
-				if service%2 == 0 {
-					ours[service], err = r.timeRegister(ctx, true, c.instance(service, c.instances+1))
-				} else {
-					ours[service], err = r.timeRegister(ctx, false, c.instance(service, 0).WithStatus(api.HealthCritical))
-				}
-				return err
-			})
-		}
-		done.Wait()
-		stop()
-		return changes.Wait()
-	})
-	if err != nil {
-		return err
-	}
-	work := c.String() + ", 50 changes a second"
-	b.table.addTimes(work, fmt.Sprintf("median %d ms, p99", percentile(ours, 50).Milliseconds()), percentile(ours, 99), floor, 6)
-	b.table.add(work+": someone else's entry", fmt.Sprintf("%d ms at worst, of %d", slices.Max(theirs).Milliseconds(), len(theirs)), "≤ 1 s", slices.Max(theirs) <= time.Second)
-	b.table.note(fmt.Sprintf("%s: %d s of it", work, c.services/50), used.String())
-	return nil
-}
-
-// nodeFailure fails a node that has an instance of each of 200 services.
-func (b *bench) nodeFailure(ctx context.Context, r *rig, c catalog) error {
-	const node = "crowded"
-	instances := make([]consul.Instance, 200)
-	for i := range instances {
-		instances[i] = consul.Instance{Service: c.name(i), Node: node, Address: "198.51.100.1", Port: 20000 + i}
-	}
-	if _, err := r.timed(ctx, isRouted(true, instances...), func() error { return r.consul.Register(ctx, instances...) }); err != nil {
-		return err
-	}
-	backoff.Sleep(ctx, 6*time.Second)
-	took, err := r.timed(ctx, isRouted(false, instances...), func() error { return r.consul.SetNodeStatus(ctx, node, api.HealthCritical) })
-	if err == nil {
-		b.table.add(c.String()+": a node with 200 instances fails", fmt.Sprintf("%d ms", took.Milliseconds()), "≤ 2 s", took <= 2*time.Second)
-	}
-	return err
 }

@@ -14,43 +14,73 @@ import (
 	"syscall"
 )
 
-// bench carries from one part to the next the figures that later ones are compared with.
+var (
+	allParts = []string{"small", "thousand", "huge"}
+	allForms = []string{"workloadentries", "inline"}
+)
+
+// bench is the run for one value of the sink's endpoints setting.
 type bench struct {
-	table table
-	// thousand is the first sync of 1,000 × 5.
+	endpoints string
+	table     table
+	// thousand is the first sync of 1,000 × 5, which later parts are compared with.
 	thousand firstSync
 }
 
 func main() {
-	only := flag.String("only", "small,thousand,huge", "the parts to run; huge is compared with thousand")
+	parts, forms := allParts, allForms
+	flag.Func("only", "the parts to run, of "+strings.Join(allParts, ","), choose(&parts, allParts))
+	flag.Func("endpoints", "the sink's settings to measure, of "+strings.Join(allForms, ","), choose(&forms, allForms))
 	flag.Parse()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	var b bench
-	err := b.run(ctx, strings.Split(*only, ","))
-	stop()
-	fmt.Printf("\n%s/%s, %d cores\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	b.table.print()
-	if err != nil {
+	if err := runAll(parts, forms); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func (b *bench) run(ctx context.Context, only []string) error {
-	for _, part := range []struct {
-		name string
-		// Each step gets a stack of its own.
-		steps []func(context.Context, *rig) error
-	}{
-		{"small", []func(context.Context, *rig) error{b.small}},
-		{"thousand", []func(context.Context, *rig) error{b.thousandServices, b.plainWriters}},
-		{"huge", []func(context.Context, *rig) error{b.huge}},
-	} {
-		if !slices.Contains(only, part.name) {
+func choose(chosen *[]string, known []string) func(string) error {
+	return func(text string) error {
+		*chosen = strings.Fields(strings.ReplaceAll(strings.ToLower(text), ",", " "))
+		for _, name := range *chosen {
+			if !slices.Contains(known, name) {
+				return fmt.Errorf("%q is none of %s", name, strings.Join(known, ", "))
+			}
+		}
+		return nil
+	}
+}
+
+func runAll(parts, forms []string) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	for _, form := range forms {
+		b := bench{endpoints: form}
+		err := b.run(ctx, parts)
+		fmt.Printf("\nendpoints: %s, on %s/%s with %d cores\n\n", form, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+		b.table.print()
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *bench) run(ctx context.Context, parts []string) error {
+	// Each step gets a stack of its own.
+	steps := map[string][]func(context.Context, *rig) error{
+		"small":    {b.small},
+		"thousand": {b.thousandServices, b.plainWriters},
+		"huge":     {b.huge},
+	}
+	if !slices.Contains(parts, "thousand") {
+		steps["huge"] = slices.Insert(steps["huge"], 0, b.syncThousand)
+	}
+	for _, part := range allParts {
+		if !slices.Contains(parts, part) {
 			continue
 		}
-		for _, step := range part.steps {
-			if err := withRig(ctx, step); err != nil {
-				return fmt.Errorf("%s: %w", part.name, err)
+		for _, step := range steps[part] {
+			if err := withRig(ctx, b.endpoints, step); err != nil {
+				return fmt.Errorf("%s: %w", part, err)
 			}
 		}
 	}

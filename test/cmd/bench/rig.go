@@ -37,7 +37,7 @@ type rig struct {
 	written int // entries by hand
 }
 
-func withRig(ctx context.Context, step func(context.Context, *rig) error) error {
+func withRig(ctx context.Context, endpoints string, step func(context.Context, *rig) error) error {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	s, err := stack.StartWithProduct(ctx, stack.Options{})
@@ -57,7 +57,7 @@ func withRig(ctx context.Context, step func(context.Context, *rig) error) error 
 		return err
 	}
 	defer func() { r.sidecar.Close() }()
-	if err := r.prepare(ctx); err != nil {
+	if err := r.prepare(ctx, endpoints); err != nil {
 		return err
 	}
 	if err := step(ctx, r); err != nil {
@@ -67,8 +67,11 @@ func withRig(ctx context.Context, step func(context.Context, *rig) error) error 
 }
 
 // prepare starts the bridge with its adapter scaled to zero, and makes the host that entries by hand join.
-func (r *rig) prepare(ctx context.Context) error {
-	r.bridge = stack.Bridge{Namespace: namespace, Consul: r.consul, SourcePatches: []string{"spec: {pods: {replicas: 0}}"}}
+func (r *rig) prepare(ctx context.Context, endpoints string) error {
+	r.bridge = stack.Bridge{
+		Namespace: namespace, Consul: r.consul,
+		SourcePatches: []string{"spec: {pods: {replicas: 0}}"}, SinkPatches: []string{fmt.Sprintf("spec: {endpoints: %q}", endpoints)},
+	}
 	if err := r.ApplyBridge(ctx, r.bridge); err != nil {
 		return err
 	}
