@@ -96,3 +96,11 @@ func anySet(variables ...string) (set bool) {
 	}
 	return set
 }
+
+// hint adds what to do where Consul isn't where it was looked for.
+func hint(err error) error {
+	if consul.ReasonOf(err) == consul.ReasonUnreachable {
+		return fmt.Errorf("%w (--address names another address)", err)
+	}
+	return err
+}

@@ -1,19 +1,15 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/consul/api"
 	"github.com/spf13/cobra"
 
 	"github.com/eventingconsul/eventing-consul/internal/cli/cluster"
-	"github.com/eventingconsul/eventing-consul/internal/cli/survey"
 	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
 )
 
@@ -108,43 +104,4 @@ func (e *explainer) printLines(title string, lines []string) {
 		table.Add("- " + line)
 	}
 	table.Section(e.Out, title)
-}
-
-// readConsul gives the catalogs of the sources that can be read from here.
-func (e *explainer) readConsul(ctx context.Context, feeding []*source, service string) (catalogs []survey.Catalog) {
-	for _, s := range feeding {
-		catalog, err := e.readSource(ctx, s, service)
-		if err != nil {
-			e.note("The Consul of %s can't be read from here, so its instances are not compared: %v", s.Name, hint(err))
-			continue
-		}
-		catalogs = append(catalogs, catalog)
-	}
-	return catalogs
-}
-
-func (e *explainer) readSource(ctx context.Context, original *source, service string) (survey.Catalog, error) {
-	s := original.DeepCopy()
-	spec := &s.Spec.Consul
-	spec.Address = cmp.Or(os.Getenv(api.HTTPAddrEnvName), spec.Address)
-	// Another address may be that of another datacenter's agent.
-	spec.Datacenter = cmp.Or(spec.Datacenter, s.Status.Datacenter)
-	e.edits.apply(s)
-	config, err := e.access.config(s, func(name, key string) ([]byte, error) {
-		secret, err := e.Secrets.Get(ctx, s.Namespace, name)
-		if err != nil {
-			return nil, err
-		}
-		if len(secret.Data[key]) == 0 {
-			return nil, fmt.Errorf("the Secret %q has no entry %q", name, key)
-		}
-		return secret.Data[key], nil
-	})
-	if err != nil {
-		return survey.Catalog{}, err
-	}
-	if spec.Address != original.Spec.Consul.Address {
-		e.note("The Consul of %s was looked for at %s, in place of %s.", s.Name, config.Address, original.Spec.Consul.Address)
-	}
-	return survey.Read(ctx, config, s, service)
 }

@@ -97,11 +97,3 @@ func (l *local) config(s *source) (consul.Config, error) {
 		return nil, nil
 	})
 }
-
-// hint adds what to do where Consul isn't where it was looked for.
-func hint(err error) error {
-	if consul.ReasonOf(err) == consul.ReasonUnreachable {
-		return fmt.Errorf("%w (--address names another address)", err)
-	}
-	return err
-}

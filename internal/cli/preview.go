@@ -7,14 +7,12 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/eventingconsul/eventing-consul/internal/cli/manifest"
 	"github.com/eventingconsul/eventing-consul/internal/cli/survey"
 	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
 	"github.com/eventingconsul/eventing-consul/internal/sink/plan"
 	"github.com/eventingconsul/eventing-consul/internal/sink/translate"
-	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 )
 
@@ -86,22 +84,6 @@ func (l *local) bridge(set manifest.Set) (*sinks.IstioSink, []*source, error) {
 	}
 	return sink, all, nil
 }
-
-// newSink makes a sink with default settings, beside the first of its sources.
-func newSink(name string, of ...*source) *sinks.IstioSink {
-	sink := &sinks.IstioSink{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: of[0].Namespace}}
-	sink.SetGroupVersionKind(sink.GetGroupVersionKind())
-	for _, s := range of {
-		listed := sinks.Source{Name: common.ObjectName(s.Name)}
-		if s.Namespace != sink.Namespace {
-			listed.Namespace = s.Namespace
-		}
-		sink.Spec.Sources = append(sink.Spec.Sources, listed)
-	}
-	return sink
-}
-
-func fullName(s *source) string { return s.Namespace + "/" + s.Name }
 
 // survey reads the sources that the sink lists, in its order.
 func (l *local) survey(ctx context.Context, listed []string, all []*source) ([]survey.Catalog, error) {

@@ -115,13 +115,3 @@ func (a *app) completeSources(cmd *cobra.Command, _ []string, _ string) (names [
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
 }
-
-// one wants a single argument, and says what it is.
-func one(what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) != 1 || strings.TrimSpace(args[0]) == "" {
-			return fmt.Errorf("'%s' takes one argument: %s", cmd.CommandPath(), what)
-		}
-		return nil
-	}
-}

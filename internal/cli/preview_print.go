@@ -1,21 +1,14 @@
 package cli
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"net"
 	"slices"
-	"strconv"
-	"strings"
 
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/eventingconsul/eventing-consul/internal/cli/survey"
 	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
@@ -32,35 +25,6 @@ func printHosts(w io.Writer, planned map[string]plan.Service) {
 	}
 	if table.Print(w, hostHeader...); len(table) == 0 {
 		fmt.Fprintln(w, "No service would get a host.")
-	}
-}
-
-var hostHeader = []string{"HOST", "PORTS", "PROTOCOLS", "RESOLUTION", "ENDPOINTS"}
-
-const endpointsShown = 3
-
-func hostRow(host *istio.ServiceEntry, entries []*istio.WorkloadEntry) []string {
-	var ports, protocols, endpoints []string
-	for _, port := range host.Spec.Ports {
-		ports, protocols = append(ports, fmt.Sprint(port.Number)), append(protocols, port.Protocol)
-	}
-	if selector := host.Spec.WorkloadSelector; selector == nil {
-		endpoints = host.Spec.Addresses
-	} else if len(ports) > 0 {
-		selects := labels.SelectorFromValidatedSet(selector.Labels)
-		for _, entry := range entries {
-			if selects.Matches(labels.Set(entry.Spec.Labels)) {
-				endpoints = append(endpoints, hostPort(entry.Spec.Address, int(entry.Spec.Ports[host.Spec.Ports[0].Name])))
-			}
-		}
-	}
-	shown := strings.Join(endpoints[:min(len(endpoints), endpointsShown)], ", ")
-	if more := len(endpoints) - endpointsShown; more > 0 {
-		shown += fmt.Sprintf(" and %d more", more)
-	}
-	return []string{
-		strings.Join(host.Spec.Hosts, ","), strings.Join(ports, ","), strings.Join(protocols, ","),
-		host.Spec.Resolution.String(), cmp.Or(shown, "none"),
 	}
 }
 
@@ -98,14 +62,6 @@ func printRemarks(w io.Writer, catalogs []survey.Catalog, planned map[string]pla
 	return nil
 }
 
-// clip keeps one long name from widening a whole column.
-func clip(text string) string {
-	if short := fmt.Sprintf("%.100s", text); short != text {
-		return short + "..."
-	}
-	return text
-}
-
 func istioObjects(planned map[string]plan.Service, withNamespace bool) (objects []metav1.Object) {
 	for _, name := range slices.Sorted(maps.Keys(planned)) {
 		for _, host := range planned[name].Hosts {
@@ -124,37 +80,3 @@ func istioObjects(planned map[string]plan.Service, withNamespace bool) (objects 
 	}
 	return objects
 }
-
-// printObjects prints what kubectl apply takes: YAML documents, or a JSON List.
-func printObjects(w io.Writer, format string, objects []metav1.Object) error {
-	items := make([]map[string]json.RawMessage, len(objects))
-	for i, object := range objects {
-		data, _ := json.Marshal(object) // API types always encode.
-		if err := json.Unmarshal(data, &items[i]); err != nil {
-			return err
-		}
-		delete(items[i], "status")
-	}
-	var out bytes.Buffer
-	if format == "json" {
-		data, err := terminal.JSON(items)
-		if err != nil {
-			return err
-		}
-		if err := json.Indent(&out, fmt.Appendf(nil, `{"apiVersion":"v1","kind":"List","items":%s}`+"\n", data), "", "    "); err != nil {
-			return err
-		}
-	} else {
-		for _, item := range items {
-			document, err := terminal.YAML(item)
-			if err != nil {
-				return err
-			}
-			fmt.Fprintf(&out, "---\n%s", document)
-		}
-	}
-	_, err := out.WriteTo(w)
-	return err
-}
-
-func hostPort(host string, port int) string { return net.JoinHostPort(host, strconv.Itoa(port)) }

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"net"
+	"strconv"
+	"strings"
+	"time"
+
+	istio "istio.io/client-go/pkg/apis/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+)
+
+var hostHeader = []string{"HOST", "PORTS", "PROTOCOLS", "RESOLUTION", "ENDPOINTS"}
+
+const endpointsShown = 3
+
+func hostRow(host *istio.ServiceEntry, entries []*istio.WorkloadEntry) []string {
+	var ports, protocols, endpoints []string
+	for _, port := range host.Spec.Ports {
+		ports, protocols = append(ports, fmt.Sprint(port.Number)), append(protocols, port.Protocol)
+	}
+	if selector := host.Spec.WorkloadSelector; selector == nil {
+		endpoints = host.Spec.Addresses
+	} else if len(ports) > 0 {
+		selects := labels.SelectorFromValidatedSet(selector.Labels)
+		for _, entry := range entries {
+			if selects.Matches(labels.Set(entry.Spec.Labels)) {
+				endpoints = append(endpoints, hostPort(entry.Spec.Address, int(entry.Spec.Ports[host.Spec.Ports[0].Name])))
+			}
+		}
+	}
+	shown := strings.Join(endpoints[:min(len(endpoints), endpointsShown)], ", ")
+	if more := len(endpoints) - endpointsShown; more > 0 {
+		shown += fmt.Sprintf(" and %d more", more)
+	}
+	return []string{
+		strings.Join(host.Spec.Hosts, ","), strings.Join(ports, ","), strings.Join(protocols, ","),
+		host.Spec.Resolution.String(), cmp.Or(shown, "none"),
+	}
+}
+
+func printProblems(w io.Writer, title string, problems []common.Problem) {
+	var table terminal.Table
+	for _, p := range problems {
+		table.Add(p.Service, p.Reason, p.Message)
+	}
+	table.Section(w, title, "SERVICE", "REASON", "MESSAGE")
+}
+
+func join[T ~string](items []T) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = string(item)
+	}
+	return strings.Join(texts, ", ")
+}
+
+func age(since metav1.Time) string { return duration.HumanDuration(time.Since(since.Time)) }
+
+// clip keeps one long name from widening a whole column.
+func clip(text string) string {
+	if short := fmt.Sprintf("%.100s", text); short != text {
+		return short + "..."
+	}
+	return text
+}
+
+func hostPort(host string, port int) string { return net.JoinHostPort(host, strconv.Itoa(port)) }
