@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/hashicorp/consul/api"
 	"github.com/spf13/cobra"
@@ -49,7 +50,7 @@ func (a *access) config(source *source, readSecret secretReader) (consul.Config,
 	if spec.TLS != nil && anySet(api.HTTPClientCert) {
 		spec.TLS.ClientCertSecret = ""
 	}
-	fromFlags := a.point(&spec)
+	fromFlags := a.referToFlags(&spec)
 
 	var failure error
 	config, err := consul.NewConfig(spec, func(name, key string) consul.Credential {
@@ -66,8 +67,8 @@ func (a *access) config(source *source, readSecret secretReader) (consul.Config,
 // flagSecret stands for the flags where a spec names a Secret. No real one can have this name.
 const flagSecret = "--"
 
-// point makes a spec refer to the flags that are given, and returns their credentials by key.
-func (a *access) point(spec *sources.Consul) map[string]consul.Credential {
+// referToFlags makes a spec refer to the flags that are given, and returns their credentials by key.
+func (a *access) referToFlags(spec *sources.Consul) map[string]consul.Credential {
 	file := func(path, flag string) consul.Credential {
 		return consul.Credential{File: path, Origin: fmt.Sprintf("the file %q of %s", path, flag)}
 	}
@@ -90,11 +91,8 @@ func (a *access) point(spec *sources.Consul) map[string]consul.Credential {
 	}
 }
 
-func anySet(variables ...string) (set bool) {
-	for _, variable := range variables {
-		set = set || os.Getenv(variable) != ""
-	}
-	return set
+func anySet(variables ...string) bool {
+	return slices.ContainsFunc(variables, func(variable string) bool { return os.Getenv(variable) != "" })
 }
 
 // hint adds what to do where Consul isn't where it was looked for.

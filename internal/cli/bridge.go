@@ -15,36 +15,47 @@ import (
 
 // bridge gives a source an IstioSink that lists it, and a Trigger that feeds that.
 func (a *app) bridge(ctx context.Context, c *cluster.Cluster, s *source, sinkName string) ([]target, error) {
-	sink, verb := newSink(sinkName, s), "created"
-	err := c.Sinks.Create(ctx, sink)
-	if apierrors.IsAlreadyExists(err) {
-		listed := sink.Spec.Sources[0]
-		err = c.Sinks.Edit(ctx, s.Namespace, sinkName, func(existing *sinks.IstioSink) {
-			if sink, verb = existing, "unchanged"; !lists(sink, fullName(s)) {
-				sink.Spec.Sources, verb = append(sink.Spec.Sources, listed), "updated"
-			}
-		})
-	}
+	sink, verb, err := ensureSink(ctx, c, s, sinkName)
 	if err != nil {
 		return nil, err
 	}
-	made := []target{a.did(verb, target{c.Sinks.Resource, sink.Namespace, sink.Name})}
+	sinkTarget := a.did(verb, target{c.Sinks.Resource, sink.Namespace, sink.Name})
+	feed, verb, err := ensureTrigger(ctx, c, s, sink)
+	if err != nil {
+		return nil, err
+	}
+	return []target{sinkTarget, a.did(verb, target{c.Triggers.Resource, feed.Namespace, feed.Name})}, nil
+}
 
+func ensureSink(ctx context.Context, c *cluster.Cluster, s *source, name string) (sink *sinks.IstioSink, verb string, err error) {
+	sink = newSink(name, s)
+	if err := c.Sinks.Create(ctx, sink); !apierrors.IsAlreadyExists(err) {
+		return sink, "created", err
+	}
+	listed := sink.Spec.Sources[0]
+	err = c.Sinks.Edit(ctx, s.Namespace, name, func(existing *sinks.IstioSink) {
+		sink, verb = existing, "unchanged"
+		if !lists(sink, fullName(s)) {
+			sink.Spec.Sources, verb = append(sink.Spec.Sources, listed), "updated"
+		}
+	})
+	return sink, verb, err
+}
+
+func ensureTrigger(ctx context.Context, c *cluster.Cluster, s *source, sink *sinks.IstioSink) (_ *trigger.Trigger, verb string, err error) {
 	wanted := trigger.New(s.Name, *s.Spec.Sink.Ref, sink)
 	existing, err := c.Triggers.List(ctx, wanted.Namespace, "")
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	// A second Trigger would deliver everything twice.
 	for _, t := range existing {
-		if faults, unsure := trigger.Starvation([]*trigger.Trigger{t}, s, "any"); t.Feeds(wanted.Spec.Broker, sink) && len(faults) == 0 && !unsure {
-			return append(made, a.did("unchanged", target{c.Triggers.Resource, t.Namespace, t.Name})), nil
+		faults, unsure := trigger.Starvation([]*trigger.Trigger{t}, s, "any")
+		if t.Feeds(wanted.Spec.Broker, sink) && len(faults) == 0 && !unsure {
+			return t, "unchanged", nil
 		}
 	}
-	if err := c.Triggers.Create(ctx, wanted); err != nil {
-		return nil, err
-	}
-	return append(made, a.did("created", target{c.Triggers.Resource, wanted.Namespace, wanted.Name})), nil
+	return wanted, "created", c.Triggers.Create(ctx, wanted)
 }
 
 // newSink makes a sink with default settings, beside the first of its sources.

@@ -22,7 +22,7 @@ func (a *app) create() *cobra.Command {
 
   # Send the changes of some services to a Knative Service
   kn source consul create payments --address consul.example:8500 --include 'pay-*' --sink ksvc:notifier`,
-		Args: one("the name of the ConsulSource"), ValidArgsFunction: cobra.NoFileCompletions,
+		Args: oneArgument("the name of the ConsulSource"), ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	edits, waiting := sourceFlags(cmd), a.waitFlags(cmd)
 	withIstio := cmd.Flags().Bool("istio", false, "Also make the IstioSink and its Trigger, or join those that exist")

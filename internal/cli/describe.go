@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/cli-runtime/pkg/genericclioptions"
 
 	"github.com/eventingconsul/eventing-consul/internal/cli/cluster"
 	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
@@ -21,19 +20,18 @@ func (a *app) describe() *cobra.Command {
 		Use: "describe NAME", Short: "Show a ConsulSource's settings, conditions and problems",
 		Example: `  kn source consul describe consul
   kn source consul describe consul -o jsonpath='{.status.sinkUri}'`,
-		Args: one("the name of the ConsulSource"), ValidArgsFunction: a.completeSources,
+		Args: oneArgument("the name of the ConsulSource"), ValidArgsFunction: a.completeSources,
 	}
-	output := genericclioptions.NewPrintFlags("")
-	output.AddFlags(cmd)
+	output := kubectlOutputFlags(cmd)
 	cmd.RunE = a.onCluster(func(ctx context.Context, c *cluster.Cluster, args []string) error {
-		if output.OutputFlagSpecified() || *output.TemplatePrinterFlags.TemplateArgument != "" {
-			return printAs(a.Out, output, func() (runtime.Object, error) { return c.Sources.GetRaw(ctx, c.Namespace, args[0]) })
+		if output.chosen() {
+			return output.print(a.Out, func() (runtime.Object, error) { return c.Sources.GetRaw(ctx, c.Namespace, args[0]) })
 		}
 		s, err := c.Sources.Get(ctx, c.Namespace, args[0])
 		if err != nil {
 			return err
 		}
-		settings(s).Print(a.Out)
+		settingsTable(s).Print(a.Out)
 		var conditions terminal.Table
 		for _, condition := range s.Status.Conditions {
 			conditions.Add(string(condition.Type), string(condition.Status), age(condition.LastTransitionTime.Inner), condition.Reason, condition.Message)
@@ -45,8 +43,7 @@ func (a *app) describe() *cobra.Command {
 	return cmd
 }
 
-// settings lists what is set.
-func settings(s *source) (table terminal.Table) {
+func settingsTable(s *source) (table terminal.Table) {
 	add := func(name, value string) {
 		if value != "" {
 			table.Add(name+":", value)

@@ -37,7 +37,8 @@ func parseSink(text string) (duckv1.Destination, error) {
 	if !known || len(parts) > 3 || slices.Contains(parts, "") {
 		return duckv1.Destination{}, errors.New("must be a URL or kind:name[:namespace], where kind is broker, channel, ksvc, svc or istiosink")
 	}
-	if ref.Name = strings.TrimSpace(parts[1]); len(parts) == 3 {
+	ref.Name = strings.TrimSpace(parts[1])
+	if len(parts) == 3 {
 		ref.Namespace = strings.TrimSpace(parts[2])
 	}
 	return duckv1.Destination{Ref: &ref}, nil
@@ -51,7 +52,8 @@ func formatSink(sink duckv1.Destination) string {
 	}
 	prefix := strings.ToLower(ref.Kind)
 	if ref.Kind == "Service" {
-		if prefix = "ksvc"; ref.APIVersion == "v1" {
+		prefix = "ksvc"
+		if ref.APIVersion == "v1" {
 			prefix = "svc"
 		}
 	}

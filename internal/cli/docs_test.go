@@ -46,8 +46,9 @@ func checkCommands(t *testing.T, where, text string) (count int) {
 		} else if len(words) > 1 {
 			line = match[2]
 		}
-		if count++; parse(line) != nil {
-			t.Errorf("%s: %s: %v", where, strings.TrimSpace(match[0]), parse(line))
+		count++
+		if err := parse(line); err != nil {
+			t.Errorf("%s: %s: %v", where, strings.TrimSpace(match[0]), err)
 		}
 	}
 	return count

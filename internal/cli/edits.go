@@ -22,8 +22,8 @@ func (e *edits) apply(source *sources.ConsulSource) {
 	}
 }
 
-// parsed adds a flag whose value is checked at once, and used later. A shorthand follows the name after a comma.
-func parsed[T any](e *edits, name, usage string, parse func(string) (T, error), set func(*sources.ConsulSource, T)) {
+// parsedFlag adds a flag whose value is checked at once, and used later. A shorthand follows the name after a comma.
+func parsedFlag[T any](e *edits, name, usage string, parse func(string) (T, error), set func(*sources.ConsulSource, T)) {
 	name, shorthand, _ := strings.Cut(name, ", ")
 	e.flags.FuncP(name, shorthand, usage, func(text string) error {
 		value, err := parse(strings.TrimSpace(text))
@@ -33,11 +33,11 @@ func parsed[T any](e *edits, name, usage string, parse func(string) (T, error), 
 }
 
 func (e *edits) text(name, usage string, set func(*sources.ConsulSource, string)) {
-	parsed(e, name, usage, func(text string) (string, error) { return text, nil }, set)
+	parsedFlag(e, name, usage, func(text string) (string, error) { return text, nil }, set)
 }
 
-// list adds a flag that can be repeated. Together its values replace the list, and an empty one clears it.
-func list[T ~string](e *edits, name, usage string, split func(string) []string, set func(*sources.ConsulSource, []T)) {
+// listFlag adds a flag that can be repeated. Together its values replace the list, and an empty one clears it.
+func listFlag[T ~string](e *edits, name, usage string, split func(string) []string, set func(*sources.ConsulSource, []T)) {
 	var items []T
 	e.flags.Func(name, usage, func(text string) error {
 		for _, item := range split(text) {

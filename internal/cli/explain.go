@@ -25,7 +25,7 @@ The exit code is 1 where something is wrong.`,
 
   # Through a port-forward to Consul
   kn source consul explain web --address localhost:8500`,
-		Args: one("the name of a Consul service"), ValidArgsFunction: cobra.NoFileCompletions,
+		Args: oneArgument("the name of a Consul service"), ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	e := &explainer{app: a, edits: &edits{flags: cmd.Flags()}, access: accessFlags(cmd)}
 	e.edits.addConsul()
@@ -91,7 +91,8 @@ func (e *explainer) run(ctx context.Context, asked string) error {
 		e.note("No IstioSink of this namespace lists ConsulSource %s.", s.Name)
 	}
 	e.printLines("Notes", e.notes)
-	if e.printLines("Findings", e.findings); len(e.findings) > 0 {
+	e.printLines("Findings", e.findings)
+	if len(e.findings) > 0 {
 		return errors.New("the service doesn't reach the mesh as it should: see the findings")
 	}
 	fmt.Fprintln(e.Out, "\nFound nothing wrong.")

@@ -66,7 +66,8 @@ func (p *path) throughBroker(ctx context.Context, s *source, service string) {
 		p.unread("Trigger", "*", err)
 		return
 	}
-	if triggers = slices.DeleteFunc(triggers, func(t *trigger.Trigger) bool { return !t.Feeds(name, p.sink) }); len(triggers) == 0 {
+	triggers = slices.DeleteFunc(triggers, func(t *trigger.Trigger) bool { return !t.Feeds(name, p.sink) })
+	if len(triggers) == 0 {
 		p.add("Trigger", "-", "Missing", "")
 		p.find("No Trigger of Broker %s has IstioSink %s as its subscriber.", name, p.sink.Name)
 		return

@@ -36,8 +36,8 @@ func parseDuration(text string) (time.Duration, error) {
 	return duration, nil
 }
 
-// one wants a single argument, and says what it is.
-func one(what string) cobra.PositionalArgs {
+// oneArgument is cobra.ExactArgs(1), with an error that says what the argument is.
+func oneArgument(what string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 || strings.TrimSpace(args[0]) == "" {
 			return fmt.Errorf("'%s' takes one argument: %s", cmd.CommandPath(), what)

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"knative.dev/pkg/apis"
 
 	"github.com/eventingconsul/eventing-consul/internal/cli/cluster"
@@ -24,15 +23,14 @@ func (a *app) list() *cobra.Command {
 	everywhere := cmd.Flags().BoolP("all-namespaces", "A", false, "List those of all namespaces")
 	selector := cmd.Flags().StringP("selector", "l", "", "A label `selector`, such as team=payments")
 	noHeaders := cmd.Flags().Bool("no-headers", false, "Print no header")
-	output := genericclioptions.NewPrintFlags("")
-	output.AddFlags(cmd)
+	output := kubectlOutputFlags(cmd)
 	cmd.RunE = a.onCluster(func(ctx context.Context, c *cluster.Cluster, _ []string) error {
 		namespace, firstColumn := c.Namespace, 1
 		if *everywhere {
 			namespace, firstColumn = metav1.NamespaceAll, 0
 		}
-		if output.OutputFlagSpecified() || *output.TemplatePrinterFlags.TemplateArgument != "" {
-			return printAs(a.Out, output, func() (runtime.Object, error) { return c.Sources.ListRaw(ctx, namespace, *selector) })
+		if output.chosen() {
+			return output.print(a.Out, func() (runtime.Object, error) { return c.Sources.ListRaw(ctx, namespace, *selector) })
 		}
 		all, err := c.Sources.List(ctx, namespace, *selector)
 		if err != nil {
@@ -50,7 +48,8 @@ func (a *app) list() *cobra.Command {
 		if *noHeaders {
 			header = nil
 		}
-		if table.Print(a.Out, header...); len(table) == 0 {
+		table.Print(a.Out, header...)
+		if len(table) == 0 {
 			fmt.Fprintln(a.ErrOut, "No ConsulSources found.")
 		}
 		return nil

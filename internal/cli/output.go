@@ -29,8 +29,22 @@ func outputFlag(cmd *cobra.Command, formats ...string) *string {
 	return chosen
 }
 
-func printAs(w io.Writer, output *genericclioptions.PrintFlags, read func() (runtime.Object, error)) error {
-	printer, err := output.ToPrinter()
+// kubectlOutput is -o and --template, as in kubectl.
+type kubectlOutput struct{ flags *genericclioptions.PrintFlags }
+
+func kubectlOutputFlags(cmd *cobra.Command) kubectlOutput {
+	flags := genericclioptions.NewPrintFlags("")
+	flags.AddFlags(cmd)
+	return kubectlOutput{flags}
+}
+
+func (o kubectlOutput) chosen() bool {
+	return o.flags.OutputFlagSpecified() || *o.flags.TemplatePrinterFlags.TemplateArgument != ""
+}
+
+// print refuses a bad format before it makes a request.
+func (o kubectlOutput) print(w io.Writer, read func() (runtime.Object, error)) error {
+	printer, err := o.flags.ToPrinter()
 	if err != nil {
 		return err
 	}

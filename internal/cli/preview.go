@@ -39,7 +39,7 @@ func (l *local) preview(ctx context.Context, format string) error {
 	}
 	// With no namespace from the user, the objects get none, and go wherever they are applied.
 	placed := *l.kube.Namespace != "" || slices.ContainsFunc(set.Sinks, func(s *sinks.IstioSink) bool { return s.Namespace != "" })
-	sink, feeding, err := l.bridge(set)
+	sink, feeding, err := l.sinkAndSources(set)
 	if err != nil {
 		return err
 	}
@@ -47,23 +47,24 @@ func (l *local) preview(ctx context.Context, format string) error {
 	if err != nil {
 		return fmt.Errorf("IstioSink %q: %w", sink.Name, err)
 	}
-	catalogs, err := l.survey(ctx, mapping.Sources, feeding)
+	catalogs, err := l.readCatalogs(ctx, mapping.Sources, feeding)
 	if err != nil {
 		return err
 	}
 	planned := survey.Translate(plan.New(mapping), catalogs)
 
-	remarks := l.Out
 	if format == "" {
 		printHosts(l.Out, planned)
-	} else if remarks, err = l.ErrOut, printObjects(l.Out, format, istioObjects(planned, placed)); err != nil {
+		return printRemarks(l.Out, catalogs, planned)
+	}
+	if err := printObjects(l.Out, format, istioObjects(planned, placed)); err != nil {
 		return err
 	}
-	return printRemarks(remarks, catalogs, planned)
+	return printRemarks(l.ErrOut, catalogs, planned)
 }
 
-// bridge makes up whichever of the sink and its source the files lack.
-func (l *local) bridge(set manifest.Set) (*sinks.IstioSink, []*source, error) {
+// sinkAndSources makes up whichever of the sink and its source the files lack.
+func (l *local) sinkAndSources(set manifest.Set) (*sinks.IstioSink, []*source, error) {
 	if len(set.Sinks) > 1 {
 		return nil, nil, fmt.Errorf("the files hold %d IstioSinks, and a preview is of one", len(set.Sinks))
 	}
@@ -85,14 +86,15 @@ func (l *local) bridge(set manifest.Set) (*sinks.IstioSink, []*source, error) {
 	return sink, all, nil
 }
 
-// survey reads the sources that the sink lists, in its order.
-func (l *local) survey(ctx context.Context, listed []string, all []*source) ([]survey.Catalog, error) {
+// readCatalogs reads the sources that the sink lists, in its order.
+func (l *local) readCatalogs(ctx context.Context, listed []string, all []*source) ([]survey.Catalog, error) {
 	byName := map[string]*source{}
 	for _, s := range all {
 		if byName[fullName(s)] != nil {
 			return nil, fmt.Errorf("the files hold ConsulSource %s twice", fullName(s))
 		}
-		if byName[fullName(s)] = s; !slices.Contains(listed, fullName(s)) {
+		byName[fullName(s)] = s
+		if !slices.Contains(listed, fullName(s)) {
 			terminal.Linef(l.ErrOut, "Warning: leaving out ConsulSource %s, which the IstioSink doesn't list.", fullName(s))
 		}
 	}

@@ -23,7 +23,8 @@ func printHosts(w io.Writer, planned map[string]plan.Service) {
 			table.Add(hostRow(host.Entry, planned[name].Entries)...)
 		}
 	}
-	if table.Print(w, hostHeader...); len(table) == 0 {
+	table.Print(w, hostHeader...)
+	if len(table) == 0 {
 		fmt.Fprintln(w, "No service would get a host.")
 	}
 }

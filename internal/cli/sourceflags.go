@@ -24,19 +24,20 @@ func sourceFlags(cmd *cobra.Command) *edits {
 	e.addSelection()
 	e.addWatches(cmd)
 	e.addSecrets()
-	parsed(e, "sink, s", "Where events go: `kind:name`[:namespace] for a broker, channel, ksvc, svc or istiosink, or a URL", parseSink,
+	parsedFlag(e, "sink, s", "Where events go: `kind:name`[:namespace] for a broker, channel, ksvc, svc or istiosink, or a URL", parseSink,
 		func(s *source, sink duckv1.Destination) { s.Spec.Sink = sink })
-	parsed(e, "ce-override", "An extension for every event, as `key=value`; key- removes it (repeatable)", parseEntry, func(s *source, change entry) {
+	parsedFlag(e, "ce-override", "An extension for every event, as `key=value`; key- removes it (repeatable)", parseEntry, func(s *source, change entry) {
 		extensions := change.applyTo(cmp.Or(s.Spec.CloudEventOverrides, &duckv1.CloudEventOverrides{}).Extensions)
-		if s.Spec.CloudEventOverrides = nil; len(extensions) > 0 {
+		s.Spec.CloudEventOverrides = nil
+		if len(extensions) > 0 {
 			s.Spec.CloudEventOverrides = &duckv1.CloudEventOverrides{Extensions: extensions}
 		}
 	})
-	parsed(e, "label", "A label, as `key=value`; key- removes it (repeatable)", parseEntry,
+	parsedFlag(e, "label", "A label, as `key=value`; key- removes it (repeatable)", parseEntry,
 		func(s *source, change entry) { s.Labels = change.applyTo(s.Labels) })
-	parsed(e, "annotation", "An annotation, as `key=value`; key- removes it (repeatable)", parseEntry,
+	parsedFlag(e, "annotation", "An annotation, as `key=value`; key- removes it (repeatable)", parseEntry,
 		func(s *source, change entry) { s.Annotations = change.applyTo(s.Annotations) })
-	parsed(e, "replicas", "The `number` of adapter pods: one works and the others stand by",
+	parsedFlag(e, "replicas", "The `number` of adapter pods: one works and the others stand by",
 		func(text string) (int64, error) { return strconv.ParseInt(text, 10, 32) },
 		func(s *source, replicas int64) { s.Spec.Pods.Replicas = new(int32(replicas)) })
 	return e
@@ -53,24 +54,24 @@ func (e *edits) addConsul() {
 }
 
 func (e *edits) addSelection() {
-	list(e, "include", "Keep only the services that match one of these `globs`", atCommas, func(s *source, v []common.Glob) { s.Spec.Services.Include = v })
-	list(e, "exclude", "Leave out the services that match one of these `globs`", atCommas, func(s *source, v []common.Glob) { s.Spec.Services.Exclude = v })
-	list(e, "tag", "Keep only the instances that have all of these `tags`", atCommas, func(s *source, v []string) { s.Spec.Services.Tags = v })
+	listFlag(e, "include", "Keep only the services that match one of these `globs`", atCommas, func(s *source, v []common.Glob) { s.Spec.Services.Include = v })
+	listFlag(e, "exclude", "Leave out the services that match one of these `globs`", atCommas, func(s *source, v []common.Glob) { s.Spec.Services.Exclude = v })
+	listFlag(e, "tag", "Keep only the instances that have all of these `tags`", atCommas, func(s *source, v []string) { s.Spec.Services.Tags = v })
 	e.text("filter", "Keep only the instances that match a Consul filter `expression`", func(s *source, v string) { s.Spec.Services.Filter = v })
 }
 
 func (e *edits) addWatches(cmd *cobra.Command) {
 	e.toggle(cmd, "services", "Send service events (the default)", func(s *source, on bool) { s.Spec.Services.Enabled = &on })
-	e.toggle(cmd, "nodes", "Send node events", func(s *source, on bool) { turn(&s.Spec.Nodes, on) })
-	e.toggle(cmd, "checks", "Send check events", func(s *source, on bool) { turn(&s.Spec.Checks, on) })
-	e.toggle(cmd, "events", "Send Consul's user events", func(s *source, on bool) { turn(&s.Spec.Events, on) })
-	list(e, "key", "Send events for this `key` (repeatable)", whole, func(s *source, keys []string) {
+	e.toggle(cmd, "nodes", "Send node events", func(s *source, on bool) { switchWatch(&s.Spec.Nodes, on) })
+	e.toggle(cmd, "checks", "Send check events", func(s *source, on bool) { switchWatch(&s.Spec.Checks, on) })
+	e.toggle(cmd, "events", "Send Consul's user events", func(s *source, on bool) { switchWatch(&s.Spec.Events, on) })
+	listFlag(e, "key", "Send events for this `key` (repeatable)", whole, func(s *source, keys []string) {
 		replaceKeys(s, keys, func(k *sources.KeyWatch) *string { return &k.Key })
 	})
-	list(e, "key-prefix", "Send events for the keys under this `prefix` (repeatable)", whole, func(s *source, prefixes []string) {
+	listFlag(e, "key-prefix", "Send events for the keys under this `prefix` (repeatable)", whole, func(s *source, prefixes []string) {
 		replaceKeys(s, prefixes, func(k *sources.KeyWatch) *string { return &k.Prefix })
 	})
-	parsed(e, "resync-period", "How often every service is sent again, as a `duration` (default 60s)", parseDuration,
+	parsedFlag(e, "resync-period", "How often every service is sent again, as a `duration` (default 60s)", parseDuration,
 		func(s *source, period time.Duration) { s.Spec.ResyncPeriod = &metav1.Duration{Duration: period} })
 }
 
@@ -97,15 +98,16 @@ func secretKey(text, defaultKey string) *sources.SecretKey {
 // editTLS leaves no empty tls behind, unless that is all that makes the address HTTPS.
 func editTLS(consul *sources.Consul, edit func(*sources.TLS)) {
 	tls := cmp.Or(consul.TLS, &sources.TLS{})
-	if edit(tls); *tls != (sources.TLS{}) {
+	edit(tls)
+	if *tls != (sources.TLS{}) {
 		consul.TLS = tls
 	} else if strings.Contains(consul.Address, "://") {
 		consul.TLS = nil
 	}
 }
 
-// turn keeps the settings of a watch that is on already.
-func turn[T any](watch **T, on bool) {
+// switchWatch keeps the settings of a watch that is on already.
+func switchWatch[T any](watch **T, on bool) {
 	if !on {
 		*watch = nil
 	} else if *watch == nil {

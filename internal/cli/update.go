@@ -19,7 +19,7 @@ func (a *app) update() *cobra.Command {
 
   # Drop the filter and an extension
   kn source consul update consul --filter '' --ce-override team-`,
-		Args: one("the name of the ConsulSource"), ValidArgsFunction: a.completeSources,
+		Args: oneArgument("the name of the ConsulSource"), ValidArgsFunction: a.completeSources,
 	}
 	edits, waiting := sourceFlags(cmd), a.waitFlags(cmd)
 	cmd.RunE = a.onCluster(func(ctx context.Context, c *cluster.Cluster, args []string) error {

@@ -68,18 +68,18 @@ type Kind[T any] struct{ Resource }
 // GetRaw reads an object with all its fields, known here or not.
 func (r Resource) GetRaw(ctx context.Context, namespace, name string) (*unstructured.Unstructured, error) {
 	object, err := r.client.Namespace(namespace).Get(ctx, name, metav1.GetOptions{})
-	return object, r.explain(err, namespace)
+	return object, r.clarify(err, namespace)
 }
 
 // ListRaw is List with all fields, known here or not.
 func (r Resource) ListRaw(ctx context.Context, namespace, selector string) (*unstructured.UnstructuredList, error) {
 	list, err := r.client.Namespace(namespace).List(ctx, metav1.ListOptions{LabelSelector: selector})
-	return list, r.explain(err, namespace)
+	return list, r.clarify(err, namespace)
 }
 
 // Delete deletes an object.
 func (r Resource) Delete(ctx context.Context, namespace, name string) error {
-	return r.explain(r.client.Namespace(namespace).Delete(ctx, name, metav1.DeleteOptions{}), namespace)
+	return r.clarify(r.client.Namespace(namespace).Delete(ctx, name, metav1.DeleteOptions{}), namespace)
 }
 
 // Get reads an object.
@@ -113,7 +113,7 @@ func (k Kind[T]) Create(ctx context.Context, object *T) error {
 		return err
 	}
 	_, err = k.client.Namespace(raw.GetNamespace()).Create(ctx, raw, metav1.CreateOptions{FieldManager: fieldManager})
-	return k.explain(err, raw.GetNamespace())
+	return k.clarify(err, raw.GetNamespace())
 }
 
 // Edit sends only what the edit changes, so fields that this version doesn't know stay as they are.
@@ -130,10 +130,11 @@ func (k Kind[T]) Edit(ctx context.Context, namespace, name string, edit func(*T)
 		return err
 	}
 	_, err = k.client.Namespace(namespace).Patch(ctx, name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: fieldManager})
-	return k.explain(err, namespace)
+	return k.clarify(err, namespace)
 }
 
-func (r Resource) explain(err error, namespace string) error {
+// clarify tells a missing kind from a missing object, since the API server answers 404 for both.
+func (r Resource) clarify(err error, namespace string) error {
 	switch {
 	case !apierrors.IsNotFound(err), strings.HasPrefix(err.Error(), "namespaces "):
 		return err

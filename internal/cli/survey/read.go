@@ -58,7 +58,7 @@ func Read(ctx context.Context, config consul.Config, source *sources.ConsulSourc
 	group.SetLimit(readsAtOnce)
 	for name, entry := range listed.Value {
 		selected := *spec.Enabled && r.selection.HasService(name, entry)
-		if only != name && (only != "" || !selected) {
+		if wanted := name == only || only == "" && selected; !wanted {
 			continue
 		}
 		group.Go(func() error {

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+	istio "istio.io/client-go/pkg/apis/networking/v1"
+
+	"github.com/eventingconsul/eventing-consul/internal/cli/survey"
+	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
+	"github.com/eventingconsul/eventing-consul/internal/consul"
+	"github.com/eventingconsul/eventing-consul/internal/problem"
+	"github.com/eventingconsul/eventing-consul/internal/sink/plan"
+	"github.com/eventingconsul/eventing-consul/internal/sink/translate"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+// compare prints each instance beside what became of it.
+func (e *explainer) compare(m *mesh, catalogs []survey.Catalog) {
+	planned, err := m.plan(catalogs)
+	if err != nil {
+		e.find("The spec of IstioSink %s is invalid: %v", m.sink.Name, err)
+		catalogs = nil
+	}
+	var hosts terminal.Table
+	for _, host := range m.hosts {
+		hosts.Add(append(hostRow(host, m.entries), host.Name)...)
+	}
+	hosts.Section(e.Out, "Hosts", append(slices.Clone(hostHeader), "SERVICEENTRY")...)
+	for _, host := range planned.Hosts {
+		if !slices.ContainsFunc(m.hosts, func(written *istio.ServiceEntry) bool { return written.Spec.Hosts[0] == host.Name() }) {
+			e.find("The host %s has no ServiceEntry.", host.Name())
+		}
+	}
+	e.instances(m, catalogs, planned).Section(e.Out, "Instances", "SOURCE", "NODE", "INSTANCE", "ADDRESS", "HEALTH", "WORKLOADENTRY")
+	printProblems(e.Out, "Problems", m.problems(planned))
+
+	complete := len(catalogs) == len(m.sink.Spec.Sources)
+	switch listed := slices.ContainsFunc(catalogs, func(c survey.Catalog) bool { return len(c.Services) > 0 }); {
+	case complete && !listed:
+		e.find("Consul lists no service %q, or the token lacks service:read for it.", m.service)
+	case len(m.hosts) == 0 || len(m.entries) == 0:
+		e.find("IstioSink %s routes to no instance of %q.", m.sink.Name, m.service)
+	}
+}
+
+type instanceKey struct{ source, node, id string }
+
+func (e *explainer) instances(m *mesh, catalogs []survey.Catalog, planned plan.Service) (table terminal.Table) {
+	unmatched := map[string]*istio.WorkloadEntry{}
+	for _, entry := range m.entries {
+		unmatched[entry.Name] = entry
+	}
+	verdicts := map[instanceKey]translate.Verdict{}
+	for _, verdict := range planned.Verdicts {
+		verdicts[instanceKey{verdict.Source, verdict.Node, verdict.ID}] = verdict
+	}
+	seen := map[string]bool{}
+	for _, catalog := range catalogs {
+		service := catalog.Services[m.service]
+		seen[catalog.Source] = service.Fault == nil
+		if service.Fault != nil {
+			e.find("%s: the instances of %q in %s can't be seen: %v", consul.ReasonOf(service.Fault), m.service, catalog.Source, service.Fault)
+		}
+		add := func(instance events.Instance, outcome string) {
+			address := cmp.Or(instance.Address, instance.Node.Address)
+			address = address[strings.LastIndex(address, "@")+1:] // What stands before an @ may be a password.
+			table.Add(catalog.Source, clip(instance.Node.Name), clip(instance.ID), hostPort(clip(address), instance.Port), string(instance.Health), outcome)
+		}
+		for _, instance := range service.Instances {
+			add(instance, e.outcome(verdicts[instanceKey{catalog.Source, instance.Node.Name, instance.ID}], unmatched))
+		}
+		for _, instance := range service.Unselected {
+			if instance.Fits() {
+				add(instance, "none (NotSelected): the source's services settings leave it out")
+			} else {
+				add(instance, "none ("+problem.TooLarge+"): it is too big for an event")
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(unmatched)) {
+		entry, outcome := unmatched[name], name
+		from := entry.Annotations[translate.AnnotationSource]
+		if seen[from] {
+			outcome += " (stale)"
+			e.find("WorkloadEntry %s is stale: Consul gives no reason to route to %s.", name, entry.Spec.Address)
+		}
+		table.Add(from, clip(entry.Annotations[translate.AnnotationNode]), clip(entry.Annotations[translate.AnnotationInstance]), entry.Spec.Address, "-", outcome)
+	}
+	return table
+}
+
+// outcome tells what became of an instance, and takes its entry off the unmatched ones.
+func (e *explainer) outcome(verdict translate.Verdict, unmatched map[string]*istio.WorkloadEntry) string {
+	if verdict.Entry == nil {
+		return "none (" + verdict.Reason + "): " + verdict.Message
+	}
+	name := verdict.Entry.Name
+	written := unmatched[name]
+	delete(unmatched, name)
+	switch {
+	case written == nil:
+		e.find("Instance %q on %q should have a WorkloadEntry, and has none.", clip(verdict.ID), clip(verdict.Node))
+		return name + " (missing)"
+	case !proto.Equal(&written.Spec, &verdict.Entry.Spec):
+		e.find("WorkloadEntry %s differs from what Consul says.", name)
+		return name + " (out of date)"
+	}
+	return name
+}
