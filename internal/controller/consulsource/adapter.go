@@ -1,7 +1,6 @@
 package consulsource
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -18,7 +17,6 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/pod"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
-	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
 const (
@@ -27,11 +25,6 @@ const (
 	tokenFolder   = workload.MountRoot + "/oidc"
 	trustFolder   = workload.MountRoot + "/trust"
 )
-
-// SigningSecret names the Secret with a source's keys: the user's own, or else the one that the controller makes.
-func SigningSecret(source string, own common.ObjectName) string {
-	return cmp.Or(string(own), workload.Name("ConsulSource", source)+"-signing")
-}
 
 // withSettings gives the adapter its variables and mounts.
 func withSettings(adapter workload.Workload, source *sources.ConsulSource, sink *duckv1.Addressable, trustBundle string) workload.Workload {
@@ -42,18 +35,9 @@ func withSettings(adapter workload.Workload, source *sources.ConsulSource, sink 
 	set(pod.EnvWatches, string(watches))
 	set(pod.EnvSigningKeys, keysFolder)
 	mount(workload.SecretMount(keysFolder, SigningSecret(source.Name, source.Spec.SigningSecret)))
-	secrets := consulSecrets(source.Spec.Consul)
-	if len(secrets) > 0 {
+	if secrets := consulSecrets(source.Spec.Consul); len(secrets) > 0 {
 		set(pod.EnvSecrets, secretsFolder)
-		projected := &corev1.ProjectedVolumeSource{}
-		for _, name := range slices.Sorted(maps.Keys(secrets)) {
-			secret := &corev1.SecretProjection{LocalObjectReference: corev1.LocalObjectReference{Name: name}, Optional: new(true)}
-			for _, key := range sets.List(secrets[name]) {
-				secret.Items = append(secret.Items, corev1.KeyToPath{Key: key, Path: path.Join(name, key)})
-			}
-			projected.Sources = append(projected.Sources, corev1.VolumeProjection{Secret: secret})
-		}
-		mount(workload.Mount{Path: secretsFolder, Source: corev1.VolumeSource{Projected: projected}})
+		mount(secretsMount(secrets))
 	}
 
 	set(delivery.EnvSink, sink.URL.String())
@@ -102,20 +86,15 @@ func consulSecrets(consul sources.Consul) map[string]sets.Set[string] {
 	return secrets
 }
 
-// eventAttributes lists what the source sends. Knative makes EventTypes of these.
-func eventAttributes(source *sources.ConsulSource) (attributes []duckv1.CloudEventAttributes) {
-	watches := source.Spec.WithDefaults()
-	add := func(on bool, types ...string) {
-		for _, eventType := range types {
-			if on {
-				attributes = append(attributes, duckv1.CloudEventAttributes{Type: eventType, Source: events.Source(source.Namespace, source.Name)})
-			}
+// secretsMount puts each entry at <name>/<key>. The pod starts without one, and can then say what is missing.
+func secretsMount(secrets map[string]sets.Set[string]) workload.Mount {
+	projected := &corev1.ProjectedVolumeSource{}
+	for _, name := range slices.Sorted(maps.Keys(secrets)) {
+		secret := &corev1.SecretProjection{LocalObjectReference: corev1.LocalObjectReference{Name: name}, Optional: new(true)}
+		for _, key := range sets.List(secrets[name]) {
+			secret.Items = append(secret.Items, corev1.KeyToPath{Key: key, Path: path.Join(name, key)})
 		}
+		projected.Sources = append(projected.Sources, corev1.VolumeProjection{Secret: secret})
 	}
-	add(*watches.Services.Enabled, events.TypeServiceRegistered, events.TypeServiceUpdated, events.TypeServiceDeregistered, events.TypeServiceSynced, events.TypeCatalogListed)
-	add(len(watches.Keys) > 0, events.TypeKeyPut, events.TypeKeyDeleted)
-	add(watches.Nodes != nil, events.TypeNodeJoined, events.TypeNodeChanged, events.TypeNodeLeft)
-	add(watches.Checks != nil, events.TypeCheckChanged)
-	add(watches.Events != nil, events.TypeEventFired)
-	return attributes
+	return workload.Mount{Path: secretsFolder, Source: corev1.VolumeSource{Projected: projected}}
 }

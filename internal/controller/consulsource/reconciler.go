@@ -2,11 +2,9 @@ package consulsource
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 
-	corev1 "k8s.io/api/core/v1"
 	corelisters "k8s.io/client-go/listers/core/v1"
 	"knative.dev/pkg/apis"
 	duckv1 "knative.dev/pkg/apis/duck/v1"
@@ -97,22 +95,4 @@ func (r *reconciler) resolveSink(ctx context.Context, source *sources.ConsulSour
 		return nil, fmt.Errorf("the %s %s/%s of %s has no address: %w", ref.Kind, ref.Namespace, ref.Name, ref.APIVersion, cause)
 	}
 	return sink, err
-}
-
-// keepSigningKey makes a key once. Its Secret's entries are then the user's to rotate.
-func (r *reconciler) keepSigningKey(ctx context.Context, source *sources.ConsulSource, adapter workload.Workload) error {
-	if source.Spec.SigningSecret != "" {
-		return nil
-	}
-	secret := &corev1.Secret{ObjectMeta: adapter.Meta(source.Status.SigningSecret), Data: map[string][]byte{"key": []byte(rand.Text() + rand.Text())}}
-	_, err := workload.Ensure(ctx, r.keeper.Informers.Core().V1().Secrets().Lister().Secrets(source.Namespace), r.keeper.Client.CoreV1().Secrets(source.Namespace),
-		secret, func(have, want *corev1.Secret) {
-			if len(have.Data) == 0 {
-				have.Data = want.Data
-			}
-		})
-	if err != nil {
-		return fmt.Errorf("the signing Secret: %w", err)
-	}
-	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -108,5 +109,15 @@ func probe(path string, periodSeconds int32) *corev1.Probe {
 	return &corev1.Probe{
 		ProbeHandler:  corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: path, Port: intstr.FromInt32(serve.ProbesPort)}},
 		PeriodSeconds: periodSeconds, TimeoutSeconds: 2, SuccessThreshold: 1, FailureThreshold: 3,
+	}
+}
+
+// repairDeployment leaves alone what the API server, a webhook or `kubectl rollout restart` has added to the template.
+func repairDeployment(have, want *appsv1.Deployment) {
+	have.Spec.Replicas = want.Spec.Replicas
+	if have.Annotations[annotationRevision] != want.Annotations[annotationRevision] ||
+		!equality.Semantic.DeepDerivative(want.Spec.Template, have.Spec.Template) {
+		have.Spec.Template = want.Spec.Template
+		metav1.SetMetaDataAnnotation(&have.ObjectMeta, annotationRevision, want.Annotations[annotationRevision])
 	}
 }

@@ -4,22 +4,13 @@ import (
 	"context"
 	"fmt"
 
-	appsv1 "k8s.io/api/apps/v1"
-	coordinationv1 "k8s.io/api/coordination/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/kubernetes"
 	appslisters "k8s.io/client-go/listers/apps/v1"
-	"k8s.io/client-go/tools/cache"
 	kubeclient "knative.dev/pkg/client/injection/kube/client"
-	"knative.dev/pkg/configmap"
-	"knative.dev/pkg/controller"
-	"knative.dev/pkg/logging"
-
-	"github.com/eventingconsul/eventing-consul/internal/report"
 )
 
 // Keeper keeps the workloads of one component as they should be.
@@ -38,47 +29,6 @@ func NewKeeper(ctx context.Context, component string) *Keeper {
 			options.LabelSelector = labels.Set{labelApp: app, labelComponent: component}.String()
 		}),
 	)}
-}
-
-// Start has a resource reconciled when one of its objects changes, of the usual kinds or the further ones,
-// and all of them resynced when the telemetry settings do. It returns when the caches are filled.
-func (k *Keeper) Start(ctx context.Context, impl *controller.Impl, configMaps configmap.Watcher, resync func(), further ...cache.SharedIndexInformer) {
-	k.telemetry.watch(logging.FromContext(ctx), configMaps, resync)
-	for _, informer := range append(further,
-		k.Informers.Apps().V1().Deployments().Informer(), k.Informers.Core().V1().ServiceAccounts().Informer(),
-		k.Informers.Rbac().V1().Roles().Informer(), k.Informers.Rbac().V1().RoleBindings().Informer(),
-	) {
-		Handle(ctx, informer, controller.HandleAll(impl.EnqueueControllerOf))
-	}
-	Handle(ctx, k.Informers.Coordination().V1().Leases().Informer(), cache.ResourceEventHandlerFuncs{
-		AddFunc:    impl.EnqueueControllerOf,
-		DeleteFunc: impl.EnqueueControllerOf,
-		UpdateFunc: func(before, after any) {
-			if isUrgent(before.(*coordinationv1.Lease), after.(*coordinationv1.Lease)) {
-				impl.EnqueueControllerOf(after)
-			}
-		},
-	})
-	k.Informers.Start(ctx.Done())
-	k.Informers.WaitForCacheSync(ctx.Done())
-}
-
-// Handle adds an event handler, which fails only when the controller is stopping.
-func Handle(ctx context.Context, informer cache.SharedInformer, handler cache.ResourceEventHandler) {
-	if _, err := informer.AddEventHandler(handler); err != nil {
-		logging.FromContext(ctx).Warnw("An informer has stopped", "error", err)
-	}
-}
-
-// isUrgent passes over renewals and new counts. Those wait for the next refresh, so that churn in Consul
-// doesn't turn into churn of statuses.
-func isUrgent(before, after *coordinationv1.Lease) bool {
-	gist := func(lease *coordinationv1.Lease) string {
-		r, _ := report.From(lease.Annotations)
-		r.Totals.Services, r.Totals.Instances = min(r.Totals.Services, 1), min(r.Totals.Instances, 1)
-		return holderOf(lease) + r.Encode()
-	}
-	return gist(before) != gist(after)
 }
 
 // Keep creates or repairs the objects that every workload has.
@@ -125,14 +75,4 @@ func (k *Keeper) Halt(ctx context.Context, w Workload) error {
 
 func (k *Keeper) deployments() appslisters.DeploymentLister {
 	return k.Informers.Apps().V1().Deployments().Lister()
-}
-
-// repairDeployment leaves alone what the API server, a webhook or `kubectl rollout restart` has added to the template.
-func repairDeployment(have, want *appsv1.Deployment) {
-	have.Spec.Replicas = want.Spec.Replicas
-	if have.Annotations[annotationRevision] != want.Annotations[annotationRevision] ||
-		!equality.Semantic.DeepDerivative(want.Spec.Template, have.Spec.Template) {
-		have.Spec.Template = want.Spec.Template
-		metav1.SetMetaDataAnnotation(&have.ObjectMeta, annotationRevision, want.Annotations[annotationRevision])
-	}
 }
