@@ -48,8 +48,3 @@ func signature(key []byte, e *event.Event) string {
 	}
 	return "v1-" + base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }
-
-func extension(e *event.Event, name string) string {
-	value, _ := e.Extensions()[name].(string)
-	return value
-}
