@@ -1,4 +1,4 @@
-// Package cli_test tests the plugin's commands that need no cluster, against a real Consul.
+// Package cli_test tests the plugin's commands against a real Consul and, where they need one, a real API server.
 package cli_test
 
 import (
@@ -27,6 +27,7 @@ func TestMain(m *testing.M) {
 		}
 	}
 	m.Run()
+	stopCluster()
 }
 
 func must(t *testing.T, err error) {

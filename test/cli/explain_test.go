@@ -1,0 +1,34 @@
+package cli_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/eventingconsul/eventing-consul/test/internal/consul"
+)
+
+func sinkYAML(name, spec string) string {
+	return document("sinks.knative.dev/v1alpha1", "IstioSink", name, spec)
+}
+
+func sourceYAML(name string, agent *consul.Agent, spec string) string {
+	return document("sources.knative.dev/v1alpha1", "ConsulSource", name, fmt.Sprintf("consul: {address: %q}, %s", agent.URL(), spec))
+}
+
+func straightTo(sink string) string {
+	return fmt.Sprintf("sink: {ref: {apiVersion: sinks.knative.dev/v1alpha1, kind: IstioSink, name: %s}}", sink)
+}
+
+func TestExplainFindsAnEntryOutOfDate(t *testing.T) {
+	moving := instance("web", 1)
+	agent, n := startConsul(t, consul.Options{}, moving, instance("web", 2)), newNamespace(t, "mesh")
+	bridge := []string{sourceYAML("consul", agent, straightTo("istio")), sinkYAML("istio", "sources: [{name: consul}]")}
+	n.applyReady(bridge...)
+	n.applyPreview(bridge...)
+	n.says("explain web", 0, `^Found nothing wrong`, `!^Notes`)
+
+	moving.Port = 9090
+	must(t, agent.Register(t.Context(), moving))
+	n.says("explain web", 1, `192.0.2.1:9090 +passing +web-\w+ \(out of date\)$`, `192.0.2.2:8080 +passing +web-\w+$`,
+		`^- WorkloadEntry web-\w+ differs from what Consul says`)
+}
