@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	istio "istio.io/client-go/pkg/apis/networking/v1"
@@ -15,7 +16,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/util/retry"
 	duckv1 "knative.dev/pkg/apis/duck/v1"
 
 	"github.com/eventingconsul/eventing-consul/internal/cli/trigger"
@@ -117,20 +120,39 @@ func (k Kind[T]) Create(ctx context.Context, object *T) error {
 }
 
 // Edit sends only what the edit changes, so fields that this version doesn't know stay as they are.
+// Where someone else writes in between, it reads the object and calls edit again.
 func (k Kind[T]) Edit(ctx context.Context, namespace, name string, edit func(*T)) error {
-	object, err := k.Get(ctx, namespace, name)
+	return retry.RetryOnConflict(conflictBackoff, func() error {
+		raw, err := k.GetRaw(ctx, namespace, name)
+		if err != nil {
+			return err
+		}
+		patch, err := patchOf(raw, edit)
+		if err != nil {
+			return err
+		}
+		_, err = k.client.Namespace(namespace).Patch(ctx, name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: fieldManager})
+		return k.clarify(err, namespace)
+	})
+}
+
+var conflictBackoff = wait.Backoff{Steps: 20, Duration: 20 * time.Millisecond, Jitter: 4}
+
+// patchOf ties the patch to the version that was read. A merge patch replaces whole lists,
+// and would drop what someone else has added to one since.
+func patchOf[T any](raw *unstructured.Unstructured, edit func(*T)) ([]byte, error) {
+	object, err := convert[T](raw)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	before, _ := json.Marshal(object) // API types always encode.
 	edit(object)
 	after, _ := json.Marshal(object)
-	patch, err := jsonpatch.CreateMergePatch(before, after)
+	changes, err := jsonpatch.CreateMergePatch(before, after)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	_, err = k.client.Namespace(namespace).Patch(ctx, name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: fieldManager})
-	return k.clarify(err, namespace)
+	return jsonpatch.MergeMergePatches(changes, fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q}}`, raw.GetResourceVersion()))
 }
 
 // clarify tells a missing kind from a missing object, since the API server answers 404 for both.

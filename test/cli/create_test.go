@@ -1,0 +1,39 @@
+package cli_test
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/eventingconsul/eventing-consul/internal/cli"
+)
+
+const createFlags = " --address consul.example --istio --no-wait"
+
+func TestSourcesCreatedAtOnceAllJoinTheSink(t *testing.T) {
+	n, want := newNamespace(t, "mesh"), []string{"a", "b", "c", "d", "e", "f", "g"}
+	n.says("create a"+createFlags, 0, `IstioSink 'istio' created`)
+	var commands sync.WaitGroup
+	for _, name := range want[1:] {
+		commands.Go(func() {
+			out := &screen{}
+			if cli.Run(t.Context(), n.args("create "+name+createFlags), genericiooptions.IOStreams{Out: out, ErrOut: out}) != 0 {
+				t.Error(out)
+			}
+		})
+	}
+	commands.Wait()
+	if got := slices.Sorted(strings.FieldsSeq(n.get("istiosink/istio", "{.spec.sources[*].name}"))); !slices.Equal(got, want) {
+		t.Errorf("the sink lists %q, want %q", got, want)
+	}
+}
+
+func TestUpdateRemovesALabel(t *testing.T) {
+	n := newNamespace(t, "mesh")
+	n.says("create consul --label a=1 --label b=2"+createFlags, 0)
+	n.says("update consul --label a- --no-wait", 0)
+	n.says("describe consul", 0, `^Labels: +b=2$`)
+}
