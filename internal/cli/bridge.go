@@ -55,6 +55,7 @@ func ensureTrigger(ctx context.Context, c *cluster.Cluster, s *source, sink *sin
 			return t, "unchanged", nil
 		}
 	}
+	wanted.Name = trigger.FreeName(wanted.Name, existing)
 	return wanted, "created", c.Triggers.Create(ctx, wanted)
 }
 

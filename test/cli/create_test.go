@@ -37,3 +37,21 @@ func TestUpdateRemovesALabel(t *testing.T) {
 	n.says("update consul --label a- --no-wait", 0)
 	n.says("describe consul", 0, `^Labels: +b=2$`)
 }
+
+func TestBridgesShareABrokerInAnotherNamespace(t *testing.T) {
+	shared, east, west := newNamespace(t, "shared"), newNamespace(t, "east"), newNamespace(t, "west")
+	flags := createFlags + " --sink broker:default:" + shared.name
+	east.says("create consul"+flags, 0, `Trigger 'consul-to-istio' created in namespace '`+shared.name)
+	west.says("create consul"+flags, 0, `Trigger 'consul-to-istio-2' created in namespace '`+shared.name)
+	west.says("create second"+flags, 0, `Trigger 'consul-to-istio-2' unchanged`)
+	if got, want := shared.get("triggers", "{.items[*].spec.subscriber.ref.namespace}"), east.name+" "+west.name; got != want {
+		t.Errorf("the Triggers feed the sinks in %q, want %q", got, want)
+	}
+}
+
+func TestSourceIsCreatedAgainOnAnotherBroker(t *testing.T) {
+	n := newNamespace(t, "mesh")
+	n.says("create consul"+createFlags, 0)
+	n.says("delete consul", 0)
+	n.says("create consul --sink broker:kafka"+createFlags, 0, `IstioSink 'istio' unchanged`, `Trigger 'consul-to-istio-2' created`)
+}

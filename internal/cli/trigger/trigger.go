@@ -3,6 +3,8 @@ package trigger
 
 import (
 	"cmp"
+	"slices"
+	"strconv"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -70,6 +72,15 @@ func New(source string, broker duckv1.KReference, sink *sinks.IstioSink) *Trigge
 		t.Spec.Subscriber.Ref.Namespace = sink.Namespace
 	}
 	return t
+}
+
+// FreeName numbers a name that one of the Triggers has, as when bridges in two namespaces share a Broker.
+func FreeName(name string, existing []*Trigger) string {
+	free := name
+	for number := 2; slices.ContainsFunc(existing, func(t *Trigger) bool { return t.Name == free }); number++ {
+		free = kmeta.ChildName(name, "-"+strconv.Itoa(number))
+	}
+	return free
 }
 
 // Feeds reports whether the Trigger delivers from that Broker to that sink.
