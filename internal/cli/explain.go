@@ -62,6 +62,14 @@ func appendNew(lines []string, line string) []string {
 	return append(lines, line)
 }
 
+// nameOf adds the namespace of an object that is elsewhere, since names such as "default" recur.
+func (e *explainer) nameOf(namespace, name string) string {
+	if namespace == e.Namespace {
+		return name
+	}
+	return namespace + "/" + name
+}
+
 func (e *explainer) run(ctx context.Context, asked string) error {
 	sinks, err := e.Sinks.List(ctx, e.Namespace, "")
 	if err != nil {

@@ -16,7 +16,7 @@ func (e *explainer) readConsul(ctx context.Context, feeding []*source, service s
 	for _, s := range feeding {
 		catalog, err := e.readSource(ctx, s, service)
 		if err != nil {
-			e.note("The Consul of %s can't be read from here, so its instances are not compared: %v", s.Name, hint(err))
+			e.note("The Consul of %s can't be read from here, so its instances are not compared: %v", e.nameOf(s.Namespace, s.Name), hint(err))
 			continue
 		}
 		catalogs = append(catalogs, catalog)
@@ -45,7 +45,7 @@ func (e *explainer) readSource(ctx context.Context, original *source, service st
 		return survey.Catalog{}, err
 	}
 	if spec.Address != original.Spec.Consul.Address {
-		e.note("The Consul of %s was looked for at %s, in place of %s.", s.Name, config.Address, original.Spec.Consul.Address)
+		e.note("The Consul of %s was looked for at %s, in place of %s.", e.nameOf(s.Namespace, s.Name), config.Address, original.Spec.Consul.Address)
 	}
 	return survey.Read(ctx, config, s, service)
 }

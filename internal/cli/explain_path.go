@@ -29,7 +29,7 @@ func (e *explainer) followPath(ctx context.Context, sink *sinks.IstioSink, servi
 		name := listed.In(sink.Namespace)
 		s, err := e.Sources.Get(ctx, name.Namespace, name.Name)
 		if err != nil {
-			p.unread("ConsulSource", name.Name, err)
+			p.unread("ConsulSource", e.nameOf(name.Namespace, name.Name), err)
 			continue
 		}
 		feeding = append(feeding, s)
@@ -38,7 +38,7 @@ func (e *explainer) followPath(ctx context.Context, sink *sinks.IstioSink, servi
 		case trigger.IsBroker(s.Spec.Sink.Ref):
 			p.throughBroker(ctx, s, service)
 		case !trigger.Reaches(s.Spec.Sink, s.Namespace, sink):
-			e.note("ConsulSource %s sends to %s, and the way from there is not followed.", s.Name, formatSink(s.Spec.Sink))
+			e.note("ConsulSource %s sends to %s, and the way from there is not followed.", e.nameOf(s.Namespace, s.Name), formatSink(s.Spec.Sink))
 		}
 	}
 	p.hop("IstioSink", sink.ObjectMeta, sink.Status.Status)
@@ -57,29 +57,29 @@ func (e *explainer) followPath(ctx context.Context, sink *sinks.IstioSink, servi
 func (p *path) throughBroker(ctx context.Context, s *source, service string) {
 	namespace, name := cmp.Or(s.Spec.Sink.Ref.Namespace, s.Namespace), s.Spec.Sink.Ref.Name
 	if broker, err := p.Brokers.Get(ctx, namespace, name); err != nil {
-		p.unread("Broker", name, err)
+		p.unread("Broker", p.nameOf(namespace, name), err)
 	} else {
 		p.hop("Broker", broker.ObjectMeta, broker.Status)
 	}
 	triggers, err := p.Triggers.List(ctx, namespace, "")
 	if err != nil {
-		p.unread("Trigger", "*", err)
+		p.unread("Trigger", p.nameOf(namespace, "*"), err)
 		return
 	}
 	triggers = slices.DeleteFunc(triggers, func(t *trigger.Trigger) bool { return !t.Feeds(name, p.sink) })
 	if len(triggers) == 0 {
 		p.add("Trigger", "-", "Missing", "")
-		p.find("No Trigger of Broker %s has IstioSink %s as its subscriber.", name, p.sink.Name)
+		p.find("No Trigger of Broker %s has IstioSink %s as its subscriber.", p.nameOf(namespace, name), p.sink.Name)
 		return
 	}
 	var names []string
 	for _, t := range triggers {
 		p.hop("Trigger", t.ObjectMeta, t.Status)
-		names = append(names, t.Name)
+		names = append(names, p.nameOf(t.Namespace, t.Name))
 	}
 	faults, unsure := trigger.Starvation(triggers, s, service)
 	for _, fault := range faults {
-		p.find("Trigger %s starves the sink of events from %s: %s.", join(names), s.Name, fault)
+		p.find("Trigger %s starves the sink of events from %s: %s.", join(names), p.nameOf(s.Namespace, s.Name), fault)
 	}
 	if unsure {
 		p.note("Trigger %s has a CESQL filter, which is not evaluated. It must pass catalog.listed and all service events.", join(names))
@@ -87,13 +87,14 @@ func (p *path) throughBroker(ctx context.Context, s *source, service string) {
 }
 
 func (p *path) hop(kind string, meta metav1.ObjectMeta, status duckv1.Status) {
+	name := p.nameOf(meta.Namespace, meta.Name)
 	ready, why := cluster.Readiness(meta.Generation, status)
 	if ready {
-		p.add(kind, meta.Name, "True", why)
+		p.add(kind, name, "True", why)
 		return
 	}
-	p.add(kind, meta.Name, "False", why)
-	p.find("%s %s is not Ready: %s", kind, meta.Name, why)
+	p.add(kind, name, "False", why)
+	p.find("%s %s is not Ready: %s", kind, name, why)
 }
 
 func (p *path) unread(kind, name string, err error) {

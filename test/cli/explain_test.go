@@ -32,3 +32,24 @@ func TestExplainFindsAnEntryOutOfDate(t *testing.T) {
 	n.says("explain web", 1, `192.0.2.1:9090 +passing +web-\w+ \(out of date\)$`, `192.0.2.2:8080 +passing +web-\w+$`,
 		`^- WorkloadEntry web-\w+ differs from what Consul says`)
 }
+
+func TestExplainFollowsABrokerInAnotherNamespace(t *testing.T) {
+	agent, n, shared := startConsul(t, consul.Options{}, instance("web", 1)), newNamespace(t, "mesh"), newNamespace(t, "shared")
+	const eventing = "eventing.knative.dev/v1"
+	bridge := []string{
+		sourceYAML("consul", agent, fmt.Sprintf("sink: {ref: {apiVersion: %s, kind: Broker, name: default, namespace: %s}}", eventing, shared.name)),
+		sinkYAML("istio", "sources: [{name: consul}]"),
+	}
+	broker := document(eventing, "Broker", "default", "")
+	trigger := func(name, sinkNamespace string) string {
+		return document(eventing, "Trigger", name, fmt.Sprintf(
+			"broker: default, subscriber: {ref: {apiVersion: sinks.knative.dev/v1alpha1, kind: IstioSink, name: istio, namespace: %s}}", sinkNamespace))
+	}
+	n.applyPreview(bridge...)
+	n.applyReady(append(bridge, broker, trigger("wrong-broker", n.name))...)
+	shared.applyReady(trigger("wrong-sink", shared.name))
+	n.says("explain web", 1, `^- Broker `+shared.name+`/default doesn't exist`, `^- No Trigger of Broker `+shared.name+`/default has`)
+
+	shared.applyReady(broker, trigger("right", n.name))
+	n.says("explain web", 0, `^ConsulSource +consul +True`, `^Broker +`+shared.name+`/default +True`, `^Trigger +`+shared.name+`/right +True`, `!wrong-`)
+}
