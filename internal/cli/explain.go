@@ -11,6 +11,7 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/internal/cli/cluster"
 	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 )
 
 func (a *app) explain() *cobra.Command {
@@ -71,32 +72,24 @@ func (e *explainer) nameOf(namespace, name string) string {
 }
 
 func (e *explainer) run(ctx context.Context, asked string) error {
-	sinks, err := e.Sinks.List(ctx, e.Namespace, "")
+	all, err := e.Sinks.List(ctx, e.Namespace, "")
 	if err != nil {
 		return err
 	}
-	unlisted, err := e.Sources.List(ctx, e.Namespace, "")
+	sources, err := e.Sources.List(ctx, e.Namespace, "")
 	if err != nil {
 		return err
 	}
-	if len(sinks) == 0 {
-		return fmt.Errorf("the namespace %q has %d ConsulSources and no IstioSink, so nothing in it writes to the mesh: -n names the sink's namespace", e.Namespace, len(unlisted))
+	if len(all) == 0 {
+		return fmt.Errorf("the namespace %q has %d ConsulSources and no IstioSink, so nothing in it writes to the mesh: -n names the sink's namespace", e.Namespace, len(sources))
 	}
-	for i, sink := range sinks {
-		if i > 0 {
-			fmt.Fprintln(e.Out)
-		}
-		mesh, err := e.readMesh(ctx, sink, asked)
-		if err != nil {
-			return err
-		}
-		terminal.Linef(e.Out, "Service %q, through IstioSink %s/%s", mesh.service, sink.Namespace, sink.Name)
-		feeding := e.followPath(ctx, sink, mesh.service)
-		e.compare(mesh, e.readConsul(ctx, feeding, mesh.service))
-		unlisted = slices.DeleteFunc(unlisted, func(s *source) bool { return lists(sink, fullName(s)) })
+	if err := e.followSinks(ctx, all, asked); err != nil {
+		return err
 	}
-	for _, s := range unlisted {
-		e.note("No IstioSink of this namespace lists ConsulSource %s.", s.Name)
+	for _, s := range sources {
+		if !slices.ContainsFunc(all, func(sink *sinks.IstioSink) bool { return lists(sink, fullName(s)) }) {
+			e.note("No IstioSink of this namespace lists ConsulSource %s.", s.Name)
+		}
 	}
 	e.printLines("Notes", e.notes)
 	e.printLines("Findings", e.findings)
@@ -104,6 +97,41 @@ func (e *explainer) run(ctx context.Context, asked string) error {
 		return errors.New("the service doesn't reach the mesh as it should: see the findings")
 	}
 	fmt.Fprintln(e.Out, "\nFound nothing wrong.")
+	return nil
+}
+
+func (e *explainer) followSinks(ctx context.Context, all []*sinks.IstioSink, asked string) error {
+	hosts, err := e.ServiceEntries.List(ctx, e.Namespace, "")
+	if err != nil {
+		return err
+	}
+	service := serviceMeant(asked, hosts)
+	var unrouted []string
+	for i, sink := range all {
+		if i > 0 {
+			fmt.Fprintln(e.Out)
+		}
+		mesh, err := e.readMesh(ctx, sink, service, hosts)
+		if err != nil {
+			return err
+		}
+		terminal.Linef(e.Out, "Service %q, through IstioSink %s/%s", service, sink.Namespace, sink.Name)
+		catalogs := e.readConsul(ctx, e.followPath(ctx, sink, service), service)
+		e.compare(mesh, catalogs)
+		if why := whyUnrouted(mesh, catalogs); why != "" && mesh.hasPods() {
+			e.note("%s Its host also selects pods, which are not checked.", why)
+		} else if why != "" {
+			unrouted = append(unrouted, why)
+		}
+	}
+	// Sinks may divide the services among them, so one that routes this service is enough.
+	tell := e.note
+	if len(unrouted) == len(all) {
+		tell = e.find
+	}
+	for _, why := range unrouted {
+		tell("%s", why)
+	}
 	return nil
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -37,14 +38,19 @@ func (e *explainer) compare(m *mesh, catalogs []survey.Catalog) {
 	}
 	e.instances(m, catalogs, planned).Section(e.Out, "Instances", "SOURCE", "NODE", "INSTANCE", "ADDRESS", "HEALTH", "WORKLOADENTRY")
 	printProblems(e.Out, "Problems", m.problems(planned))
+}
 
-	complete := len(catalogs) == len(m.sink.Spec.Sources)
-	switch listed := slices.ContainsFunc(catalogs, func(c survey.Catalog) bool { return len(c.Services) > 0 }); {
-	case complete && !listed:
-		e.find("Consul lists no service %q, or the token lacks service:read for it.", m.service)
+// whyUnrouted is empty where the sink routes the service.
+func whyUnrouted(m *mesh, catalogs []survey.Catalog) string {
+	allRead := len(catalogs) == len(m.sink.Spec.Sources)
+	listed := slices.ContainsFunc(catalogs, func(c survey.Catalog) bool { return len(c.Services) > 0 })
+	switch {
+	case allRead && !listed:
+		return fmt.Sprintf("Consul lists no service %q for IstioSink %s, or the token lacks service:read for it.", m.service, m.sink.Name)
 	case len(m.hosts) == 0 || len(m.entries) == 0:
-		e.find("IstioSink %s routes to no instance of %q.", m.sink.Name, m.service)
+		return fmt.Sprintf("IstioSink %s routes to no instance of %q.", m.sink.Name, m.service)
 	}
+	return ""
 }
 
 type instanceKey struct{ source, node, id string }

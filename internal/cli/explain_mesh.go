@@ -25,17 +25,22 @@ type mesh struct {
 	entries        []*istio.WorkloadEntry
 }
 
-func (e *explainer) readMesh(ctx context.Context, sink *sinks.IstioSink, asked string) (*mesh, error) {
-	all, err := e.ServiceEntries.List(ctx, sink.Namespace, "")
-	if err != nil {
-		return nil, err
+// serviceMeant takes what the user asked for as a host where it is no service's name. Any sink's host counts.
+func serviceMeant(asked string, hosts []*istio.ServiceEntry) string {
+	meant := asked
+	for _, host := range hosts {
+		switch service := host.Annotations[translate.AnnotationService]; {
+		case service == asked:
+			return asked
+		case service != "" && slices.Contains(host.Spec.Hosts, asked):
+			meant = service
+		}
 	}
-	m := &mesh{sink: sink, service: asked, namespaceHosts: all}
-	isAsked := func(host *istio.ServiceEntry) bool { return m.serviceOf(host) == asked }
-	hasHost := func(host *istio.ServiceEntry) bool { return m.serviceOf(host) != "" && host.Spec.Hosts[0] == asked }
-	if at := slices.IndexFunc(all, hasHost); at >= 0 && !slices.ContainsFunc(all, isAsked) {
-		m.service = m.serviceOf(all[at])
-	}
+	return meant
+}
+
+func (e *explainer) readMesh(ctx context.Context, sink *sinks.IstioSink, service string, all []*istio.ServiceEntry) (m *mesh, err error) {
+	m = &mesh{sink: sink, service: service, namespaceHosts: all}
 	m.hosts = slices.DeleteFunc(slices.Clone(all), func(host *istio.ServiceEntry) bool { return m.serviceOf(host) != m.service })
 	selector := labels.Set{translate.LabelSink: sink.Name, translate.LabelService: translate.ServiceLabel(m.service)}
 	m.entries, err = e.WorkloadEntries.List(ctx, sink.Namespace, selector.String())
@@ -51,6 +56,13 @@ func (m *mesh) serviceOf(host *istio.ServiceEntry) string {
 		return ""
 	}
 	return host.Annotations[translate.AnnotationService]
+}
+
+// hasPods reports whether the service's host also selects pods, and so needs no instance in Consul.
+func (m *mesh) hasPods() bool {
+	return len(m.hosts) > 0 && slices.ContainsFunc(m.sink.Spec.Services, func(rule sinks.ServiceRule) bool {
+		return len(rule.PodSelector) > 0 && rule.Name.Matches(m.service)
+	})
 }
 
 // plan starts from what exists, as the sink does, since a host keeps its port and its owner.

@@ -53,3 +53,40 @@ func TestExplainFollowsABrokerInAnotherNamespace(t *testing.T) {
 	shared.applyReady(broker, trigger("right", n.name))
 	n.says("explain web", 0, `^ConsulSource +consul +True`, `^Broker +`+shared.name+`/default +True`, `^Trigger +`+shared.name+`/right +True`, `!wrong-`)
 }
+
+func TestExplainWithSeveralSinks(t *testing.T) {
+	agent, n := startConsul(t, consul.Options{}, instance("web", 1), instance("db", 2)), newNamespace(t, "mesh")
+	for _, service := range []string{"web", "db"} {
+		bridge := []string{
+			sourceYAML(service, agent, fmt.Sprintf("services: {include: [%s]}, %s", service, straightTo(service))),
+			sinkYAML(service, fmt.Sprintf("sources: [{name: %s}]", service)),
+		}
+		n.applyReady(bridge...)
+		n.applyPreview(bridge...)
+	}
+	for _, asked := range []string{"web", "web.service.consul"} {
+		n.says("explain "+asked, 0, `^Service "web", through IstioSink \S+/db$`, `^Service "web", through IstioSink \S+/web$`,
+			`none \(NotSelected\)`, `^Notes:\n- IstioSink db routes to no instance of "web"`)
+	}
+	n.says("explain nothing", 1, `^Findings:\n- Consul lists no service "nothing" for IstioSink db.*\n- .* for IstioSink web`)
+
+	must(t, agent.Register(t.Context(), instance("web", 3)))
+	n.says("explain web", 1, `192.0.2.3:8080 +passing +\S+ \(missing\)$`)
+}
+
+func TestExplainAServiceThatMovedToPods(t *testing.T) {
+	last := instance("shop", 1)
+	agent, n := startConsul(t, consul.Options{}, last), newNamespace(t, "mesh")
+	bridge := []string{
+		sourceYAML("consul", agent, straightTo("istio")),
+		sinkYAML("istio", "sources: [{name: consul}], services: [{name: shop, port: 80, podSelector: {app: shop}}]"),
+	}
+	n.applyReady(bridge...)
+	n.applyPreview(bridge...)
+	must(t, agent.Deregister(t.Context(), last))
+	n.says("explain shop", 1, `\(stale\)$`)
+
+	_, err := n.cluster.Kubectl(t.Context(), "delete", "workloadentries", "--all", "-n", n.name)
+	must(t, err)
+	n.says("explain shop", 0, `^shop.service.consul +80 `, `^Notes:\n- Consul lists no service "shop".* also selects pods`)
+}
