@@ -11,7 +11,11 @@ import (
 	"k8s.io/client-go/kubernetes"
 	appslisters "k8s.io/client-go/listers/apps/v1"
 	kubeclient "knative.dev/pkg/client/injection/kube/client"
+	"knative.dev/pkg/kmap"
 )
+
+// annotationAccount makes a new ServiceAccount roll the pods, whose tokens went with the old one.
+const annotationAccount = "consul.knative.dev/service-account-uid"
 
 // Keeper keeps the workloads of one component as they should be.
 type Keeper struct {
@@ -35,10 +39,12 @@ func NewKeeper(ctx context.Context, component string) *Keeper {
 func (k *Keeper) Keep(ctx context.Context, w Workload) (State, error) {
 	namespace := w.Owner.GetObjectMeta().GetNamespace()
 	core, rbac := k.Informers.Core().V1(), k.Informers.Rbac().V1()
-	if _, err := Ensure(ctx, core.ServiceAccounts().Lister().ServiceAccounts(namespace), k.Client.CoreV1().ServiceAccounts(namespace),
-		w.serviceAccount(), nil); err != nil {
+	account, err := Ensure(ctx, core.ServiceAccounts().Lister().ServiceAccounts(namespace), k.Client.CoreV1().ServiceAccounts(namespace),
+		w.serviceAccount(), nil)
+	if err != nil {
 		return State{}, fmt.Errorf("the ServiceAccount: %w", err)
 	}
+	w.Annotations = kmap.Union(w.Annotations, map[string]string{annotationAccount: string(account.UID)})
 	if _, err := Ensure(ctx, rbac.Roles().Lister().Roles(namespace), k.Client.RbacV1().Roles(namespace),
 		w.role(), func(have, want *rbacv1.Role) { have.Rules = want.Rules }); err != nil {
 		return State{}, fmt.Errorf("the Role: %w", err)
