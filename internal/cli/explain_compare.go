@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/proto"
 	istio "istio.io/client-go/pkg/apis/networking/v1"
@@ -47,7 +46,7 @@ func whyUnrouted(m *mesh, catalogs []survey.Catalog) string {
 	switch {
 	case allRead && !listed:
 		return fmt.Sprintf("Consul lists no service %q for IstioSink %s, or the token lacks service:read for it.", m.service, m.sink.Name)
-	case len(m.hosts) == 0 || len(m.entries) == 0:
+	case len(m.hosts) == 0 || len(m.entries)+len(m.inline) == 0:
 		return fmt.Sprintf("IstioSink %s routes to no instance of %q.", m.sink.Name, m.service)
 	}
 	return ""
@@ -55,11 +54,46 @@ func whyUnrouted(m *mesh, catalogs []survey.Catalog) string {
 
 type instanceKey struct{ source, node, id string }
 
-func (e *explainer) instances(m *mesh, catalogs []survey.Catalog, planned plan.Service) (table terminal.Table) {
-	unmatched := map[string]*istio.WorkloadEntry{}
-	for _, entry := range m.entries {
-		unmatched[entry.Name] = entry
+// endpoint is a routed instance as it is stored.
+type endpoint struct {
+	*istio.WorkloadEntry
+	inline bool
+}
+
+func (e endpoint) String() string {
+	if e.inline {
+		return "The inline endpoint " + e.Name
 	}
+	return "WorkloadEntry " + e.Name
+}
+
+// cell names it in the table.
+func (e endpoint) cell() string {
+	if e.inline {
+		return "inline"
+	}
+	return e.Name
+}
+
+func endpointsByName(objects, inline []*istio.WorkloadEntry) map[string]endpoint {
+	byName := map[string]endpoint{}
+	for i, entry := range slices.Concat(objects, inline) {
+		byName[entry.Name] = endpoint{entry, i >= len(objects)}
+	}
+	return byName
+}
+
+func wantedEndpoints(planned plan.Service) map[string]endpoint {
+	var hosts []*istio.ServiceEntry
+	for _, host := range planned.Hosts {
+		hosts = append(hosts, host.Entry)
+	}
+	objects := planned.WorkloadEntries()
+	return endpointsByName(objects, translate.InlineEntries(hosts, objects))
+}
+
+func (e *explainer) instances(m *mesh, catalogs []survey.Catalog, planned plan.Service) (table terminal.Table) {
+	wanted, unmatched := wantedEndpoints(planned), endpointsByName(m.entries, m.inline)
 	verdicts := map[instanceKey]translate.Verdict{}
 	for _, verdict := range planned.Verdicts {
 		verdicts[instanceKey{verdict.Source, verdict.Node, verdict.ID}] = verdict
@@ -72,12 +106,11 @@ func (e *explainer) instances(m *mesh, catalogs []survey.Catalog, planned plan.S
 			e.find("%s: the instances of %q in %s can't be seen: %v", consul.ReasonOf(service.Fault), m.service, catalog.Source, service.Fault)
 		}
 		add := func(instance events.Instance, outcome string) {
-			address := cmp.Or(instance.Address, instance.Node.Address)
-			address = address[strings.LastIndex(address, "@")+1:] // What stands before an @ may be a password.
+			address := translate.SafeToShow(cmp.Or(instance.Address, instance.Node.Address))
 			table.Add(catalog.Source, clip(instance.Node.Name), clip(instance.ID), hostPort(clip(address), instance.Port), string(instance.Health), outcome)
 		}
 		for _, instance := range service.Instances {
-			add(instance, e.outcome(verdicts[instanceKey{catalog.Source, instance.Node.Name, instance.ID}], unmatched))
+			add(instance, e.outcome(verdicts[instanceKey{catalog.Source, instance.Node.Name, instance.ID}], wanted, unmatched))
 		}
 		for _, instance := range service.Unselected {
 			if instance.Fits() {
@@ -88,11 +121,12 @@ func (e *explainer) instances(m *mesh, catalogs []survey.Catalog, planned plan.S
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(unmatched)) {
-		entry, outcome := unmatched[name], name
+		entry := unmatched[name]
+		outcome := entry.cell()
 		from := entry.Annotations[translate.AnnotationSource]
 		if seen[from] {
 			outcome += " (stale)"
-			e.find("WorkloadEntry %s is stale: Consul gives no reason to route to %s.", name, entry.Spec.Address)
+			e.find("%s is stale: Consul gives no reason to route to %s.", entry, entry.Spec.Address)
 		}
 		table.Add(from, clip(entry.Annotations[translate.AnnotationNode]), clip(entry.Annotations[translate.AnnotationInstance]), entry.Spec.Address, "-", outcome)
 	}
@@ -100,20 +134,23 @@ func (e *explainer) instances(m *mesh, catalogs []survey.Catalog, planned plan.S
 }
 
 // outcome tells what became of an instance, and takes its entry off the unmatched ones.
-func (e *explainer) outcome(verdict translate.Verdict, unmatched map[string]*istio.WorkloadEntry) string {
+func (e *explainer) outcome(verdict translate.Verdict, wanted, unmatched map[string]endpoint) string {
 	if verdict.Entry == nil {
 		return "none (" + verdict.Reason + "): " + verdict.Message
 	}
-	name := verdict.Entry.Name
-	written := unmatched[name]
-	delete(unmatched, name)
+	want := wanted[verdict.Entry.Name]
+	written, isWritten := unmatched[want.Name]
+	delete(unmatched, want.Name)
 	switch {
-	case written == nil:
+	case !isWritten && want.inline:
+		e.find("Instance %q on %q should be an inline endpoint, and isn't.", clip(verdict.ID), clip(verdict.Node))
+		return want.cell() + " (missing)"
+	case !isWritten:
 		e.find("Instance %q on %q should have a WorkloadEntry, and has none.", clip(verdict.ID), clip(verdict.Node))
-		return name + " (missing)"
-	case !proto.Equal(&written.Spec, &verdict.Entry.Spec):
-		e.find("WorkloadEntry %s differs from what Consul says.", name)
-		return name + " (out of date)"
+		return want.cell() + " (missing)"
+	case !proto.Equal(&written.Spec, &want.Spec):
+		e.find("%s differs from what Consul says.", written)
+		return written.cell() + " (out of date)"
 	}
-	return name
+	return written.cell()
 }

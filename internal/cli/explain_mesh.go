@@ -23,6 +23,8 @@ type mesh struct {
 	namespaceHosts []*istio.ServiceEntry
 	hosts          []*istio.ServiceEntry
 	entries        []*istio.WorkloadEntry
+	// inline stands for the endpoints that the hosts list.
+	inline []*istio.WorkloadEntry
 }
 
 // serviceMeant takes what the user asked for as a host where it is no service's name. Any sink's host counts.
@@ -47,6 +49,7 @@ func (e *explainer) readMesh(ctx context.Context, sink *sinks.IstioSink, service
 	m.entries = slices.DeleteFunc(m.entries, func(entry *istio.WorkloadEntry) bool {
 		return entry.Annotations[translate.AnnotationService] != m.service
 	})
+	m.inline = translate.InlineEntries(m.hosts, m.entries)
 	return m, err
 }
 

@@ -69,7 +69,7 @@ func istioObjects(planned map[string]plan.Service, withNamespace bool) (objects 
 			host.Entry.SetGroupVersionKind(istio.SchemeGroupVersion.WithKind("ServiceEntry"))
 			objects = append(objects, host.Entry)
 		}
-		for _, entry := range planned[name].Entries {
+		for _, entry := range planned[name].WorkloadEntries() {
 			entry.SetGroupVersionKind(istio.SchemeGroupVersion.WithKind("WorkloadEntry"))
 			objects = append(objects, entry)
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	networking "istio.io/api/networking/v1"
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -27,14 +28,11 @@ func hostRow(host *istio.ServiceEntry, entries []*istio.WorkloadEntry) []string 
 	for _, port := range host.Spec.Ports {
 		ports, protocols = append(ports, fmt.Sprint(port.Number)), append(protocols, port.Protocol)
 	}
-	if selector := host.Spec.WorkloadSelector; selector == nil {
+	if host.Spec.Resolution == networking.ServiceEntry_NONE {
 		endpoints = host.Spec.Addresses
 	} else if len(ports) > 0 {
-		selects := labels.SelectorFromValidatedSet(selector.Labels)
-		for _, entry := range entries {
-			if selects.Matches(labels.Set(entry.Spec.Labels)) {
-				endpoints = append(endpoints, hostPort(entry.Spec.Address, int(entry.Spec.Ports[host.Spec.Ports[0].Name])))
-			}
+		for _, endpoint := range routedBy(host, entries) {
+			endpoints = append(endpoints, hostPort(endpoint.GetAddress(), int(endpoint.GetPorts()[host.Spec.Ports[0].Name])))
 		}
 	}
 	shown := strings.Join(endpoints[:min(len(endpoints), endpointsShown)], ", ")
@@ -45,6 +43,19 @@ func hostRow(host *istio.ServiceEntry, entries []*istio.WorkloadEntry) []string 
 		strings.Join(host.Spec.Hosts, ","), strings.Join(ports, ","), strings.Join(protocols, ","),
 		host.Spec.Resolution.String(), cmp.Or(shown, "none"),
 	}
+}
+
+func routedBy(host *istio.ServiceEntry, entries []*istio.WorkloadEntry) (endpoints []*networking.WorkloadEntry) {
+	if host.Spec.WorkloadSelector == nil {
+		return host.Spec.Endpoints
+	}
+	selector := labels.SelectorFromValidatedSet(host.Spec.WorkloadSelector.Labels)
+	for _, entry := range entries {
+		if selector.Matches(labels.Set(entry.Spec.Labels)) {
+			endpoints = append(endpoints, &entry.Spec)
+		}
+	}
+	return endpoints
 }
 
 func printProblems(w io.Writer, title string, problems []common.Problem) {

@@ -33,6 +33,21 @@ func TestExplainFindsAnEntryOutOfDate(t *testing.T) {
 		`^- WorkloadEntry web-\w+ differs from what Consul says`)
 }
 
+func TestExplainInlineEndpoints(t *testing.T) {
+	steady, moving, leaving := instance("web", 1), instance("web", 2), instance("web", 3)
+	steady.Meta, moving.ID = map[string]string{"port-admin": "9901"}, "moving"
+	agent, n := startConsul(t, consul.Options{}, steady, moving, leaving), newNamespace(t, "mesh")
+	bridge := []string{sourceYAML("consul", agent, straightTo("istio")), sinkYAML("istio", "sources: [{name: consul}], endpoints: Inline")}
+	n.applyReady(bridge...)
+	n.applyPreview(bridge...)
+	n.says("explain web", 0, `^web.service.consul +8080 .* 192.0.2.1:8080, 192.0.2.2:8080, 192.0.2.3:8080 `, `192.0.2.1:8080 +passing +inline$`, `!^Notes`)
+
+	moving.Port = 9090
+	must(t, agent.Register(t.Context(), moving, instance("web", 4)))
+	must(t, agent.Deregister(t.Context(), leaving))
+	n.says("explain web", 1, `192.0.2.2:9090 +passing +inline \(out of date\)$`, `192.0.2.4:8080 +passing +inline \(missing\)$`, `192.0.2.3 +- +inline \(stale\)$`)
+}
+
 func TestExplainFollowsABrokerInAnotherNamespace(t *testing.T) {
 	agent, n, shared := startConsul(t, consul.Options{}, instance("web", 1)), newNamespace(t, "mesh"), newNamespace(t, "shared")
 	const eventing = "eventing.knative.dev/v1"

@@ -66,7 +66,7 @@ func (c *Core) restore(objects []mirror.Object) {
 	for _, host := range hosts {
 		c.Plan.RestoreHost(c.recall(host, false), host)
 	}
-	for _, entry := range translate.AddInlineEntries(entries, hosts) {
+	for _, entry := range append(entries, translate.InlineEntries(hosts, entries)...) {
 		c.Plan.RestoreEntry(c.recall(entry, true), entry)
 	}
 }

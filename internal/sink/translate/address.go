@@ -80,6 +80,9 @@ func cleanAddress(address string) string {
 	return ""
 }
 
+// SafeToShow cuts from a registered address what stands before an @, which may be a password.
+func SafeToShow(address string) string { return address[strings.LastIndex(address, "@")+1:] }
+
 func isIP(address string) bool {
 	_, err := netip.ParseAddr(address)
 	return err == nil

@@ -87,11 +87,11 @@ func asEndpoint(entry *istio.WorkloadEntry, hostPorts []*networking.ServicePort)
 	return endpoint
 }
 
-// AddInlineEntries adds the entries that stored hosts list as endpoints, where they aren't there yet.
+// InlineEntries gives the entries that hosts list as endpoints, but for those that are objects too.
 // They lack the node and instance annotations, and the ports that no host has.
-func AddInlineEntries(entries []*istio.WorkloadEntry, hosts []*istio.ServiceEntry) []*istio.WorkloadEntry {
+func InlineEntries(hosts []*istio.ServiceEntry, objects []*istio.WorkloadEntry) (entries []*istio.WorkloadEntry) {
 	stored, added := sets.New[string](), map[string]*istio.WorkloadEntry{}
-	for _, entry := range entries {
+	for _, entry := range objects {
 		stored.Insert(entry.Name)
 	}
 	for _, host := range hosts {

@@ -78,7 +78,7 @@ func (o outcome) stored() (back outcome) {
 		hosts = append(hosts, host.Entry.DeepCopy())
 		back.Hosts = append(back.Hosts, translate.Host{Entry: hosts[len(hosts)-1]})
 	}
-	back.Entries = translate.AddInlineEntries(o.WorkloadEntries(), hosts)
+	back.Entries = append(o.WorkloadEntries(), translate.InlineEntries(hosts, o.WorkloadEntries())...)
 	return back
 }
 

@@ -53,9 +53,7 @@ func (t *translation) admit(b *backend, view *View, instance *events.Instance) (
 	address := cleanAddress(registered)
 	switch resolution := upper(t.settings.Resolution); {
 	case address == "":
-		// What stands before an @ may be a password.
-		shown := registered[strings.LastIndex(registered, "@")+1:]
-		return m, problem.InvalidAddress, fmt.Sprintf("%.64q is no usable IP address or hostname", shown)
+		return m, problem.InvalidAddress, fmt.Sprintf("%.64q is no usable IP address or hostname", SafeToShow(registered))
 	case !isPort(number):
 		return m, problem.InvalidPort, fmt.Sprintf("its port %d is not from 1 to 65535", number)
 	case hasTag(*instance, "udp") && !hasTag(*instance, "tcp") || fold(property(*instance, "protocol")) == "udp":
