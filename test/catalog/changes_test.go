@@ -21,6 +21,7 @@ func TestEveryKindOfChangeIsSeenInABigCatalog(t *testing.T) {
 		"HTTP/2 has more than fit one connection":  {consul.Options{TLS: true}, 6},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			r := newRig(t, test.options)
 			// Watches go to names in their order, so web is among those that have none.
 			one, two := instance("web", 1), instance("web", 2)
@@ -30,27 +31,25 @@ func TestEveryKindOfChangeIsSeenInABigCatalog(t *testing.T) {
 				all = append(all, instance(names[n+1], 10+n%10))
 			}
 			r.register(all...)
-			stop := r.follow(sources.ServiceWatch{})
+			r.follow(sources.ServiceWatch{})
 			r.waitNames(names...)
 			r.waitService("web", passing(one), passing(two))
 
 			t.Log("A check fails and passes, which doesn't move the list.")
 			for _, status := range []string{api.HealthCritical, api.HealthWarning, api.HealthPassing} {
-				check := one.WithStatus(status).Registration()
-				check.Service = nil
-				r.must(r.Put(t.Context(), check))
+				r.Must(r.SetStatus(t.Context(), one, status))
 				r.waitService("web", "192.0.2.1 on 192.0.2.1: "+status, passing(two))
 			}
 
 			t.Log("So does a node's check.")
 			node := one.Registration().Node
 			for _, status := range []string{api.HealthCritical, api.HealthPassing} {
-				r.must(r.SetNodeStatus(t.Context(), node, status))
+				r.Must(r.SetNodeStatus(t.Context(), node, status))
 				r.waitService("web", "192.0.2.1 on 192.0.2.1: "+status, passing(two))
 			}
 
 			t.Log("A node gets a new address, and then the instance does.")
-			r.must(r.Put(t.Context(), &api.CatalogRegistration{Node: node, Address: "192.0.2.101"}))
+			r.Must(r.Put(t.Context(), &api.CatalogRegistration{Node: node, Address: "192.0.2.101"}))
 			r.waitService("web", "192.0.2.1 on 192.0.2.101: passing", passing(two))
 			one.ID, one.Node, one.Address = one.Registration().Service.ID, node, "192.0.2.102"
 			r.register(one)
@@ -62,18 +61,18 @@ func TestEveryKindOfChangeIsSeenInABigCatalog(t *testing.T) {
 			r.waitService("www", passing(one))
 			r.waitService("web", passing(two))
 
-			r.must(r.Deregister(t.Context(), two))
+			r.Must(r.Deregister(t.Context(), two))
 			r.waitService("web")
-			r.waitDoubt("")
+			r.WaitNoDoubt()
 
-			if _, peak := r.relay.count(0); peak > test.connections {
+			if _, peak := r.relay.connections(); peak > test.connections {
 				t.Errorf("%d connections were open at once, want %d at most", peak, test.connections)
 			} else {
 				t.Logf("%d connections were open at once.", peak)
 			}
-			stop()
-			r.eventually(func() error {
-				if open, _ := r.relay.count(0); open > 0 {
+			r.StopPipeline()
+			r.Eventually(func() error {
+				if open, _ := r.relay.connections(); open > 0 {
 					return fmt.Errorf("%d connections outlive the watcher", open)
 				}
 				return nil

@@ -12,7 +12,7 @@ import (
 func TestNotSeeingIsNotGone(t *testing.T) {
 	t.Parallel()
 	setRules := func(rules string) func(*rig) error {
-		return func(r *rig) error { return r.token.SetRules(r.t.Context(), rules) }
+		return func(r *rig) error { return r.Token.SetRules(r.T.Context(), rules) }
 	}
 	for name, test := range map[string]struct {
 		filter        string
@@ -29,43 +29,45 @@ func TestNotSeeingIsNotGone(t *testing.T) {
 			"", setRules(consul.ReadCatalog + `node "node-192.0.2.3" { policy = "deny" }`), setRules(consul.ReadCatalog), client.ReasonPermissionLost,
 		},
 		"no Consul": {
-			"", func(r *rig) error { r.Stop(); return nil }, func(r *rig) error { return r.Restart(r.t.Context()) }, client.ReasonUnreachable,
+			"", func(r *rig) error { r.Stop(); return nil }, func(r *rig) error { return r.Restart(r.T.Context()) }, client.ReasonUnreachable,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			r := newRig(t, consul.Options{ACL: true})
 			web, other, db := instance("web", 1), instance("web", 3), instance("db", 2)
 			r.register(web, other, db)
 			r.follow(sources.ServiceWatch{Filter: test.filter})
 			r.waitNames("db", "web")
 
-			r.must(test.lose(r))
-			r.waitDoubt(test.reason)
-			r.must(differs("web", []string{passing(web), passing(other)}, r.seen()["web"]))
+			r.Must(test.lose(r))
+			r.waitDoubtReason(test.reason)
+			r.Must(differs("web", []string{passing(web), passing(other)}, r.seen()["web"]))
 			if test.reason == client.ReasonInstancesHidden || test.reason == client.ReasonPermissionLost {
 				if listed := r.nextListing(); !slices.Contains(listed, "web") {
 					t.Errorf("the listing %q would remove web", listed)
 				}
 			}
 
-			r.must(test.restore(r))
-			r.must(r.Deregister(t.Context(), db))
+			r.Must(test.restore(r))
+			r.Must(r.Deregister(t.Context(), db))
 			r.waitNames("web")
-			r.waitDoubt("")
+			r.WaitNoDoubt()
 		})
 	}
 }
 
 func TestATokenThatIsNarrowOnPurposeStillSeesRemovals(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, consul.Options{ACL: true})
-	r.must(r.token.SetRules(t.Context(), consul.ReadNodes+`service "Web" { policy = "read" } service "consul" { policy = "read" }`))
+	r.Must(r.Token.SetRules(t.Context(), consul.ReadNodes+`service "Web" { policy = "read" } service "consul" { policy = "read" }`))
 	one, two := instance("Web", 1), instance("Web", 2)
 	r.register(one, two, instance("secret", 3))
 	r.follow(sources.ServiceWatch{})
 	r.waitNames("web")
-	r.must(r.Deregister(t.Context(), one))
+	r.Must(r.Deregister(t.Context(), one))
 	r.waitService("web", passing(two))
-	r.must(r.Deregister(t.Context(), two))
+	r.Must(r.Deregister(t.Context(), two))
 	r.waitNames()
-	r.waitDoubt("")
+	r.WaitNoDoubt()
 }

@@ -8,9 +8,6 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/loopback"
 )
 
-// maxConnections is the least that a source may be given.
-const maxConnections = 40
-
 // relay passes connections on to Consul, and counts them.
 type relay struct {
 	address string
@@ -49,10 +46,15 @@ func (r *relay) pass(near net.Conn, target string) {
 	loopback.Splice(near, far)
 }
 
-func (r *relay) count(change int) (open, peak int) {
+func (r *relay) count(change int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.open += change
 	r.peak = max(r.peak, r.open)
+}
+
+func (r *relay) connections() (open, peak int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	return r.open, r.peak
 }

@@ -13,30 +13,25 @@ import (
 	"github.com/cloudevents/sdk-go/v2/event"
 	"github.com/google/go-cmp/cmp"
 	"go.uber.org/goleak"
-	"go.uber.org/zap"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"knative.dev/pkg/logging"
 
-	"github.com/eventingconsul/eventing-consul/internal/adapter"
+	"github.com/eventingconsul/eventing-consul/internal/adapter/watch"
 	client "github.com/eventingconsul/eventing-consul/internal/consul"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
+	"github.com/eventingconsul/eventing-consul/test/internal/adapterrig"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
-	"github.com/eventingconsul/eventing-consul/test/internal/poll"
 )
-
-// patience is under the time after which each service is read again anyway, which would hide a missed change.
-const patience = 60 * time.Second
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// rig is a Consul, an adapter's pipeline, and the state that its events add up to.
+// maxConnections is the least that a source may be given.
+const maxConnections = 40
+
+// rig keeps the state that a pipeline's events add up to.
 type rig struct {
-	*consul.Agent
-	t        *testing.T
-	token    *consul.Token
-	pipeline *adapter.Pipeline
-	relay    *relay
+	*adapterrig.Rig
+	relay *relay
 
 	mu       sync.Mutex
 	services map[string]events.Update
@@ -45,49 +40,23 @@ type rig struct {
 
 func newRig(t *testing.T, options consul.Options) *rig {
 	t.Helper()
-	t.Parallel()
-	r := &rig{t: t}
-	var err error
-	r.Agent, err = consul.Start(t.Context(), t.TempDir(), options)
-	r.must(err)
-	t.Cleanup(r.Stop)
-	if options.ACL {
-		r.token, err = r.NewToken(t.Context(), consul.ReadCatalog)
-		r.must(err)
-	}
-	return r
+	return &rig{Rig: adapterrig.New(t, options, consul.ReadCatalog)}
 }
 
-// follow starts a pipeline, which runs until stop or the end of the test.
-func (r *rig) follow(services sources.ServiceWatch) (stop func()) {
-	r.t.Helper()
-	spec, secrets := sources.Consul{MaxConnections: maxConnections}, map[string][]byte{}
+// follow starts a pipeline that reaches Consul through a new relay, and forgets what an earlier one sent.
+func (r *rig) follow(services sources.ServiceWatch) {
+	r.T.Helper()
 	target := r.HTTPAddress
 	if r.TLS {
-		target, secrets["ca"] = r.HTTPSAddress, r.CA.Cert
-		spec.TLS = &sources.TLS{CACert: &sources.SecretKey{Key: "ca"}}
+		target = r.HTTPSAddress
 	}
-	if r.ACL {
-		spec.Token, secrets["token"] = &sources.SecretKey{Key: "token"}, []byte(r.token.Secret)
-	}
-	r.relay = startRelay(r.t, target)
-	spec.Address = r.relay.address
-	config, err := client.NewConfig(spec, func(_, key string) client.Credential { return client.Credential{Value: secrets[key]} })
-	r.must(err)
-
+	r.relay = startRelay(r.T, target)
 	r.services, r.listing = map[string]events.Update{}, events.Update{}
-	pipeline := adapter.NewPipeline(adapter.Config{
-		Consul: config, Source: events.Source("test", "consul"), Send: r.receive,
-		Watches: sources.Watches{Consul: spec, Services: services, ResyncPeriod: &metav1.Duration{Duration: time.Second}},
-		Keys:    func() (events.Keys, error) { return nil, nil },
-	}, 0)
-	r.pipeline = pipeline
-	ctx, cancel := context.WithCancel(logging.WithLogger(r.t.Context(), zap.NewNop().Sugar()))
-	var running sync.WaitGroup
-	running.Go(func() { pipeline.Run(ctx) })
-	stop = func() { cancel(); running.Wait() }
-	r.t.Cleanup(stop)
-	return stop
+	r.StartPipeline(sources.Watches{
+		Consul:       sources.Consul{Address: r.relay.address, MaxConnections: maxConnections},
+		Services:     services,
+		ResyncPeriod: &metav1.Duration{Duration: time.Second},
+	}, r.receive)
 }
 
 func (r *rig) receive(_ context.Context, e event.Event) error {
@@ -96,7 +65,7 @@ func (r *rig) receive(_ context.Context, e event.Event) error {
 	defer r.mu.Unlock()
 	switch {
 	case err != nil:
-		r.t.Errorf("a sink would refuse the event %s: %v", e, err)
+		r.T.Errorf("a sink would refuse the event %s: %v", e, err)
 	case update.Service == nil:
 		r.listing = update
 	case update.Sequence > r.services[update.Service.Name].Sequence:
@@ -120,22 +89,22 @@ func (r *rig) seen() map[string][]string {
 }
 
 func (r *rig) waitService(name string, want ...string) {
-	r.t.Helper()
-	r.eventually(func() error { return differs(name, want, r.seen()[name]) })
+	r.T.Helper()
+	r.Eventually(func() error { return differs(name, want, r.seen()[name]) })
 }
 
 func (r *rig) waitNames(want ...string) {
-	r.t.Helper()
-	r.eventually(func() error {
+	r.T.Helper()
+	r.Eventually(func() error {
 		return differs("the services", slices.Sorted(slices.Values(want)), slices.Sorted(maps.Keys(r.seen())))
 	})
 }
 
 // nextListing waits for a listing that is made from now on.
 func (r *rig) nextListing() (names []string) {
-	r.t.Helper()
+	r.T.Helper()
 	now := events.SequenceAt(time.Now())
-	r.eventually(func() error {
+	r.Eventually(func() error {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		if r.listing.Sequence < now {
@@ -147,35 +116,14 @@ func (r *rig) nextListing() (names []string) {
 	return names
 }
 
-// waitDoubt waits for a reason of doubt, or for none.
-func (r *rig) waitDoubt(reason string) {
-	r.t.Helper()
-	r.eventually(func() error {
-		doubt := r.pipeline.Watcher.Status().Doubt
-		if doubt == nil && reason == "" || doubt != nil && client.ReasonOf(doubt) == reason {
-			return nil
-		}
-		return fmt.Errorf("the doubt is %v, want the reason %q", doubt, reason) //nolint:errorlint // It may be nil.
-	})
-}
-
-func (r *rig) eventually(check func() error) {
-	r.t.Helper()
-	ctx, cancel := context.WithTimeout(r.t.Context(), patience)
-	defer cancel()
-	r.must(poll.Until(ctx, check))
+func (r *rig) waitDoubtReason(reason string) {
+	r.T.Helper()
+	r.WaitStatus("doubt for the reason "+reason, func(s watch.Status) bool { return s.Doubt != nil && client.ReasonOf(s.Doubt) == reason })
 }
 
 func (r *rig) register(instances ...consul.Instance) {
-	r.t.Helper()
-	r.must(r.Register(r.t.Context(), instances...))
-}
-
-func (r *rig) must(err error) {
-	r.t.Helper()
-	if err != nil {
-		r.t.Fatal(err)
-	}
+	r.T.Helper()
+	r.Must(r.Register(r.T.Context(), instances...))
 }
 
 func differs(what string, want, got []string) error {

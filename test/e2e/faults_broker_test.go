@@ -4,8 +4,6 @@ import (
 	"net/http"
 	"testing"
 	"time"
-
-	"github.com/eventingconsul/eventing-consul/test/internal/recorder"
 )
 
 func TestFaultBrokerOrTriggerAway(t *testing.T) {
@@ -42,8 +40,7 @@ func TestFaultBrokerOrTriggerAway(t *testing.T) {
 		f.must(err)
 	})
 	f.waitReason(f.Source(), "DeliveryFailing")
-	metrics, err := f.readyPod(f.Source()).Metrics(f.ctx())
-	f.must(err)
+	metrics := f.scrape(f.readyPod(f.Source()))
 	if waiting := metrics.Sum("eventing_consul_adapter_undelivered"); waiting < 2 || waiting > 4 {
 		t.Errorf("%v changes wait, want one for each service that changed", waiting)
 	}
@@ -53,11 +50,7 @@ func TestFaultBrokerOrTriggerAway(t *testing.T) {
 
 	converge = churn("trigger", func() {
 		f.delete(f.Trigger())
-		// A Broker learns of Triggers in order, so once it serves a newer one it has dropped the old.
-		after, err := f.stack.Record(f.ctx(), f.Namespace, "after")
-		f.must(err)
-		_, err = after.Wait(f.ctx(), recorder.Is("", ""))
-		f.must(err)
+		f.waitEventAt(f.recordAfterTriggerChange())
 	})
 	f.applyBridge()
 	converge()

@@ -56,10 +56,7 @@ func TestFaultSnapshotIsRestored(t *testing.T) {
 	restore("registrations")
 	f.waitEndpoints("later")
 
-	// This leaves the index of the list as it is.
-	check := one.WithStatus(api.HealthCritical).Registration()
-	check.Service = nil
-	f.must(f.Consul.Put(f.ctx(), check))
+	f.must(f.Consul.SetStatus(f.ctx(), one, api.HealthCritical))
 	f.waitEndpoints("web")
 	restore("a failing check")
 	f.changeFlows("a change after the restore", time.Now())
@@ -143,8 +140,7 @@ func TestFaultMassRemovalIsHeld(t *testing.T) {
 	fill()
 	f.waitListings(1)
 	removed := time.Now()
-	_, err := f.Consul.Client.Catalog().Deregister(&api.CatalogDeregistration{Node: "big"}, nil)
-	f.must(err)
+	f.must(f.Consul.RemoveNode(f.ctx(), "big"))
 	waitHeld(22)
 	f.wantNoIstioWrites(removed)
 	f.patch(f.Sink(), fmt.Sprintf("spec: {removal: {holdTimeout: %ds}}", int(time.Since(removed).Seconds())+3))

@@ -72,7 +72,7 @@ func TestFaultControlPlaneDown(t *testing.T) {
 	f.waitEndpoints("old", leaving)
 
 	t.Log("The controller's Lease holder is lost, and then a spec changes.")
-	f.patch(kube.Ref{Kind: "deployment", Namespace: stack.SystemNamespace, Name: stack.ControllerDeployment}, "spec: {replicas: 2}")
+	f.patch(controllerDeployment, "spec: {replicas: 2}")
 	leases, err := f.stack.List(f.ctx(), "lease", stack.SystemNamespace)
 	f.must(err)
 	i := slices.IndexFunc(leases, func(lease kube.Object) bool { return strings.Contains(lease.GetName(), "consulsource") })
@@ -97,8 +97,7 @@ func TestFaultControlPlaneDown(t *testing.T) {
 	f.register(coming)
 	f.deregister(leaving)
 	time.Sleep(10 * time.Second)
-	metrics, err := sink.Metrics(f.ctx())
-	f.must(err)
+	metrics := f.scrape(sink)
 	if failed := metrics.Sum("eventing_consul_sink_writes_total", "outcome=failed"); failed > 50 {
 		t.Errorf("the sink tried %v writes for two changes", failed)
 	} else {
@@ -112,14 +111,4 @@ func TestFaultControlPlaneDown(t *testing.T) {
 	f.waitEndpoints("old")
 	f.logTime("API server back, to converged", back)
 	f.waitReady(f.Source(), f.Sink())
-}
-
-func (f *fixture) controllerWrites(since time.Time) []kube.Write {
-	f.t.Helper()
-	writes, err := f.stack.Writes(kube.WriteFilter{
-		Since: since, Namespace: f.Namespace,
-		Resources: []string{"deployments", "services", "secrets", "serviceaccounts", "roles", "rolebindings"},
-	})
-	f.must(err)
-	return slices.DeleteFunc(writes, func(w kube.Write) bool { return !strings.HasPrefix(w.User, stack.SystemNamespace+":") })
 }

@@ -50,8 +50,7 @@ func TestFaultSecretsRotate(t *testing.T) {
 	f.changeFlows("signing key rotated, to a change routed", time.Now())
 
 	f.waitReady(f.Source(), f.Sink())
-	metrics, err := sink.Metrics(f.ctx())
-	f.must(err)
+	metrics := f.scrape(sink)
 	if refused := metrics.Sum("eventing_consul_sink_events_total", "outcome=bad_signature"); refused > 0 {
 		t.Errorf("the sink refused %v events", refused)
 	}

@@ -127,12 +127,12 @@ func TestFaultBadEventsAreRefused(t *testing.T) {
 	for n := 0; status == http.StatusAccepted && n < 1000; n++ {
 		status, body = post(wrap(keys, began.Add(time.Duration(n)), `{"name": "web", "instances": [], "part": {"number": 1, "count": 2}}`))
 	}
-	if counts["too_many_parts"]++; status != http.StatusTooManyRequests || !strings.Contains(body, "incomplete parts") {
+	counts["too_many_parts"]++
+	if status != http.StatusTooManyRequests || !strings.Contains(body, "incomplete parts") {
 		t.Errorf("endless parts got %d %q", status, body)
 	}
 
-	metrics, err := f.readyPod(f.Sink()).Metrics(f.ctx())
-	f.must(err)
+	metrics := f.scrape(f.readyPod(f.Sink()))
 	for outcome, want := range counts {
 		if got := metrics.Sum("eventing_consul_sink_events_total", "outcome="+outcome); got != want {
 			t.Errorf("%v events count as %s, want %v", got, outcome, want)
@@ -175,7 +175,7 @@ func TestFaultEntriesOutliveTheirSourceAndSink(t *testing.T) {
 	t.Log("The sink is deleted and created again.")
 	old := f.readyPod(f.Sink())
 	f.delete(f.Sink())
-	<-old.Process.Done()
+	f.waitExit(old)
 	f.applyBridge()
 	f.waitReady(f.Sink())
 	f.waitListings(2)

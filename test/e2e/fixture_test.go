@@ -3,7 +3,6 @@ package e2e
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -11,10 +10,9 @@ import (
 	"testing"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
+	"github.com/eventingconsul/eventing-consul/test/internal/poll"
 	"github.com/eventingconsul/eventing-consul/test/internal/recorder"
 	"github.com/eventingconsul/eventing-consul/test/internal/stack"
 	"github.com/eventingconsul/eventing-consul/test/internal/xds"
@@ -22,6 +20,8 @@ import (
 
 // patience bounds each wait. It is generous, as it only decides how soon a broken test fails.
 const patience = 90 * time.Second
+
+const quickResync = "spec: {resyncPeriod: 2s}"
 
 var (
 	namespaces atomic.Int32
@@ -125,53 +125,27 @@ func (f *fixture) ref(kind, name string) kube.Ref {
 	return kube.Ref{Kind: kind, Namespace: f.Namespace, Name: name}
 }
 
-func (f *fixture) startConsul(options consul.Options) *consul.Agent {
-	f.t.Helper()
-	agent, err := f.stack.StartConsul(f.ctx(), options)
-	f.must(err)
-	f.t.Cleanup(agent.Stop)
-	return agent
-}
-
 // applyBridge also brings back any part that the test has deleted.
 func (f *fixture) applyBridge() {
 	f.t.Helper()
 	f.must(f.stack.ApplyBridge(f.ctx(), f.Bridge))
 }
 
-func (f *fixture) apply(manifest string, patches ...string) {
+func (f *fixture) eventually(check func(context.Context) error) {
 	f.t.Helper()
-	f.must(f.stack.ApplyYAML(f.ctx(), f.Namespace, manifest, patches...))
+	ctx := f.ctx()
+	f.must(poll.Until(ctx, func() error { return check(ctx) }))
 }
 
-func (f *fixture) patch(ref kube.Ref, patch string) {
-	f.t.Helper()
-	f.must(f.stack.Patch(f.ctx(), ref, patch))
+// within returns the fixture for use in a subtest.
+func (f *fixture) within(t *testing.T) *fixture {
+	sub := *f
+	sub.t = t
+	return &sub
 }
 
-// delete returns once the object is gone.
-func (f *fixture) delete(ref kube.Ref) {
+// applySourceAlone applies the source with no IstioSink.
+func (f *fixture) applySourceAlone(name string, patches ...string) {
 	f.t.Helper()
-	f.must(f.stack.Delete(f.ctx(), ref))
-	f.eventually(func(ctx context.Context) error {
-		if _, err := f.stack.Get(ctx, ref); !apierrors.IsNotFound(err) {
-			return errors.Join(fmt.Errorf("%s is still there", ref), err)
-		}
-		return nil
-	})
-}
-
-func (f *fixture) register(instances ...consul.Instance) {
-	f.t.Helper()
-	f.must(f.Consul.Register(f.ctx(), instances...))
-}
-
-func (f *fixture) deregister(instances ...consul.Instance) {
-	f.t.Helper()
-	f.must(f.Consul.Deregister(f.ctx(), instances...))
-}
-
-// instance returns the nth instance of a service, for n from 1 to 254.
-func instance(service string, n int) consul.Instance {
-	return consul.Instance{Service: service, Address: fmt.Sprintf("192.0.2.%d", n), Port: 8080}
+	f.must(f.stack.ApplySource(f.ctx(), f.Namespace, name, f.Consul, f.Token, patches...))
 }

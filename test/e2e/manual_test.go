@@ -12,11 +12,6 @@ import (
 	"testing"
 
 	"github.com/hashicorp/consul/api"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/discovery/cached/memory"
-	"k8s.io/client-go/restmapper"
 
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
@@ -55,22 +50,8 @@ func dryRunStrictly(ctx context.Context, namespace, manifest string) error {
 	if err != nil {
 		return err
 	}
-	mapper := restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(shared.Client.Discovery()))
 	for _, object := range objects {
-		mapping, err := mapper.RESTMapping(object.GroupVersionKind().GroupKind(), object.GroupVersionKind().Version)
-		if err != nil {
-			return err
-		}
-		if object.SetNamespace(""); mapping.Scope.Name() == meta.RESTScopeNameNamespace {
-			object.SetNamespace(namespace)
-		}
-		body, err := object.MarshalJSON()
-		if err != nil {
-			return err
-		}
-		if _, err := shared.Dynamic.Resource(mapping.Resource).Namespace(object.GetNamespace()).Patch(ctx, object.GetName(), types.ApplyPatchType, body,
-			metav1.PatchOptions{FieldManager: "manual", Force: new(true), DryRun: []string{metav1.DryRunAll}, FieldValidation: metav1.FieldValidationStrict},
-		); err != nil {
+		if err := shared.DryRun(ctx, namespace, object); err != nil {
 			return err
 		}
 	}
@@ -130,7 +111,8 @@ func TestInstallGuide(t *testing.T) {
 		token, err := f.Consul.NewToken(f.ctx(), strings.Replace(least, rule, "", 1))
 		f.must(err)
 		seen, _, err := f.Consul.Client.Health().Service("web", "", false, &api.QueryOptions{Token: token.Secret})
-		if f.must(err); len(seen) > 0 {
+		f.must(err)
+		if len(seen) > 0 {
 			t.Errorf("the instances can be seen without %s", rule)
 		}
 	}
@@ -166,9 +148,8 @@ func TestInstallGuide(t *testing.T) {
 	f.patch(f.Source(), "spec: {keys: [{prefix: config/}], events: {}}")
 	f.must(f.stack.WaitRollout(f.ctx(), f.Namespace, "consulsource-consul"))
 	f.waitReady(f.Source())
-	_, err = f.Consul.Client.KV().Put(&api.KVPair{Key: "config/colour", Value: []byte("red")}, nil)
-	f.must(err)
-	_, _, err = f.Consul.Client.Event().Fire(&api.UserEvent{Name: "deploy"}, nil)
+	f.must(f.Consul.PutKey(f.ctx(), "config/colour", []byte("red")))
+	_, err = f.Consul.FireEvent(f.ctx(), "deploy", nil)
 	f.must(err)
 	f.waitEvent(recorder.Is("key.put", ""))
 	f.waitEvent(recorder.Is("event.fired", ""))
@@ -183,7 +164,8 @@ func TestInstallGuide(t *testing.T) {
 		f.must(err)
 		for _, kind := range []string{"serviceentry", "workloadentry"} {
 			left, err := f.stack.List(f.ctx(), kind, f.Namespace)
-			if f.must(err); len(left) != want {
+			f.must(err)
+			if len(left) != want {
 				t.Errorf("%q leaves %d of kind %s, want %d", commands[i][0], len(left), kind, want)
 			}
 		}

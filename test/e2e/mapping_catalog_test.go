@@ -9,7 +9,6 @@ import (
 
 	"github.com/hashicorp/consul/api"
 
-	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/xds"
 )
 
@@ -28,32 +27,6 @@ type hostState struct {
 	absent  bool
 }
 
-// placed is an instance with the parts of a registration that consul.Instance leaves out.
-type placed struct {
-	consul.Instance
-	nodeStatus string
-	edit       func(*api.AgentService)
-}
-
-// onNode places an instance on its service's nth node, so that scenarios share no node.
-func onNode(service string, n int, edits ...func(*placed)) placed {
-	p := placed{Instance: instance(service, n)}
-	p.ID, p.Node, p.NodeAddress = fmt.Sprint(service, "-", n), fmt.Sprint(service, "-node-", n), fmt.Sprint("198.51.100.", n)
-	return p.but(edits...)
-}
-
-func (p placed) but(edits ...func(*placed)) placed {
-	for _, edit := range edits {
-		edit(&p)
-	}
-	return p
-}
-
-func placedAt(address string) func(*placed) { return func(p *placed) { p.Address = address } }
-func placedOn(port int) func(*placed)       { return func(p *placed) { p.Port = port } }
-func placedAs(id string) func(*placed)      { return func(p *placed) { p.ID = id } }
-func placedIs(status string) func(*placed)  { return func(p *placed) { p.Status = status } }
-
 func routes(service string, routed ...placed) hostState {
 	return hostState{service: service, routed: routed}
 }
@@ -65,7 +38,7 @@ func catalogScenarios() map[string][]catalogStep {
 		list = []placed
 		want = []hostState
 	)
-	critical := placedIs(api.HealthCritical)
+	critical := withStatus(api.HealthCritical)
 	versioned := func(version string) func(*placed) {
 		return func(p *placed) {
 			p.Port, p.Tags, p.Meta = 9999, []string{"version|" + version, "protocol|http"}, map[string]string{"protocol": "http"}
@@ -85,13 +58,13 @@ func catalogScenarios() map[string][]catalogStep {
 		basket1, basket2 = onNode("basket", 1), onNode("basket", 2)
 		news1, news2     = onNode("news", 1, node(api.HealthPassing)), onNode("news", 2, node(api.HealthPassing))
 		price            = onNode("price", 1)
-		find1, find2     = onNode("find", 1, weighted), onNode("find", 2, weighted, placedIs(api.HealthWarning))
-		job1, job2, job3 = onNode("job", 1, placedOn(21001)), onNode("job", 2, placedOn(27002)), onNode("job", 3, placedOn(24003))
-		thumbA, thumbB   = onNode("thumb", 1, placedAs("a"), placedOn(7001)), onNode("thumb", 1, placedAs("b"), placedOn(7002))
-		till1, till2     = onNode("till", 1, placedAs("till-8080")), onNode("till", 2, placedAs("till-8080"))
-		redis            = onNode("redis", 7, placedAt(""), placedOn(6379))
-		smtp, smtpMoved  = onNode("smtp", 1), onNode("smtp", 1, placedAt("192.0.2.9"))
-		byName, byIP     = onNode("books", 7, spring, placedAt("vm7.corp.example")), onNode("books", 8, spring)
+		find1, find2     = onNode("find", 1, weighted), onNode("find", 2, weighted, withStatus(api.HealthWarning))
+		job1, job2, job3 = onNode("job", 1, withPort(21001)), onNode("job", 2, withPort(27002)), onNode("job", 3, withPort(24003))
+		thumbA, thumbB   = onNode("thumb", 1, withID("a"), withPort(7001)), onNode("thumb", 1, withID("b"), withPort(7002))
+		till1, till2     = onNode("till", 1, withID("till-8080")), onNode("till", 2, withID("till-8080"))
+		redis            = onNode("redis", 7, withAddress(""), withPort(6379))
+		smtp, smtpMoved  = onNode("smtp", 1), onNode("smtp", 1, withAddress("192.0.2.9"))
+		byName, byIP     = onNode("books", 7, spring, withAddress("vm7.corp.example")), onNode("books", 8, spring)
 		loud, quiet      = onNode("CARD-API", 1), onNode("card-api", 2)
 		under, hyphen    = onNode("tax_api", 1), onNode("tax-api", 2)
 		sound, talk      = onNode("trail", 1), onNode("talk", 1)
@@ -99,7 +72,7 @@ func catalogScenarios() map[string][]catalogStep {
 		was1, was2       = onNode("before", 1), onNode("before", 2)
 		now1             = was1.but(func(p *placed) { p.Service = "after" })
 	)
-	proxy := talk.but(placedAs("talk-proxy"), placedOn(21000), func(p *placed) {
+	proxy := talk.but(withID("talk-proxy"), withPort(21000), func(p *placed) {
 		p.Service = "talk-sidecar-proxy"
 		p.edit = func(s *api.AgentService) {
 			s.Kind, s.Proxy = api.ServiceKindConnectProxy, &api.AgentServiceConnectProxyConfig{DestinationServiceName: "talk"}
@@ -144,7 +117,7 @@ func catalogScenarios() map[string][]catalogStep {
 			{remove: list{till1}, want: want{routes("till", till2)}},
 		},
 		"the node's address stands in": {
-			{put: list{redis}, want: want{routes("redis", redis.but(placedAt(redis.NodeAddress)))}},
+			{put: list{redis}, want: want{routes("redis", redis.but(withAddress(redis.NodeAddress)))}},
 		},
 		"an address moves": {
 			{put: list{smtp}, want: want{routes("smtp", smtp)}},
@@ -161,7 +134,7 @@ func catalogScenarios() map[string][]catalogStep {
 			{put: list{under, hyphen}, want: want{routes("tax-api", hyphen), routes("tax-api-bim23tbwx6wj", under)}},
 		},
 		"a bad instance costs only itself": {
-			{put: list{onNode("trail", 2, placedOn(0)), onNode("trail", 3, placedAt("not an address")), sound}, want: want{routes("trail", sound)}},
+			{put: list{onNode("trail", 2, withPort(0)), onNode("trail", 3, withAddress("not an address")), sound}, want: want{routes("trail", sound)}},
 		},
 		"a Connect proxy gets no host": {
 			{put: list{proxy, talk}, want: want{routes("talk", talk), {service: proxy.Service, absent: true}}},
@@ -198,27 +171,6 @@ func TestCatalogScenarios(t *testing.T) {
 	}
 }
 
-// within returns the fixture for use in a subtest.
-func (f *fixture) within(t *testing.T) *fixture {
-	sub := *f
-	sub.t = t
-	return &sub
-}
-
-func (f *fixture) place(instances ...placed) {
-	f.t.Helper()
-	for _, p := range instances {
-		registration := p.Registration()
-		if p.edit != nil {
-			p.edit(registration.Service)
-		}
-		f.must(f.Consul.Put(f.ctx(), registration))
-		if p.nodeStatus != "" {
-			f.must(f.Consul.SetNodeStatus(f.ctx(), p.Node, p.nodeStatus))
-		}
-	}
-}
-
 func (f *fixture) waitHostStates(states []hostState) {
 	f.t.Helper()
 	f.eventually(func(context.Context) error {
@@ -240,7 +192,8 @@ func (h hostState) check(view *xds.View, host string) error {
 	for _, p := range h.routed {
 		addresses = append(addresses, p.Endpoint())
 	}
-	if slices.Sort(addresses); !slices.Equal(view.Addresses(host), addresses) {
+	slices.Sort(addresses)
+	if !slices.Equal(view.Addresses(host), addresses) {
 		return fmt.Errorf("%s has endpoints %v, want %v", host, view.Addresses(host), addresses)
 	}
 	if h.port != 0 && !slices.Equal(view.Ports(host), []int{h.port}) {

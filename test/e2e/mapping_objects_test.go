@@ -8,15 +8,7 @@ import (
 	"testing"
 	"time"
 
-	networking "istio.io/api/networking/v1"
-	istio "istio.io/client-go/pkg/apis/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/yaml"
-
-	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
-	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
-	"github.com/eventingconsul/eventing-consul/test/internal/consul"
-	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 )
 
 const foreignServiceEntry = `
@@ -37,49 +29,6 @@ func TestMappedObjects(t *testing.T) {
 	t.Run("foreign host", func(t *testing.T) { leavesForeignHostAlone(f.within(t)) })
 	t.Run("bad registration", func(t *testing.T) { reportsBadRegistration(f.within(t)) })
 	t.Run("restart", func(t *testing.T) { keepsAddressAndPort(f.within(t)) })
-}
-
-// serviceEntryOf returns the one ServiceEntry that has a host.
-func (f *fixture) serviceEntryOf(host string) *istio.ServiceEntry {
-	f.t.Helper()
-	objects, err := f.stack.List(f.ctx(), "serviceentry", f.Namespace)
-	f.must(err)
-	var found []*istio.ServiceEntry
-	for _, object := range objects {
-		text, err := object.MarshalJSON()
-		f.must(err)
-		entry := &istio.ServiceEntry{}
-		f.must(yaml.Unmarshal(text, entry))
-		if slices.Contains(entry.Spec.Hosts, host) {
-			found = append(found, entry)
-		}
-	}
-	if len(found) != 1 {
-		f.t.Fatalf("%d ServiceEntries have the host %s, want 1", len(found), host)
-	}
-	return found[0]
-}
-
-// waitSinkProblem waits until the sink's status lists a problem of a service.
-func (f *fixture) waitSinkProblem(service, reason string) (found common.Problem) {
-	f.t.Helper()
-	f.eventually(func(ctx context.Context) error {
-		object, err := f.stack.Get(ctx, f.Sink())
-		if err != nil {
-			return err
-		}
-		sink, err := kube.Into[sinks.IstioSink](object)
-		if err != nil {
-			return err
-		}
-		for _, found = range sink.Status.Problems {
-			if found.Service == service && found.Reason == reason {
-				return nil
-			}
-		}
-		return fmt.Errorf("the problems are %+v, want %s for %s", sink.Status.Problems, reason, service)
-	})
-	return found
 }
 
 func writesOnlyWhatChanged(f *fixture) {
@@ -172,31 +121,5 @@ func keepsAddressAndPort(f *fixture) {
 	f.waitCluster(host, first.Port, "", third.Endpoint())
 	if after := f.serviceEntryOf(host); after.UID != before.UID || after.Generation != before.Generation {
 		f.t.Errorf("the ServiceEntry changed from %v to %v", &before.Spec, &after.Spec)
-	}
-}
-
-func TestSpecsAsPeopleTypeThem(t *testing.T) {
-	t.Parallel()
-	f := prepare(t, setup{consul: consul.Options{ACL: true}})
-	f.Token += "\n"
-	f.SourcePatches = append(f.SourcePatches, fmt.Sprintf(`spec: {consul: {address: "%s/"}}`, f.Consul.HTTPAddress))
-	f.SinkPatches = append(f.SinkPatches, fmt.Sprintf(`
-spec:
-  hosts: {suffix: ".%s."}
-  location: mesh_external
-  resolution: " Static "
-  services: [{name: " Web ", protocol: http}, {name: API, protocol: HTTP, hosts: {tags: [Blue]}}]
-`, strings.ToUpper(f.suffix())))
-	web, api := instance("web", 1), taggedInstance("api", 2, 8080, "BLUE")
-	f.register(web, api)
-	f.applyBridge()
-
-	f.waitEndpoints("web", web)
-	f.waitEndpoints("blue.api", api)
-	for _, service := range []string{"web", "blue.api"} {
-		spec := &f.serviceEntryOf(f.host(service)).Spec
-		if spec.Ports[0].Protocol != "HTTP" || spec.Location != networking.ServiceEntry_MESH_EXTERNAL {
-			t.Errorf("%s has %v, want HTTP and MESH_EXTERNAL", service, spec)
-		}
 	}
 }

@@ -2,8 +2,8 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -50,7 +50,7 @@ kind: Pod
 metadata: {name: shop, labels: {app: shop}}
 spec:
   terminationGracePeriodSeconds: 1
-  containers: [{name: shop, image: idle-shop, args: ["600"]}]
+  containers: [{name: shop, image: ` + pods.PauseImage + `}]
 `
 
 func TestRouting(t *testing.T) {
@@ -62,23 +62,6 @@ func TestRouting(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { test(f.within(t)) })
 	}
-}
-
-func taggedInstance(service string, n, port int, tags ...string) consul.Instance {
-	i := instance(service, n)
-	i.Port, i.Tags = port, tags
-	return i
-}
-
-// waitCluster waits until one port and subset of a host has exactly these endpoints.
-func (f *fixture) waitCluster(host string, port int, subset string, want ...string) {
-	f.t.Helper()
-	f.eventually(func(context.Context) error {
-		if got := xds.AddressesOf(f.sidecar.View().Endpoints(host, port, subset)); !slices.Equal(got, want) {
-			return fmt.Errorf("%s:%d, subset %q, has %v, want %v", host, port, subset, got, want)
-		}
-		return nil
-	})
 }
 
 func routesBySubset(f *fixture) {
@@ -179,16 +162,6 @@ func resolvesEachWay(f *fixture) {
 	f.waitListener("192.0.2.77", 7100)
 }
 
-func (f *fixture) waitListener(ip string, port int) {
-	f.t.Helper()
-	f.eventually(func(context.Context) error {
-		if got := f.sidecar.View().ListenersOn(port); !slices.Contains(got, ip) {
-			return fmt.Errorf("port %d has listeners on %v, want one on %s", port, got, ip)
-		}
-		return nil
-	})
-}
-
 func listensOnVirtualIPs(f *fixture) {
 	for _, i := range []consul.Instance{
 		taggedInstance("tunnel", 1, 443), taggedInstance("site", 1, 443, "secure=true"), taggedInstance("postgres", 1, 5432),
@@ -207,9 +180,6 @@ func listensOnVirtualIPs(f *fixture) {
 }
 
 func movesToPodsAndBack(f *fixture) {
-	sleep, err := exec.LookPath("sleep")
-	f.must(err)
-	f.stack.Pods.AddImage("idle-shop", pods.Image{Path: sleep})
 	host, vm := f.host("shop"), instance("shop", 1)
 	f.register(vm)
 	f.waitCluster(host, 8080, "", vm.Endpoint())
@@ -220,7 +190,7 @@ func movesToPodsAndBack(f *fixture) {
 	f.eventually(func(ctx context.Context) error {
 		found, err := f.stack.Pods.List(ctx, f.Namespace, "app=shop")
 		if err != nil || len(found) == 0 || !found[0].Ready() {
-			return fmt.Errorf("the pod is not Ready (%v)", err) //nolint:errorlint // It may be nil.
+			return errors.Join(errors.New("the pod is not Ready"), err)
 		}
 		pod = found[0].Status.PodIP + ":9000"
 		return nil
@@ -240,50 +210,4 @@ func movesToPodsAndBack(f *fixture) {
 	f.deregister(named)
 	f.delete(f.ref("pod", "shop"))
 	f.waitCluster(host, 8080, "", vm.Endpoint())
-}
-
-const failoverRule = `
-apiVersion: networking.istio.io/v1
-kind: DestinationRule
-metadata: {name: web}
-spec:
-  host: %s
-  trafficPolicy:
-    outlierDetection: {consecutive5xxErrors: 3}
-    loadBalancer: {localityLbSetting: {failover: [{from: dc1, to: dc2}]}}
-`
-
-func TestFederatedDatacenters(t *testing.T) {
-	t.Parallel()
-	f := start(t, setup{
-		sink:    "spec: {sources: [{name: consul}, {name: far}], services: [{name: web, hosts: {mergeDatacenters: true}}]}",
-		sidecar: xds.Options{Region: "dc1"},
-	})
-	dc2 := f.startConsul(consul.Options{Datacenter: "dc2", JoinWAN: f.Consul})
-	// The second source asks the first datacenter's agent, which forwards over the WAN.
-	f.must(f.stack.ApplySource(f.ctx(), f.Namespace, "far", f.Consul, "", "spec: {consul: {datacenter: dc2}, resyncPeriod: 10s}"))
-	near, far := instance("web", 1), instance("web", 2)
-	f.register(near, instance("db", 1))
-	f.must(dc2.Register(f.ctx(), far, instance("db", 2)))
-
-	f.waitEndpoints("db", instance("db", 1))
-	f.waitEndpoints("db.dc2", instance("db", 2))
-
-	f.apply(fmt.Sprintf(failoverRule, f.host("web")))
-	waitPriorities := func(want ...xds.Endpoint) {
-		t.Helper()
-		f.eventually(func(context.Context) error {
-			if got := f.sidecar.View().Endpoints(f.host("web"), 8080, ""); !slices.Equal(got, want) {
-				return fmt.Errorf("the merged host has %+v, want %+v", got, want)
-			}
-			return nil
-		})
-	}
-	first := xds.Endpoint{Address: near.Endpoint(), Weight: 1, Locality: "dc1"}
-	second := xds.Endpoint{Address: far.Endpoint(), Weight: 1, Locality: "dc2", Priority: 1}
-	waitPriorities(first, second)
-	f.register(near.WithStatus(api.HealthCritical))
-	waitPriorities(xds.Endpoint{Address: far.Endpoint(), Weight: 1, Locality: "dc2"})
-	f.register(near)
-	waitPriorities(first, second)
 }

@@ -59,7 +59,7 @@ func (f *fixture) waitPluginSays(line string, exitCode int, patterns ...string) 
 func TestPluginManagesAndExplains(t *testing.T) {
 	t.Parallel()
 	f := prepare(t, setup{consul: consul.Options{ACL: true, TLS: true}})
-	f.must(f.stack.ApplySecret(f.ctx(), f.Namespace, "access", map[string][]byte{"token": []byte(f.Token), "ca.crt": f.Consul.CA.Cert}))
+	f.setSecretEntries("access", map[string]string{"token": f.Token, "ca.crt": string(f.Consul.CA.Cert)})
 	// The sink has default hosts, so the service's name is what keeps it apart in the shared mesh.
 	up, down := instance("till", 1), instance("till", 2).WithStatus("critical")
 	portless := instance("till", 4)
@@ -86,12 +86,9 @@ func TestPluginManagesAndExplains(t *testing.T) {
 
 	// Only a service whose instances all pass gets through this, so the sink never learns of the swap.
 	f.patch(f.Trigger(), "spec: {filters: [{exact: {health: passing}}]}")
-	// A Broker learns of Triggers in order, so once it serves a newer one it has the new filter.
-	after, err := f.stack.Record(f.ctx(), f.Namespace, "after")
-	f.must(err)
+	after := f.recordAfterTriggerChange()
 	f.register(instance("till-probe", 9))
-	_, err = after.Wait(f.ctx())
-	f.must(err)
+	f.waitEventAt(after)
 	f.register(up.WithStatus("critical"))
 	f.register(down.WithStatus("passing"))
 	f.waitPluginSays("explain Till", 1, `depends on health`, `blocks catalog.listed`, `192.0.2.2:8080 +passing +\S+ \(missing\)`, `192.0.2.1 +- +\S+ \(stale\)`)

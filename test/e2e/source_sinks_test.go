@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -99,8 +100,8 @@ func TestSinkThatMovesToHTTPSAndOIDC(t *testing.T) {
 	ca = certs.NewCA()
 	second, url := exposeTLS("second", ca)
 	moveTo(fmt.Sprintf("{url: %q}", url))
-	_, err := f.stack.WaitCondition(f.ctx(), f.Source(), kube.Condition{Type: "Delivering", Status: "False", Message: "certificate"})
-	if f.must(err); len(second.Events()) > 0 {
+	f.waitCondition(f.Source(), kube.Condition{Type: "Delivering", Status: "False", Message: "certificate"})
+	if len(second.Events()) > 0 {
 		t.Error("a sink that isn't trusted got events")
 	}
 	f.apply(fmt.Sprintf(`{apiVersion: v1, kind: ConfigMap, metadata: {name: roots, labels: {networking.knative.dev/trust-bundle: "true"}}, data: {ca.crt: %q}}`, ca.Cert))
@@ -126,8 +127,8 @@ func TestDirectSinkWithPodSettings(t *testing.T) {
 	t.Parallel()
 	var want common.Pods
 	settings, err := yaml.YAMLToJSON([]byte(podSettings))
-	if err != nil || yaml.UnmarshalStrict(settings, &want) != nil {
-		t.Fatal("the settings don't parse", err)
+	if err := errors.Join(err, yaml.UnmarshalStrict(settings, &want)); err != nil {
+		t.Fatal(err)
 	}
 	f := start(t, setup{
 		source: fmt.Sprintf("spec: {pods: %s, sink: {ref: {apiVersion: sinks.knative.dev/v1alpha1, kind: IstioSink, name: istio}}}", settings),

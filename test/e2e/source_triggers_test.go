@@ -21,28 +21,6 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/tools"
 )
 
-// exposeRecorder serves a new recorder as a Service, with no Trigger.
-func (f *fixture) exposeRecorder(name string) (*recorder.Recorder, string) {
-	f.t.Helper()
-	received := &recorder.Recorder{}
-	url, err := f.stack.Proxy.Expose(f.ctx(), f.Namespace, name, received)
-	f.must(err)
-	return received, url
-}
-
-func (f *fixture) waitEventAt(received *recorder.Recorder, matches ...recorder.Match) recorder.Event {
-	f.t.Helper()
-	event, err := received.Wait(f.ctx(), matches...)
-	f.must(err)
-	return event
-}
-
-// applySourceAlone applies the source with no IstioSink.
-func (f *fixture) applySourceAlone(name string, patches ...string) {
-	f.t.Helper()
-	f.must(f.stack.ApplySource(f.ctx(), f.Namespace, name, f.Consul, f.Token, patches...))
-}
-
 func TestSampleTriggers(t *testing.T) {
 	t.Parallel()
 	f := prepare(t, setup{})
@@ -74,10 +52,9 @@ func TestSampleTriggers(t *testing.T) {
 	f.waitEvent(recorder.Is("service.registered", "db"))
 	f.register(web.WithStatus(api.HealthCritical))
 	for _, key := range []string{"app/color", "web"} {
-		_, err = f.Consul.Client.KV().Put(&api.KVPair{Key: key, Value: []byte("blue")}, nil)
-		f.must(err)
+		f.must(f.Consul.PutKey(f.ctx(), key, []byte("blue")))
 	}
-	_, _, err = f.Consul.Client.Event().Fire(&api.UserEvent{Name: "deploy"}, nil)
+	_, err = f.Consul.FireEvent(f.ctx(), "deploy", nil)
 	f.must(err)
 
 	f.waitEventAt(subscribers["reloader"], recorder.Is("key.put", "app/color"))
@@ -120,7 +97,8 @@ func TestSampleTriggers(t *testing.T) {
 	}
 	// The shared cache of discovery may be older than the CRD.
 	listed, err := f.stack.Kubectl(f.ctx(), "get", "sources", "-n", f.Namespace, "-o", "name", "--cache-dir", t.TempDir())
-	if f.must(err); !slices.Contains(strings.Fields(listed), "consulsource.sources.knative.dev/consul") {
+	f.must(err)
+	if !slices.Contains(strings.Fields(listed), "consulsource.sources.knative.dev/consul") {
 		t.Errorf("kubectl get sources shows %q", listed)
 	}
 }

@@ -94,7 +94,7 @@ func TestServiceEventsFitTheirSchemas(t *testing.T) {
 	r.watch("services: {enabled: true}")
 	waitFor := func(eventType, text string) {
 		t.Helper()
-		r.eventually(func() error {
+		r.Eventually(func() error {
 			r.mu.Lock()
 			defer r.mu.Unlock()
 			for _, e := range r.delivered {
@@ -108,12 +108,12 @@ func TestServiceEventsFitTheirSchemas(t *testing.T) {
 	one := consul.Instance{Service: "web", Address: "192.0.2.1", Port: 80, Tags: []string{strings.Repeat("x", 150<<10)}, Meta: map[string]string{"a": "b"}}
 	two := one
 	two.Port++
-	r.must(r.Register(r.ctx(), one))
+	r.Must(r.Register(r.Ctx(), one))
 	waitFor(events.TypeServiceRegistered, `"web"`)
-	r.must(r.Register(r.ctx(), two))
+	r.Must(r.Register(r.Ctx(), two))
 	waitFor(events.TypeServiceUpdated, `"part"`)
 	waitFor(events.TypeCatalogListed, `"consul"`)
-	r.must(r.Deregister(r.ctx(), one, two))
+	r.Must(r.Deregister(r.Ctx(), one, two))
 	waitFor(events.TypeServiceDeregistered, `"web"`)
 	waitFor(events.TypeServiceSynced, `"instances":[]`)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/eventingconsul/eventing-consul/test/internal/adapterrig"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/process"
 	"github.com/eventingconsul/eventing-consul/test/internal/recorder"
@@ -25,22 +26,22 @@ func TestAdapterRunsFromAShell(t *testing.T) {
 	received := &recorder.Recorder{}
 	sink := httptest.NewServer(received)
 	defer sink.Close()
-	env := []string{"K_SINK=" + sink.URL, "CONSUL_HTTP_ADDR=" + r.HTTPAddress, "CONSUL_HTTP_TOKEN=" + r.token.Secret}
+	env := []string{"K_SINK=" + sink.URL, "CONSUL_HTTP_ADDR=" + r.HTTPAddress, "CONSUL_HTTP_TOKEN=" + r.Token.Secret}
 
 	log := filepath.Join(t.TempDir(), "adapter.log")
 	adapter, err := process.Start(process.Spec{Path: program, Env: env, Log: log})
-	r.must(err)
+	r.Must(err)
 	defer adapter.Kill()
-	_, err = received.Wait(r.ctx(), recorder.Is("catalog.listed", ""))
-	r.must(err)
-	r.must(r.Register(r.ctx(), web))
-	registered, err := received.Wait(r.ctx(), recorder.Is("service.registered", "web"))
-	r.must(err)
+	_, err = received.Wait(r.Ctx(), recorder.Is("catalog.listed", ""))
+	r.Must(err)
+	r.Must(r.Register(r.Ctx(), web))
+	registered, err := received.Wait(r.Ctx(), recorder.Is("service.registered", "web"))
+	r.Must(err)
 	if source := registered.Source(); source != "/apis/v1/namespaces/default/consulsources/consul" {
 		t.Errorf("the source is %s", source)
 	}
-	adapter.Terminate(r.ctx(), patience)
-	if logs := process.Tail(log, 100); adapter.ExitCode() != 0 || strings.Contains(logs, r.token.Secret) {
+	adapter.Terminate(r.Ctx(), adapterrig.Patience)
+	if logs := process.Tail(log, 100); adapter.ExitCode() != 0 || strings.Contains(logs, r.Token.Secret) {
 		t.Errorf("want exit code 0 and no token in the log, got %d and:\n%s", adapter.ExitCode(), logs)
 	}
 
@@ -53,7 +54,7 @@ func TestAdapterRunsFromAShell(t *testing.T) {
 		"CONSUL_SOURCE_SPEC=keys: [{}]":              "either key or prefix",
 		`K_CE_OVERRIDES={"extensions": {"ID": "1"}}`: "the source's own",
 	} {
-		command := exec.CommandContext(r.ctx(), program)
+		command := exec.CommandContext(r.Ctx(), program)
 		command.Env = slices.Concat(env, []string{setting})
 		if out, err := command.CombinedOutput(); err == nil || !strings.Contains(string(out), complaint) {
 			t.Errorf("with %s: %v, and no %q in:\n%s", setting, err, complaint, out)

@@ -1,4 +1,4 @@
-// Package consul runs real Consul servers on loopback, and fills their catalogs.
+// Package consul runs real Consul servers on loopback, and writes to them.
 package consul
 
 import (

@@ -67,6 +67,19 @@ func (a *Agent) Deregister(ctx context.Context, instances ...Instance) error {
 	})
 }
 
+// RemoveNode removes a node, with its instances and checks.
+func (a *Agent) RemoveNode(ctx context.Context, node string) error {
+	_, err := a.Client.Catalog().Deregister(&api.CatalogDeregistration{Node: node}, writeOptions(ctx))
+	return err
+}
+
+// SetStatus writes only an instance's check. Unlike Register, it leaves the index of the list of services as it is.
+func (a *Agent) SetStatus(ctx context.Context, instance Instance, status string) error {
+	registration := instance.WithStatus(status).Registration()
+	registration.Service = nil
+	return a.Put(ctx, registration)
+}
+
 // SetNodeStatus sets a check of a node, which bears on all of its instances.
 func (a *Agent) SetNodeStatus(ctx context.Context, node, status string) error {
 	return a.Put(ctx, &api.CatalogRegistration{

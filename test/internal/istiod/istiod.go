@@ -7,8 +7,6 @@ import (
 	"net/http"
 	"path/filepath"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 	"github.com/eventingconsul/eventing-consul/test/internal/loopback"
 	"github.com/eventingconsul/eventing-consul/test/internal/process"
@@ -93,9 +91,5 @@ func InstallCRDs(ctx context.Context, cluster *kube.Cluster) error {
 	if err != nil {
 		return err
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	for _, crd := range crds {
-		group.Go(func() error { return cluster.Apply(ctx, "", crd) })
-	}
-	return group.Wait()
+	return cluster.ApplyUnordered(ctx, "", crds...)
 }

@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -81,7 +80,7 @@ func Start(ctx context.Context, dir string, cluster *kube.Cluster, runner *pods.
 				}
 			}
 		}
-		if err := applyAll(ctx, cluster, objects); err != nil {
+		if err := cluster.ApplyUnordered(ctx, Namespace, objects...); err != nil {
 			return err
 		}
 	}
@@ -136,13 +135,4 @@ func adapt(object *kube.Object, dir string, runner *pods.Runner) error {
 	runner.AddImage(container.Image, pods.Image{Path: program, Env: []string{"KUBERNETES_MIN_VERSION=1.0.0"}, Isolated: true})
 	object.Object, err = runtime.DefaultUnstructuredConverter.ToUnstructured(deployment)
 	return err
-}
-
-func applyAll(ctx context.Context, cluster *kube.Cluster, objects []*kube.Object) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(8)
-	for _, object := range objects {
-		group.Go(func() error { return cluster.Apply(ctx, Namespace, object) })
-	}
-	return group.Wait()
 }

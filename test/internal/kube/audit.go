@@ -49,8 +49,7 @@ type WriteFilter struct {
 }
 
 func (f WriteFilter) matches(w Write) bool {
-	is := func(want, got string) bool { return want == "" || want == got }
-	return is(f.User, w.User) && is(f.Verb, w.Verb) && is(f.Namespace, w.Namespace) &&
+	return fits(f.User, w.User) && fits(f.Verb, w.Verb) && fits(f.Namespace, w.Namespace) &&
 		(len(f.Resources) == 0 || slices.Contains(f.Resources, w.Resource))
 }
 

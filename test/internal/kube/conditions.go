@@ -22,10 +22,12 @@ type Condition struct {
 
 // matches treats empty fields as wildcards, and Message as a substring.
 func (want Condition) matches(got Condition) bool {
-	is := func(want, got string) bool { return want == "" || want == got }
-	return is(want.Type, got.Type) && is(want.Status, got.Status) && is(want.Reason, got.Reason) &&
+	return fits(want.Type, got.Type) && fits(want.Status, got.Status) && fits(want.Reason, got.Reason) &&
 		strings.Contains(got.Message, want.Message)
 }
+
+// fits takes an empty want for a wildcard.
+func fits(want, got string) bool { return want == "" || want == got }
 
 type conditioned struct {
 	Status struct {

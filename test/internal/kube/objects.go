@@ -4,24 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os/exec"
-	"strings"
-	"time"
 
+	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	applycorev1 "k8s.io/client-go/applyconfigurations/core/v1"
-	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/yaml"
-
-	"github.com/eventingconsul/eventing-consul/test/internal/poll"
-	"github.com/eventingconsul/eventing-consul/test/internal/tools"
 )
-
-const discoveryTimeout = 30 * time.Second
 
 var applyOptions = metav1.ApplyOptions{FieldManager: "local-stack", Force: true}
 
@@ -33,18 +23,43 @@ func (r Ref) String() string { return r.Kind + " " + r.Namespace + "/" + r.Name 
 // Apply applies objects on the server, in order. Those without a namespace go into the given one.
 func (c *Cluster) Apply(ctx context.Context, namespace string, objects ...*Object) error {
 	for _, object := range objects {
-		gvk := object.GroupVersionKind()
-		resource, err := c.resource(ctx, cmp.Or(object.GetNamespace(), namespace), func() (*meta.RESTMapping, error) {
-			return c.mapper.RESTMapping(gvk.GroupKind(), gvk.Version)
-		})
+		resource, err := c.resourceOfObject(ctx, object, cmp.Or(object.GetNamespace(), namespace))
 		if err == nil {
 			_, err = resource.Apply(ctx, object.GetName(), object, applyOptions)
 		}
 		if err != nil {
-			return fmt.Errorf("applying %s %s: %w", gvk.Kind, object.GetName(), err)
+			return fmt.Errorf("applying %s %s: %w", object.GetKind(), object.GetName(), err)
 		}
 	}
 	return nil
+}
+
+// ApplyUnordered is Apply for objects that don't depend on each other, several at a time.
+func (c *Cluster) ApplyUnordered(ctx context.Context, namespace string, objects ...*Object) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(8)
+	for _, object := range objects {
+		group.Go(func() error { return c.Apply(ctx, namespace, object) })
+	}
+	return group.Wait()
+}
+
+// DryRun asks whether an object could be applied in a namespace, whichever it names. An unknown field is an error.
+func (c *Cluster) DryRun(ctx context.Context, namespace string, object *Object) error {
+	resource, err := c.resourceOfObject(ctx, object, namespace)
+	if err != nil {
+		return err
+	}
+	object = object.DeepCopy()
+	object.SetNamespace("")
+	body, err := object.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	options := applyOptions.ToPatchOptions()
+	options.DryRun, options.FieldValidation = []string{metav1.DryRunAll}, metav1.FieldValidationStrict
+	_, err = resource.Patch(ctx, object.GetName(), types.ApplyPatchType, body, options)
+	return err
 }
 
 // ApplyNamespace makes sure that a namespace exists.
@@ -65,7 +80,7 @@ func (c *Cluster) ApplySecret(ctx context.Context, namespace, name string, data 
 
 // Get reads an object.
 func (c *Cluster) Get(ctx context.Context, ref Ref) (*Object, error) {
-	resource, err := c.resourceOf(ctx, ref.Kind, ref.Namespace)
+	resource, err := c.resourceOfKind(ctx, ref.Kind, ref.Namespace)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +89,7 @@ func (c *Cluster) Get(ctx context.Context, ref Ref) (*Object, error) {
 
 // List reads all objects of a kind in a namespace.
 func (c *Cluster) List(ctx context.Context, kind, namespace string) ([]Object, error) {
-	resource, err := c.resourceOf(ctx, kind, namespace)
+	resource, err := c.resourceOfKind(ctx, kind, namespace)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +102,7 @@ func (c *Cluster) List(ctx context.Context, kind, namespace string) ([]Object, e
 
 // Patch changes an object by a merge patch that is written in YAML.
 func (c *Cluster) Patch(ctx context.Context, ref Ref, patch string) error {
-	resource, err := c.resourceOf(ctx, ref.Kind, ref.Namespace)
+	resource, err := c.resourceOfKind(ctx, ref.Kind, ref.Namespace)
 	if err != nil {
 		return err
 	}
@@ -102,54 +117,9 @@ func (c *Cluster) Patch(ctx context.Context, ref Ref, patch string) error {
 
 // Delete deletes an object, and doesn't wait for its finalizers.
 func (c *Cluster) Delete(ctx context.Context, ref Ref) error {
-	resource, err := c.resourceOf(ctx, ref.Kind, ref.Namespace)
+	resource, err := c.resourceOfKind(ctx, ref.Kind, ref.Namespace)
 	if err != nil {
 		return err
 	}
 	return resource.Delete(ctx, ref.Name, metav1.DeleteOptions{})
-}
-
-// Kubectl runs kubectl as the administrator and returns all that it printed.
-func (c *Cluster) Kubectl(ctx context.Context, args ...string) (string, error) {
-	path, err := tools.Kubectl.Path(ctx)
-	if err != nil {
-		return "", err
-	}
-	cmd := exec.CommandContext(ctx, path, args...)
-	cmd.Dir, cmd.Env = tools.Root(), []string{"KUBECONFIG=" + c.Kubeconfig, "HOME=" + c.dir}
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		err = fmt.Errorf("kubectl %s: %w\n%s", strings.Join(args, " "), err, out)
-	}
-	return string(out), err
-}
-
-func (c *Cluster) resourceOf(ctx context.Context, kind, namespace string) (dynamic.ResourceInterface, error) {
-	return c.resource(ctx, namespace, func() (*meta.RESTMapping, error) {
-		gvk, err := c.mapper.KindFor(schema.ParseGroupResource(strings.ToLower(kind)).WithVersion(""))
-		if err != nil {
-			return nil, err
-		}
-		return c.mapper.RESTMapping(gvk.GroupKind(), gvk.Version)
-	})
-}
-
-// resource retries the look-up, as a new CRD takes a moment to appear in discovery.
-func (c *Cluster) resource(ctx context.Context, namespace string, find func() (*meta.RESTMapping, error)) (dynamic.ResourceInterface, error) {
-	ctx, cancel := context.WithTimeout(ctx, discoveryTimeout)
-	defer cancel()
-	var mapping *meta.RESTMapping
-	err := poll.Until(ctx, func() (err error) {
-		if mapping, err = find(); err != nil {
-			c.mapper.Reset()
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	if mapping.Scope.Name() == meta.RESTScopeNameRoot {
-		namespace = ""
-	}
-	return c.Dynamic.Resource(mapping.Resource).Namespace(namespace), nil
 }

@@ -66,7 +66,8 @@ func TestMakeTargetsExist(t *testing.T) {
 		}
 		for _, arguments := range captures(makeCommand, strings.Join(code, "\n")) {
 			for target := range strings.FieldsSeq(arguments) {
-				if checked++; !slices.Contains(targets, target) {
+				checked++
+				if !slices.Contains(targets, target) {
 					t.Errorf("%s names `make %s`, which doesn't exist", page.Path, target)
 				}
 			}

@@ -18,7 +18,7 @@ import (
 type Pod struct {
 	*corev1.Pod
 	// Process is the latest process, or nil if none has started. Kill it to crash the pod, which
-	// then restarts; it also gives PID and Usage.
+	// then restarts.
 	Process *process.Process
 	// Dir holds the pod's log, kubeconfig and volumes.
 	Dir string

@@ -13,9 +13,7 @@ import (
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 )
 
 // volumes keeps a pod's volumes equal to the objects that they come from.
@@ -143,29 +141,4 @@ func (v *volumes) token(ctx context.Context, projection *corev1.ServiceAccountTo
 	lifetime := time.Until(issued.Status.ExpirationTimestamp.Time)
 	v.tokens[projection] = &token{value: issued.Status.Token, renewAt: time.Now().Add(lifetime / 2)}
 	return issued.Status.Token, nil
-}
-
-func (w *worker) secret(name string, items []corev1.KeyToPath, optional *bool) (files, error) {
-	secret, err := w.runner.secrets.Secrets(w.pod.Namespace).Get(name)
-	if err != nil {
-		return nil, unlessOptional(err, optional)
-	}
-	return filesOf(secret.Data).pick(items, ptr.Deref(optional, false))
-}
-
-func (w *worker) configMap(name string, items []corev1.KeyToPath, optional *bool) (files, error) {
-	configMap, err := w.runner.configMaps.ConfigMaps(w.pod.Namespace).Get(name)
-	if err != nil {
-		return nil, unlessOptional(err, optional)
-	}
-	all := filesOf(configMap.BinaryData)
-	maps.Copy(all, configMap.Data)
-	return all.pick(items, ptr.Deref(optional, false))
-}
-
-func unlessOptional(err error, optional *bool) error {
-	if apierrors.IsNotFound(err) && ptr.Deref(optional, false) {
-		return nil
-	}
-	return err
 }

@@ -5,11 +5,7 @@ import (
 	"fmt"
 	"net/http"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
-	"github.com/eventingconsul/eventing-consul/test/internal/knative"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
-	"github.com/eventingconsul/eventing-consul/test/internal/poll"
 	"github.com/eventingconsul/eventing-consul/test/internal/recorder"
 )
 
@@ -39,32 +35,6 @@ func (s *Stack) BrokerKind() string {
 	return "a stand-in Broker (set KNATIVE_DIR for Knative's own)"
 }
 
-// Apply applies objects like Cluster.Apply, and fills in what Knative's webhook would.
-func (s *Stack) Apply(ctx context.Context, namespace string, objects ...*kube.Object) error {
-	for _, object := range objects {
-		if s.knativeDir != "" {
-			if err := knative.Default(object); err != nil {
-				return err
-			}
-		}
-	}
-	return s.Cluster.Apply(ctx, namespace, objects...)
-}
-
-// ApplyYAML applies a manifest, with the merge patches made to each of its objects first.
-func (s *Stack) ApplyYAML(ctx context.Context, namespace, manifest string, patches ...string) error {
-	objects, err := kube.Parse(manifest)
-	if err != nil {
-		return err
-	}
-	for _, object := range objects {
-		if err := kube.Merge(object, patches...); err != nil {
-			return err
-		}
-	}
-	return s.Apply(ctx, namespace, objects...)
-}
-
 // ApplyBroker creates a namespace with a default Broker.
 func (s *Stack) ApplyBroker(ctx context.Context, namespace string) error {
 	if err := s.ApplyNamespace(ctx, namespace); err != nil {
@@ -89,21 +59,6 @@ func (s *Stack) Subscribe(ctx context.Context, namespace, name string, handler h
 func (s *Stack) Record(ctx context.Context, namespace, name string, patches ...string) (*recorder.Recorder, error) {
 	events := &recorder.Recorder{}
 	return events, s.Subscribe(ctx, namespace, name, events, patches...)
-}
-
-// URL waits until an addressable object has an address, and returns it. Proxy.Client can reach it.
-func (s *Stack) URL(ctx context.Context, ref kube.Ref) (url string, err error) {
-	err = poll.Until(ctx, func() error {
-		object, err := s.Get(ctx, ref)
-		if err != nil {
-			return err
-		}
-		if url, _, _ = unstructured.NestedString(object.Object, "status", "address", "url"); url == "" {
-			return fmt.Errorf("%s has no address", ref)
-		}
-		return nil
-	})
-	return url, err
 }
 
 // BrokerDown drops every pod's connection to a namespace's default Broker until up is called. It

@@ -1,12 +1,8 @@
 package stack_test
 
 import (
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -17,7 +13,6 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/eventingconsul/eventing-consul/test/internal/certs"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 	"github.com/eventingconsul/eventing-consul/test/internal/pods"
 	"github.com/eventingconsul/eventing-consul/test/internal/poll"
@@ -103,22 +98,4 @@ func TestPodLifecycle(t *testing.T) {
 	case <-ctx.Done():
 		t.Error("the old pod's process outlives the rollout")
 	}
-}
-
-func TestProxyReachesOnlyServices(t *testing.T) {
-	t.Parallel()
-	ctx, namespace := begin(t)
-	hello := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "hello") })
-
-	ca, client := certs.NewCA(), viaProxy()
-	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM(ca.Cert)
-	client.Transport.(*http.Transport).TLSClientConfig = &tls.Config{RootCAs: roots}
-	url, err := platform.Proxy.ExposeTLS(ctx, namespace, "secure", hello, ca)
-	must(t, err)
-	waitBody(ctx, t, client, url, "hello")
-
-	outside := httptest.NewServer(hello)
-	defer outside.Close()
-	waitBody(ctx, t, client, outside.URL, "not the name of a Service")
 }

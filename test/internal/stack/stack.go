@@ -29,8 +29,6 @@ type Options struct {
 	Dir string
 	// WithoutIstioCRDs leaves them for istiod.InstallCRDs.
 	WithoutIstioCRDs bool
-	// OnlyIstio starts just the API server and istiod, which is enough for validation and xDS.
-	OnlyIstio bool
 	// StandIn uses the stand-in Broker even where KNATIVE_DIR is set.
 	StandIn bool
 }
@@ -55,7 +53,7 @@ type Stack struct {
 // Start installs what is missing, and starts the platform. It runs until Stop, whatever becomes of ctx.
 func Start(ctx context.Context, options Options) (_ *Stack, err error) {
 	s := &Stack{}
-	if dir := os.Getenv("KNATIVE_DIR"); dir != "" && !options.StandIn && !options.OnlyIstio {
+	if dir := os.Getenv("KNATIVE_DIR"); dir != "" && !options.StandIn {
 		if err := knative.CheckNetwork(); err != nil {
 			return nil, err
 		}
@@ -73,6 +71,7 @@ func Start(ctx context.Context, options Options) (_ *Stack, err error) {
 		return nil, err
 	}
 
+	// The parts outlive ctx, which can end them only while they start.
 	var life context.Context
 	life, s.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
@@ -109,9 +108,7 @@ func (s *Stack) start(ctx context.Context, options Options) (err error) {
 		s.Istiod, err = istiod.Start(ctx, s.Dir, s.Cluster)
 		return err
 	})
-	if !options.OnlyIstio {
-		group.Go(func() error { return s.startWorkloads(ctx) })
-	}
+	group.Go(func() error { return s.startWorkloads(ctx) })
 	return group.Wait()
 }
 

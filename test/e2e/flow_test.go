@@ -44,12 +44,9 @@ func TestNothingFlowsWithoutTheTrigger(t *testing.T) {
 	f.waitEndpoints("web", one)
 
 	f.delete(f.Trigger())
-	// A Broker learns of Triggers in order, so once it serves a newer one it has dropped the old.
-	after, err := f.stack.Record(f.ctx(), f.Namespace, "after")
-	f.must(err)
+	after := f.recordAfterTriggerChange()
 	f.register(two)
-	_, err = after.Wait(f.ctx(), recorder.Is("", "web"))
-	f.must(err)
+	f.waitEventAt(after, recorder.Is("", "web"))
 	f.keepsEndpoints(2*time.Second, "web", one)
 
 	f.applyBridge()

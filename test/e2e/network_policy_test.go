@@ -1,0 +1,50 @@
+package e2e
+
+import (
+	"slices"
+	"testing"
+
+	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/eventingconsul/eventing-consul/test/internal/pods"
+)
+
+func TestNetworkPoliciesFitThePods(t *testing.T) {
+	t.Parallel()
+	f := start(t, setup{})
+	checkNetworkPolicy(f, "adapter", f.readyPod(f.Source()))
+	checkNetworkPolicy(f, "sink", f.readyPod(f.Sink()))
+	checkNetworkPolicy(f, "controller", f.controllerPod())
+}
+
+// checkNetworkPolicy compares a sample with a pod. Nothing in the local stack enforces it.
+func checkNetworkPolicy(f *fixture, component string, pod pods.Pod) {
+	policy := readShipped[networkingv1.NetworkPolicy](f, "network-policies/"+component+".yaml").Spec
+	if !selectorPicks(f, &policy.PodSelector, pod) {
+		f.t.Errorf("the %s's policy doesn't select a pod with labels %v", component, pod.Labels)
+	}
+	open, needed, openToPeers := sets.New[int32](), sets.New[int32](), sets.New[int32]()
+	for _, port := range pod.Spec.Containers[0].Ports {
+		if port.Name != "probes" { // A pod's own node can always reach it.
+			needed.Insert(port.ContainerPort)
+		}
+	}
+	for _, rule := range policy.Ingress {
+		fromPeers := slices.ContainsFunc(rule.From, func(from networkingv1.NetworkPolicyPeer) bool {
+			return from.NamespaceSelector == nil && selectorPicks(f, from.PodSelector, pod)
+		})
+		for _, port := range rule.Ports {
+			open.Insert(port.Port.IntVal)
+			if fromPeers {
+				openToPeers.Insert(port.Port.IntVal)
+			}
+		}
+	}
+	if !open.Equal(needed) {
+		f.t.Errorf("the %s's policy opens %v, want %v", component, sets.List(open), sets.List(needed))
+	}
+	if component == "sink" && !openToPeers.Has(8080) {
+		f.t.Error("the sink's policy keeps a standby from forwarding to the holder")
+	}
+}

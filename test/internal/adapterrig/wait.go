@@ -1,0 +1,44 @@
+package adapterrig
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/eventingconsul/eventing-consul/internal/adapter/watch"
+	"github.com/eventingconsul/eventing-consul/test/internal/poll"
+)
+
+// Patience bounds each step. It is under the time after which each service is read again anyway, which would
+// hide a missed change.
+const Patience = 60 * time.Second
+
+// Ctx returns a context for one step.
+func (r *Rig) Ctx() context.Context {
+	ctx, cancel := context.WithTimeout(r.T.Context(), Patience)
+	r.T.Cleanup(cancel)
+	return ctx
+}
+
+// Eventually waits until a check passes.
+func (r *Rig) Eventually(check func() error) {
+	r.T.Helper()
+	r.Must(poll.Until(r.Ctx(), check))
+}
+
+// WaitStatus waits for a status of the watcher, which want describes.
+func (r *Rig) WaitStatus(want string, holds func(watch.Status) bool) {
+	r.T.Helper()
+	r.Eventually(func() error {
+		if status := r.watcher.Status(); !holds(status) {
+			return fmt.Errorf("the watcher's status is %+v, want %s", status, want)
+		}
+		return nil
+	})
+}
+
+// WaitNoDoubt waits until the watcher sees all of Consul.
+func (r *Rig) WaitNoDoubt() {
+	r.T.Helper()
+	r.WaitStatus("no doubt", func(s watch.Status) bool { return s.Doubt == nil })
+}
