@@ -99,6 +99,13 @@ func TestControllerKeepsItsObjectsUp(t *testing.T) {
 	f.waitEndpoints("web")
 	f.waitReady(f.Source(), f.Sink())
 
+	t.Log("A pod whose token has gone with its ServiceAccount is replaced.")
+	lockedOut := f.readyPod(f.Source())
+	f.must(f.stack.Delete(f.ctx(), f.ref("serviceaccount", "consulsource-consul")))
+	f.waitExit(lockedOut)
+	f.register(web)
+	f.waitEndpoints("web", web)
+
 	t.Log("The pods may do no more than their work.")
 	checkPodRights(f)
 	checkPodsAreLockedDown(f)

@@ -5,11 +5,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/consul/api"
-
-	"github.com/eventingconsul/eventing-consul/test/internal/xds"
 )
-
-const inlineEndpoints = "spec: {endpoints: Inline}"
 
 func TestInlineEndpoints(t *testing.T) {
 	t.Parallel()
@@ -19,7 +15,7 @@ func TestInlineEndpoints(t *testing.T) {
 	addresses := f.virtualIPsByHost()
 
 	t.Log("The WorkloadEntries of a running sink give way to inline endpoints.")
-	f.patch(f.Sink(), inlineEndpoints)
+	f.patch(f.Sink(), "spec: {endpoints: Inline}")
 	f.waitObjectCount("workloadentry", 0)
 	if got := f.virtualIPsByHost(); got[f.host("web")][0] != addresses[f.host("web")][0] {
 		t.Errorf("the virtual IPs went from %v to %v", addresses, got)
@@ -50,19 +46,4 @@ func TestInlineEndpoints(t *testing.T) {
 	f.waitObjectCount("workloadentry", 1)
 	f.register(two)
 	f.waitEndpoints("web", one, two)
-}
-
-// These are the cases of TestRouting: Istio must route both forms alike.
-func TestInlineRouting(t *testing.T) {
-	t.Parallel()
-	f := prepare(t, setup{sink: routingRules, sidecar: xds.Options{Listeners: true}})
-	f.SinkPatches = append(f.SinkPatches, inlineEndpoints)
-	f.applyBridge()
-	f.must(f.stack.WaitBridge(f.ctx(), f.Bridge))
-	for name, test := range map[string]func(*fixture){
-		"subset": routesBySubset, "tag host": tagHostFailsOver, "split by tag": splitsByTag, "named ports": routesNamedPorts,
-		"resolutions": resolvesEachWay, "VMs and pods": movesToPodsAndBack,
-	} {
-		t.Run(name, func(t *testing.T) { test(f.within(t)) })
-	}
 }

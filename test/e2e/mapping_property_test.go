@@ -22,7 +22,6 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/sink/plan"
 	"github.com/eventingconsul/eventing-consul/internal/sink/translate"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
-	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 )
 
@@ -67,18 +66,6 @@ func TestArbitraryCatalogsGiveValidObjects(t *testing.T) {
 	if hosts == 0 || entries == 0 || inline == 0 {
 		t.Error("some kind was never checked")
 	}
-}
-
-func (a arbitrary) views(sources []string) []translate.View {
-	var views []translate.View
-	for _, source := range sources {
-		view := translate.View{Source: source, Origin: events.Origin{Datacenter: oneOf(a, "dc1", "DC_2", "7", a.text()), Namespace: rarely(a, a.text())}}
-		for n := range a.IntN(4) {
-			view.Instances = append(view.Instances, a.instance(n))
-		}
-		views = append(views, view)
-	}
-	return views
 }
 
 func objectNames(s plan.Service) (names []string) {

@@ -17,6 +17,7 @@ import (
 
 const routingRules = `
 spec:
+  endpoints: %s
   services:
   - {name: vault, hosts: {tags: [active]}}
   - {name: nomad, splitByTag: [{tag: http, protocol: HTTP}, {tag: rpc}]}
@@ -55,12 +56,17 @@ spec:
 
 func TestRouting(t *testing.T) {
 	t.Parallel()
-	f := start(t, setup{sink: routingRules, sidecar: xds.Options{Listeners: true}})
-	for name, test := range map[string]func(*fixture){
-		"subset": routesBySubset, "tag host": tagHostFailsOver, "split by tag": splitsByTag, "named ports": routesNamedPorts,
-		"resolutions": resolvesEachWay, "no wildcard listener": listensOnVirtualIPs, "VMs and pods": movesToPodsAndBack,
-	} {
-		t.Run(name, func(t *testing.T) { test(f.within(t)) })
+	for _, endpoints := range []string{"WorkloadEntries", "Inline"} {
+		t.Run(endpoints, func(t *testing.T) {
+			t.Parallel()
+			f := start(t, setup{sink: fmt.Sprintf(routingRules, endpoints), sidecar: xds.Options{Listeners: true}})
+			for name, test := range map[string]func(*fixture){
+				"subset": routesBySubset, "tag host": tagHostFailsOver, "split by tag": splitsByTag, "named ports": routesNamedPorts,
+				"resolutions": resolvesEachWay, "no wildcard listener": listensOnVirtualIPs, "VMs and pods": movesToPodsAndBack,
+			} {
+				t.Run(name, func(t *testing.T) { test(f.within(t)) })
+			}
+		})
 	}
 }
 

@@ -27,7 +27,7 @@ const (
 	stepTimeout = 90 * time.Minute
 )
 
-// rig is a stack with a sidecar, and a Consul that the sink's Trigger awaits a source for.
+// rig is a stack with a sidecar, an empty Consul, and a bridge whose adapter has yet to start.
 type rig struct {
 	*stack.Stack
 	bridge  stack.Bridge
@@ -135,8 +135,11 @@ func (r *rig) hearListeners(ctx context.Context, c catalog) error {
 
 func (r *rig) pod(ctx context.Context, owner kube.Ref) (pods.Pod, error) {
 	running, err := r.Pods.OwnedBy(ctx, owner)
-	if err != nil || len(running) != 1 {
-		return pods.Pod{}, fmt.Errorf("%s has %d pods: %w", owner, len(running), err)
+	if err != nil {
+		return pods.Pod{}, err
+	}
+	if len(running) != 1 {
+		return pods.Pod{}, fmt.Errorf("%s has %d pods, want 1", owner, len(running))
 	}
 	return running[0], nil
 }

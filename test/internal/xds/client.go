@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"sync"
@@ -32,8 +31,6 @@ type Options struct {
 	Listeners bool
 	// Region and Zone are the sidecar's locality, which decides priorities in a failover.
 	Region, Zone string
-	// Metadata adds to the node's metadata, such as DNS_CAPTURE or NETWORK.
-	Metadata map[string]string
 }
 
 // Client is one ADS stream.
@@ -107,7 +104,6 @@ func (c *Client) open(ctx context.Context, conn *grpc.ClientConn, options Option
 func node(options Options) *corev3.Node {
 	namespace := cmp.Or(options.Namespace, "default")
 	values := map[string]string{"NAMESPACE": namespace, "CLUSTER_ID": "Kubernetes", "ISTIO_VERSION": "1.31.0"}
-	maps.Copy(values, options.Metadata)
 	metadata := &structpb.Struct{Fields: map[string]*structpb.Value{}}
 	for key, value := range values {
 		metadata.Fields[key] = structpb.NewStringValue(value)

@@ -1,0 +1,32 @@
+//go:build !knative
+
+// Only the stand-in Broker can be told to misbehave.
+
+package e2e
+
+import (
+	"testing"
+
+	"github.com/hashicorp/consul/api"
+
+	"github.com/eventingconsul/eventing-consul/test/internal/standin"
+)
+
+func TestFaultBrokerLosesRepeatsAndReorders(t *testing.T) {
+	t.Parallel()
+	f := start(t, setup{source: quickResync})
+	f.keepRouted(instance("steady", 1))
+	f.stack.StandIn.SetFaults(f.Namespace, standin.Faults{Seed: 1, Drop: 0.4, Repeat: 0.3, Reorder: 0.3})
+	all := oneEach("svc", 10)
+	for _, i := range all {
+		f.register(i)
+		f.register(i.WithStatus(api.HealthCritical))
+		f.register(i)
+	}
+	f.waitEachRouted(all)
+	f.deregister(all[:5]...)
+	for _, i := range all[:5] {
+		f.waitEndpoints(i.Service)
+	}
+	f.waitEachRouted(all[5:])
+}
