@@ -31,6 +31,9 @@ func TestInlineEndpoints(t *testing.T) {
 	if writes := f.istioWrites(began); len(writes) != 2 {
 		t.Errorf("two changes took the writes %v", writes)
 	}
+	if tracked := f.serviceEntryOf(f.host("web")).ManagedFields; len(tracked) > 0 {
+		t.Errorf("the API server still tracks the fields of a host that each change rewrites: %v", tracked)
+	}
 
 	t.Log("A restart while the source is silent writes nothing.")
 	f.patch(f.Source(), "spec: {pods: {replicas: 0}}")

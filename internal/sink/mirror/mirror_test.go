@@ -337,6 +337,24 @@ func TestBurstsLeaveGaps(t *testing.T) {
 	}
 }
 
+func TestSlowAnswersDoNotProlongABurst(t *testing.T) {
+	f, began := newFixture(t), time.Unix(1e9, 0)
+	var unanswered []Write
+	for i := 0; f.now.Sub(began) < 2*shortBurst; i++ {
+		f.Want(fmt.Sprint(i), []Object{entry(fmt.Sprint(i), "1")}, Cause{})
+		started := f.take()
+		if len(started) > 0 && f.now.Sub(began) >= shortBurst {
+			t.Fatalf("a write began %s into the burst, with no backlog", f.now.Sub(began))
+		}
+		// One write is always under way.
+		if unanswered = append(unanswered, started...); len(unanswered) > 1 {
+			f.answer(unanswered[0])
+			unanswered = unanswered[1:]
+		}
+		f.now = f.now.Add(20 * time.Millisecond)
+	}
+}
+
 func TestHangingWriteHoldsUpNoOtherService(t *testing.T) {
 	f := newFixture(t)
 	f.want(entry("a", "1"))
@@ -383,8 +401,8 @@ func TestGapsGrowWithIstiodsWork(t *testing.T) {
 	} {
 		var p pacer
 		for range test.writes {
-			p.start(start)
-			p.done(start, test.neighbours, false, false)
+			p.start(start, false)
+			p.done(start, test.neighbours, false)
 		}
 		if opens, _ := p.opens(start.Add(shortBurst)); opens.Sub(start) != test.want {
 			t.Errorf("%d writes among %d objects: a gap of %s, want %s", test.writes, test.neighbours, opens.Sub(start), test.want)

@@ -14,7 +14,7 @@ const (
 	shortBurst = 100 * time.Millisecond
 	longBurst  = 4 * time.Second
 	// stall is how long a gap waits for the writes under way, so that one that hangs doesn't hold up the rest.
-	stall = time.Second
+	stall = 500 * time.Millisecond
 )
 
 // istiod's quiet begins only when it has worked through a burst. It matches each changed entry against
@@ -31,8 +31,9 @@ type pacer struct {
 	// active is when a write last began or ended.
 	active time.Time
 	// lag is how long istiod is likely busy after that.
-	lag     time.Duration
-	flying  int
+	lag    time.Duration
+	flying int
+	// drained means that the last write left none waiting. To wait for the answers too would let steady churn prolong a burst.
 	drained bool
 
 	// While the API server fails, only one write at a time tries it.
@@ -59,23 +60,22 @@ func (p *pacer) gapEnds() time.Time {
 	return p.active.Add(p.lag + gap)
 }
 
-func (p *pacer) start(now time.Time) {
+func (p *pacer) start(now time.Time, backlog bool) {
 	if !now.Before(p.gapEnds()) {
 		p.began = now
 	}
 	p.flying++
 	p.moveTo(now, 0)
-	p.drained = false
+	p.drained = !backlog
 }
 
 func (p *pacer) moveTo(now time.Time, work time.Duration) {
 	p.active, p.lag = now, min(max(p.lag-now.Sub(p.active), 0)+work, longestLag)
 }
 
-func (p *pacer) done(now time.Time, neighbours int, unavailable, backlog bool) {
+func (p *pacer) done(now time.Time, neighbours int, unavailable bool) {
 	p.flying--
 	p.moveTo(now, time.Duration(neighbours)*workPerNeighbour)
-	p.drained = p.flying == 0 && !backlog
 	if !unavailable {
 		p.outages = 0
 	} else if !now.Before(p.notBefore) {

@@ -62,7 +62,7 @@ func (m *Mirror) Next(now time.Time) (Write, bool) {
 			m.postponed.Insert(key)
 		default:
 			m.flying[key] = &flight{job: j, step: s, digest: m.wanted[key].digest, base: m.stored[key].version}
-			m.pacer.start(now)
+			m.pacer.start(now, m.queue.isReady())
 			return m.write(key, j.cause), true
 		}
 		m.queue.finish(j, s)
@@ -118,7 +118,7 @@ func (m *Mirror) Done(now time.Time, write Write, answer Object, err error) {
 		m.retry(func(failed *failure) bool { return isOutage(failed.err) })
 	}
 	m.queue.finish(f.job, f.step)
-	m.pacer.done(now, m.neighbours(f.job, write), isOutage(err), m.queue.isReady())
+	m.pacer.done(now, m.neighbours(f.job, write), isOutage(err))
 }
 
 // neighbours counts the objects that istiod compares with, for a write.
