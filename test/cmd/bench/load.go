@@ -78,23 +78,31 @@ func (b *bench) nodeFailure(ctx context.Context, r *rig, c catalog) error {
 	return err
 }
 
-// idle lasts one resync period, so it holds a whole round of repeats.
-func (b *bench) idle(ctx context.Context, r *rig, c catalog) error {
-	const period = time.Minute
+// restPeriod is one resync period, so it holds a whole round of repeats.
+const restPeriod = time.Minute
+
+// measureRest covers a period in which nothing changes.
+func measureRest(ctx context.Context) (began time.Time, used usage, err error) {
 	backoff.Sleep(ctx, 12*time.Second) // for the last change's repeats, and its count in status
-	began := time.Now()
-	used, err := usedBy(func() error {
-		backoff.Sleep(ctx, period)
+	began = time.Now()
+	used, err = usedBy(func() error {
+		backoff.Sleep(ctx, restPeriod)
 		return ctx.Err()
 	})
+	return began, used, err
+}
+
+func (b *bench) idle(ctx context.Context, r *rig, c catalog) error {
+	began, used, err := measureRest(ctx)
 	if err != nil {
 		return err
 	}
+	b.resting = used
 	writes, err := r.Writes(kube.WriteFilter{Since: began, Namespace: namespace})
 	writes = slices.DeleteFunc(writes, func(w kube.Write) bool { return w.Resource == "leases" })
 	b.table.add(c.String()+", idle for a minute", fmt.Sprintf("%d writes but Leases", len(writes)), "0", len(writes) == 0)
 	for _, program := range []string{"adapter", "sink"} {
-		percent, megabytes := 100*used[program].cpuSeconds/period.Seconds(), used[program].megabytes
+		percent, megabytes := 100*used[program].cpuSeconds/restPeriod.Seconds(), used[program].megabytes
 		b.table.add(c.String()+", idle: the "+program, fmt.Sprintf("%.1f%% of a core, %.0f MB", percent, megabytes),
 			"< 3%, < 100 MB", percent < 3 && 0 < megabytes && megabytes < 100)
 	}

@@ -23,13 +23,14 @@ var (
 type bench struct {
 	endpoints string
 	table     table
-	// thousand is the first sync of 1,000 × 5, which later parts are compared with.
+	// These are of 1,000 × 5, and what later steps are compared with.
 	thousand firstSync
+	resting  usage
 }
 
 func main() {
 	parts, forms := allParts, allForms
-	flag.Func("only", "the parts to run, of "+strings.Join(allParts, ","), choose(&parts, allParts))
+	flag.Func("only", "the parts to run, of "+strings.Join(allParts, ",")+"; huge brings thousand with it", choose(&parts, allParts))
 	flag.Func("endpoints", "the sink's settings to measure, of "+strings.Join(allForms, ","), choose(&forms, allForms))
 	flag.Parse()
 	if err := runAll(parts, forms); err != nil {
@@ -71,8 +72,8 @@ func (b *bench) run(ctx context.Context, parts []string) error {
 		"thousand": {b.thousandServices, b.plainWriters},
 		"huge":     {b.huge},
 	}
-	if !slices.Contains(parts, "thousand") {
-		steps["huge"] = slices.Insert(steps["huge"], 0, b.syncThousand)
+	if slices.Contains(parts, "huge") {
+		parts = append(slices.Clone(parts), "thousand")
 	}
 	for _, part := range allParts {
 		if !slices.Contains(parts, part) {

@@ -73,14 +73,24 @@ func (b *bench) huge(ctx context.Context, r *rig) error {
 		return err
 	}
 	b.table.note(c.String()+": first sync", fmt.Sprintf("%.0f s. %s", synced.took.Seconds(), synced.used))
+	b.comparePerInstance(c, "first sync", synced.used, b.thousand.used)
+	if _, err := b.singleChanges(ctx, r, c, 2); err != nil {
+		return err
+	}
+	_, resting, err := measureRest(ctx)
+	if err == nil {
+		b.comparePerInstance(c, "idle", resting, b.resting)
+	}
+	return err
+}
+
+func (b *bench) comparePerInstance(c catalog, work string, used, usedByThousand usage) {
+	scale := float64(c.size()) / float64(thousandServices.size())
 	for _, program := range []string{"adapter", "sink"} {
-		got, base := synced.used[program], b.thousand.used[program]
-		scale := float64(c.size()) / float64(thousandServices.size())
+		got, base := used[program], usedByThousand[program]
 		cpu, memory := got.cpuSeconds/base.cpuSeconds/scale, got.megabytes/base.megabytes/scale
-		b.table.add(fmt.Sprintf("%s: the %s, for each instance", c, program),
-			fmt.Sprintf("%.2f × the CPU time and %.2f × the memory (%.0f MB in all) at %s", cpu, memory, got.megabytes, thousandServices),
+		b.table.add(fmt.Sprintf("%s, %s: the %s, for each instance", c, work, program),
+			fmt.Sprintf("%.2f × the CPU time and %.2f × the memory at %s (%.1f s and %.0f MB in all)", cpu, memory, thousandServices, got.cpuSeconds, got.megabytes),
 			"≤ 1.5 ×", cpu <= 1.5 && memory <= 1.5)
 	}
-	_, err = b.singleChanges(ctx, r, c, 2)
-	return err
 }
