@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/retry"
 
 	"github.com/eventingconsul/eventing-consul/internal/cli/cluster"
 	"github.com/eventingconsul/eventing-consul/internal/cli/trigger"
@@ -20,7 +23,11 @@ func (a *app) bridge(ctx context.Context, c *cluster.Cluster, s *source, sinkNam
 		return nil, err
 	}
 	sinkTarget := a.did(verb, target{c.Sinks.Resource, sink.Namespace, sink.Name})
-	feed, verb, err := ensureTrigger(ctx, c, s, sink)
+	var feed *trigger.Trigger
+	err = retry.OnError(retry.DefaultRetry, apierrors.IsAlreadyExists, func() (err error) {
+		feed, verb, err = ensureTrigger(ctx, c, s, sink)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +50,7 @@ func ensureSink(ctx context.Context, c *cluster.Cluster, s *source, name string)
 }
 
 func ensureTrigger(ctx context.Context, c *cluster.Cluster, s *source, sink *sinks.IstioSink) (_ *trigger.Trigger, verb string, err error) {
-	wanted := trigger.New(s.Name, *s.Spec.Sink.Ref, sink)
+	wanted := trigger.New(firstOnBroker(ctx, c, s, sink), *s.Spec.Sink.Ref, sink)
 	existing, err := c.Triggers.List(ctx, wanted.Namespace, "")
 	if err != nil {
 		return nil, "", err
@@ -57,6 +64,23 @@ func ensureTrigger(ctx context.Context, c *cluster.Cluster, s *source, sink *sin
 	}
 	wanted.Name = trigger.FreeName(wanted.Name, existing)
 	return wanted, "created", c.Triggers.Create(ctx, wanted)
+}
+
+// firstOnBroker names the sink's first source that shares the Broker. A Trigger is named after it,
+// so that commands that run at once ask for the same one.
+func firstOnBroker(ctx context.Context, c *cluster.Cluster, s *source, sink *sinks.IstioSink) string {
+	for _, listed := range sink.Spec.Sources {
+		name := listed.In(sink.Namespace)
+		other, err := c.Sources.Get(ctx, name.Namespace, name.Name)
+		if err == nil && trigger.IsBroker(other.Spec.Sink.Ref) && brokerOf(other) == brokerOf(s) {
+			return other.Name
+		}
+	}
+	return s.Name
+}
+
+func brokerOf(s *source) types.NamespacedName {
+	return types.NamespacedName{Namespace: cmp.Or(s.Spec.Sink.Ref.Namespace, s.Namespace), Name: s.Spec.Sink.Ref.Name}
 }
 
 // newSink makes a sink with default settings, beside the first of its sources.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -55,7 +54,8 @@ func (e *explainer) followPath(ctx context.Context, sink *sinks.IstioSink, servi
 }
 
 func (p *path) throughBroker(ctx context.Context, s *source, service string) {
-	namespace, name := cmp.Or(s.Spec.Sink.Ref.Namespace, s.Namespace), s.Spec.Sink.Ref.Name
+	at := brokerOf(s)
+	namespace, name := at.Namespace, at.Name
 	if broker, err := p.Brokers.Get(ctx, namespace, name); err != nil {
 		p.unread("Broker", p.nameOf(namespace, name), err)
 	} else {

@@ -13,11 +13,10 @@ import (
 
 const createFlags = " --address consul.example --istio --no-wait"
 
-func TestSourcesCreatedAtOnceAllJoinTheSink(t *testing.T) {
+func TestSourcesCreatedAtOnceShareOneSinkAndOneTrigger(t *testing.T) {
 	n, want := newNamespace(t, "mesh"), []string{"a", "b", "c", "d", "e", "f", "g"}
-	n.says("create a"+createFlags, 0, `IstioSink 'istio' created`)
 	var commands sync.WaitGroup
-	for _, name := range want[1:] {
+	for _, name := range want {
 		commands.Go(func() {
 			out := &screen{}
 			if cli.Run(t.Context(), n.args("create "+name+createFlags), genericiooptions.IOStreams{Out: out, ErrOut: out}) != 0 {
@@ -28,6 +27,9 @@ func TestSourcesCreatedAtOnceAllJoinTheSink(t *testing.T) {
 	commands.Wait()
 	if got := slices.Sorted(strings.FieldsSeq(n.get("istiosink/istio", "{.spec.sources[*].name}"))); !slices.Equal(got, want) {
 		t.Errorf("the sink lists %q, want %q", got, want)
+	}
+	if got := strings.Fields(n.get("triggers", "{.items[*].metadata.name}")); len(got) != 1 {
+		t.Errorf("the Triggers are %q, want one", got)
 	}
 }
 
@@ -54,4 +56,5 @@ func TestSourceIsCreatedAgainOnAnotherBroker(t *testing.T) {
 	n.says("create consul"+createFlags, 0)
 	n.says("delete consul", 0)
 	n.says("create consul --sink broker:kafka"+createFlags, 0, `IstioSink 'istio' unchanged`, `Trigger 'consul-to-istio-2' created`)
+	n.says("create second"+createFlags+" --sink broker:other", 0, `Trigger 'second-to-istio' created`)
 }
