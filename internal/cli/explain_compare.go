@@ -18,23 +18,16 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
-// compare prints each instance beside what became of it.
+// compare prints the hosts, and each instance beside what became of it.
 func (e *explainer) compare(m *mesh, catalogs []survey.Catalog) {
 	planned, err := m.plan(catalogs)
 	if err != nil {
 		e.find("The spec of IstioSink %s is invalid: %v", m.sink.Name, err)
 		catalogs = nil
 	}
-	var hosts terminal.Table
-	for _, host := range m.hosts {
-		hosts.Add(append(hostRow(host, m.entries), host.Name)...)
-	}
-	hosts.Section(e.Out, "Hosts", append(slices.Clone(hostHeader), "SERVICEENTRY")...)
-	for _, host := range planned.Hosts {
-		if !slices.ContainsFunc(m.hosts, func(written *istio.ServiceEntry) bool { return written.Spec.Hosts[0] == host.Name() }) {
-			e.find("The host %s has no ServiceEntry.", host.Name())
-		}
-	}
+	isWhole := len(catalogs) == len(m.sink.Spec.Sources) &&
+		!slices.ContainsFunc(catalogs, func(c survey.Catalog) bool { return c.Services[m.service].Fault != nil })
+	e.hosts(m, planned, isWhole).Section(e.Out, "Hosts", append(slices.Clone(hostHeader), "SERVICEENTRY")...)
 	e.instances(m, catalogs, planned).Section(e.Out, "Instances", "SOURCE", "NODE", "INSTANCE", "ADDRESS", "HEALTH", "WORKLOADENTRY")
 	printProblems(e.Out, "Problems", m.problems(planned))
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -96,12 +97,20 @@ func (n *namespace) applyReady(documents ...string) {
 	}
 }
 
+var bareMetadata = regexp.MustCompile(`metadata: \{name: ([^,}]+)\}`)
+
+// place names the namespace in a document that has none.
+func (n *namespace) place(document string) string {
+	return bareMetadata.ReplaceAllString(document, "metadata: {name: $1, namespace: "+n.name+"}")
+}
+
 // applyPreview writes the entries that a sink would.
 func (n *namespace) applyPreview(documents ...string) {
 	n.t.Helper()
 	var objects, remarks bytes.Buffer
-	streams := genericiooptions.IOStreams{In: strings.NewReader(strings.Join(documents, "\n---\n")), Out: &objects, ErrOut: &remarks}
-	if cli.Run(n.t.Context(), n.args("preview -f - -o yaml"), streams) != 0 {
+	manifest := n.place(strings.Join(documents, "\n---\n"))
+	streams := genericiooptions.IOStreams{In: strings.NewReader(manifest), Out: &objects, ErrOut: &remarks}
+	if cli.Run(n.t.Context(), strings.Fields("preview -f - -o yaml"), streams) != 0 {
 		n.t.Fatal(&remarks)
 	}
 	n.apply(objects.String())

@@ -33,6 +33,38 @@ func TestExplainFindsAnEntryOutOfDate(t *testing.T) {
 		`^- WorkloadEntry web-\w+ differs from what Consul says`)
 }
 
+func TestExplainFindsAHostOutOfDate(t *testing.T) {
+	agent, n := startConsul(t, consul.Options{}, instance("web", 1)), newNamespace(t, "mesh")
+	source, staged := sourceYAML("consul", agent, straightTo("istio")), sinkYAML("istio", "sources: [{name: consul}], exportTo: [staging]")
+	n.applyReady(source, staged)
+	n.applyPreview(source, staged)
+	n.says("explain web", 0, `^- Not every namespace sees web.service.consul, since its exportTo is \["staging"\]`)
+
+	// A host keeps the port that it has, so of these two settings only exportTo makes a difference.
+	n.applyPreview(source, sinkYAML("istio", `sources: [{name: consul}], exportTo: ["*"], port: 80`))
+	n.says("explain web", 1, `^web.service.consul +80 .* \(out of date\)$`, `^- ServiceEntry \S+ differs .*, in its exportTo\.$`, `!^Notes`)
+}
+
+// A host's spec depends on all its instances, so with some unseen it can't be judged.
+func TestExplainWithASourceThatCannotBeRead(t *testing.T) {
+	named := instance("web", 2)
+	named.Address = "web.example"
+	near, far := startConsul(t, consul.Options{}, instance("web", 1)), startConsul(t, consul.Options{}, named)
+	n, other := newNamespace(t, "mesh"), newNamespace(t, "other")
+	farSource := sourceYAML("far", far, fmt.Sprintf("sink: {ref: {apiVersion: sinks.knative.dev/v1alpha1, kind: IstioSink, name: istio, namespace: %s}}", n.name))
+	bridge := []string{
+		sourceYAML("near", near, straightTo("istio")),
+		sinkYAML("istio", fmt.Sprintf("sources: [{name: near}, {name: far, namespace: %s}], hosts: {mergeDatacenters: true}", other.name)),
+	}
+	n.applyReady(bridge...)
+	other.applyReady(farSource)
+	n.applyPreview(append(bridge, other.place(farSource))...)
+	n.says("explain web", 0, `^ConsulSource +`+other.name+`/far +True`, `^web.service.consul .* DNS `, `!^Notes`)
+
+	far.Stop()
+	n.says("explain web", 0, `^- The Consul of `+other.name+`/far can't be read from here`, `!out of date`, `!stale`)
+}
+
 func TestExplainInlineEndpoints(t *testing.T) {
 	steady, moving, leaving := instance("web", 1), instance("web", 2), instance("web", 3)
 	steady.Meta, moving.ID = map[string]string{"port-admin": "9901"}, "moving"

@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"slices"
+
+	networking "istio.io/api/networking/v1"
+	istio "istio.io/client-go/pkg/apis/networking/v1"
+
+	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
+	"github.com/eventingconsul/eventing-consul/internal/sink/plan"
+)
+
+// hosts checks the service's ServiceEntries. Only a plan from all of its instances tells what their specs should be.
+func (e *explainer) hosts(m *mesh, planned plan.Service, isWhole bool) (table terminal.Table) {
+	for _, host := range m.hosts {
+		name, cell := host.Spec.Hosts[0], host.Name
+		if wanted := planned.Host(name); wanted != nil && isWhole {
+			if fields := differences(&host.Spec, &wanted.Entry.Spec); len(fields) > 0 {
+				cell += " (out of date)"
+				e.find("ServiceEntry %s differs from what Consul and the mapping say, in its %s.", host.Name, join(fields))
+			}
+		}
+		if exportTo := host.Spec.ExportTo; len(exportTo) > 0 && !slices.Contains(exportTo, "*") {
+			e.note("Not every namespace sees %s, since its exportTo is %q.", name, exportTo)
+		}
+		table.Add(append(hostRow(host, m.entries), cell)...)
+	}
+	for _, host := range planned.Hosts {
+		if !slices.ContainsFunc(m.hosts, func(written *istio.ServiceEntry) bool { return written.Spec.Hosts[0] == host.Name() }) {
+			e.find("The host %s has no ServiceEntry.", host.Name())
+		}
+	}
+	return table
+}
+
+// differences names the fields that differ. It leaves out the endpoints, which are compared one by one.
+func differences(a, b *networking.ServiceEntry) (names []string) {
+	fields := a.ProtoReflect().Descriptor().Fields()
+	for i := range fields.Len() {
+		field := fields.Get(i)
+		if field.Name() != "endpoints" && !a.ProtoReflect().Get(field).Equal(b.ProtoReflect().Get(field)) {
+			names = append(names, field.JSONName())
+		}
+	}
+	return names
+}
