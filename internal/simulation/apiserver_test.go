@@ -30,6 +30,8 @@ type apiServer struct {
 	version int
 	outages int
 	watches map[mirror.Kind]*watch
+	// told is the version up to which the sink has been told of WorkloadEntries.
+	told int
 }
 
 // watch delivers one kind's changes in order, however late.
@@ -89,6 +91,7 @@ func (api *apiServer) remove(key mirror.Key) {
 }
 
 func (api *apiServer) watchAnew() {
+	api.told = api.version
 	api.watches = map[mirror.Kind]*watch{mirror.ServiceEntry: {}, mirror.WorkloadEntry: {}}
 }
 
@@ -108,11 +111,15 @@ func (api *apiServer) announce(kind mirror.Kind, tell func()) {
 		lag = api.upTo(3 * time.Second)
 	}
 	w.busyUntil = max(w.busyUntil, api.elapsed+lag)
-	c := api.sink.core
+	c, version := api.sink.core, api.version
 	api.after(w.busyUntil-api.elapsed, func() {
-		if !w.broken {
-			api.sink.drive(c, tell)
+		if w.broken {
+			return
 		}
+		if kind == mirror.WorkloadEntry {
+			api.told = max(api.told, version)
+		}
+		api.sink.drive(c, tell)
 	})
 }
 
@@ -140,7 +147,7 @@ func (api *apiServer) goDown() {
 // request carries out a write after a while. A failure may come before the write or after it.
 func (api *apiServer) request(write mirror.Write, done func(mirror.Object, error)) {
 	api.judge.checkRequest(write)
-	slowest := 10 * time.Millisecond
+	slowest, told := 10*time.Millisecond, api.told
 	if api.mishap(0.2) {
 		slowest = slowestWrite - 1
 	}
@@ -148,7 +155,7 @@ func (api *apiServer) request(write mirror.Write, done func(mirror.Object, error
 		var answer mirror.Object
 		var err error = errUnavailable
 		if api.outages == 0 && !api.mishap(0.03) {
-			answer, err = api.carryOut(write)
+			answer, err = api.carryOut(write, told)
 		}
 		if err == nil && api.mishap(0.03) {
 			api.note("answer lost", write.Key)
@@ -158,7 +165,7 @@ func (api *apiServer) request(write mirror.Write, done func(mirror.Object, error
 	})
 }
 
-func (api *apiServer) carryOut(write mirror.Write) (mirror.Object, error) {
+func (api *apiServer) carryOut(write mirror.Write, told int) (mirror.Object, error) {
 	resource, current := schema.GroupResource{Resource: string(write.Key.Kind)}, api.objects[write.Key]
 	version := write.ResourceVersion
 	if write.Verb == mirror.Update {
@@ -177,7 +184,7 @@ func (api *apiServer) carryOut(write mirror.Write) (mirror.Object, error) {
 		return nil, apierrors.NewConflict(resource, write.Key.Name, errors.New("the object has been modified"))
 	}
 	api.note(string(write.Verb), write.Key)
-	api.judge.checkWrite(current, write.Object)
+	api.judge.checkWrite(current, write.Object, told)
 	if write.Verb == mirror.Delete {
 		api.remove(write.Key)
 		return nil, nil
@@ -195,7 +202,9 @@ func (api *apiServer) editByHand() {
 	key := pick(api.world, keys...)
 	if api.chance(0.4) {
 		api.note("deleted by hand", key)
+		deleted := api.objects[key]
 		api.remove(key)
+		api.judge.noteDeletedByHand(deleted, api.version)
 		return
 	}
 	api.note("edited by hand", key)

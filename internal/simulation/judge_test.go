@@ -48,6 +48,8 @@ type judge struct {
 	// written is the revision that the sink's last write of an endpoint stood for.
 	written map[endpoint]int
 	idle    bool
+	// deletedByHand holds entries by the version at which they went.
+	deletedByHand map[int]*istio.WorkloadEntry
 
 	// A crash forgets what was obeyed after the checkpoint. Only an event from that stretch is excused
 	// for setting a service back, and only until a newer one has been obeyed and written.
@@ -59,13 +61,19 @@ type judge struct {
 
 func newJudge(w *world) judge {
 	return judge{
-		world: w, down: map[endpoint][]int{}, written: map[endpoint]int{},
+		world: w, down: map[endpoint][]int{}, written: map[endpoint]int{}, deletedByHand: map[int]*istio.WorkloadEntry{},
 		obeyed: map[string]events.Sequence{}, known: map[string]events.Sequence{},
 		excused: sets.New[subject](), superseded: sets.New[subject](),
 	}
 }
 
 func (j *judge) noteDown(e endpoint, revision int) { j.down[e] = append(j.down[e], revision) }
+
+func (j *judge) noteDeletedByHand(object mirror.Object, version int) {
+	if entry, ok := object.(*istio.WorkloadEntry); ok {
+		j.deletedByHand[version] = entry
+	}
+}
 
 func (j *judge) noteCheckpoint() { j.saved = maps.Clone(j.known) }
 
@@ -109,7 +117,8 @@ func (j *judge) checkRequest(write mirror.Write) {
 }
 
 // checkWrite judges a write that is about to land. Before is nil for a create, and after for a delete.
-func (j *judge) checkWrite(before, after mirror.Object) {
+// Told is how far the sink knew of WorkloadEntries when it sent the write.
+func (j *judge) checkWrite(before, after mirror.Object, told int) {
 	for e, revision := range revisions(after, statedBy(after)) {
 		if revision < j.written[e] && !j.isExcused(e.subject) {
 			j.fail(keepsOrder, "%v went from revision %d to %d", e, j.written[e], revision)
@@ -125,11 +134,23 @@ func (j *judge) checkWrite(before, after mirror.Object) {
 		}
 	case *istio.ServiceEntry:
 		if after, remains := after.(*istio.ServiceEntry); remains {
-			j.checkRemovals(revisions(before, j.routedBy(before)), revisions(after, j.routedBy(after)))
+			routed := append(j.routedBy(after), j.deletedUnheard(after, told)...)
+			j.checkRemovals(revisions(before, j.routedBy(before)), revisions(after, routed))
 		} else {
 			j.checkHostRemoval(subjectOf(before))
 		}
 	}
+}
+
+// deletedUnheard gives what a host would select, but for deletions that the sink can't have known of.
+// Their loss is the doing of whoever deleted them.
+func (j *judge) deletedUnheard(host *istio.ServiceEntry, told int) (specs []*networking.WorkloadEntry) {
+	for version, entry := range j.deletedByHand {
+		if version > told && selects(host, entry) {
+			specs = append(specs, &entry.Spec)
+		}
+	}
+	return specs
 }
 
 func (j *judge) checkRemovals(before, after map[endpoint]int) {
