@@ -25,19 +25,22 @@ func (e *explainer) compare(m *mesh, catalogs []survey.Catalog) {
 		e.find("The spec of IstioSink %s is invalid: %v", m.sink.Name, err)
 		catalogs = nil
 	}
-	isWhole := len(catalogs) == len(m.sink.Spec.Sources) &&
+	isWhole := m.allSourcesRead(catalogs) &&
 		!slices.ContainsFunc(catalogs, func(c survey.Catalog) bool { return c.Services[m.service].Fault != nil })
 	e.hosts(m, planned, isWhole).Section(e.Out, "Hosts", append(slices.Clone(hostHeader), "SERVICEENTRY")...)
 	e.instances(m, catalogs, planned).Section(e.Out, "Instances", "SOURCE", "NODE", "INSTANCE", "ADDRESS", "HEALTH", "WORKLOADENTRY")
 	printProblems(e.Out, "Problems", m.problems(planned))
 }
 
+func (m *mesh) allSourcesRead(catalogs []survey.Catalog) bool {
+	return len(catalogs) == len(m.sink.Spec.Sources)
+}
+
 // whyUnrouted is empty where the sink routes the service.
 func whyUnrouted(m *mesh, catalogs []survey.Catalog) string {
-	allRead := len(catalogs) == len(m.sink.Spec.Sources)
 	listed := slices.ContainsFunc(catalogs, func(c survey.Catalog) bool { return len(c.Services) > 0 })
 	switch {
-	case allRead && !listed:
+	case m.allSourcesRead(catalogs) && !listed:
 		return fmt.Sprintf("Consul lists no service %q for IstioSink %s, or the token lacks service:read for it.", m.service, m.sink.Name)
 	case len(m.hosts) == 0 || len(m.entries)+len(m.inline) == 0:
 		return fmt.Sprintf("IstioSink %s routes to no instance of %q.", m.sink.Name, m.service)
