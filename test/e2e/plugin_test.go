@@ -131,26 +131,124 @@ func TestPluginPreviewIsAppliable(t *testing.T) {
 	f.waitHost("kiosk.service.consul", plain.Endpoint())
 }
 
+// fileCases add to specCases. A refusal is what the plugin and the API server must both say.
+var fileCases = []specCase{
+	{minimalSink, `spec: {protocol: " http2"}`, ""},
+	{minimalSink, `spec: {protocol: htp}`, "spec.protocol"},
+	{minimalSink, `spec: {defaultProtocol: udp}`, "spec.defaultProtocol"},
+	{minimalSink, `spec: {port: 70000}`, "spec.port"},
+	{minimalSink, `spec: {port: 0}`, "spec.port"},
+	{minimalSink, `spec: {podPort: -1}`, "spec.podPort"},
+	{minimalSink, `spec: {location: mesh_external}`, ""},
+	{minimalSink, `spec: {location: outside}`, "spec.location"},
+	{minimalSink, `spec: {resolution: dns}`, ""},
+	{minimalSink, `spec: {resolution: dynamic}`, "spec.resolution"},
+	{minimalSink, `spec: {resolution: ""}`, "spec.resolution"},
+	{minimalSink, `spec: {endpoints: " inline"}`, ""},
+	{minimalSink, `spec: {endpoints: Inlined}`, "must be WorkloadEntries or Inline"},
+	{minimalSink, `spec: {services: [{name: a, endpoints: Inlined}]}`, "spec.services[0].endpoints"},
+	{minimalSink, `spec: {hosts: {suffix: .Example.}}`, ""},
+	{minimalSink, `spec: {hosts: {suffix: a b}}`, "spec.hosts.suffix"},
+	{minimalSink, `spec: {hosts: {suffix: corp.1}}`, "spec.hosts.suffix"},
+	{minimalSink, `spec: {hosts: {tags: [a.b]}}`, "spec.hosts.tags[0]"},
+	{minimalSink, `spec: {hosts: {aliases: ["{name}.{dc}.x"]}}`, ""},
+	{minimalSink, `spec: {hosts: {aliases: ["{service}"]}}`, "spec.hosts.aliases[0]"},
+	{minimalSink, `spec: {hosts: {sufix: x}}`, `unknown field "spec.hosts.sufix"`},
+	{minimalSink, `spec: {Protocol: http}`, `unknown field "spec.Protocol"`},
+	{minimalSink, `spec: {ports: [{name: Admin_2}]}`, ""},
+	{minimalSink, `spec: {ports: [{name: a/b}]}`, "spec.ports[0].name"},
+	{minimalSink, `spec: {ports: [{port: 80}]}`, "spec.ports[0].name: Required value"},
+	{minimalSink, `spec: {ports: [{name: a}, {name: a}]}`, "spec.ports[1]: Duplicate value"},
+	{minimalSink, `spec: {splitByTag: [{tag: a, protocol: x}]}`, "spec.splitByTag[0].protocol"},
+	{minimalSink, `spec: {splitByTag: [{tag: a}, {tag: a}]}`, "spec.splitByTag[1]: Duplicate value"},
+	{minimalSink, `spec: {exportTo: [., Shop]}`, ""},
+	{minimalSink, `spec: {exportTo: ["*", shop]}`, "must stand alone"},
+	{minimalSink, `spec: {serviceAccount: A}`, "spec.serviceAccount"},
+	{minimalSink, `spec: {deletionPolicy: keep}`, "must be Retain or Delete"},
+	{minimalSink, `spec: {virtualIP: 241.0.0.1}`, "belong to one service"},
+	{minimalSink, `spec: {services: [{name: a, virtualIP: 241.0.0.1}]}`, ""},
+	{minimalSink, `spec: {services: [{name: a, virtualIP: 0.0.0.0}]}`, "must be an IP address"},
+	{minimalSink, `spec: {services: [{name: "a*", podSelector: {a: b}}]}`, "can't be a glob"},
+	{minimalSink, `spec: {services: [{name: a, podSelector: {}}]}`, "at least 1"},
+	{minimalSink, `spec: {removal: {holdPercent: 101}}`, "spec.removal.holdPercent"},
+	{minimalSink, `spec: {removal: {holdPercent: 0}}`, "spec.removal.holdPercent"},
+	{minimalSink, `spec: {removal: {holdMinServices: 0}}`, "spec.removal.holdMinServices"},
+	{minimalSink, `spec: {removal: {gracePeriod: 0s}}`, ""},
+	{minimalSink, `spec: {sources: [{name: c, namespace: A}]}`, "spec.sources[0].namespace"},
+	{minimalSink, `spec: {pods: {replicas: 0, resources: {limits: {cpu: 1, memory: 1Gi}}}}`, ""},
+	{minimalSink, `spec: {pods: {resources: {limits: {memory: lots}}}}`, "spec.pods.resources.limits.memory"},
+	{minimalSink, `spec: {pods: {resources: {limits: {cpu: true}}}}`, "spec.pods.resources.limits.cpu"},
+	{minimalSink, `spec: {port: "5433"}`, "must be of type integer"},
+	{minimalSink, `spec: {port: 1.5}`, "spec.port"},
+	{minimalSink, `spec: {exclude: "true"}`, "must be of type boolean"},
+	{minimalSink, `spec: {exportTo: shop}`, "must be of type array"},
+	{minimalSink, `spec: {hosts: corp}`, "must be of type object"},
+	{minimalSink, `spec: {services: [{name: 7}]}`, "must be of type string"},
+	{minimalSink, `spec: {removal: {gracePeriod: 300}}`, "must be of type string"},
+
+	{minimalSource, `spec: {consul: null}`, "spec.consul: Required value"},
+	{minimalSource, `spec: {consul: {address: ""}}`, "host[:port]"},
+	{minimalSource, `spec: {consul: {address: "https://user:password@consul"}}`, "host[:port]"},
+	{minimalSource, `spec: {consul: {address: 8500}}`, "must be of type string"},
+	{minimalSource, `spec: {consul: {namespace: "*"}}`, "one namespace"},
+	{minimalSource, `spec: {consul: {maxConnections: 0}}`, "spec.consul.maxConnections"},
+	{minimalSource, `spec: {consul: {token: text}}`, "must be of type object"},
+	{minimalSource, `spec: {consul: {token: {name: t}}}`, "spec.consul.token.key: Required value"},
+	{minimalSource, `spec: {consul: {token: {name: t, key: a/b}}}`, "spec.consul.token.key"},
+	{minimalSource, `spec: {resyncPeriod: 25h}`, "must be a duration"},
+	{minimalSource, `spec: {resyncPeriod: 60}`, "must be of type string"},
+	{minimalSource, `spec: {services: {enabled: false}, nodes: {}}`, ""},
+	{minimalSource, `spec: {services: {include: [""]}}`, "spec.services.include[0]"},
+	{minimalSource, `spec: {nodes: true}`, "must be of type object"},
+	{minimalSource, `spec: {keys: [{}]}`, "either key or prefix"},
+	{minimalSource, `spec: {sink: {uri: /path, ref: {apiVersion: v1, kind: Service, name: s}}}`, ""},
+	{minimalSource, `spec: {sink: {uri: null}}`, sinkRequired},
+	{minimalSource, `spec: {sink: text}`, "must be of type object"},
+
+	{minimalSink, `spec: null`, "spec: Required value"},
+	{minimalSink, `spec: text`, "must be of type object"},
+	{minimalSink, `spec: {network: ` + strings.Repeat("n", 64) + `}`, "spec.network"},
+	{minimalSink, `spec: {subjectAltNames: [` + strings.Repeat("a, ", 33) + `]}`, "at most 32"},
+	{minimalSink, `status: {services: 3}`, ""},
+	{minimalSink, `metadata: {name: null}`, "metadata.name: Required value"},
+	{minimalSink, `metadata: {name: null, generateName: s-}`, ""},
+	{minimalSink, `metadata: {name: Istio}`, "metadata.name"},
+	{minimalSink, `metadata: {name: ` + strings.Repeat("n", 64) + `}`, "63 characters at most"},
+	{minimalSource, `metadata: {name: ` + strings.Repeat("n", 64) + `}`, ""},
+	{minimalSink, `metadata: {label: {a: b}}`, `unknown field "metadata.label"`},
+	{minimalSink, `metadata: {labels: {a: b c}}`, "metadata.labels"},
+	{minimalSink, `metadata: {labels: {a: 1}}`, "of type string"},
+	{minimalSink, `metadata: {annotations: {a b: c}}`, "metadata.annotations"},
+	{minimalSink, `metadata: {generation: -1, creationTimestamp: "2020-01-01T00:00:00Z", managedFields: [{manager: m}]}`, ""},
+
+	// A null in a patch deletes, so these are in the base.
+	{strings.Replace(minimalSink, "spec: {", "spec: {port: null, removal: null, hosts: {suffix: null}, ", 1), "", ""},
+	{strings.Replace(minimalSink, "spec: {", "spec: {exportTo: [null], ", 1), "", "spec.exportTo[0]"},
+	{strings.Replace(minimalSink, "spec: {", "spec: {prot: null, ", 1), "", `unknown field "spec.prot"`},
+	{strings.Replace(minimalSink, "[{name: c}]", "null", 1), "", "spec.sources: Required value"},
+	{strings.Replace(minimalSource, "spec: {", "spec: {services: {enabled: null}, resyncPeriod: null, ", 1), "", ""},
+	{strings.Replace(minimalSource, "spec: {", "spec: {services: {enabled: false}, nodes: null, ", 1), "", "nothing to watch"},
+}
+
 func TestPluginChecksFilesAsTheAPIServerDoes(t *testing.T) {
 	t.Parallel()
-	for settings, valid := range map[string]bool{
-		`protocol: " http2"`: true, `protocol: htp`: false, `defaultProtocol: udp`: false, `port: 70000`: false, `podPort: -1`: false,
-		`location: mesh_external`: true, `location: outside`: false, `resolution: dns`: true, `resolution: dynamic`: false,
-		`hosts: {suffix: .Example.}`: true, `hosts: {suffix: a b}`: false, `hosts: {tags: [a.b]}`: false,
-		`hosts: {aliases: ["{name}.{dc}.x"]}`: true, `hosts: {aliases: ["{service}"]}`: false,
-		`ports: [{name: Admin_2}]`: true, `ports: [{name: a/b}]`: false, `splitByTag: [{tag: a, protocol: x}]`: false,
-		`exportTo: [., Shop]`: true, `exportTo: ["*", shop]`: false, `serviceAccount: A`: false, `deletionPolicy: keep`: false,
-		`virtualIP: 241.0.0.1`: false, `services: [{name: a, virtualIP: 241.0.0.1}]`: true, `services: [{name: "a*", podSelector: {a: b}}]`: false,
-		`removal: {holdPercent: 101}`: false,
-	} {
-		document := fmt.Sprintf("apiVersion: sinks.knative.dev/v1alpha1\nkind: IstioSink\nmetadata: {name: checked}\nspec: {sources: [{name: consul}], %s}\n", settings)
-		file := filepath.Join(t.TempDir(), "sink.yaml")
-		if err := os.WriteFile(file, []byte(document), 0o600); err != nil {
-			t.Fatal(err)
+	for _, test := range slices.Concat(specCases, fileCases) {
+		document := test.manifest(t)
+		collection := "/apis/sinks.knative.dev/v1alpha1/namespaces/default/istiosinks"
+		if strings.Contains(test.base, "kind: ConsulSource") {
+			collection = "/apis/sources.knative.dev/v1alpha1/namespaces/default/consulsources"
 		}
-		_, server := shared.Kubectl(t.Context(), "create", "-n", "default", "--dry-run=server", "--validate=false", "-f", file)
-		if plugin := new(manifest.Set).Read(strings.NewReader(document)); (server == nil) != valid || (plugin == nil) != valid {
-			t.Errorf("%s: want valid=%t\nAPI server: %v\nplugin: %v", settings, valid, server, plugin)
+		// Not through kubectl, which has checks of its own, and drops some nulls.
+		server := shared.Client.CoreV1().RESTClient().Post().AbsPath(collection).Param("dryRun", "All").Param("fieldValidation", "Strict").
+			SetHeader("Content-Type", "application/json").Body(document).Do(t.Context()).Error()
+		if !test.matches(server) {
+			t.Errorf("%s: the API server says %v, want the refusal %q", document, server, test.refusal)
+		}
+		if test.refusal == sinkRequired {
+			test.refusal = "" // The plugin sends no events.
+		}
+		if plugin := new(manifest.Set).Read(bytes.NewReader(document)); !test.matches(plugin) {
+			t.Errorf("%s: the plugin says %v, want the refusal %q", document, plugin, test.refusal)
 		}
 	}
 }

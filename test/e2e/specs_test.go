@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,49 +13,70 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 )
 
+const (
+	minimalSource = `{apiVersion: sources.knative.dev/v1alpha1, kind: ConsulSource, metadata: {name: c}, spec: {consul: {address: consul}, sink: {uri: "http://sink"}}}`
+	minimalSink   = `{apiVersion: sinks.knative.dev/v1alpha1, kind: IstioSink, metadata: {name: s}, spec: {sources: [{name: c}]}}`
+	sinkRequired  = "a sink is required"
+)
+
+// specCase is a merge patch to an object, and part of the message that refuses the result, or "" if it is valid.
+type specCase struct{ base, patch, refusal string }
+
+func (c specCase) manifest(t *testing.T) []byte {
+	t.Helper()
+	objects, err := kube.Parse(c.base)
+	if err == nil {
+		err = kube.Merge(objects[0], c.patch)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	manifest, err := objects[0].MarshalJSON()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return manifest
+}
+
+func (c specCase) matches(verdict error) bool {
+	if verdict == nil {
+		return c.refusal == ""
+	}
+	return c.refusal != "" && strings.Contains(verdict.Error(), c.refusal)
+}
+
+var specCases = []specCase{
+	{minimalSource, `spec: {consul: {address: " HTTPS://Consul.example:8501/ "}}`, ""},
+	{minimalSource, `spec: {consul: {address: "[::1]:8500"}, resyncPeriod: 1m30s}`, ""},
+	{minimalSource, `spec: {sink: null}`, sinkRequired},
+	{minimalSource, `spec: {sink: {uri: "sink:80"}}`, "sink.uri must be"},
+	{minimalSource, `spec: {sink: {uri: "http://sink/%zz"}}`, "sink.uri must be"},
+	{minimalSource, `spec: {sink: {uri: null, ref: {kind: Broker, name: b}}}`, "needs an apiVersion"},
+	{minimalSource, `spec: {consul: {address: "ftp://consul"}}`, "host[:port]"},
+	{minimalSource, `spec: {consul: {address: "consul:85000"}}`, "host[:port]"},
+	{minimalSource, `spec: {consul: {address: "not an address"}}`, "host[:port]"},
+	{minimalSource, `spec: {consul: {address: "http://consul", tls: {serverName: x}}}`, "tls is set"},
+	{minimalSource, `spec: {resyncPeriod: "60"}`, "must be a duration"},
+	{minimalSource, `spec: {resyncPeriod: 10ms}`, "must be a duration"},
+	{minimalSource, `spec: {ceOverrides: {extensions: {sequence: "1"}}}`, "can't replace"},
+	{minimalSource, `spec: {services: {enabled: false}}`, "nothing to watch"},
+	{minimalSource, `spec: {keys: [{key: a, prefix: b}]}`, "either key or prefix"},
+	{minimalSink, `spec: {protocol: " http", hosts: {suffix: .Corp.Example.}, virtualIPRange: "fd00::/64", deletionPolicy: delete}`, ""},
+	{minimalSink, `spec: {sources: []}`, "at least 1"},
+	{minimalSink, `spec: {virtualIPRange: 241.0.0.0/33}`, "must be a CIDR"},
+	{minimalSink, `spec: {removal: {gracePeriod: soon}}`, "must be a duration"},
+	{minimalSink, `spec: {protocol: carrier}`, "must be HTTP"},
+	{minimalSink, `spec: {services: [{name: "web*", virtualIP: 241.0.0.1}]}`, "can't be a glob"},
+}
+
 func TestBadSpecsAreRefusedAtApply(t *testing.T) {
 	t.Parallel()
-	const (
-		source = `{apiVersion: sources.knative.dev/v1alpha1, kind: ConsulSource, metadata: {name: c}, spec: {consul: {address: consul}, sink: {uri: "http://sink"}}}`
-		sink   = `{apiVersion: sinks.knative.dev/v1alpha1, kind: IstioSink, metadata: {name: s}, spec: {sources: [{name: c}]}}`
-	)
-	for _, test := range []struct{ base, patch, refusal string }{
-		{source, `spec: {consul: {address: " HTTPS://Consul.example:8501/ "}}`, ""},
-		{source, `spec: {consul: {address: "[::1]:8500"}, resyncPeriod: 1m30s}`, ""},
-		{source, `spec: {sink: null}`, "a sink is required"},
-		{source, `spec: {sink: {uri: "sink:80"}}`, "sink.uri must be"},
-		{source, `spec: {sink: {uri: "http://sink/%zz"}}`, "sink.uri must be"},
-		{source, `spec: {sink: {uri: null, ref: {kind: Broker, name: b}}}`, "needs an apiVersion"},
-		{source, `spec: {consul: {address: "ftp://consul"}}`, "host[:port]"},
-		{source, `spec: {consul: {address: "consul:85000"}}`, "host[:port]"},
-		{source, `spec: {consul: {address: "not an address"}}`, "host[:port]"},
-		{source, `spec: {consul: {address: "http://consul", tls: {serverName: x}}}`, "tls is set"},
-		{source, `spec: {resyncPeriod: "60"}`, "must be a duration"},
-		{source, `spec: {resyncPeriod: 10ms}`, "must be a duration"},
-		{source, `spec: {ceOverrides: {extensions: {sequence: "1"}}}`, "can't replace"},
-		{source, `spec: {services: {enabled: false}}`, "nothing to watch"},
-		{source, `spec: {keys: [{key: a, prefix: b}]}`, "either key or prefix"},
-		{sink, `spec: {protocol: " http", hosts: {suffix: .Corp.Example.}, virtualIPRange: "fd00::/64", deletionPolicy: delete}`, ""},
-		{sink, `spec: {sources: []}`, "at least 1"},
-		{sink, `spec: {virtualIPRange: 241.0.0.0/33}`, "must be a CIDR"},
-		{sink, `spec: {removal: {gracePeriod: soon}}`, "must be a duration"},
-		{sink, `spec: {protocol: carrier}`, "must be HTTP"},
-		{sink, `spec: {services: [{name: "web*", virtualIP: 241.0.0.1}]}`, "can't be a glob"},
-	} {
-		objects, err := kube.Parse(test.base)
-		if err == nil {
-			err = kube.Merge(objects[0], test.patch)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-		manifest, err := objects[0].MarshalJSON()
+	for _, test := range specCases {
 		file := filepath.Join(t.TempDir(), "spec.json")
-		if err := errors.Join(err, os.WriteFile(file, manifest, 0o600)); err != nil {
+		if err := os.WriteFile(file, test.manifest(t), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		output, err := shared.Kubectl(t.Context(), "apply", "--dry-run=server", "-f", file)
-		if (err != nil) != (test.refusal != "") || !strings.Contains(fmt.Sprint(output, err), test.refusal) {
+		if output, err := shared.Kubectl(t.Context(), "apply", "--dry-run=server", "-f", file); !test.matches(err) {
 			t.Errorf("%s: got %q, %v; want the refusal %q", test.patch, output, err, test.refusal)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilerrors "k8s.io/apimachinery/pkg/util/errors"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
@@ -81,8 +82,7 @@ func (s *Set) add(object []byte) error {
 	var head *struct {
 		metav1.TypeMeta
 		Items []json.RawMessage
-		// With the API version, these give away an object whose kind is misspelt.
-		Spec struct{ Consul, Sources json.RawMessage }
+		Spec  json.RawMessage
 	}
 	err := json.Unmarshal(object, &head)
 	switch {
@@ -96,36 +96,59 @@ func (s *Set) add(object []byte) error {
 				return err
 			}
 		}
-	case strings.EqualFold(head.Kind, "ConsulSource"), head.APIVersion == sources.SchemeGroupVersion.String() && head.Spec.Consul != nil:
+	case strings.EqualFold(head.Kind, "ConsulSource"), head.APIVersion == sources.SchemeGroupVersion.String() && hasField(head.Spec, "consul"):
 		source := &sources.ConsulSource{}
 		s.Sources = append(s.Sources, source)
-		return decode(object, head.TypeMeta, source, checkSource)
-	case strings.EqualFold(head.Kind, "IstioSink"), head.APIVersion == sinks.SchemeGroupVersion.String() && head.Spec.Sources != nil:
+		return decode(object, head.TypeMeta, source, sourceCRD)
+	case strings.EqualFold(head.Kind, "IstioSink"), head.APIVersion == sinks.SchemeGroupVersion.String() && hasField(head.Spec, "sources"):
 		sink := &sinks.IstioSink{}
 		s.Sinks = append(s.Sinks, sink)
-		return decode(object, head.TypeMeta, sink, checkSink)
+		return decode(object, head.TypeMeta, sink, sinkCRD)
 	default:
 		s.Ignored = append(s.Ignored, head.Kind)
 	}
 	return nil
 }
 
+// hasField, with the API version, gives away an object whose kind is misspelt.
+func hasField(spec json.RawMessage, name string) bool {
+	var fields map[string]json.RawMessage
+	return json.Unmarshal(spec, &fields) == nil && fields[name] != nil
+}
+
 type resource interface {
-	GetName() string
 	GetGroupVersionKind() schema.GroupVersionKind
 }
 
-func decode[T resource](object []byte, head metav1.TypeMeta, into T, check func(T) error) error {
+// decode fills into with what the API server would store, defaults included.
+func decode(text []byte, head metav1.TypeMeta, into resource, load func() (*crd, error)) error {
 	want := into.GetGroupVersionKind()
 	if head.GroupVersionKind() != want {
 		return fmt.Errorf("%q in %q must be kind %s in apiVersion %s", head.Kind, head.APIVersion, want.Kind, want.GroupVersion())
 	}
-	unknown, err := strictjson.UnmarshalStrict(object, into)
-	if err = cmp.Or[error](err, utilerrors.NewAggregate(unknown)); err == nil {
-		err = check(into)
+	definition, err := load()
+	if err != nil {
+		return fmt.Errorf("loading the CRD of %s: %w", want.Kind, err)
+	}
+	var object unstructured.Unstructured
+	duplicates, err := strictjson.UnmarshalStrict(text, &object.Object)
+	if err = cmp.Or[error](err, utilerrors.NewAggregate(duplicates)); err == nil {
+		err = definition.admit(&object)
+	}
+	if err == nil {
+		err = convert(&object, into)
 	}
 	if err != nil {
-		return fmt.Errorf("%s %q: %w", want.Kind, into.GetName(), err)
+		return fmt.Errorf("%s %q: %w", want.Kind, object.GetName(), err)
 	}
 	return nil
+}
+
+// convert goes through JSON, as a client does: runtime's converter would wrap a number that overflows its field.
+func convert(object *unstructured.Unstructured, into resource) error {
+	text, err := object.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	return describeDecoding(nil, json.Unmarshal(text, into))
 }

@@ -1,0 +1,1218 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.21.0
+  labels:
+    duck.knative.dev/addressable: "true"
+    knative.dev/crd-install: "true"
+  name: istiosinks.sinks.knative.dev
+spec:
+  group: sinks.knative.dev
+  names:
+    categories:
+    - all
+    - knative
+    - sink
+    kind: IstioSink
+    listKind: IstioSinkList
+    plural: istiosinks
+    singular: istiosink
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.address.url
+      name: URL
+      type: string
+    - jsonPath: .status.services
+      name: Services
+      type: integer
+    - jsonPath: .status.instances
+      name: Instances
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            properties:
+              address:
+                maxLength: 64
+                type: string
+              defaultProtocol:
+                maxLength: 12
+                type: string
+                x-kubernetes-validations:
+                - message: must be HTTP, HTTPS, HTTP2, GRPC, GRPC-WEB, TLS, TCP, MONGO,
+                    MYSQL or REDIS
+                  rule: self.trim().upperAscii() in ['HTTP', 'HTTPS', 'HTTP2', 'GRPC',
+                    'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
+              deletionPolicy:
+                default: Retain
+                maxLength: 16
+                type: string
+                x-kubernetes-validations:
+                - message: must be Retain or Delete
+                  rule: self.trim().lowerAscii() in ['retain', 'delete']
+              endpoints:
+                maxLength: 20
+                type: string
+                x-kubernetes-validations:
+                - message: must be WorkloadEntries or Inline
+                  rule: self.trim().lowerAscii() in ['workloadentries', 'inline']
+              exclude:
+                type: boolean
+              exportTo:
+                items:
+                  maxLength: 63
+                  pattern: ^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$
+                  type: string
+                maxItems: 64
+                type: array
+                x-kubernetes-validations:
+                - message: '* and ~ must stand alone'
+                  rule: size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))
+              health:
+                properties:
+                  keepAllWhenAllFail:
+                    type: boolean
+                  routeWarning:
+                    type: boolean
+                type: object
+              hosts:
+                properties:
+                  aliases:
+                    items:
+                      maxLength: 200
+                      pattern: ^\s*([-.a-zA-Z0-9]|\{name\}|\{dc\})+\s*$
+                      type: string
+                    maxItems: 16
+                    type: array
+                  mergeDatacenters:
+                    type: boolean
+                  suffix:
+                    maxLength: 100
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a domain name, such as service.consul
+                      rule: self.trim().matches('^(?i)[.]?([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?[.])*[a-z]([-a-z0-9]{0,61}[a-z0-9])?[.]?$')
+                  tags:
+                    items:
+                      maxLength: 63
+                      pattern: ^\s*[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
+                      type: string
+                    maxItems: 32
+                    type: array
+                type: object
+              includeConnect:
+                type: boolean
+              includeKubernetes:
+                type: boolean
+              labels:
+                properties:
+                  meta:
+                    items:
+                      maxLength: 256
+                      minLength: 1
+                      type: string
+                    maxItems: 64
+                    type: array
+                  tags:
+                    items:
+                      maxLength: 256
+                      minLength: 1
+                      type: string
+                    maxItems: 64
+                    type: array
+                type: object
+              location:
+                maxLength: 16
+                type: string
+                x-kubernetes-validations:
+                - message: must be MESH_INTERNAL or MESH_EXTERNAL
+                  rule: self.trim().upperAscii() in ['MESH_INTERNAL', 'MESH_EXTERNAL']
+              network:
+                maxLength: 63
+                type: string
+              podPort:
+                format: int32
+                maximum: 65535
+                minimum: 1
+                type: integer
+              podSelector:
+                additionalProperties:
+                  maxLength: 63
+                  pattern: ^[a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?$
+                  type: string
+                maxProperties: 16
+                minProperties: 1
+                type: object
+              pods:
+                properties:
+                  affinity:
+                    properties:
+                      nodeAffinity:
+                        properties:
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            items:
+                              properties:
+                                preference:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    matchFields:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                weight:
+                                  format: int32
+                                  type: integer
+                              required:
+                              - preference
+                              - weight
+                              type: object
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            properties:
+                              nodeSelectorTerms:
+                                items:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    matchFields:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - nodeSelectorTerms
+                            type: object
+                            x-kubernetes-map-type: atomic
+                        type: object
+                      podAffinity:
+                        properties:
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            items:
+                              properties:
+                                podAffinityTerm:
+                                  properties:
+                                    labelSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                                x-kubernetes-list-type: atomic
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    matchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    mismatchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    namespaceSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                                x-kubernetes-list-type: atomic
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    namespaces:
+                                      items:
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    topologyKey:
+                                      type: string
+                                  required:
+                                  - topologyKey
+                                  type: object
+                                weight:
+                                  format: int32
+                                  type: integer
+                              required:
+                              - podAffinityTerm
+                              - weight
+                              type: object
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            items:
+                              properties:
+                                labelSelector:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                matchLabelKeys:
+                                  items:
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                mismatchLabelKeys:
+                                  items:
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                namespaceSelector:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                namespaces:
+                                  items:
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                topologyKey:
+                                  type: string
+                              required:
+                              - topologyKey
+                              type: object
+                            type: array
+                            x-kubernetes-list-type: atomic
+                        type: object
+                      podAntiAffinity:
+                        properties:
+                          preferredDuringSchedulingIgnoredDuringExecution:
+                            items:
+                              properties:
+                                podAffinityTerm:
+                                  properties:
+                                    labelSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                                x-kubernetes-list-type: atomic
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    matchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    mismatchLabelKeys:
+                                      items:
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    namespaceSelector:
+                                      properties:
+                                        matchExpressions:
+                                          items:
+                                            properties:
+                                              key:
+                                                type: string
+                                              operator:
+                                                type: string
+                                              values:
+                                                items:
+                                                  type: string
+                                                type: array
+                                                x-kubernetes-list-type: atomic
+                                            required:
+                                            - key
+                                            - operator
+                                            type: object
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                        matchLabels:
+                                          additionalProperties:
+                                            type: string
+                                          type: object
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    namespaces:
+                                      items:
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    topologyKey:
+                                      type: string
+                                  required:
+                                  - topologyKey
+                                  type: object
+                                weight:
+                                  format: int32
+                                  type: integer
+                              required:
+                              - podAffinityTerm
+                              - weight
+                              type: object
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          requiredDuringSchedulingIgnoredDuringExecution:
+                            items:
+                              properties:
+                                labelSelector:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                matchLabelKeys:
+                                  items:
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                mismatchLabelKeys:
+                                  items:
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                namespaceSelector:
+                                  properties:
+                                    matchExpressions:
+                                      items:
+                                        properties:
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          values:
+                                            items:
+                                              type: string
+                                            type: array
+                                            x-kubernetes-list-type: atomic
+                                        required:
+                                        - key
+                                        - operator
+                                        type: object
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    matchLabels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                namespaces:
+                                  items:
+                                    type: string
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                topologyKey:
+                                  type: string
+                              required:
+                              - topologyKey
+                              type: object
+                            type: array
+                            x-kubernetes-list-type: atomic
+                        type: object
+                    type: object
+                  annotations:
+                    additionalProperties:
+                      type: string
+                    type: object
+                  imagePullSecrets:
+                    items:
+                      properties:
+                        name:
+                          default: ""
+                          type: string
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    type: array
+                  labels:
+                    additionalProperties:
+                      type: string
+                    type: object
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    type: object
+                  priorityClassName:
+                    type: string
+                  replicas:
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  resources:
+                    properties:
+                      claims:
+                        items:
+                          properties:
+                            name:
+                              type: string
+                            request:
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        type: object
+                    type: object
+                  tolerations:
+                    items:
+                      properties:
+                        effect:
+                          type: string
+                        key:
+                          type: string
+                        operator:
+                          type: string
+                        tolerationSeconds:
+                          format: int64
+                          type: integer
+                        value:
+                          type: string
+                      type: object
+                    type: array
+                  topologySpreadConstraints:
+                    items:
+                      properties:
+                        labelSelector:
+                          properties:
+                            matchExpressions:
+                              items:
+                                properties:
+                                  key:
+                                    type: string
+                                  operator:
+                                    type: string
+                                  values:
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        matchLabelKeys:
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        maxSkew:
+                          format: int32
+                          type: integer
+                        minDomains:
+                          format: int32
+                          type: integer
+                        nodeAffinityPolicy:
+                          type: string
+                        nodeTaintsPolicy:
+                          type: string
+                        topologyKey:
+                          type: string
+                        whenUnsatisfiable:
+                          type: string
+                      required:
+                      - maxSkew
+                      - topologyKey
+                      - whenUnsatisfiable
+                      type: object
+                    type: array
+                type: object
+              port:
+                format: int32
+                maximum: 65535
+                minimum: 1
+                type: integer
+              ports:
+                items:
+                  properties:
+                    name:
+                      maxLength: 63
+                      pattern: ^\s*[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
+                      type: string
+                    port:
+                      format: int32
+                      maximum: 65535
+                      minimum: 1
+                      type: integer
+                    protocol:
+                      maxLength: 12
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be HTTP, HTTPS, HTTP2, GRPC, GRPC-WEB, TLS,
+                          TCP, MONGO, MYSQL or REDIS
+                        rule: self.trim().upperAscii() in ['HTTP', 'HTTPS', 'HTTP2',
+                          'GRPC', 'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
+                  required:
+                  - name
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              protocol:
+                maxLength: 12
+                type: string
+                x-kubernetes-validations:
+                - message: must be HTTP, HTTPS, HTTP2, GRPC, GRPC-WEB, TLS, TCP, MONGO,
+                    MYSQL or REDIS
+                  rule: self.trim().upperAscii() in ['HTTP', 'HTTPS', 'HTTP2', 'GRPC',
+                    'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
+              removal:
+                default: {}
+                properties:
+                  gracePeriod:
+                    default: 5m
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration, such as 5m
+                      rule: self.matches('^([0-9]{1,6}([.][0-9]+)?(ms|s|m|h))+$')
+                        && duration(self) >= duration('0s')
+                  holdMinServices:
+                    default: 10
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  holdPercent:
+                    default: 50
+                    format: int32
+                    maximum: 100
+                    minimum: 1
+                    type: integer
+                  holdTimeout:
+                    default: 15m
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration, such as 15m
+                      rule: self.matches('^([0-9]{1,6}([.][0-9]+)?(ms|s|m|h))+$')
+                        && duration(self) >= duration('0s')
+                type: object
+              resolution:
+                maxLength: 20
+                type: string
+                x-kubernetes-validations:
+                - message: must be AUTO, STATIC, DNS, DNS_ROUND_ROBIN or NONE
+                  rule: self.trim().upperAscii() in ['AUTO', 'STATIC', 'DNS', 'DNS_ROUND_ROBIN',
+                    'NONE']
+              serviceAccount:
+                maxLength: 253
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                type: string
+              services:
+                items:
+                  properties:
+                    address:
+                      maxLength: 64
+                      type: string
+                    defaultProtocol:
+                      maxLength: 12
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be HTTP, HTTPS, HTTP2, GRPC, GRPC-WEB, TLS,
+                          TCP, MONGO, MYSQL or REDIS
+                        rule: self.trim().upperAscii() in ['HTTP', 'HTTPS', 'HTTP2',
+                          'GRPC', 'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
+                    endpoints:
+                      maxLength: 20
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be WorkloadEntries or Inline
+                        rule: self.trim().lowerAscii() in ['workloadentries', 'inline']
+                    exclude:
+                      type: boolean
+                    exportTo:
+                      items:
+                        maxLength: 63
+                        pattern: ^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$
+                        type: string
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-validations:
+                      - message: '* and ~ must stand alone'
+                        rule: size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))
+                    health:
+                      properties:
+                        keepAllWhenAllFail:
+                          type: boolean
+                        routeWarning:
+                          type: boolean
+                      type: object
+                    hosts:
+                      properties:
+                        aliases:
+                          items:
+                            maxLength: 200
+                            pattern: ^\s*([-.a-zA-Z0-9]|\{name\}|\{dc\})+\s*$
+                            type: string
+                          maxItems: 16
+                          type: array
+                        mergeDatacenters:
+                          type: boolean
+                        suffix:
+                          maxLength: 100
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a domain name, such as service.consul
+                            rule: self.trim().matches('^(?i)[.]?([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?[.])*[a-z]([-a-z0-9]{0,61}[a-z0-9])?[.]?$')
+                        tags:
+                          items:
+                            maxLength: 63
+                            pattern: ^\s*[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
+                            type: string
+                          maxItems: 32
+                          type: array
+                      type: object
+                    includeConnect:
+                      type: boolean
+                    includeKubernetes:
+                      type: boolean
+                    labels:
+                      properties:
+                        meta:
+                          items:
+                            maxLength: 256
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          type: array
+                        tags:
+                          items:
+                            maxLength: 256
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          type: array
+                      type: object
+                    location:
+                      maxLength: 16
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be MESH_INTERNAL or MESH_EXTERNAL
+                        rule: self.trim().upperAscii() in ['MESH_INTERNAL', 'MESH_EXTERNAL']
+                    name:
+                      maxLength: 256
+                      minLength: 1
+                      type: string
+                    network:
+                      maxLength: 63
+                      type: string
+                    podPort:
+                      format: int32
+                      maximum: 65535
+                      minimum: 1
+                      type: integer
+                    podSelector:
+                      additionalProperties:
+                        maxLength: 63
+                        pattern: ^[a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?$
+                        type: string
+                      maxProperties: 16
+                      minProperties: 1
+                      type: object
+                    port:
+                      format: int32
+                      maximum: 65535
+                      minimum: 1
+                      type: integer
+                    ports:
+                      items:
+                        properties:
+                          name:
+                            maxLength: 63
+                            pattern: ^\s*[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
+                            type: string
+                          port:
+                            format: int32
+                            maximum: 65535
+                            minimum: 1
+                            type: integer
+                          protocol:
+                            maxLength: 12
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be HTTP, HTTPS, HTTP2, GRPC, GRPC-WEB,
+                                TLS, TCP, MONGO, MYSQL or REDIS
+                              rule: self.trim().upperAscii() in ['HTTP', 'HTTPS',
+                                'HTTP2', 'GRPC', 'GRPC-WEB', 'TLS', 'TCP', 'MONGO',
+                                'MYSQL', 'REDIS']
+                        required:
+                        - name
+                        type: object
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - name
+                      x-kubernetes-list-type: map
+                    protocol:
+                      maxLength: 12
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be HTTP, HTTPS, HTTP2, GRPC, GRPC-WEB, TLS,
+                          TCP, MONGO, MYSQL or REDIS
+                        rule: self.trim().upperAscii() in ['HTTP', 'HTTPS', 'HTTP2',
+                          'GRPC', 'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
+                    resolution:
+                      maxLength: 20
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be AUTO, STATIC, DNS, DNS_ROUND_ROBIN or NONE
+                        rule: self.trim().upperAscii() in ['AUTO', 'STATIC', 'DNS',
+                          'DNS_ROUND_ROBIN', 'NONE']
+                    serviceAccount:
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    splitByTag:
+                      items:
+                        properties:
+                          port:
+                            format: int32
+                            maximum: 65535
+                            minimum: 1
+                            type: integer
+                          protocol:
+                            maxLength: 12
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be HTTP, HTTPS, HTTP2, GRPC, GRPC-WEB,
+                                TLS, TCP, MONGO, MYSQL or REDIS
+                              rule: self.trim().upperAscii() in ['HTTP', 'HTTPS',
+                                'HTTP2', 'GRPC', 'GRPC-WEB', 'TLS', 'TCP', 'MONGO',
+                                'MYSQL', 'REDIS']
+                          tag:
+                            maxLength: 63
+                            pattern: ^\s*[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
+                            type: string
+                        required:
+                        - tag
+                        type: object
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - tag
+                      x-kubernetes-list-type: map
+                    subjectAltNames:
+                      items:
+                        type: string
+                      maxItems: 32
+                      type: array
+                    virtualIP:
+                      maxLength: 48
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be an IP address
+                        rule: isIP(self.trim()) && !ip(self.trim()).isUnspecified()
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: virtualIP and podSelector belong to one service, so name
+                      can't be a glob
+                    rule: '!(has(self.virtualIP) || has(self.podSelector)) || !(self.name.contains(''*'')
+                      || self.name.contains(''?''))'
+                maxItems: 256
+                type: array
+              sources:
+                items:
+                  properties:
+                    name:
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    namespace:
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    network:
+                      maxLength: 63
+                      type: string
+                    signingSecret:
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 32
+                minItems: 1
+                type: array
+              splitByTag:
+                items:
+                  properties:
+                    port:
+                      format: int32
+                      maximum: 65535
+                      minimum: 1
+                      type: integer
+                    protocol:
+                      maxLength: 12
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be HTTP, HTTPS, HTTP2, GRPC, GRPC-WEB, TLS,
+                          TCP, MONGO, MYSQL or REDIS
+                        rule: self.trim().upperAscii() in ['HTTP', 'HTTPS', 'HTTP2',
+                          'GRPC', 'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
+                    tag:
+                      maxLength: 63
+                      pattern: ^\s*[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
+                      type: string
+                  required:
+                  - tag
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - tag
+                x-kubernetes-list-type: map
+              subjectAltNames:
+                items:
+                  type: string
+                maxItems: 32
+                type: array
+              virtualIP:
+                maxLength: 48
+                type: string
+                x-kubernetes-validations:
+                - message: must be an IP address
+                  rule: isIP(self.trim()) && !ip(self.trim()).isUnspecified()
+              virtualIPRange:
+                default: 241.0.0.0/8
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be a CIDR range, such as 241.0.0.0/8
+                  rule: isCIDR(self.trim())
+            required:
+            - sources
+            type: object
+            x-kubernetes-validations:
+            - message: 'virtualIP and podSelector belong to one service: set them
+                under services'
+              rule: '!has(self.virtualIP) && !has(self.podSelector)'
+          status:
+            properties:
+              address:
+                properties:
+                  CACerts:
+                    type: string
+                  audience:
+                    type: string
+                  name:
+                    type: string
+                  url:
+                    type: string
+                type: object
+              addresses:
+                items:
+                  properties:
+                    CACerts:
+                      type: string
+                    audience:
+                      type: string
+                    name:
+                      type: string
+                    url:
+                      type: string
+                  type: object
+                type: array
+              annotations:
+                additionalProperties:
+                  type: string
+                type: object
+              conditions:
+                items:
+                  properties:
+                    lastTransitionTime:
+                      type: string
+                    message:
+                      type: string
+                    reason:
+                      type: string
+                    severity:
+                      type: string
+                    status:
+                      type: string
+                    type:
+                      type: string
+                  required:
+                  - status
+                  - type
+                  type: object
+                type: array
+              instances:
+                format: int32
+                type: integer
+              observedGeneration:
+                format: int64
+                type: integer
+              problemCount:
+                format: int32
+                type: integer
+              problems:
+                items:
+                  properties:
+                    message:
+                      type: string
+                    reason:
+                      type: string
+                    service:
+                      type: string
+                  required:
+                  - message
+                  - reason
+                  - service
+                  type: object
+                type: array
+              services:
+                format: int32
+                type: integer
+              sources:
+                items:
+                  properties:
+                    heldRemovals:
+                      format: int32
+                      type: integer
+                    heldUntil:
+                      format: date-time
+                      type: string
+                    name:
+                      type: string
+                    state:
+                      type: string
+                  required:
+                  - name
+                  - state
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: the name labels the sink's entries, so it can have 63 characters
+            at most
+          rule: size(self.metadata.name) <= 63
+    served: true
+    storage: true
+    subresources:
+      status: {}
