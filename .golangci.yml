@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [release, knative]
+  build-tags: [release, knative, simulation]
 
 linters:
   default: standard

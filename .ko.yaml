@@ -2,4 +2,4 @@
 defaultBaseImage: gcr.io/distroless/static:nonroot
 defaultLdflags:
   - -s -w
-  - -X github.com/eventingconsul/eventing-consul/internal/version.release={{ index .Env "VERSION" }}
+  - -X github.com/eventingconsul/eventing-consul/internal/program.release={{ index .Env "VERSION" }}

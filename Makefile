@@ -28,7 +28,7 @@ down: need-go ## Stop the local stack and remove its state
 test: test-unit test-e2e ## Run all tests (KNATIVE_DIR=<folder> for Knative's own Broker)
 
 test-unit: need-go ## Run everything but the end-to-end tests, with the race detector
-	$(ISOLATE) go test -race -timeout 20m $(TESTFLAGS) $$(go list ./... | grep -v /test/e2e)
+	$(ISOLATE) go test -race -tags simulation -timeout 20m $(TESTFLAGS) $$(go list ./... | grep -v /test/e2e)
 
 # The go command can't see that these depend on the programs under cmd, so their results are not cached.
 test-e2e: need-go ## Run the end-to-end tests (TESTFLAGS='-v -run Name' for some)
@@ -41,13 +41,13 @@ release: need-go ## Push the images to KO_DOCKER_REPO, and write release.yaml an
 	@hack/release.sh
 
 simulate: need-go ## Play 20,000 histories of faults against the adapter's and the sink's logic
-	go test ./internal/simulation -run TestPromises -timeout 60m -seeds 20000
+	go test -tags simulation ./pkg/sink/internal/simulation -run TestPromises -timeout 60m -seeds 20000
 
 bench: need-go ## Measure latency, load and scale against their targets (ONLY=small,thousand and ENDPOINTS=Inline for some)
 	@$(ISOLATE) go run ./test/cmd/bench $(if $(ONLY),-only '$(ONLY)') $(if $(ENDPOINTS),-endpoints '$(ENDPOINTS)')
 
 lint: need-go ## Run go vet and golangci-lint
-	go vet -tags release,knative ./...
+	go vet -tags release,knative,simulation ./...
 	linter=$$(go run ./test/cmd/tools golangci-lint) && "$$linter" run
 
 generate: need-go ## Regenerate CRDs and clients from the Go types

@@ -32,7 +32,7 @@ trap 'rm -rf "$staging"' EXIT
 for platform in "${plugin_platforms[@]}"; do
   os=${platform%/*} arch=${platform#*/}
   echo "Building the plugin for $platform"
-  CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags "-s -w -X $module/internal/version.release=$VERSION" \
+  CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags "-s -w -X $module/internal/program.release=$VERSION" \
     -o "$staging/kn-source-consul-$os-$arch$(GOOS=$os go env GOEXE)" ./cmd/kn-source-consul
 done
 

@@ -6,8 +6,8 @@ import (
 	"runtime"
 	"runtime/debug"
 
-	"github.com/eventingconsul/eventing-consul/internal/adapter"
-	"github.com/eventingconsul/eventing-consul/internal/pod"
+	"github.com/eventingconsul/eventing-consul/internal/program"
+	"github.com/eventingconsul/eventing-consul/pkg/adapter"
 )
 
 func main() {
@@ -17,5 +17,5 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(70) // The watches' stacks count as live memory, and the default would double them too.
 	}
-	pod.Main("adapter", adapter.Run)
+	program.Main("adapter", adapter.Run)
 }

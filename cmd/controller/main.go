@@ -7,14 +7,13 @@ import (
 	"knative.dev/pkg/injection"
 	"knative.dev/pkg/signals"
 
-	"github.com/eventingconsul/eventing-consul/internal/controller"
-	"github.com/eventingconsul/eventing-consul/internal/version"
+	"github.com/eventingconsul/eventing-consul/internal/program"
 )
 
 func main() {
-	version.AddFlag()
+	program.AddVersionFlag()
 	config := injection.ParseAndGetRESTConfigOrDie()
-	if err := controller.Run(signals.NewContext(), config); err != nil {
+	if err := run(signals.NewContext(), config); err != nil {
 		log.Fatal(err)
 	}
 }

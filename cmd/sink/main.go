@@ -2,10 +2,10 @@
 package main
 
 import (
-	"github.com/eventingconsul/eventing-consul/internal/pod"
-	"github.com/eventingconsul/eventing-consul/internal/sink"
+	"github.com/eventingconsul/eventing-consul/internal/program"
+	"github.com/eventingconsul/eventing-consul/pkg/sink"
 )
 
 func main() {
-	pod.Main("sink", sink.Run)
+	program.Main("sink", sink.Run)
 }

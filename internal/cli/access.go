@@ -2,16 +2,19 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 
+	"github.com/cloudevents/sdk-go/v2/event"
 	"github.com/hashicorp/consul/api"
 	"github.com/spf13/cobra"
 
-	"github.com/eventingconsul/eventing-consul/internal/consul"
+	"github.com/eventingconsul/eventing-consul/pkg/adapter"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
 // access is the credentials for reading Consul from this machine. The flags are named as Consul's own.
@@ -34,13 +37,13 @@ func accessFlags(cmd *cobra.Command) *access {
 // secretReader gives an entry of a Secret. With no value and no error, Consul is read without it.
 type secretReader func(name, key string) ([]byte, error)
 
-// config takes each credential from its flag, or else its variable, or else the source's Secret.
-func (a *access) config(source *source, readSecret secretReader) (consul.Config, error) {
-	watches := source.Spec.Watches.DeepCopy().WithDefaults()
-	if err := watches.Check(); err != nil {
-		return consul.Config{}, err
-	}
-	spec := watches.Consul
+// sendFunc takes an adapter's events. It is nil for one that only reads.
+type sendFunc func(context.Context, event.Event) error
+
+// newAdapter takes each credential from its flag, or else its variable, or else the source's Secret.
+func (a *access) newAdapter(source *source, readSecret secretReader, send sendFunc) (*adapter.Adapter, error) {
+	config := adapter.Config{Watches: *source.Spec.Watches.DeepCopy(), Source: events.Source(source.Namespace, source.Name), Send: send}
+	spec := &config.Watches.Consul
 	if anySet(api.HTTPTokenEnvName, api.HTTPTokenFileEnvName) {
 		spec.Token = nil
 	}
@@ -50,31 +53,32 @@ func (a *access) config(source *source, readSecret secretReader) (consul.Config,
 	if spec.TLS != nil && anySet(api.HTTPClientCert) {
 		spec.TLS.ClientCertSecret = ""
 	}
-	fromFlags := a.referToFlags(&spec)
+	fromFlags := a.referToFlags(spec)
 
 	var failure error
-	config, err := consul.NewConfig(spec, func(name, key string) consul.Credential {
+	config.Secrets = func(name, key string) adapter.Credential {
 		if name == flagSecret {
 			return fromFlags[key]
 		}
 		value, err := readSecret(name, key)
 		failure = cmp.Or(failure, err)
-		return consul.Credential{Value: value, Origin: fmt.Sprintf("the entry %q of the Secret %q", key, name)}
-	})
-	return config, errors.Join(err, failure)
+		return adapter.Credential{Value: value, Origin: fmt.Sprintf("the entry %q of the Secret %q", key, name)}
+	}
+	made, err := adapter.New(config)
+	return made, errors.Join(err, failure)
 }
 
 // flagSecret stands for the flags where a spec names a Secret. No real one can have this name.
 const flagSecret = "--"
 
 // referToFlags makes a spec refer to the flags that are given, and returns their credentials by key.
-func (a *access) referToFlags(spec *sources.Consul) map[string]consul.Credential {
-	file := func(path, flag string) consul.Credential {
-		return consul.Credential{File: path, Origin: fmt.Sprintf("the file %q of %s", path, flag)}
+func (a *access) referToFlags(spec *sources.Consul) map[string]adapter.Credential {
+	file := func(path, flag string) adapter.Credential {
+		return adapter.Credential{File: path, Origin: fmt.Sprintf("the file %q of %s", path, flag)}
 	}
 	token := file(a.tokenFile, "--token-file")
 	if a.token != "" {
-		token = consul.Credential{Value: []byte(a.token), Origin: "--token"}
+		token = adapter.Credential{Value: []byte(a.token), Origin: "--token"}
 	}
 	if a.token != "" || a.tokenFile != "" {
 		spec.Token = &sources.SecretKey{Name: flagSecret, Key: "token"}
@@ -85,7 +89,7 @@ func (a *access) referToFlags(spec *sources.Consul) map[string]consul.Credential
 	if a.clientCert != "" {
 		editTLS(spec, func(tls *sources.TLS) { tls.ClientCertSecret = flagSecret })
 	}
-	return map[string]consul.Credential{
+	return map[string]adapter.Credential{
 		"token": token, "ca.crt": file(a.caFile, "--ca-file"),
 		"tls.crt": file(a.clientCert, "--client-cert"), "tls.key": file(a.clientKey, "--client-key"),
 	}
@@ -97,7 +101,7 @@ func anySet(variables ...string) bool {
 
 // hint adds what to do where Consul isn't where it was looked for.
 func hint(err error) error {
-	if consul.ReasonOf(err) == consul.ReasonUnreachable {
+	if adapter.ReasonOf(err) == adapter.ReasonUnreachable {
 		return fmt.Errorf("%w (--address names another address)", err)
 	}
 	return err

@@ -23,15 +23,15 @@ func (a *app) bridge(ctx context.Context, c *cluster.Cluster, s *source, sinkNam
 		return nil, err
 	}
 	sinkTarget := a.did(verb, target{c.Sinks.Resource, sink.Namespace, sink.Name})
-	var feed *trigger.Trigger
+	var subscription *trigger.Trigger
 	err = retry.OnError(retry.DefaultRetry, apierrors.IsAlreadyExists, func() (err error) {
-		feed, verb, err = ensureTrigger(ctx, c, s, sink)
+		subscription, verb, err = ensureTrigger(ctx, c, s, sink)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return []target{sinkTarget, a.did(verb, target{c.Triggers.Resource, feed.Namespace, feed.Name})}, nil
+	return []target{sinkTarget, a.did(verb, target{c.Triggers.Resource, subscription.Namespace, subscription.Name})}, nil
 }
 
 func ensureSink(ctx context.Context, c *cluster.Cluster, s *source, name string) (sink *sinks.IstioSink, verb string, err error) {

@@ -9,36 +9,34 @@ import (
 	"google.golang.org/protobuf/proto"
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 
-	"github.com/eventingconsul/eventing-consul/internal/cli/survey"
 	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
-	"github.com/eventingconsul/eventing-consul/internal/consul"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
-	"github.com/eventingconsul/eventing-consul/internal/sink/plan"
-	"github.com/eventingconsul/eventing-consul/internal/sink/translate"
+	"github.com/eventingconsul/eventing-consul/pkg/adapter"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
+	istiosink "github.com/eventingconsul/eventing-consul/pkg/sink"
 )
 
 // compare prints the hosts, and each instance beside what became of it.
-func (e *explainer) compare(m *mesh, catalogs []survey.Catalog) {
-	planned, err := m.plan(catalogs)
+func (e *explainer) compare(m *mesh, catalogs []catalog) {
+	planned, err := m.preview(catalogs)
 	if err != nil {
 		e.find("The spec of IstioSink %s is invalid: %v", m.sink.Name, err)
 		catalogs = nil
 	}
 	isWhole := m.allSourcesRead(catalogs) &&
-		!slices.ContainsFunc(catalogs, func(c survey.Catalog) bool { return c.Services[m.service].Fault != nil })
+		!slices.ContainsFunc(catalogs, func(c catalog) bool { return c.Services[m.service].Err != nil })
 	e.hosts(m, planned, isWhole).Section(e.Out, "Hosts", append(slices.Clone(hostHeader), "SERVICEENTRY")...)
 	e.instances(m, catalogs, planned).Section(e.Out, "Instances", "SOURCE", "NODE", "INSTANCE", "ADDRESS", "HEALTH", "WORKLOADENTRY")
 	printProblems(e.Out, "Problems", m.problems(planned))
 }
 
-func (m *mesh) allSourcesRead(catalogs []survey.Catalog) bool {
+func (m *mesh) allSourcesRead(catalogs []catalog) bool {
 	return len(catalogs) == len(m.sink.Spec.Sources)
 }
 
 // whyUnrouted is empty where the sink routes the service.
-func whyUnrouted(m *mesh, catalogs []survey.Catalog) string {
-	listed := slices.ContainsFunc(catalogs, func(c survey.Catalog) bool { return len(c.Services) > 0 })
+func whyUnrouted(m *mesh, catalogs []catalog) string {
+	listed := slices.ContainsFunc(catalogs, func(c catalog) bool { return len(c.Services) > 0 })
 	switch {
 	case m.allSourcesRead(catalogs) && !listed:
 		return fmt.Sprintf("Consul lists no service %q for IstioSink %s, or the token lacks service:read for it.", m.service, m.sink.Name)
@@ -79,34 +77,29 @@ func endpointsByName(objects, inline []*istio.WorkloadEntry) map[string]endpoint
 	return byName
 }
 
-func wantedEndpoints(planned plan.Service) map[string]endpoint {
-	var hosts []*istio.ServiceEntry
-	for _, host := range planned.Hosts {
-		hosts = append(hosts, host.Entry)
-	}
-	objects := planned.WorkloadEntries()
-	return endpointsByName(objects, translate.InlineEntries(hosts, objects))
+func wantedEndpoints(planned istiosink.Service) map[string]endpoint {
+	return endpointsByName(planned.WorkloadEntries, istiosink.InlineEntries(planned.ServiceEntries, planned.WorkloadEntries))
 }
 
-func (e *explainer) instances(m *mesh, catalogs []survey.Catalog, planned plan.Service) (table terminal.Table) {
+func (e *explainer) instances(m *mesh, catalogs []catalog, planned istiosink.Service) (table terminal.Table) {
 	wanted, unmatched := wantedEndpoints(planned), endpointsByName(m.entries, m.inline)
-	verdicts := map[instanceKey]translate.Verdict{}
+	verdicts := map[instanceKey]istiosink.Verdict{}
 	for _, verdict := range planned.Verdicts {
 		verdicts[instanceKey{verdict.Source, verdict.Node, verdict.ID}] = verdict
 	}
 	seen := map[string]bool{}
-	for _, catalog := range catalogs {
-		service := catalog.Services[m.service]
-		seen[catalog.Source] = service.Fault == nil
-		if service.Fault != nil {
-			e.find("%s: the instances of %q in %s can't be seen: %v", consul.ReasonOf(service.Fault), m.service, catalog.Source, service.Fault)
+	for _, c := range catalogs {
+		service := c.Services[m.service]
+		seen[c.Source] = service.Err == nil
+		if service.Err != nil {
+			e.find("%s: the instances of %q in %s can't be seen: %v", adapter.ReasonOf(service.Err), m.service, c.Source, service.Err)
 		}
 		add := func(instance events.Instance, outcome string) {
-			address := translate.SafeToShow(cmp.Or(instance.Address, instance.Node.Address))
-			table.Add(catalog.Source, clip(instance.Node.Name), clip(instance.ID), hostPort(clip(address), instance.Port), string(instance.Health), outcome)
+			address := problem.SafeToShow(cmp.Or(instance.Address, instance.Node.Address))
+			table.Add(c.Source, clip(instance.Node.Name), clip(instance.ID), hostPort(clip(address), instance.Port), string(instance.Health), outcome)
 		}
 		for _, instance := range service.Instances {
-			add(instance, e.outcome(verdicts[instanceKey{catalog.Source, instance.Node.Name, instance.ID}], wanted, unmatched))
+			add(instance, e.outcome(verdicts[instanceKey{c.Source, instance.Node.Name, instance.ID}], wanted, unmatched))
 		}
 		for _, instance := range service.Unselected {
 			if instance.Fits() {
@@ -119,18 +112,18 @@ func (e *explainer) instances(m *mesh, catalogs []survey.Catalog, planned plan.S
 	for _, name := range slices.Sorted(maps.Keys(unmatched)) {
 		entry := unmatched[name]
 		outcome := entry.cell()
-		from := entry.Annotations[translate.AnnotationSource]
+		from := entry.Annotations[istiosink.AnnotationSource]
 		if seen[from] {
 			outcome += " (stale)"
 			e.find("%s is stale: Consul gives no reason to route to %s.", entry, entry.Spec.Address)
 		}
-		table.Add(from, clip(entry.Annotations[translate.AnnotationNode]), clip(entry.Annotations[translate.AnnotationInstance]), entry.Spec.Address, "-", outcome)
+		table.Add(from, clip(entry.Annotations[istiosink.AnnotationNode]), clip(entry.Annotations[istiosink.AnnotationInstance]), entry.Spec.Address, "-", outcome)
 	}
 	return table
 }
 
 // outcome tells what became of an instance, and takes its entry off the unmatched ones.
-func (e *explainer) outcome(verdict translate.Verdict, wanted, unmatched map[string]endpoint) string {
+func (e *explainer) outcome(verdict istiosink.Verdict, wanted, unmatched map[string]endpoint) string {
 	if verdict.Entry == nil {
 		return "none (" + verdict.Reason + "): " + verdict.Message
 	}

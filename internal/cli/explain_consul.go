@@ -7,31 +7,29 @@ import (
 	"os"
 
 	"github.com/hashicorp/consul/api"
-
-	"github.com/eventingconsul/eventing-consul/internal/cli/survey"
 )
 
 // readConsul gives the catalogs of the sources that can be read from here.
-func (e *explainer) readConsul(ctx context.Context, feeding []*source, service string) (catalogs []survey.Catalog) {
+func (e *explainer) readConsul(ctx context.Context, feeding []*source, service string) (catalogs []catalog) {
 	for _, s := range feeding {
-		catalog, err := e.readSource(ctx, s, service)
+		read, err := e.readSource(ctx, s, service)
 		if err != nil {
 			e.note("The Consul of %s can't be read from here, so its instances are not compared: %v", e.nameOf(s.Namespace, s.Name), hint(err))
 			continue
 		}
-		catalogs = append(catalogs, catalog)
+		catalogs = append(catalogs, read)
 	}
 	return catalogs
 }
 
-func (e *explainer) readSource(ctx context.Context, original *source, service string) (survey.Catalog, error) {
+func (e *explainer) readSource(ctx context.Context, original *source, service string) (catalog, error) {
 	s := original.DeepCopy()
 	spec := &s.Spec.Consul
 	spec.Address = cmp.Or(os.Getenv(api.HTTPAddrEnvName), spec.Address)
 	// Another address may be that of another datacenter's agent.
 	spec.Datacenter = cmp.Or(spec.Datacenter, s.Status.Datacenter)
 	e.edits.apply(s)
-	config, err := e.access.config(s, func(name, key string) ([]byte, error) {
+	reader, err := e.access.newAdapter(s, func(name, key string) ([]byte, error) {
 		secret, err := e.Secrets.Get(ctx, s.Namespace, name)
 		if err != nil {
 			return nil, err
@@ -40,12 +38,13 @@ func (e *explainer) readSource(ctx context.Context, original *source, service st
 			return nil, fmt.Errorf("the Secret %q has no entry %q", name, key)
 		}
 		return secret.Data[key], nil
-	})
+	}, nil)
 	if err != nil {
-		return survey.Catalog{}, err
+		return catalog{}, err
 	}
 	if spec.Address != original.Spec.Consul.Address {
-		e.note("The Consul of %s was looked for at %s, in place of %s.", e.nameOf(s.Namespace, s.Name), config.Address, original.Spec.Consul.Address)
+		e.note("The Consul of %s was looked for at %s, in place of %s.", e.nameOf(s.Namespace, s.Name), reader.Status().Address, original.Spec.Consul.Address)
 	}
-	return survey.Read(ctx, config, s, service)
+	read, err := reader.Read(ctx, service)
+	return catalog{fullName(s), read}, err
 }

@@ -7,15 +7,15 @@ import (
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 
 	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
-	"github.com/eventingconsul/eventing-consul/internal/sink/plan"
+	istiosink "github.com/eventingconsul/eventing-consul/pkg/sink"
 )
 
-// hosts checks the service's ServiceEntries. Only a plan from all of its instances tells what their specs should be.
-func (e *explainer) hosts(m *mesh, planned plan.Service, isWhole bool) (table terminal.Table) {
+// hosts checks the service's ServiceEntries. Only a preview from all of its instances tells what their specs should be.
+func (e *explainer) hosts(m *mesh, planned istiosink.Service, isWhole bool) (table terminal.Table) {
 	for _, host := range m.hosts {
 		name, cell := host.Spec.Hosts[0], host.Name
-		if wanted := planned.Host(name); wanted != nil && isWhole {
-			if fields := differences(&host.Spec, &wanted.Entry.Spec); len(fields) > 0 {
+		if wanted := entryOf(planned.ServiceEntries, name); wanted != nil && isWhole {
+			if fields := differences(&host.Spec, &wanted.Spec); len(fields) > 0 {
 				cell += " (out of date)"
 				e.find("ServiceEntry %s differs from what Consul and the mapping say, in its %s.", host.Name, join(fields))
 			}
@@ -25,12 +25,19 @@ func (e *explainer) hosts(m *mesh, planned plan.Service, isWhole bool) (table te
 		}
 		table.Add(append(hostRow(host, m.entries), cell)...)
 	}
-	for _, host := range planned.Hosts {
-		if !slices.ContainsFunc(m.hosts, func(written *istio.ServiceEntry) bool { return written.Spec.Hosts[0] == host.Name() }) {
-			e.find("The host %s has no ServiceEntry.", host.Name())
+	for _, host := range planned.ServiceEntries {
+		if name := host.Spec.Hosts[0]; entryOf(m.hosts, name) == nil {
+			e.find("The host %s has no ServiceEntry.", name)
 		}
 	}
 	return table
+}
+
+func entryOf(entries []*istio.ServiceEntry, host string) *istio.ServiceEntry {
+	if at := slices.IndexFunc(entries, func(entry *istio.ServiceEntry) bool { return entry.Spec.Hosts[0] == host }); at >= 0 {
+		return entries[at]
+	}
+	return nil
 }
 
 // differences names the fields that differ. It leaves out the endpoints, which are compared one by one.

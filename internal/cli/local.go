@@ -13,7 +13,7 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/internal/cli/manifest"
 	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
-	"github.com/eventingconsul/eventing-consul/internal/consul"
+	"github.com/eventingconsul/eventing-consul/pkg/adapter"
 )
 
 // The names in the quickstart sample.
@@ -91,9 +91,9 @@ func (l *local) sources(set manifest.Set) ([]*source, error) {
 	return all, errors.Join(errs...)
 }
 
-func (l *local) config(s *source) (consul.Config, error) {
-	return l.access.config(s, func(name, key string) ([]byte, error) {
+func (l *local) newAdapter(s *source, send sendFunc) (*adapter.Adapter, error) {
+	return l.access.newAdapter(s, func(name, key string) ([]byte, error) {
 		terminal.Linef(l.ErrOut, "Warning: going without %q of the Secret %q. A flag or one of Consul's variables can supply it.", key, name)
 		return nil, nil
-	})
+	}, send)
 }

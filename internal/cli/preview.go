@@ -9,11 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/eventingconsul/eventing-consul/internal/cli/manifest"
-	"github.com/eventingconsul/eventing-consul/internal/cli/survey"
 	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
-	"github.com/eventingconsul/eventing-consul/internal/sink/plan"
-	"github.com/eventingconsul/eventing-consul/internal/sink/translate"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	istiosink "github.com/eventingconsul/eventing-consul/pkg/sink"
 )
 
 func (a *app) preview() *cobra.Command {
@@ -43,15 +41,15 @@ func (l *local) preview(ctx context.Context, format string) error {
 	if err != nil {
 		return err
 	}
-	mapping, err := translate.NewMapping(sink)
+	preview, err := istiosink.NewPreview(sink, nil)
 	if err != nil {
 		return fmt.Errorf("IstioSink %q: %w", sink.Name, err)
 	}
-	catalogs, err := l.readCatalogs(ctx, mapping.Sources, feeding)
+	catalogs, err := l.readCatalogs(ctx, sink, feeding)
 	if err != nil {
 		return err
 	}
-	planned := survey.Translate(plan.New(mapping), catalogs)
+	planned := translate(preview, catalogs)
 
 	if format == "" {
 		printHosts(l.Out, planned)
@@ -87,33 +85,34 @@ func (l *local) sinkAndSources(set manifest.Set) (*sinks.IstioSink, []*source, e
 }
 
 // readCatalogs reads the sources that the sink lists, in its order.
-func (l *local) readCatalogs(ctx context.Context, listed []string, all []*source) ([]survey.Catalog, error) {
+func (l *local) readCatalogs(ctx context.Context, sink *sinks.IstioSink, all []*source) ([]catalog, error) {
 	byName := map[string]*source{}
 	for _, s := range all {
 		if byName[fullName(s)] != nil {
 			return nil, fmt.Errorf("the files hold ConsulSource %s twice", fullName(s))
 		}
 		byName[fullName(s)] = s
-		if !slices.Contains(listed, fullName(s)) {
+		if !lists(sink, fullName(s)) {
 			terminal.Linef(l.ErrOut, "Warning: leaving out ConsulSource %s, which the IstioSink doesn't list.", fullName(s))
 		}
 	}
-	var catalogs []survey.Catalog
-	for _, name := range listed {
+	var catalogs []catalog
+	for _, listed := range sink.Spec.Sources {
+		name := listed.In(sink.Namespace).String()
 		if byName[name] == nil {
 			terminal.Linef(l.ErrOut, "Warning: leaving out the listed source %s, which the files don't hold.", name)
 			continue
 		}
-		config, err := l.config(byName[name])
+		reader, err := l.newAdapter(byName[name], nil)
 		if err != nil {
 			return nil, err
 		}
-		catalog, err := survey.Read(ctx, config, byName[name], "")
+		read, err := reader.Read(ctx, "")
 		if err != nil {
 			return nil, hint(err)
 		}
-		terminal.Linef(l.ErrOut, "Read the datacenter %s at %s.", catalog.Origin.Datacenter, config.Address)
-		catalogs = append(catalogs, catalog)
+		terminal.Linef(l.ErrOut, "Read the datacenter %s at %s.", read.Origin.Datacenter, reader.Status().Address)
+		catalogs = append(catalogs, catalog{name, read})
 	}
 	if len(catalogs) == 0 {
 		return nil, errors.New("the IstioSink lists none of the ConsulSources in the files")

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -10,17 +9,16 @@ import (
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/eventingconsul/eventing-consul/internal/cli/survey"
 	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
-	"github.com/eventingconsul/eventing-consul/internal/consul"
-	"github.com/eventingconsul/eventing-consul/internal/sink/plan"
+	"github.com/eventingconsul/eventing-consul/pkg/adapter"
+	istiosink "github.com/eventingconsul/eventing-consul/pkg/sink"
 )
 
-func printHosts(w io.Writer, planned map[string]plan.Service) {
+func printHosts(w io.Writer, planned map[string]istiosink.Service) {
 	var table terminal.Table
 	for _, name := range slices.Sorted(maps.Keys(planned)) {
-		for _, host := range planned[name].Hosts {
-			table.Add(hostRow(host.Entry, planned[name].Entries)...)
+		for _, host := range planned[name].ServiceEntries {
+			table.Add(hostRow(host, planned[name].WorkloadEntries)...)
 		}
 	}
 	table.Print(w, hostHeader...)
@@ -30,7 +28,7 @@ func printHosts(w io.Writer, planned map[string]plan.Service) {
 }
 
 // printRemarks tells what is skipped or rewritten. It fails where permissions hide part of the picture.
-func printRemarks(w io.Writer, catalogs []survey.Catalog, planned map[string]plan.Service) error {
+func printRemarks(w io.Writer, catalogs []catalog, planned map[string]istiosink.Service) error {
 	var skipped, problems terminal.Table
 	hidden := 0
 	for _, name := range slices.Sorted(maps.Keys(planned)) {
@@ -46,10 +44,10 @@ func printRemarks(w io.Writer, catalogs []survey.Catalog, planned map[string]pla
 				problems.Add(clip(name), p.Reason, p.Message)
 			}
 		}
-		for _, catalog := range catalogs {
-			if fault := catalog.Services[name].Fault; fault != nil {
-				problems.Add(clip(name), consul.ReasonOf(fault), fault.Error())
-				if errors.Is(fault, survey.ErrHidden) {
+		for _, c := range catalogs {
+			if err := c.Services[name].Err; err != nil {
+				problems.Add(clip(name), adapter.ReasonOf(err), err.Error())
+				if adapter.ReasonOf(err) == adapter.ReasonInstancesHidden {
 					hidden++
 				}
 			}
@@ -63,13 +61,13 @@ func printRemarks(w io.Writer, catalogs []survey.Catalog, planned map[string]pla
 	return nil
 }
 
-func istioObjects(planned map[string]plan.Service, withNamespace bool) (objects []metav1.Object) {
+func istioObjects(planned map[string]istiosink.Service, withNamespace bool) (objects []metav1.Object) {
 	for _, name := range slices.Sorted(maps.Keys(planned)) {
-		for _, host := range planned[name].Hosts {
-			host.Entry.SetGroupVersionKind(istio.SchemeGroupVersion.WithKind("ServiceEntry"))
-			objects = append(objects, host.Entry)
+		for _, host := range planned[name].ServiceEntries {
+			host.SetGroupVersionKind(istio.SchemeGroupVersion.WithKind("ServiceEntry"))
+			objects = append(objects, host)
 		}
-		for _, entry := range planned[name].WorkloadEntries() {
+		for _, entry := range planned[name].WorkloadEntries {
 			entry.SetGroupVersionKind(istio.SchemeGroupVersion.WithKind("WorkloadEntry"))
 			objects = append(objects, entry)
 		}

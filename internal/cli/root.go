@@ -15,7 +15,7 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/internal/cli/cluster"
 	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
-	"github.com/eventingconsul/eventing-consul/internal/version"
+	"github.com/eventingconsul/eventing-consul/internal/program"
 )
 
 // app is what all commands share.
@@ -51,7 +51,7 @@ func newRoot(streams genericiooptions.IOStreams) *cobra.Command {
 		Example: `  # See what the mesh would get, then make it so
   kn source consul preview --address https://consul.example:8501
   kn source consul create consul --address https://consul.example:8501 --istio`,
-		Version:      version.String(),
+		Version:      program.Version(),
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	root.SetVersionTemplate("{{.Version}}\n")
@@ -69,7 +69,7 @@ func newRoot(streams genericiooptions.IOStreams) *cobra.Command {
 func (a *app) version() *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print the plugin's version", Example: "  kn source consul version", Args: cobra.NoArgs,
-		Run: func(*cobra.Command, []string) { fmt.Fprintln(a.Out, version.String()) },
+		Run: func(*cobra.Command, []string) { fmt.Fprintln(a.Out, program.Version()) },
 	}
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,17 +13,15 @@ import (
 	"github.com/cloudevents/sdk-go/v2/event"
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"knative.dev/pkg/logging"
 
-	"github.com/eventingconsul/eventing-consul/internal/adapter"
-	"github.com/eventingconsul/eventing-consul/internal/adapter/watch"
-	"github.com/eventingconsul/eventing-consul/internal/backoff"
 	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
-	"github.com/eventingconsul/eventing-consul/internal/consul"
+	"github.com/eventingconsul/eventing-consul/pkg/adapter"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
-const statusPeriod = 250 * time.Millisecond
+const statusPeriod = 100 * time.Millisecond
 
 func (a *app) watch() *cobra.Command {
 	cmd := &cobra.Command{
@@ -57,65 +56,70 @@ func (l *local) watch(ctx context.Context, printer *eventPrinter) error {
 		return fmt.Errorf("the files hold %d ConsulSources, and a watch is of one", len(all))
 	}
 	s := all[0]
-	config, err := l.config(s)
+	watching, stop := context.WithCancelCause(logging.WithLogger(ctx, zap.NewNop().Sugar()))
+	defer stop(nil)
+	watcher, err := l.newAdapter(s, func(_ context.Context, e event.Event) error {
+		if overrides := s.Spec.CloudEventOverrides; overrides != nil {
+			for name, value := range overrides.Extensions {
+				e.SetExtension(name, value)
+			}
+		}
+		if err := printer.print(e); err != nil {
+			stop(err)
+		}
+		return nil
+	})
 	if err != nil {
 		return err
 	}
-	// The pipeline would try a mistyped address for ever.
-	conn, err := consul.Connect(ctx, config)
-	if err != nil {
-		return hint(err)
-	}
-	conn.Close()
-	terminal.Linef(l.ErrOut, "Watching the datacenter %s at %s.", conn.Origin.Datacenter, config.Address)
-
-	watching, stop := context.WithCancelCause(logging.WithLogger(ctx, zap.NewNop().Sugar()))
-	defer stop(nil)
-	pipeline := adapter.NewPipeline(adapter.Config{
-		Consul: config, Watches: s.Spec.Watches, Source: events.Source(s.Namespace, s.Name),
-		Keys: func() (events.Keys, error) { return nil, nil },
-		Send: func(_ context.Context, e event.Event) error {
-			if overrides := s.Spec.CloudEventOverrides; overrides != nil {
-				for name, value := range overrides.Extensions {
-					e.SetExtension(name, value)
-				}
-			}
-			if err := printer.print(e); err != nil {
-				stop(err)
-			}
-			return nil
-		},
-	}, 0)
+	status := statusPrinter{out: l.ErrOut, skipped: map[string]bool{}}
 	var work sync.WaitGroup
-	work.Go(func() { showDoubts(watching, l.ErrOut, pipeline.Watcher) })
-	pipeline.Run(watching)
+	work.Go(func() {
+		wait.Until(func() {
+			if err := status.print(watcher.Status()); err != nil {
+				stop(hint(err))
+			}
+		}, statusPeriod, watching.Done())
+	})
+	watcher.Run(watching)
 	if work.Wait(); ctx.Err() != nil {
 		return nil // An interrupt is how a watch ends.
 	}
 	return context.Cause(watching)
 }
 
-// showDoubts tells when silence doesn't mean that nothing changes.
-func showDoubts(ctx context.Context, w io.Writer, watcher *watch.Watcher) {
-	last, told := "", map[string]bool{}
-	for backoff.Sleep(ctx, statusPeriod) {
-		status, doubt := watcher.Status(), ""
-		if status.Doubt != nil {
-			doubt = fmt.Sprintf("In doubt (%s): %v", consul.ReasonOf(status.Doubt), status.Doubt)
-		}
-		if doubt != last && doubt == "" {
-			fmt.Fprintln(w, "No longer in doubt.")
-		} else if doubt != last {
-			terminal.Linef(w, "%s", doubt)
-		}
-		last = doubt
-		for _, p := range status.Problems {
-			if !told[p.Service] {
-				told[p.Service] = true
-				terminal.Linef(w, "Skipping the service %s: %s", p.Service, p.Message)
-			}
+// statusPrinter tells when silence doesn't mean that nothing changes.
+type statusPrinter struct {
+	out       io.Writer
+	connected bool
+	lastError string
+	skipped   map[string]bool
+}
+
+// print fails where Consul has never answered, since the adapter would try a mistyped address for ever.
+func (p *statusPrinter) print(status adapter.Status) error {
+	if status.Datacenter == "" {
+		return status.Err
+	}
+	if !p.connected {
+		p.connected = true
+		terminal.Linef(p.out, "Watching the datacenter %s at %s.", status.Datacenter, status.Address)
+	}
+	line := ""
+	if status.Err != nil {
+		line = fmt.Sprintf("In doubt (%s): %v", adapter.ReasonOf(status.Err), status.Err)
+	}
+	if line != p.lastError {
+		p.lastError = line
+		terminal.Linef(p.out, "%s", cmp.Or(line, "No longer in doubt."))
+	}
+	for _, skipped := range status.Problems {
+		if !p.skipped[skipped.Service] {
+			p.skipped[skipped.Service] = true
+			terminal.Linef(p.out, "Skipping the service %s: %s", skipped.Service, skipped.Message)
 		}
 	}
+	return nil
 }
 
 // eventPrinter prints events, one a line.

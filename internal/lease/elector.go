@@ -1,4 +1,4 @@
-// Package lease lets one pod of several work, and keeps that pod's notes on the Lease itself.
+// Package lease elects one pod of several as the leader, and keeps its report and its checkpoint on the Lease itself.
 package lease
 
 import (
@@ -19,30 +19,25 @@ import (
 const (
 	// Duration is how long a standby waits for a holder that has stopped renewing.
 	Duration = 10 * time.Second
-	// WindDown is how long a term may go on after its context has ended, and still be over before a standby begins.
+	// WindDown is how long a session may go on after its context has ended, and still be over before a standby begins.
 	WindDown = 2 * time.Second
+
+	// stalledAfter is far longer than a pass over the biggest catalog takes.
+	stalledAfter = 2 * time.Minute
 
 	retryPeriod   = 1500 * time.Millisecond
 	renewDeadline = Duration - retryPeriod - WindDown
 )
 
-// Term is one spell of holding the Lease.
-type Term interface {
-	// Run works until the context ends.
-	Run(ctx context.Context)
-	// Annotations are stored with each write of the Lease, from before Run to after it.
-	Annotations() map[string]string
-}
-
 // Elector campaigns for one Lease, which the controller has made.
 type Elector struct {
 	Client                    coordination.LeasesGetter
 	Namespace, Name, Identity string
-	// Begin prepares a term from the annotations that the last one left. It may never be run.
-	Begin func(annotations map[string]string) Term
+	// Begin prepares a session from the annotations that the last one left. It may never be run.
+	Begin func(annotations map[string]string) Session
 
 	mu      sync.Mutex
-	term    Term
+	session *publisher
 	holder  string
 	reached time.Time
 	tried   time.Time
@@ -51,14 +46,14 @@ type Elector struct {
 // Run campaigns, works and campaigns again, until the context ends.
 func (e *Elector) Run(ctx context.Context) error {
 	for ctx.Err() == nil {
-		if err := e.serveOneTerm(ctx); err != nil {
+		if err := e.leadOnce(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (e *Elector) serveOneTerm(ctx context.Context) error {
+func (e *Elector) leadOnce(ctx context.Context) error {
 	won := make(chan context.Context, 1)
 	lock := &resourcelock.LeaseLock{
 		LeaseMeta:  metav1.ObjectMeta{Namespace: e.Namespace, Name: e.Name},
@@ -83,16 +78,16 @@ func (e *Elector) serveOneTerm(ctx context.Context) error {
 	case leading := <-won:
 		work, stop := context.WithCancel(ctx)
 		defer context.AfterFunc(leading, stop)()
-		e.currentTerm().Run(work)
+		e.currentSession().run(work)
 		stop()
 	case <-ctx.Done():
 	}
 	resign()
 	campaign.Wait()
-	if e.currentTerm() != nil {
+	if e.currentSession() != nil {
 		release(context.WithoutCancel(ctx), lock)
 	}
-	e.setTerm(nil)
+	e.setSession(nil)
 	return nil
 }
 
@@ -107,16 +102,16 @@ func release(ctx context.Context, lock *resourcelock.LeaseLock) {
 	}
 }
 
-func (e *Elector) currentTerm() Term {
+func (e *Elector) currentSession() *publisher {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return e.term
+	return e.session
 }
 
-func (e *Elector) setTerm(term Term) {
+func (e *Elector) setSession(session *publisher) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.term = term
+	e.session = session
 }
 
 // Holder gives the identity that held the Lease when it was last read.
@@ -136,12 +131,15 @@ func (e *Elector) Ready() error {
 	return nil
 }
 
-// Live fails when the election has stalled, which it does if the work holds a lock for good.
+// Live fails when the election has stalled, or the session has, as when it holds a lock for good.
 func (e *Elector) Live() error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if !e.tried.IsZero() && time.Since(e.tried) > 2*time.Minute {
+	if !e.tried.IsZero() && time.Since(e.tried) > stalledAfter {
 		return errors.New("the election has stalled")
+	}
+	if e.session != nil && time.Since(e.session.latest.Load().at) > stalledAfter {
+		return errors.New("the leader's work has stalled")
 	}
 	return nil
 }
@@ -154,7 +152,7 @@ func (e *Elector) saw(lease *coordinationv1.Lease, err error) {
 	}
 }
 
-// annotatingLeases adds the term's annotations to what client-go's election writes.
+// annotatingLeases adds the session's annotations to what client-go's election writes.
 type annotatingLeases struct {
 	coordination.LeaseInterface
 	elector *Elector
@@ -178,18 +176,18 @@ func (l annotatingLeases) Get(ctx context.Context, name string, options metav1.G
 func (l annotatingLeases) Update(ctx context.Context, lease *coordinationv1.Lease, options metav1.UpdateOptions) (*coordinationv1.Lease, error) {
 	ctx, cancel := context.WithTimeout(ctx, renewDeadline)
 	defer cancel()
-	term := l.elector.currentTerm()
-	if term == nil {
-		term = l.elector.Begin(lease.Annotations)
+	session := l.elector.currentSession()
+	if session == nil {
+		session = newPublisher(l.elector.Begin(lease.Annotations))
 	}
 	lease = lease.DeepCopy()
 	if lease.Annotations == nil {
 		lease.Annotations = map[string]string{}
 	}
-	maps.Copy(lease.Annotations, term.Annotations())
+	maps.Copy(lease.Annotations, session.latest.Load().annotations)
 	lease, err := l.LeaseInterface.Update(ctx, lease, options)
 	if l.elector.saw(lease, err); err == nil {
-		l.elector.setTerm(term)
+		l.elector.setSession(session)
 	}
 	return lease, err
 }

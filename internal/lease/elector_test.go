@@ -34,15 +34,17 @@ type pod struct {
 	cluster *cluster
 	stop    func()
 	cutOff  atomic.Bool
-	// found is the note that its latest term began with.
+	// dataPath stands for the lock of its session: the session holds it while this has an item.
+	dataPath chan struct{}
+	// found is the note that its latest session began with.
 	found atomic.Value
 }
 
 func (c *cluster) start(name string) *pod {
-	p := &pod{cluster: c}
-	p.Elector = &Elector{Client: p, Name: "lease", Identity: name, Begin: func(annotations map[string]string) Term {
+	p := &pod{cluster: c, dataPath: make(chan struct{}, 1)}
+	p.Elector = &Elector{Client: p, Name: "lease", Identity: name, Begin: func(annotations map[string]string) Session {
 		p.found.Store(annotations["note"])
-		return &slowTerm{pod: p}
+		return &slowSession{pod: p}
 	}}
 	ctx, cancel := context.WithCancel(c.t.Context())
 	var running sync.WaitGroup
@@ -102,13 +104,13 @@ func (p *pod) Update(ctx context.Context, lease *coordinationv1.Lease, _ metav1.
 	return p.cluster.lease.DeepCopy(), nil
 }
 
-// slowTerm takes nearly all the time that it may to stop.
-type slowTerm struct {
+// slowSession takes nearly all the time that it may to stop.
+type slowSession struct {
 	pod  *pod
 	over atomic.Bool
 }
 
-func (s *slowTerm) Run(ctx context.Context) {
+func (s *slowSession) Run(ctx context.Context) {
 	s.pod.cluster.handOver(nil, s.pod)
 	<-ctx.Done()
 	time.Sleep(WindDown - time.Millisecond)
@@ -116,7 +118,9 @@ func (s *slowTerm) Run(ctx context.Context) {
 	s.over.Store(true)
 }
 
-func (s *slowTerm) Annotations() map[string]string {
+func (s *slowSession) Annotations() map[string]string {
+	s.pod.dataPath <- struct{}{}
+	defer func() { <-s.pod.dataPath }()
 	if s.over.Load() {
 		return map[string]string{"note": s.pod.Identity + " is done"}
 	}
@@ -179,6 +183,25 @@ func TestAMissingLeaseIsWaitedFor(t *testing.T) {
 		time.Sleep(Duration / 2)
 		if c.atWork() != p {
 			t.Error("a should work")
+		}
+	})
+}
+
+func TestABusyDataPathKeepsTheLeaseAndAStuckOneFailsLiveness(t *testing.T) {
+	withStandby(t, func(t *testing.T, c *cluster, holder, standby *pod) {
+		holder.dataPath <- struct{}{}
+		time.Sleep(6 * Duration)
+		if err := errors.Join(holder.Ready(), holder.Live()); c.atWork() != holder || standby.Holder() != "a" || err != nil {
+			t.Errorf("after a minute's pass, %q holds the Lease and a's probes say %v; want a, and no error", standby.Holder(), err)
+		}
+		time.Sleep(stalledAfter)
+		if holder.Live() == nil {
+			t.Error("a is stuck, and its liveness probe passes")
+		}
+		<-holder.dataPath
+		time.Sleep(2 * PublishPeriod)
+		if err := holder.Live(); err != nil {
+			t.Errorf("a works again, and its liveness probe says %v", err)
 		}
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
@@ -95,3 +96,6 @@ func Totals(services, instances int, problems []common.Problem) common.Totals {
 		ProblemCount: int32(len(problems)),
 	}
 }
+
+// SafeToShow cuts from a registered address what stands before an @, which may be a password.
+func SafeToShow(address string) string { return address[strings.LastIndex(address, "@")+1:] }

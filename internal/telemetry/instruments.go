@@ -1,3 +1,4 @@
+// Package telemetry makes the instruments of the adapter and the sink.
 package telemetry
 
 import (
@@ -8,9 +9,12 @@ import (
 	"go.opentelemetry.io/otel/metric"
 )
 
+// Scope names this product's instruments and spans.
+const Scope = "github.com/eventingconsul/eventing-consul"
+
 const namePrefix = "eventing_consul."
 
-// meter is asked for once. Instruments are made before Run sets a provider, and only the meter that made a gauge can collect it.
+// meter is asked for once. Instruments are made before the program sets a provider, and only the meter that made a gauge can collect it.
 var meter = otel.Meter(Scope)
 
 // Counter counts by a fixed list of labels.

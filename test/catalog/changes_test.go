@@ -70,7 +70,7 @@ func TestEveryKindOfChangeIsSeenInABigCatalog(t *testing.T) {
 			} else {
 				t.Logf("%d connections were open at once.", peak)
 			}
-			r.StopPipeline()
+			r.StopAdapter()
 			r.Eventually(func() error {
 				if open, _ := r.relay.connections(); open > 0 {
 					return fmt.Errorf("%d connections outlive the watcher", open)

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"testing"
 
-	client "github.com/eventingconsul/eventing-consul/internal/consul"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 )
@@ -19,17 +18,17 @@ func TestNotSeeingIsNotGone(t *testing.T) {
 		lose, restore func(*rig) error
 		reason        string
 	}{
-		"no node:read":                {"", setRules(consul.ReadServices), setRules(consul.ReadCatalog), client.ReasonInstancesHidden},
-		"no node:read, with a filter": {"Service.Port == 8080", setRules(consul.ReadServices), setRules(consul.ReadCatalog), client.ReasonInstancesHidden},
-		"no service:read":             {"", setRules(consul.ReadNodes), setRules(consul.ReadCatalog), client.ReasonCatalogEmpty},
+		"no node:read":                {"", setRules(consul.ReadServices), setRules(consul.ReadCatalog), "InstancesHidden"},
+		"no node:read, with a filter": {"Service.Port == 8080", setRules(consul.ReadServices), setRules(consul.ReadCatalog), "InstancesHidden"},
+		"no service:read":             {"", setRules(consul.ReadNodes), setRules(consul.ReadCatalog), "CatalogEmpty"},
 		"no service:read for one": {
-			"", setRules(consul.ReadCatalog + `service "web" { policy = "deny" }`), setRules(consul.ReadCatalog), client.ReasonPermissionLost,
+			"", setRules(consul.ReadCatalog + `service "web" { policy = "deny" }`), setRules(consul.ReadCatalog), "PermissionLost",
 		},
 		"no node:read for one": {
-			"", setRules(consul.ReadCatalog + `node "node-192.0.2.3" { policy = "deny" }`), setRules(consul.ReadCatalog), client.ReasonPermissionLost,
+			"", setRules(consul.ReadCatalog + `node "node-192.0.2.3" { policy = "deny" }`), setRules(consul.ReadCatalog), "PermissionLost",
 		},
 		"no Consul": {
-			"", func(r *rig) error { r.Stop(); return nil }, func(r *rig) error { return r.Restart(r.T.Context()) }, client.ReasonUnreachable,
+			"", func(r *rig) error { r.Stop(); return nil }, func(r *rig) error { return r.Restart(r.T.Context()) }, "ConsulUnreachable",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -43,7 +42,7 @@ func TestNotSeeingIsNotGone(t *testing.T) {
 			r.Must(test.lose(r))
 			r.waitDoubtReason(test.reason)
 			r.Must(differs("web", []string{passing(web), passing(other)}, r.seen()["web"]))
-			if test.reason == client.ReasonInstancesHidden || test.reason == client.ReasonPermissionLost {
+			if test.reason == "InstancesHidden" || test.reason == "PermissionLost" {
 				if listed := r.nextListing(); !slices.Contains(listed, "web") {
 					t.Errorf("the listing %q would remove web", listed)
 				}

@@ -15,8 +15,7 @@ import (
 	"go.uber.org/goleak"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/eventingconsul/eventing-consul/internal/adapter/watch"
-	client "github.com/eventingconsul/eventing-consul/internal/consul"
+	"github.com/eventingconsul/eventing-consul/pkg/adapter"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/test/internal/adapterrig"
@@ -28,7 +27,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // maxConnections is the least that a source may be given.
 const maxConnections = 40
 
-// rig keeps the state that a pipeline's events add up to.
+// rig keeps the state that an adapter's events add up to.
 type rig struct {
 	*adapterrig.Rig
 	relay *relay
@@ -43,7 +42,7 @@ func newRig(t *testing.T, options consul.Options) *rig {
 	return &rig{Rig: adapterrig.New(t, options, consul.ReadCatalog)}
 }
 
-// follow starts a pipeline that reaches Consul through a new relay, and forgets what an earlier one sent.
+// follow starts an adapter that reaches Consul through a new relay, and forgets what an earlier one sent.
 func (r *rig) follow(services sources.ServiceWatch) {
 	r.T.Helper()
 	target := r.HTTPAddress
@@ -52,7 +51,7 @@ func (r *rig) follow(services sources.ServiceWatch) {
 	}
 	r.relay = startRelay(r.T, target)
 	r.services, r.listing = map[string]events.Update{}, events.Update{}
-	r.StartPipeline(sources.Watches{
+	r.StartAdapter(sources.Watches{
 		Consul:       sources.Consul{Address: r.relay.address, MaxConnections: maxConnections},
 		Services:     services,
 		ResyncPeriod: &metav1.Duration{Duration: time.Second},
@@ -118,7 +117,7 @@ func (r *rig) nextListing() (names []string) {
 
 func (r *rig) waitDoubtReason(reason string) {
 	r.T.Helper()
-	r.WaitStatus("doubt for the reason "+reason, func(s watch.Status) bool { return s.Doubt != nil && client.ReasonOf(s.Doubt) == reason })
+	r.WaitStatus("doubt for the reason "+reason, func(s adapter.Status) bool { return s.Err != nil && adapter.ReasonOf(s.Err) == reason })
 }
 
 func (r *rig) register(instances ...consul.Instance) {

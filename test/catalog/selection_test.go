@@ -6,8 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/eventingconsul/eventing-consul/internal/adapter/watch"
-	client "github.com/eventingconsul/eventing-consul/internal/consul"
+	"github.com/eventingconsul/eventing-consul/pkg/adapter"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
@@ -25,7 +24,7 @@ func TestSelection(t *testing.T) {
 	r.waitNames("db", "web")
 	r.waitService("web", passing(chosen), passing(other))
 	r.Must(differs("the listing", []string{"db", "web"}, r.nextListing()))
-	r.StopPipeline()
+	r.StopAdapter()
 
 	for _, selection := range []sources.ServiceWatch{{Tags: []string{" mesh", "V1"}}, {Filter: " Service.Meta.env == \"prod\"\n"}} {
 		r.follow(selection)
@@ -39,14 +38,14 @@ func TestSelection(t *testing.T) {
 		r.register(chosen)
 		r.waitService("web", passing(chosen))
 		r.WaitNoDoubt()
-		r.StopPipeline()
+		r.StopAdapter()
 	}
 
 	for _, filter := range []string{"Service.Meta.env ==", `Service.Nothing == "x"`} {
 		r.follow(sources.ServiceWatch{Filter: filter})
-		r.waitDoubtReason(client.ReasonInvalidFilter)
+		r.waitDoubtReason("InvalidFilter")
 		r.Must(differs("the listing under a bad filter", []string{"consul", "db", "web", "web-admin"}, r.nextListing()))
-		r.StopPipeline()
+		r.StopAdapter()
 	}
 }
 
@@ -70,7 +69,7 @@ func TestOddNamesCostOnlyThemselves(t *testing.T) {
 	}
 	waitProblems := func(want int) {
 		t.Helper()
-		r.WaitStatus(fmt.Sprintf("no doubt and %d problems", want), func(s watch.Status) bool { return s.Doubt == nil && len(s.Problems) == want })
+		r.WaitStatus(fmt.Sprintf("no doubt and %d problems", want), func(s adapter.Status) bool { return s.Err == nil && len(s.Problems) == want })
 	}
 	waitProblems(len(unreadable))
 	r.waitNames(names...)

@@ -5,10 +5,10 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	"github.com/eventingconsul/eventing-consul/internal/sink/translate"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
+	"github.com/eventingconsul/eventing-consul/pkg/sink"
 )
 
 // arbitrary makes registrations and settings out of pieces that lie on the edges of Istio's rules.
@@ -75,10 +75,10 @@ func (a arbitrary) instance(n int) events.Instance {
 	return i
 }
 
-func (a arbitrary) views(sources []string) []translate.View {
-	var views []translate.View
-	for _, source := range sources {
-		view := translate.View{Source: source, Origin: events.Origin{Datacenter: oneOf(a, "dc1", "DC_2", "7", a.text()), Namespace: rarely(a, a.text())}}
+func (a arbitrary) views(of *sinks.IstioSink) []sink.View {
+	var views []sink.View
+	for _, source := range of.Spec.Sources {
+		view := sink.View{Source: source.In(of.Namespace).String(), Origin: events.Origin{Datacenter: oneOf(a, "dc1", "DC_2", "7", a.text()), Namespace: rarely(a, a.text())}}
 		for n := range a.IntN(4) {
 			view.Instances = append(view.Instances, a.instance(n))
 		}

@@ -19,9 +19,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/eventingconsul/eventing-consul/internal/sink/plan"
-	"github.com/eventingconsul/eventing-consul/internal/sink/translate"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/sink"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 )
 
@@ -33,29 +32,30 @@ func TestArbitraryCatalogsGiveValidObjects(t *testing.T) {
 	for seed := range uint64(arbitrarySinks) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			a := arbitrary{rand.New(rand.NewPCG(seed, 0))}
-			sink := a.sink()
-			if err := dryRunCreate(t.Context(), sinks.SchemeGroupVersion.WithResource("istiosinks"), sink); err != nil {
+			spec := a.sink()
+			if err := dryRunCreate(t.Context(), sinks.SchemeGroupVersion.WithResource("istiosinks"), spec); err != nil {
 				t.Fatalf("the CRD refuses the generated sink: %v", err)
 			}
-			mapping, err := translate.NewMapping(sink)
+			preview, err := sink.NewPreview(spec, nil)
 			if err != nil {
 				t.Fatal(err)
 			}
-			p, names := plan.New(mapping), sets.New("shop")
+			names := sets.New("shop")
 			for range 7 {
 				names.Insert(strings.ToLower(a.text()))
 			}
 			// The second round meets what the first left behind.
 			for range 2 {
-				planned := map[string]plan.Service{}
+				planned := map[string]sink.Service{}
 				for _, name := range sets.List(names) {
-					views := a.views(mapping.Sources)
-					planned[name], _ = p.Update(name, views)
-					if again, _ := p.Update(name, views); !slices.Equal(objectNames(again), objectNames(planned[name])) {
-						t.Errorf("%q: a repeat changes the objects from %v to %v", name, objectNames(planned[name]), objectNames(again))
+					views := map[string][]sink.View{name: a.views(spec)}
+					service := preview.Update(views)[name]
+					if again := preview.Update(views)[name]; !slices.Equal(objectNames(again), objectNames(service)) {
+						t.Errorf("%q: a repeat changes the objects from %v to %v", name, objectNames(service), objectNames(again))
 					}
-					hosts, entries = hosts+len(planned[name].Hosts), entries+len(planned[name].WorkloadEntries())
-					inline += len(planned[name].Entries) - len(planned[name].WorkloadEntries())
+					planned[name] = service
+					hosts, entries = hosts+len(service.ServiceEntries), entries+len(service.WorkloadEntries)
+					inline += len(sink.InlineEntries(service.ServiceEntries, service.WorkloadEntries))
 				}
 				checkNothingIsShared(t, planned)
 				checkAdmitted(t, planned)
@@ -68,11 +68,11 @@ func TestArbitraryCatalogsGiveValidObjects(t *testing.T) {
 	}
 }
 
-func objectNames(s plan.Service) (names []string) {
-	for _, host := range s.Hosts {
-		names = append(names, fmt.Sprint(host.Entry.Name, host.Entry.Spec.Addresses))
+func objectNames(s sink.Service) (names []string) {
+	for _, host := range s.ServiceEntries {
+		names = append(names, fmt.Sprint(host.Name, host.Spec.Addresses))
 	}
-	for _, entry := range s.WorkloadEntries() {
+	for _, entry := range s.WorkloadEntries {
 		names = append(names, entry.Name)
 	}
 	slices.Sort(names)
@@ -81,7 +81,7 @@ func objectNames(s plan.Service) (names []string) {
 
 // checkNothingIsShared fails where two objects have one name, host or virtual IP, and where
 // a host selects an entry of another service, or one that lacks a port of the host.
-func checkNothingIsShared(t *testing.T, planned map[string]plan.Service) {
+func checkNothingIsShared(t *testing.T, planned map[string]sink.Service) {
 	seen := sets.New[string]()
 	once := func(key string) {
 		if seen.Has(key) {
@@ -91,16 +91,18 @@ func checkNothingIsShared(t *testing.T, planned map[string]plan.Service) {
 	}
 	var entries []*istio.WorkloadEntry
 	for _, s := range planned {
-		for _, entry := range s.Entries {
-			once("the WorkloadEntry name " + entry.Name)
-			entries = append(entries, entry)
+		for _, verdict := range s.Verdicts {
+			if entry := verdict.Entry; entry != nil {
+				once("the WorkloadEntry name " + entry.Name)
+				entries = append(entries, entry)
+			}
 		}
 	}
 	for service, s := range planned {
-		for _, host := range s.Hosts {
-			once("the ServiceEntry name " + host.Entry.Name)
-			once("the host " + host.Name())
-			spec := &host.Entry.Spec
+		for _, host := range s.ServiceEntries {
+			once("the ServiceEntry name " + host.Name)
+			once("the host " + host.Spec.Hosts[0])
+			spec := &host.Spec
 			if spec.Resolution == networking.ServiceEntry_NONE {
 				continue
 			}
@@ -110,7 +112,7 @@ func checkNothingIsShared(t *testing.T, planned map[string]plan.Service) {
 				if spec.WorkloadSelector == nil || !labels.ValidatedSetSelector(spec.WorkloadSelector.Labels).Matches(labels.Set(entry.Spec.Labels)) {
 					continue
 				}
-				if routed = append(routed, &entry.Spec); entry.Annotations[translate.AnnotationService] != service {
+				if routed = append(routed, &entry.Spec); entry.Annotations[sink.AnnotationService] != service {
 					t.Errorf("%v selects another service's %v", spec, &entry.Spec)
 				}
 			}
@@ -124,7 +126,7 @@ func checkNothingIsShared(t *testing.T, planned map[string]plan.Service) {
 }
 
 // checkAdmitted asks istiod's webhook and the API server about every object.
-func checkAdmitted(t *testing.T, planned map[string]plan.Service) {
+func checkAdmitted(t *testing.T, planned map[string]sink.Service) {
 	var group errgroup.Group
 	group.SetLimit(4)
 	check := func(kind, resource string, object runtime.Object) {
@@ -139,10 +141,10 @@ func checkAdmitted(t *testing.T, planned map[string]plan.Service) {
 		})
 	}
 	for _, s := range planned {
-		for _, host := range s.Hosts {
-			check("ServiceEntry", "serviceentries", host.Entry)
+		for _, host := range s.ServiceEntries {
+			check("ServiceEntry", "serviceentries", host)
 		}
-		for _, entry := range s.WorkloadEntries() {
+		for _, entry := range s.WorkloadEntries {
 			check("WorkloadEntry", "workloadentries", entry)
 		}
 	}

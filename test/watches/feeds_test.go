@@ -44,7 +44,7 @@ func TestKeys(t *testing.T) {
 	r.deleteKeys("app/")
 	r.expect("key.deleted app//odd", "key.deleted app/big", "key.deleted app/old")
 
-	r.StopPipeline()
+	r.StopAdapter()
 	r.watch("keys: [{prefix: /}]")
 	r.put("anything", nil)
 	r.expect("key.put anything")
@@ -85,7 +85,7 @@ func TestChecks(t *testing.T) {
 	r.Must(r.SetNodeStatus(r.Ctx(), "vm-1", api.HealthWarning))
 	expectData(r, "check.changed vm-1", events.CheckChange{ID: "node", Name: "node alive", Node: "vm-1", Origin: dc1, To: events.Warning})
 
-	r.StopPipeline()
+	r.StopAdapter()
 	r.watch("checks: {services: [w*]}")
 	r.Must(r.Register(r.Ctx(), db))
 	r.Must(r.RemoveNode(r.Ctx(), "vm-1"))
@@ -109,7 +109,7 @@ func TestUserEvents(t *testing.T) {
 	}
 	r.expect(want...)
 
-	r.StopPipeline()
+	r.StopAdapter()
 	r.start("{events: {}, consul: {datacenter: dc2}}")
 	r.waitDoubtSaying(`only an agent of the datacenter "dc2"`)
 }

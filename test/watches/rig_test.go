@@ -17,7 +17,7 @@ import (
 	"go.uber.org/goleak"
 	"sigs.k8s.io/yaml"
 
-	"github.com/eventingconsul/eventing-consul/internal/adapter/watch"
+	"github.com/eventingconsul/eventing-consul/pkg/adapter"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/test/internal/adapterrig"
@@ -26,7 +26,7 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// rig keeps a pipeline's events, and checks each against its schema.
+// rig keeps an adapter's events, and checks each against its schema.
 type rig struct {
 	*adapterrig.Rig
 	sinkDown atomic.Bool
@@ -37,7 +37,7 @@ type rig struct {
 	expected int
 }
 
-// newRig starts a Consul. With rules it has ACLs, and the pipeline a token with those rules.
+// newRig starts a Consul. With rules it has ACLs, and the adapter a token with those rules.
 func newRig(t *testing.T, rules string) *rig {
 	t.Helper()
 	return &rig{Rig: adapterrig.New(t, consul.Options{ACL: rules != ""}, rules)}
@@ -47,15 +47,15 @@ func newRig(t *testing.T, rules string) *rig {
 func (r *rig) watch(spec string) {
 	r.T.Helper()
 	r.start(spec)
-	r.WaitStatus("all read, with no doubt", func(s watch.Status) bool { return !s.Starting && s.Doubt == nil })
+	r.WaitStatus("all read, with no doubt", func(s adapter.Status) bool { return !s.Starting && s.Err == nil })
 }
 
-// start starts a pipeline. Services are off unless the spec says otherwise.
+// start starts an adapter. Services are off unless the spec says otherwise.
 func (r *rig) start(spec string) {
 	r.T.Helper()
 	watches := sources.Watches{Services: sources.ServiceWatch{Enabled: new(false)}}
 	r.Must(yaml.UnmarshalStrict([]byte(spec), &watches))
-	r.StartPipeline(watches, r.receive)
+	r.StartAdapter(watches, r.receive)
 }
 
 func (r *rig) receive(_ context.Context, e event.Event) error {
@@ -112,5 +112,5 @@ func expectData[T any](r *rig, summary string, want T, options ...cmp.Option) ev
 
 func (r *rig) waitDoubtSaying(text string) {
 	r.T.Helper()
-	r.WaitStatus("doubt that says "+text, func(s watch.Status) bool { return s.Doubt != nil && strings.Contains(s.Doubt.Error(), text) })
+	r.WaitStatus("doubt that says "+text, func(s adapter.Status) bool { return s.Err != nil && strings.Contains(s.Err.Error(), text) })
 }

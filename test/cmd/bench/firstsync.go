@@ -11,7 +11,6 @@ import (
 
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 
-	"github.com/eventingconsul/eventing-consul/internal/backoff"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
@@ -60,13 +59,13 @@ func (b *bench) bigService(ctx context.Context, r *rig, c catalog) error {
 	if err != nil {
 		return err
 	}
-	backoff.Sleep(ctx, 10*time.Second)
+	sleep(ctx, 10*time.Second)
 	began := time.Now()
 	took, err := r.timeRegister(ctx, true, c.instance(0, c.instances))
 	if err != nil {
 		return err
 	}
-	backoff.Sleep(ctx, 6*time.Second) // Its repeats must write nothing.
+	sleep(ctx, 6*time.Second) // Its repeats must write nothing.
 	writes, err := r.istioWrites(began)
 	mu.Lock()
 	defer mu.Unlock()

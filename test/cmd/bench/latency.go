@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/consul/api"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/eventingconsul/eventing-consul/internal/backoff"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 )
 
@@ -29,7 +28,7 @@ func (r *rig) sampleChanges(ctx context.Context, quiet time.Duration, instance f
 				return r.timeRegister(ctx, false, instance(sample).WithStatus(api.HealthCritical))
 			}),
 		} {
-			backoff.Sleep(ctx, quiet)
+			sleep(ctx, quiet)
 			if err := measure(); err != nil {
 				return medians{}, err
 			}
@@ -58,7 +57,7 @@ func (b *bench) singleChanges(ctx context.Context, r *rig, c catalog, limit floa
 	if err := r.hearListeners(ctx, c); err != nil {
 		return 0, err
 	}
-	backoff.Sleep(ctx, 2*time.Second)
+	sleep(ctx, 2*time.Second)
 	eventsBefore, err := r.changeEvents(ctx)
 	if err != nil {
 		return 0, err
@@ -99,7 +98,7 @@ func (b *bench) plainHTTP(ctx context.Context, r *rig, c catalog) error {
 	if err := r.WaitReady(ctx, r.bridge.Source()); err != nil {
 		return err
 	}
-	backoff.Sleep(ctx, 3*time.Second)
+	sleep(ctx, 3*time.Second)
 	m, err := r.sampleChanges(ctx, 700*time.Millisecond, c.spare(2))
 	if err != nil {
 		return err

@@ -10,7 +10,6 @@ import (
 	"github.com/hashicorp/consul/api"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/eventingconsul/eventing-consul/internal/backoff"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 )
@@ -25,7 +24,7 @@ func (b *bench) churn(ctx context.Context, r *rig, c catalog, floor time.Duratio
 		churning, stop := context.WithCancel(ctx)
 		defer stop()
 		changes.Go(func() error {
-			for backoff.Sleep(churning, 700*time.Millisecond) {
+			for sleep(churning, 700*time.Millisecond) {
 				if err := into(&theirs, func() (time.Duration, error) { return r.timeByHand(ctx) })(); err != nil {
 					return err
 				}
@@ -70,7 +69,7 @@ func (b *bench) nodeFailure(ctx context.Context, r *rig, c catalog) error {
 	if _, err := r.timed(ctx, isRouted(true, instances...), func() error { return r.consul.Register(ctx, instances...) }); err != nil {
 		return err
 	}
-	backoff.Sleep(ctx, 6*time.Second)
+	sleep(ctx, 6*time.Second)
 	took, err := r.timed(ctx, isRouted(false, instances...), func() error { return r.consul.SetNodeStatus(ctx, node, api.HealthCritical) })
 	if err == nil {
 		b.table.add(c.String()+": a node with 200 instances fails", fmt.Sprintf("%d ms", took.Milliseconds()), "≤ 2 s", took <= 2*time.Second)
@@ -83,10 +82,10 @@ const restPeriod = time.Minute
 
 // measureRest covers a period in which nothing changes.
 func measureRest(ctx context.Context) (began time.Time, used usage, err error) {
-	backoff.Sleep(ctx, 12*time.Second) // for the last change's repeats, and its count in status
+	sleep(ctx, 12*time.Second) // for the last change's repeats, and its count in status
 	began = time.Now()
 	used, err = usedBy(func() error {
-		backoff.Sleep(ctx, restPeriod)
+		sleep(ctx, restPeriod)
 		return ctx.Err()
 	})
 	return began, used, err

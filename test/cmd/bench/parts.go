@@ -6,7 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/eventingconsul/eventing-consul/internal/sink/translate"
+	"github.com/eventingconsul/eventing-consul/pkg/sink"
 )
 
 var (
@@ -31,7 +31,7 @@ func (b *bench) syncThousand(ctx context.Context, r *rig) (err error) {
 	if b.thousand, err = r.sync(ctx, thousandServices); err != nil {
 		return err
 	}
-	ours := metav1.ListOptions{LabelSelector: translate.LabelSink}
+	ours := metav1.ListOptions{LabelSelector: sink.LabelSink}
 	hosts, err := r.istio.ServiceEntries(namespace).List(ctx, ours)
 	if err != nil {
 		return err

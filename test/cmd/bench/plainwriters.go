@@ -13,8 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
-	"github.com/eventingconsul/eventing-consul/internal/backoff"
-	"github.com/eventingconsul/eventing-consul/internal/sink/translate"
+	"github.com/eventingconsul/eventing-consul/pkg/sink"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 )
 
@@ -51,7 +50,7 @@ func (b *bench) plainWriters(ctx context.Context, r *rig) error {
 	if err := r.Patch(ctx, r.bridge.Sink(), "spec: {pods: {replicas: 0}}"); err != nil {
 		return err
 	}
-	backoff.Sleep(ctx, 5*time.Second)
+	sleep(ctx, 5*time.Second)
 	var plain time.Duration
 	used, err := usedBy(func() (err error) {
 		plain, err = r.timed(ctx, thousandServices.isSynced, write)
@@ -88,13 +87,13 @@ func (r *rig) clientOfSink(ctx context.Context) (istioclient.NetworkingV1Interfa
 // plainRemovals is the floor of a node's failure: an entry of each of 200 services, deleted by 16 writers.
 func (b *bench) plainRemovals(ctx context.Context, r *rig, client istioclient.NetworkingV1Interface) error {
 	entries := slices.CompactFunc(b.thousand.workloadEntries, func(a, b *istio.WorkloadEntry) bool {
-		return a.Labels[translate.LabelService] == b.Labels[translate.LabelService]
+		return a.Labels[sink.LabelService] == b.Labels[sink.LabelService]
 	})[:200]
 	instances := make([]consul.Instance, len(entries))
 	for i, entry := range entries {
-		instances[i] = consul.Instance{Service: entry.Labels[translate.LabelService], Address: entry.Spec.Address, Port: servicePort}
+		instances[i] = consul.Instance{Service: entry.Labels[sink.LabelService], Address: entry.Spec.Address, Port: servicePort}
 	}
-	backoff.Sleep(ctx, 5*time.Second)
+	sleep(ctx, 5*time.Second)
 	took, err := r.timed(ctx, isRouted(false, instances...), func() error {
 		var writers errgroup.Group
 		writers.SetLimit(16)

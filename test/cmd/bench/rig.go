@@ -158,3 +158,13 @@ func (r *rig) istioWrites(since time.Time) (int, error) {
 	writes, err := r.Writes(kube.WriteFilter{Since: since, Namespace: namespace, Resources: []string{"serviceentries", "workloadentries"}})
 	return len(writes), err
 }
+
+// sleep reports whether the context is still alive afterwards.
+func sleep(ctx context.Context, delay time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(delay):
+		return true
+	}
+}

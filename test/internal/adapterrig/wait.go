@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/eventingconsul/eventing-consul/internal/adapter/watch"
+	"github.com/eventingconsul/eventing-consul/pkg/adapter"
 	"github.com/eventingconsul/eventing-consul/test/internal/poll"
 )
 
@@ -27,11 +27,11 @@ func (r *Rig) Eventually(check func() error) {
 }
 
 // WaitStatus waits for a status of the watcher, which want describes.
-func (r *Rig) WaitStatus(want string, holds func(watch.Status) bool) {
+func (r *Rig) WaitStatus(want string, holds func(adapter.Status) bool) {
 	r.T.Helper()
 	r.Eventually(func() error {
-		if status := r.watcher.Status(); !holds(status) {
-			return fmt.Errorf("the watcher's status is %+v, want %s", status, want)
+		if status := r.adapter.Status(); !holds(status) {
+			return fmt.Errorf("the adapter's status is %+v, want %s", status, want)
 		}
 		return nil
 	})
@@ -40,5 +40,5 @@ func (r *Rig) WaitStatus(want string, holds func(watch.Status) bool) {
 // WaitNoDoubt waits until the watcher sees all of Consul.
 func (r *Rig) WaitNoDoubt() {
 	r.T.Helper()
-	r.WaitStatus("no doubt", func(s watch.Status) bool { return s.Doubt == nil })
+	r.WaitStatus("no doubt", func(s adapter.Status) bool { return s.Err == nil })
 }

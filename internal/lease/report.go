@@ -1,0 +1,55 @@
+package lease
+
+import (
+	"encoding/json"
+	"fmt"
+
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+)
+
+// ReportAnnotation is the key of the report on a Lease.
+const ReportAnnotation = "consul.knative.dev/report"
+
+// Report is how the leader tells the controller what it sees. It rides on the Lease, so it costs no write of its own
+// and the pod needs no right to write a status.
+type Report struct {
+	// Revision is that of the pod's template, so that an old pod's report isn't taken for a new one's.
+	Revision string `json:"revision"`
+	// Generation is the IstioSink's, which a sink follows without a restart.
+	Generation int64 `json:"generation,omitempty"`
+	// Starting means that the pod knows of no failure, but isn't at work yet.
+	Starting bool `json:"starting,omitempty"`
+	// Failure is why the pod can't do its work.
+	Failure Condition `json:"failure,omitzero"`
+	// Delivery is why an adapter's events fail, or a sink's are refused.
+	Delivery Condition `json:"delivery,omitzero"`
+
+	Totals     common.Totals        `json:"totals"`
+	Datacenter string               `json:"datacenter,omitempty"`
+	Sources    []sinks.SourceStatus `json:"sources,omitempty"`
+}
+
+// Condition is the reason and the message of a condition in a status. It is zero where all is well.
+type Condition struct {
+	Reason  string `json:"reason"`
+	Message string `json:"message"`
+}
+
+// NewCondition makes a condition of an error, cut to a length that suits a status.
+func NewCondition(reason string, err error) Condition {
+	return Condition{Reason: reason, Message: fmt.Sprintf("%.600s", err)}
+}
+
+// Encode gives the annotation's value.
+func (r Report) Encode() string {
+	encoded, _ := json.Marshal(r) // Plain data always encodes.
+	return string(encoded)
+}
+
+// ReadReport reads the report among a Lease's annotations. It is false where there is none to read.
+func ReadReport(annotations map[string]string) (Report, bool) {
+	var r Report
+	err := json.Unmarshal([]byte(annotations[ReportAnnotation]), &r)
+	return r, err == nil
+}

@@ -1,0 +1,43 @@
+package program
+
+// The variables of both the adapter and the sink. The first two are named as in Knative's adapters.
+const (
+	EnvNamespace = "NAMESPACE"
+	EnvName      = "NAME"
+	EnvPodName   = "POD_NAME"
+	EnvPodIP     = "POD_IP"
+	EnvLease     = "LEASE_NAME"
+	EnvRevision  = "REVISION"
+)
+
+// The variables of the adapter alone.
+const (
+	// EnvWatches holds a ConsulSource's spec, without its sink, as JSON or YAML.
+	EnvWatches = "CONSUL_SOURCE_SPEC"
+	// EnvSigningKeys is a folder in which each file is a key.
+	EnvSigningKeys = "SIGNING_KEYS_DIR"
+	// EnvSecrets is a folder with one folder for each Secret that the spec names.
+	EnvSecrets = "SECRETS_DIR"
+)
+
+// EnvSourceKeys is the sink's alone: a JSON object that gives each source's folder of keys, by namespace/name.
+const EnvSourceKeys = "SOURCE_KEYS_DIRS"
+
+// The variables that tell the adapter where and how to send.
+const (
+	EnvSink      = "K_SINK"
+	EnvOverrides = "K_CE_OVERRIDES"
+	EnvCACerts   = "K_CA_CERTS"
+	EnvAudience  = "K_AUDIENCE"
+	EnvTimeout   = "K_SINK_TIMEOUT"
+	// EnvTrustBundle is a file of further certificates to trust.
+	EnvTrustBundle = "TRUST_BUNDLE_FILE"
+	// EnvTokenFile is a file with a ServiceAccount token for the audience.
+	EnvTokenFile = "OIDC_TOKEN_FILE"
+)
+
+// The variables that configure telemetry.
+const (
+	EnvLogging       = "K_LOGGING_CONFIG"
+	EnvObservability = "K_OBSERVABILITY_CONFIG"
+)

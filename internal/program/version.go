@@ -1,0 +1,28 @@
+package program
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"runtime/debug"
+)
+
+// release is set by the linker in a release build.
+var release string
+
+// Version gives the release, or else the module version that the Go tool recorded.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && release == "" {
+		return info.Main.Version
+	}
+	return release
+}
+
+// AddVersionFlag adds --version to the program's flags.
+func AddVersionFlag() {
+	flag.BoolFunc("version", "print the version and exit", func(string) error {
+		fmt.Println(Version())
+		os.Exit(0)
+		return nil
+	})
+}

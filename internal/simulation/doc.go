@@ -1,8 +1,0 @@
-// Package simulation tests the bridge's promises under faults. It has tests only.
-//
-// The real outbox, wire format and sink core run against models of Consul, the Broker and the API server,
-// on a fake clock. A seed decides everything that happens, so a failure can be replayed:
-//
-//	go test ./internal/simulation -run TestPromises -seeds 20000
-//	go test ./internal/simulation -run TestPromises -seed 7 -v
-package simulation

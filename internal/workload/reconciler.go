@@ -1,0 +1,84 @@
+package workload
+
+import (
+	"context"
+	"fmt"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/informers"
+	"k8s.io/client-go/kubernetes"
+	appslisters "k8s.io/client-go/listers/apps/v1"
+	kubeclient "knative.dev/pkg/client/injection/kube/client"
+	"knative.dev/pkg/kmap"
+)
+
+// annotationAccount makes a new ServiceAccount roll the pods, whose tokens went with the old one.
+const annotationAccount = "consul.knative.dev/service-account-uid"
+
+// Reconciler keeps the workloads of one component as they should be.
+type Reconciler struct {
+	Client kubernetes.Interface
+	// Informers see only the objects that the controller made for this component.
+	Informers informers.SharedInformerFactory
+	telemetry telemetryConfig
+}
+
+// NewReconciler makes a reconciler, which needs Start.
+func NewReconciler(ctx context.Context, component string) *Reconciler {
+	client := kubeclient.Get(ctx)
+	return &Reconciler{Client: client, Informers: informers.NewSharedInformerFactoryWithOptions(client, 0,
+		informers.WithTweakListOptions(func(options *metav1.ListOptions) {
+			options.LabelSelector = labels.Set{labelApp: app, labelComponent: component}.String()
+		}),
+	)}
+}
+
+// Reconcile creates or repairs the objects that every workload has.
+func (r *Reconciler) Reconcile(ctx context.Context, w Workload) (State, error) {
+	namespace := w.Owner.GetObjectMeta().GetNamespace()
+	core, rbac := r.Informers.Core().V1(), r.Informers.Rbac().V1()
+	account, err := Ensure(ctx, core.ServiceAccounts().Lister().ServiceAccounts(namespace), r.Client.CoreV1().ServiceAccounts(namespace),
+		w.serviceAccount(), nil)
+	if err != nil {
+		return State{}, fmt.Errorf("the ServiceAccount: %w", err)
+	}
+	w.Annotations = kmap.Union(w.Annotations, map[string]string{annotationAccount: string(account.UID)})
+	if _, err := Ensure(ctx, rbac.Roles().Lister().Roles(namespace), r.Client.RbacV1().Roles(namespace),
+		w.role(), func(have, want *rbacv1.Role) { have.Rules = want.Rules }); err != nil {
+		return State{}, fmt.Errorf("the Role: %w", err)
+	}
+	if _, err := Ensure(ctx, rbac.RoleBindings().Lister().RoleBindings(namespace), r.Client.RbacV1().RoleBindings(namespace),
+		w.roleBinding(), func(have, want *rbacv1.RoleBinding) { have.Subjects = want.Subjects }); err != nil {
+		return State{}, fmt.Errorf("the RoleBinding: %w", err)
+	}
+	lease, err := Ensure(ctx, r.Informers.Coordination().V1().Leases().Lister().Leases(namespace), r.Client.CoordinationV1().Leases(namespace),
+		w.lease(), nil)
+	if err != nil {
+		return State{}, fmt.Errorf("the Lease: %w", err)
+	}
+	deployment, err := Ensure(ctx, r.deployments().Deployments(namespace), r.Client.AppsV1().Deployments(namespace),
+		w.Deployment(r.telemetry.env()), repairDeployment)
+	if err != nil {
+		return State{}, fmt.Errorf("the Deployment: %w", err)
+	}
+	return State{deployment: deployment, lease: lease}, nil
+}
+
+// ScaleToZero stops a workload's pods, if it has any. Its Lease and all else stay.
+func (r *Reconciler) ScaleToZero(ctx context.Context, w Workload) error {
+	namespace := w.Owner.GetObjectMeta().GetNamespace()
+	have, err := r.deployments().Deployments(namespace).Get(w.Name())
+	if err != nil || *have.Spec.Replicas == 0 || !metav1.IsControlledBy(have, w.Owner.GetObjectMeta()) {
+		return nil //nolint:nilerr // A lister fails only where there is none.
+	}
+	stopped := have.DeepCopy()
+	stopped.Spec.Replicas = new(int32(0))
+	_, err = r.Client.AppsV1().Deployments(namespace).Update(ctx, stopped, metav1.UpdateOptions{})
+	return err
+}
+
+func (r *Reconciler) deployments() appslisters.DeploymentLister {
+	return r.Informers.Apps().V1().Deployments().Lister()
+}

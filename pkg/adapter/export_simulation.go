@@ -1,0 +1,18 @@
+//go:build simulation
+
+package adapter
+
+import (
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/outbox"
+)
+
+// The simulation drives the outbox and the sink's pipeline together, and Go lets no package import the internals
+// of both. These names exist only under its build tag, so they are no part of the API.
+type (
+	Outbox       = outbox.Outbox
+	OutboxConfig = outbox.Config
+	Message      = outbox.Message
+)
+
+// NewOutbox starts an empty outbox.
+var NewOutbox = outbox.New

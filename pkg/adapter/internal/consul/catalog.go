@@ -1,0 +1,167 @@
+package consul
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/consul/api"
+
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+// Listed is a service in the catalog's list.
+type Listed struct {
+	// Spelling is a name that it is registered under. Look-ups ignore case, but ACL rules don't.
+	Spelling string
+	// Tags are those of all its instances, sorted.
+	Tags []string
+}
+
+// Services lists the catalog, by lower-cased name. It fails where the list is empty: a datacenter
+// always has the service "consul", and Consul answers a lack of permission with an empty list.
+func (c *Conn) Services(ctx context.Context, query Query) (Reply[map[string]Listed], error) {
+	reply, err := get[map[string][]string](ctx, c, "/v1/catalog/services", query)
+	if err == nil && len(reply.Value) == 0 {
+		err = errorf(ReasonCatalogEmpty, "Consul lists no service, not even its own: the token is missing or lacks service:read")
+	}
+	services := make(map[string]Listed, len(reply.Value))
+	for spelling, tags := range reply.Value {
+		name := strings.ToLower(spelling)
+		other := services[name]
+		services[name] = Listed{Spelling: max(spelling, other.Spelling), Tags: sortedSet(append(tags, other.Tags...))}
+	}
+	return Reply[map[string]Listed]{Value: services, Index: reply.Index}, err
+}
+
+// Instances reads a service's instances with their health, sorted by node and ID.
+func (c *Conn) Instances(ctx context.Context, service string, query Query) (Reply[[]events.Instance], error) {
+	reply, err := get[[]healthEntry](ctx, c, "/v1/health/service/"+service, query)
+	instances := make([]events.Instance, len(reply.Value))
+	for i, entry := range reply.Value {
+		instances[i] = entry.instance()
+	}
+	slices.SortFunc(instances, events.CompareInstances)
+	return Reply[[]events.Instance]{Value: instances, Index: reply.Index}, err
+}
+
+// InstancesIndex gives the index that Instances would. With a filter that matches nothing it costs Consul half as much.
+func (c *Conn) InstancesIndex(ctx context.Context, service string) (uint64, error) {
+	reply, err := c.Instances(ctx, service, Query{Filter: `Node.Node == ""`, stale: true})
+	return reply.Index, err
+}
+
+// Nodes reads the nodes, by name.
+func (c *Conn) Nodes(ctx context.Context, query Query) (Reply[map[string]events.Node], error) {
+	reply, err := get[[]node](ctx, c, "/v1/catalog/nodes", query)
+	nodes := make(map[string]events.Node, len(reply.Value))
+	for _, n := range reply.Value {
+		nodes[n.Node] = n.node()
+	}
+	return Reply[map[string]events.Node]{Value: nodes, Index: reply.Index}, err
+}
+
+// CheckKey names a check.
+type CheckKey struct{ Node, ID string }
+
+// Check is a health check, without its output.
+type Check struct {
+	Name string
+	// Service is lower-cased, and empty for a node's own check.
+	Service, ServiceID string
+	Health             events.Health
+}
+
+// Checks reads the health checks.
+func (c *Conn) Checks(ctx context.Context, query Query) (Reply[map[CheckKey]Check], error) {
+	reply, err := get[[]struct {
+		check
+		Node, Name, ServiceName, ServiceID string
+	}](ctx, c, "/v1/health/state/any", query)
+	checks := make(map[CheckKey]Check, len(reply.Value))
+	for _, raw := range reply.Value {
+		checks[CheckKey{raw.Node, raw.CheckID}] = Check{
+			Name: raw.Name, Service: strings.ToLower(raw.ServiceName), ServiceID: raw.ServiceID, Health: raw.health(),
+		}
+	}
+	return Reply[map[CheckKey]Check]{Value: checks, Index: reply.Index}, err
+}
+
+type healthEntry struct {
+	Node    node
+	Service struct {
+		ID, Kind, Address string
+		Port              int
+		Ports             []api.ServicePort
+		Tags              []string
+		Meta              map[string]string
+		TaggedAddresses   map[string]events.Address
+		Weights           *events.Weights
+		Locality          events.Locality
+	}
+	Checks []check
+}
+
+type node struct {
+	Node, Address         string
+	TaggedAddresses, Meta map[string]string
+	Locality              events.Locality
+}
+
+type check struct{ CheckID, Status string }
+
+func (n node) node() events.Node {
+	return events.Node{Name: n.Node, Address: n.Address, TaggedAddresses: nilIfEmpty(n.TaggedAddresses), Meta: nilIfEmpty(n.Meta)}
+}
+
+func (e healthEntry) instance() events.Instance {
+	service := e.Service
+	instance := events.Instance{
+		ID: service.ID, Node: e.Node.node(), Kind: service.Kind, Address: service.Address, Port: service.Port,
+		Tags: sortedSet(service.Tags), Meta: nilIfEmpty(service.Meta), TaggedAddresses: nilIfEmpty(service.TaggedAddresses),
+		Weights:  *cmp.Or(service.Weights, &events.Weights{Passing: 1, Warning: 1}),
+		Locality: cmp.Or(service.Locality, e.Node.Locality),
+		Health:   events.Passing,
+	}
+	for _, port := range service.Ports {
+		if instance.Ports == nil {
+			instance.Ports = map[string]int{}
+		}
+		if instance.Ports[port.Name] = port.Port; port.Default && service.Port == 0 {
+			instance.Port = port.Port
+		}
+	}
+	for _, c := range e.Checks {
+		if health := c.health(); slices.Index(fromBestToWorst, health) > slices.Index(fromBestToWorst, instance.Health) {
+			instance.Health = health
+		}
+	}
+	return instance
+}
+
+var fromBestToWorst = []events.Health{events.Passing, events.Warning, events.Critical, events.Maintenance}
+
+// health takes a status that Consul accepts but doesn't know for critical.
+func (c check) health() events.Health {
+	switch status := events.Health(c.Status); {
+	case c.CheckID == api.NodeMaint || strings.HasPrefix(c.CheckID, api.ServiceMaintPrefix):
+		return events.Maintenance
+	case slices.Contains(fromBestToWorst, status):
+		return status
+	}
+	return events.Critical
+}
+
+func sortedSet(tags []string) []string {
+	slices.Sort(tags)
+	return slices.Compact(tags)
+}
+
+// nilIfEmpty saves the memory of an empty map in each of many instances.
+func nilIfEmpty[V string | events.Address](entries map[string]V) map[string]V {
+	if len(entries) == 0 {
+		return nil
+	}
+	return entries
+}

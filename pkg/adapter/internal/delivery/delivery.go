@@ -1,0 +1,147 @@
+// Package delivery sends events as Knative's variables say. It stands where knative.dev/eventing's
+// adapter package would, and is all that would change if that were used.
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	cloudevents "github.com/cloudevents/sdk-go/v2"
+	"github.com/cloudevents/sdk-go/v2/binding"
+	"github.com/cloudevents/sdk-go/v2/event"
+	cehttp "github.com/cloudevents/sdk-go/v2/protocol/http"
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/propagation"
+	"k8s.io/client-go/transport"
+	duckv1 "knative.dev/pkg/apis/duck/v1"
+
+	"github.com/eventingconsul/eventing-consul/internal/program"
+)
+
+// defaultTokenFile is where a SinkBinding or a ContainerSource mounts the token.
+const defaultTokenFile = "/oidc/token"
+
+// defaultTimeout is short, since a Broker answers only when its slowest subscriber has.
+const defaultTimeout = 3 * time.Second
+
+// Sender posts events to one sink.
+type Sender struct {
+	protocol   *cehttp.Protocol
+	timeout    time.Duration
+	extensions map[string]string
+}
+
+// FromEnv makes the sender that the variables describe.
+func FromEnv() (*Sender, error) {
+	sink := strings.TrimSpace(os.Getenv(program.EnvSink))
+	if sink != "" && !strings.Contains(sink, "://") {
+		sink = "http://" + sink
+	}
+	target, err := url.Parse(sink)
+	if err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" {
+		return nil, fmt.Errorf("%s must be the http or https URL to send events to", program.EnvSink)
+	}
+	sender := &Sender{timeout: defaultTimeout}
+	if text := strings.TrimSpace(os.Getenv(program.EnvTimeout)); text != "" {
+		seconds, err := strconv.Atoi(text)
+		if err != nil {
+			return nil, fmt.Errorf("%s must be a number of seconds, not %q", program.EnvTimeout, text)
+		}
+		if seconds > 0 {
+			sender.timeout = time.Duration(seconds) * time.Second
+		}
+	}
+	if text := os.Getenv(program.EnvOverrides); text != "" {
+		var overrides duckv1.CloudEventOverrides
+		if err := json.Unmarshal([]byte(text), &overrides); err != nil {
+			return nil, fmt.Errorf("%s: %w", program.EnvOverrides, err)
+		}
+		if err := program.CheckOverrides(overrides); err != nil {
+			return nil, fmt.Errorf("%s: %w", program.EnvOverrides, err)
+		}
+		sender.extensions = overrides.Extensions
+	}
+	roundTripper, err := newRoundTripper()
+	if err != nil {
+		return nil, err
+	}
+	sender.protocol, err = cehttp.New(cehttp.WithTarget(target.String()), cehttp.WithClient(http.Client{
+		Transport: roundTripper,
+		// A redirected POST turns into a GET, whose 200 would pass for a delivery.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}))
+	return sender, err
+}
+
+func newRoundTripper() (http.RoundTripper, error) {
+	roots, err := x509.SystemCertPool()
+	if err != nil {
+		return nil, fmt.Errorf("reading the system's certificates: %w", err)
+	}
+	if certificates := os.Getenv(program.EnvCACerts); certificates != "" && !roots.AppendCertsFromPEM([]byte(certificates)) {
+		return nil, fmt.Errorf("%s holds no PEM certificate", program.EnvCACerts)
+	}
+	if file := os.Getenv(program.EnvTrustBundle); file != "" {
+		bundle, err := os.ReadFile(file)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", program.EnvTrustBundle, err)
+		}
+		roots.AppendCertsFromPEM(bundle) // A broken bundle is the cluster's, and must not stop a source that doesn't need it.
+	}
+	base := &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		TLSClientConfig:     &tls.Config{RootCAs: roots},
+		ForceAttemptHTTP2:   true,
+		MaxIdleConnsPerHost: 64,
+		IdleConnTimeout:     30 * time.Second,
+	}
+	if os.Getenv(program.EnvAudience) == "" {
+		return base, nil
+	}
+	withToken, err := transport.NewBearerAuthWithRefreshRoundTripper("", cmp.Or(os.Getenv(program.EnvTokenFile), defaultTokenFile), base)
+	if err != nil {
+		return nil, fmt.Errorf("%s is set, so a token is needed: %w", program.EnvAudience, err)
+	}
+	return withToken, nil
+}
+
+// Send posts one event, once. Its error reads the same for as long as the cause lasts.
+func (s *Sender) Send(ctx context.Context, e event.Event) error {
+	ctx, cancel := context.WithTimeout(ctx, s.timeout)
+	defer cancel()
+	for name, value := range s.extensions {
+		e.SetExtension(name, value)
+	}
+	trace := http.Header{}
+	otel.GetTextMapPropagator().Inject(ctx, propagation.HeaderCarrier(trace))
+	result := s.protocol.Send(cehttp.WithCustomHeader(ctx, trace), binding.ToMessage(&e))
+
+	answer, answered := errors.AsType[*cehttp.Result](result)
+	request, isRequest := errors.AsType[*url.Error](result)
+	socket, isSocket := errors.AsType[*net.OpError](result)
+	switch {
+	case cloudevents.IsACK(result):
+		return nil
+	case answered:
+		return fmt.Errorf("the sink answers %d %s", answer.StatusCode, http.StatusText(answer.StatusCode))
+	case ctx.Err() != nil:
+		return fmt.Errorf("the sink doesn't answer within %s", s.timeout)
+	case isSocket:
+		result = socket.Err
+	case isRequest:
+		result = request.Err // The rest is the URL, whose query may be a secret.
+	}
+	return fmt.Errorf("the sink can't be reached: %w", result)
+}

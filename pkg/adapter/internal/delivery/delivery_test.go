@@ -1,0 +1,52 @@
+package delivery
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+
+	"github.com/eventingconsul/eventing-consul/internal/program"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+func TestSendTellsWhatWentWrong(t *testing.T) {
+	for name, c := range map[string]struct {
+		answer http.HandlerFunc
+		want   string
+	}{
+		"accepted":  {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusAccepted) }, ""},
+		"with text": {func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok") }, ""},
+		"refused":   {func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "no", http.StatusBadGateway) }, "the sink answers 502 Bad Gateway"},
+		"redirect":  {func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/login", http.StatusFound) }, "the sink answers 302 Found"},
+		"hangs up": {func(_ http.ResponseWriter, r *http.Request) {
+			_, _ = io.Copy(io.Discard, r.Body)
+			panic(http.ErrAbortHandler)
+		}, "the sink can't be reached: EOF"},
+		"silent": {func(_ http.ResponseWriter, r *http.Request) {
+			_, _ = io.Copy(io.Discard, r.Body)
+			<-r.Context().Done()
+		}, "the sink doesn't answer within 1s"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			sink := httptest.NewServer(c.answer)
+			defer sink.Close()
+			t.Setenv(program.EnvSink, " "+sink.Listener.Addr().String()+"/hook?key=secret\n")
+			t.Setenv(program.EnvTimeout, "60")
+			if name == "silent" {
+				t.Setenv(program.EnvTimeout, "1")
+			}
+			sender, err := FromEnv()
+			if err != nil {
+				t.Fatal(err)
+			}
+			got := ""
+			if err := sender.Send(t.Context(), events.Envelope{Type: events.TypeKeyPut, Source: "/test"}.Wrap(nil, []byte("{}"))[0]); err != nil {
+				got = err.Error()
+			}
+			if got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}

@@ -1,0 +1,197 @@
+// Package outbox decides which event to send next: changes at once, then their retries and resyncs,
+// and listings. It takes the time as an argument and does no I/O.
+package outbox
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+// Config is what an Outbox needs to know.
+type Config struct {
+	// Filter is the hash of the source's selection.
+	Filter string
+	Resync time.Duration
+	// Floor is above every sequence that an earlier adapter used.
+	Floor events.Sequence
+	// Random gives fractions from 0 to 1, for jitter.
+	Random func() float64
+}
+
+// Outbox is the adapter's memory of what it knows and what it has yet to say. It isn't safe for concurrent use.
+type Outbox struct {
+	config   Config
+	origin   events.Origin
+	sequence events.Sequence
+
+	services map[string]*service
+	// size counts the services that are selected, as far as is known.
+	size int
+	// listed is false before the first list, and again while Consul is unreadable.
+	listed, everListed bool
+
+	queues        [queueCount]queue
+	timeline      timeline
+	rounds        rounds
+	notifications notificationLoad
+	dropped       int
+}
+
+// service is what is known of one service.
+type service struct {
+	name       string
+	instances  []events.Instance
+	oversized  int
+	listed     bool // in Consul's catalog
+	read       bool // at least once
+	unreadable bool // since it was last read
+	// preexisting means that it was there at the start, so its first state is no news.
+	preexisting bool
+
+	// change is the newest change, until it is delivered. It was found by comparing with before.
+	change *Message
+	before []events.Instance
+	// resends counts the resyncs that the newest change is still due.
+	resends      int
+	resyncQueued bool
+}
+
+func (s *service) exists() bool { return len(s.instances) > 0 || s.oversized > 0 }
+
+func (s *service) isSelected() bool { return s.listed && (!s.read || s.exists()) }
+
+// New starts an empty outbox.
+func New(config Config) *Outbox {
+	return &Outbox{config: config, sequence: config.Floor, services: map[string]*service{}}
+}
+
+// SetOrigin says where the events come from. Call it before anything is observed.
+func (o *Outbox) SetOrigin(origin events.Origin) { o.origin = origin }
+
+// List takes the selected names from Consul's catalog, and lets resyncs and listings go out.
+// A service that it lacks stays until Observe says that it is gone.
+func (o *Outbox) List(now time.Time, names sets.Set[string]) {
+	for name := range names {
+		if o.services[name] == nil {
+			o.services[name] = &service{name: name, preexisting: !o.everListed}
+		}
+	}
+	for _, s := range o.services {
+		o.recount(s, func() { s.listed = names.Has(s.name) })
+		o.forgetIfDone(s)
+	}
+	if !o.everListed {
+		o.rounds = newRounds(now, o.config.Resync)
+	}
+	o.listed, o.everListed = true, true
+}
+
+// Suspend stops resyncs and listings until the next List, and each service's until it is observed again.
+// A resync says "this is so now", which can't be said while Consul is unreadable.
+func (o *Outbox) Suspend() {
+	o.listed = false
+	for _, s := range o.services {
+		s.unreadable = true
+	}
+}
+
+// MarkUnreadable stops one service's resyncs until it is observed again. Listings keep naming it.
+func (o *Outbox) MarkUnreadable(name string) {
+	if s := o.services[name]; s != nil {
+		s.unreadable = true
+	}
+}
+
+// Observe takes a service's state, with its instances sorted. With none, the service is gone.
+func (o *Outbox) Observe(now time.Time, name string, instances []events.Instance, oversized int) {
+	s := o.services[name]
+	if s == nil {
+		s = &service{name: name}
+		o.services[name] = s
+	}
+	previous, wasRead := s.instances, s.read
+	changed := oversized != s.oversized || !slices.EqualFunc(previous, instances, events.Instance.Equal)
+	o.recount(s, func() { s.instances, s.oversized, s.read, s.unreadable = instances, oversized, true, false })
+	switch {
+	case changed && !wasRead && s.preexisting:
+		o.queueResync(s)
+	case changed:
+		o.queueChange(now, s, previous)
+	}
+	o.forgetIfDone(s)
+}
+
+// recount keeps the count of selected services true across a change.
+func (o *Outbox) recount(s *service, change func()) {
+	if s.isSelected() {
+		o.size--
+	}
+	change()
+	if s.isSelected() {
+		o.size++
+	}
+}
+
+func (o *Outbox) forgetIfDone(s *service) {
+	if !s.listed && !s.exists() && s.change == nil && s.resends == 0 && !s.resyncQueued && o.services[s.name] == s {
+		delete(o.services, s.name)
+	}
+}
+
+// existing names the services that have instances, as far as subscribers were told.
+func (o *Outbox) existing() []string {
+	return o.names(func(s *service) bool { return s.exists() })
+}
+
+func (o *Outbox) names(keep func(*service) bool) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(o.services)), func(name string) bool { return !keep(o.services[name]) })
+}
+
+// Reserve gives a floor for the next adapter, whose clock may be behind: no sequence reaches it for that long.
+func (o *Outbox) Reserve(now time.Time, period time.Duration) events.Sequence {
+	const mostEvents = 1_000_000 // while the sequence is ahead of the clock, and grows by one each
+	return o.sequence.Next(now.Add(period)) + mostEvents
+}
+
+// Stats is a count of what the outbox holds.
+type Stats struct {
+	Services, Instances int
+	// Unread counts the listed services that haven't been tried yet.
+	Unread int
+	// Oversized counts the instances that are too big for an event, by service.
+	Oversized map[string]int
+	// Undelivered counts the changes that no sink has acknowledged yet.
+	Undelivered int
+}
+
+// Stats counts.
+func (o *Outbox) Stats() Stats {
+	stats := Stats{Oversized: map[string]int{}, Undelivered: o.notifications.count}
+	for _, s := range o.services {
+		if s.exists() {
+			stats.Services++
+			stats.Instances += len(s.instances)
+		}
+		if s.oversized > 0 {
+			stats.Oversized[s.name] = s.oversized
+		}
+		if !s.read && !s.unreadable {
+			stats.Unread++
+		}
+		if s.change != nil {
+			stats.Undelivered++
+		}
+	}
+	return stats
+}
+
+// TakeDropped gives the number of changes given up on since the last call.
+func (o *Outbox) TakeDropped() (dropped int) {
+	dropped, o.dropped = o.dropped, 0
+	return dropped
+}

@@ -1,0 +1,113 @@
+package outbox
+
+import (
+	"slices"
+	"time"
+)
+
+// A Broker may lose an event and still say 202, so everything is said again without being asked for.
+var (
+	// resendDelays are when a change is sent again.
+	resendDelays = []time.Duration{time.Second, 5 * time.Second}
+	// earlyPeriods are those of the first rounds, when the Trigger may not be ready yet.
+	earlyPeriods = []time.Duration{time.Second, 2 * time.Second, 5 * time.Second, 15 * time.Second}
+)
+
+// minResyncGap stretches a round of many services, to stay under 100 resyncs a second.
+const minResyncGap = 10*time.Millisecond + 100*time.Microsecond
+
+// rounds resends each service once a period, spread evenly over it, and sends a listing each period.
+type rounds struct {
+	resync                  time.Duration
+	listings, begun         int
+	nextListing, nextResync time.Time
+	remaining               []string
+	gap                     time.Duration
+}
+
+func newRounds(now time.Time, resync time.Duration) rounds {
+	// The first round is the one that reading each service brings about.
+	r := rounds{resync: resync, nextListing: now, begun: 1}
+	r.nextResync = now.Add(r.period(0))
+	return r
+}
+
+func (r *rounds) period(round int) time.Duration {
+	if round < len(earlyPeriods) {
+		return min(earlyPeriods[round], r.resync)
+	}
+	return r.resync
+}
+
+func (o *Outbox) advanceRounds(now time.Time) {
+	r := &o.rounds
+	if !o.listed {
+		return
+	}
+	if !now.Before(r.nextListing) {
+		if listings := &o.queues[listingQueue]; len(listings.waiting) == 0 {
+			listings.push(&Message{})
+		}
+		r.nextListing = now.Add(r.period(r.listings))
+		r.listings++
+	}
+	// A small delay is made up for, so that a round keeps its length. A long one is not, or a burst would follow.
+	if now.Sub(r.nextResync) > time.Second {
+		r.nextResync = now
+	}
+	for !now.Before(r.nextResync) {
+		if len(r.remaining) == 0 {
+			r.remaining = o.existing()
+			r.gap = max(r.period(r.begun)/time.Duration(max(len(r.remaining), 1)), minResyncGap)
+			r.begun++
+		}
+		if len(r.remaining) > 0 {
+			if s := o.services[r.remaining[0]]; s != nil {
+				o.queueResync(s)
+			}
+			r.remaining = r.remaining[1:]
+		}
+		r.nextResync = r.nextResync.Add(r.gap)
+	}
+}
+
+func (o *Outbox) queueResync(s *service) {
+	if !s.resyncQueued {
+		s.resyncQueued = true
+		o.queues[resyncQueue].push(&Message{of: s})
+	}
+}
+
+func (o *Outbox) fireTimers(now time.Time) {
+	for len(o.timeline) > 0 && !now.Before(o.timeline[0].at) {
+		due := o.timeline[0]
+		o.timeline[0], o.timeline = timer{}, o.timeline[1:]
+		if due.retry != nil {
+			o.queues[retryQueue].push(due.retry)
+			continue
+		}
+		due.service.resends--
+		o.queueResync(due.service)
+	}
+}
+
+// timer is a retry, or else a resend of the service's last change.
+type timer struct {
+	at      time.Time
+	service *service
+	retry   *Message
+}
+
+// timeline is sorted by time.
+type timeline []timer
+
+func (t *timeline) add(next timer) {
+	at, _ := slices.BinarySearchFunc(*t, next.at.Add(1), func(other timer, at time.Time) int { return other.at.Compare(at) })
+	*t = slices.Insert(*t, at, next)
+}
+
+func (t *timeline) cancel(s *service) {
+	if s.resends > 0 || s.change != nil && s.change.failures > 0 {
+		*t = slices.DeleteFunc(*t, func(other timer) bool { return other.service == s })
+	}
+}

@@ -1,0 +1,91 @@
+package watch
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
+	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+// Service is one service, as it was at one reading.
+type Service struct {
+	Instances []events.Instance
+	Oversized int
+	// Unselected are the instances that the source leaves out. They are read only where one service was asked for.
+	Unselected []events.Instance
+	// Err is why its instances can't be seen, which is not to say that it has none.
+	Err error
+}
+
+// Read reads once the services that a watcher would follow, or only the one named. It reads as a watcher's first pass does.
+func Read(ctx context.Context, config consul.Config, watches sources.Watches, only string) (events.Origin, map[string]Service, error) {
+	conn, err := consul.Connect(ctx, config)
+	if err != nil {
+		return events.Origin{}, nil, err
+	}
+	defer conn.Close()
+	list, err := conn.Services(ctx, consul.Query{})
+	if err != nil {
+		return events.Origin{}, nil, err
+	}
+	selection, services := Select(watches.Services), map[string]Service{}
+	var mu sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(readers)
+	for name, listed := range list.Value {
+		selected := *watches.Services.Enabled && selection.HasService(name, listed)
+		if wanted := name == only || only == "" && selected; !wanted {
+			continue
+		}
+		group.Go(func() error {
+			service, err := readOnce(ctx, oneReading{conn, name, listed.Spelling}, selection, selected, only != "")
+			if reason := consul.ReasonOf(err); reason == consul.ReasonUnreadable || reason == consul.ReasonInstancesHidden {
+				service.Err, err = err, nil
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			services[name] = service
+			return err
+		})
+	}
+	return conn.Origin, services, group.Wait()
+}
+
+func readOnce(ctx context.Context, from oneReading, selection Selection, selected, withUnselected bool) (service Service, err error) {
+	reply, err := readSurely(ctx, from, from.name, selection.Filter)
+	if err != nil {
+		return Service{}, err
+	}
+	if selected {
+		service.Instances, service.Oversized = selection.Instances(reply.Value)
+	}
+	if withUnselected {
+		reply, err = from.read(ctx, "")
+		service.Unselected = slices.DeleteFunc(reply.Value, func(instance events.Instance) bool {
+			_, found := slices.BinarySearchFunc(service.Instances, instance, events.CompareInstances)
+			return found
+		})
+	}
+	return service, err
+}
+
+// oneReading is a serviceReader with no watches.
+type oneReading struct {
+	conn           *consul.Conn
+	name, spelling string
+}
+
+func (r oneReading) read(ctx context.Context, filter string) (instancesReply, error) {
+	return r.conn.Instances(ctx, r.spelling, consul.Query{Filter: filter})
+}
+
+func (r oneReading) isStillListed(ctx context.Context) (bool, error) {
+	list, err := r.conn.Services(ctx, consul.Query{})
+	_, listed := list.Value[r.name]
+	return listed, err
+}

@@ -1,0 +1,93 @@
+package watch
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/outbox"
+	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+func checkWatch(spec sources.CheckWatch) resourceWatch {
+	spelt := spellings{}
+	return &tableWatch[consul.CheckKey, consul.Check]{
+		name: "checks",
+		read: func(conn *consul.Conn) reader[consul.CheckKey, consul.Check] {
+			return func(ctx context.Context, query consul.Query) (consul.Reply[map[consul.CheckKey]consul.Check], error) {
+				reply, err := conn.Checks(ctx, query)
+				if err == nil {
+					err = spelt.learn(ctx, conn, reply.Value)
+				}
+				return reply, err
+			}
+		},
+		confirm: func(ctx context.Context, conn *consul.Conn, gone map[consul.CheckKey]consul.Check, remaining int) error {
+			if remaining == 0 { // Every agent has a check of its own.
+				return errNoNodes
+			}
+			if len(gone) == 0 {
+				return nil
+			}
+			// Without service:read the services' checks vanish, and so does the list of services.
+			if _, err := conn.Services(ctx, consul.Query{}); err != nil {
+				return err
+			}
+			nodes, services := sets.New[string](), sets.New[string]()
+			for key, check := range gone {
+				nodes.Insert(key.Node)
+				services.Insert(spelt[check.Service])
+			}
+			return cmp.Or(conn.ConfirmReadable(ctx, consul.NodeResource, nodes), conn.ConfirmReadable(ctx, consul.ServiceResource, services.Delete("")))
+		},
+		diff: func(origin events.Origin, before, after map[consul.CheckKey]consul.Check) []outbox.Notification {
+			return diffChecks(origin, before, after, spec)
+		},
+	}
+}
+
+// spellings holds each service's name as it was registered, since ACL rules mind the case.
+type spellings map[string]string
+
+func (s spellings) learn(ctx context.Context, conn *consul.Conn, checks map[consul.CheckKey]consul.Check) error {
+	unknown := sets.New[string]()
+	for _, check := range checks {
+		if check.Service != "" && s[check.Service] == "" {
+			unknown.Insert(check.Service)
+		}
+	}
+	if unknown.Len() == 0 {
+		return nil
+	}
+	listed, err := conn.Services(ctx, consul.Query{})
+	if err != nil {
+		return err
+	}
+	for name := range unknown {
+		s[name] = cmp.Or(listed.Value[name].Spelling, name)
+	}
+	return nil
+}
+
+func diffChecks(origin events.Origin, before, after map[consul.CheckKey]consul.Check, spec sources.CheckWatch) (notifications []outbox.Notification) {
+	keys := sets.KeySet(before).Union(sets.KeySet(after)).UnsortedList()
+	keys = slices.DeleteFunc(keys, func(key consul.CheckKey) bool { return before[key].Health == after[key].Health })
+	slices.SortFunc(keys, func(a, b consul.CheckKey) int { return cmp.Or(cmp.Compare(a.Node, b.Node), cmp.Compare(a.ID, b.ID)) })
+	for _, key := range keys {
+		check := cmp.Or(after[key], before[key])
+		if len(spec.Services) > 0 && (check.Service == "" || !allows(spec.Services, check.Service)) {
+			continue
+		}
+		notification := newNotification(events.TypeCheckChanged, cmp.Or(check.Service, key.Node), events.CheckChange{
+			ID: key.ID, Name: check.Name, Node: key.Node, Service: check.Service, ServiceID: check.ServiceID,
+			Origin: origin, From: before[key].Health, To: after[key].Health,
+		})
+		notification.Health = after[key].Health
+		notifications = append(notifications, notification)
+	}
+	return notifications
+}

@@ -1,0 +1,85 @@
+package watch
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/outbox"
+	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+func keyWatch(spec sources.KeyWatch) resourceWatch {
+	path, read, name := spec.Prefix, (*consul.Conn).Keys, "the keys under %q"
+	if spec.Key != "" {
+		path, read, name = spec.Key, (*consul.Conn).Key, "the key %q"
+	}
+	path = strings.TrimLeft(strings.TrimSpace(path), "/")
+	return &tableWatch[string, consul.Pair]{
+		name: fmt.Sprintf(name, path),
+		read: func(conn *consul.Conn) reader[string, consul.Pair] {
+			return func(ctx context.Context, query consul.Query) (consul.Reply[map[string]consul.Pair], error) {
+				return read(conn, ctx, path, query)
+			}
+		},
+		confirm: func(ctx context.Context, conn *consul.Conn, gone map[string]consul.Pair, remaining int) error {
+			if len(gone) == 0 && remaining == 0 && path != "" && spec.Key == "" {
+				return confirmKey(ctx, conn, path)
+			}
+			for key := range gone {
+				if err := confirmKey(ctx, conn, key); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+		diff: func(origin events.Origin, before, after map[string]consul.Pair) []outbox.Notification {
+			return diffKeys(origin, before, after, spec.IncludeValues)
+		},
+	}
+}
+
+// confirmKey fails where the token may not read a key. A list leaves such a key out, but a read of it alone is refused.
+func confirmKey(ctx context.Context, conn *consul.Conn, key string) error {
+	_, err := conn.Key(ctx, key, consul.Query{})
+	switch consul.ReasonOf(err) {
+	case consul.ReasonTokenRejected:
+		return &consul.Error{Reason: consul.ReasonPermissionLost, Message: "the token lacks key:read"}
+	case consul.ReasonUnreadable: // No URL names a key such as a//b.
+		return conn.ConfirmReadable(ctx, consul.KeyResource, sets.New(key))
+	}
+	return err
+}
+
+func diffKeys(origin events.Origin, before, after map[string]consul.Pair, includeValues bool) (notifications []outbox.Notification) {
+	for _, key := range sets.List(sets.KeySet(before).Union(sets.KeySet(after))) {
+		was := before[key]
+		is, exists := after[key]
+		switch {
+		case !exists:
+			notifications = append(notifications, newNotification(events.TypeKeyDeleted, key, events.Key{Key: key, Origin: origin, ModifyIndex: was.ModifyIndex}))
+		case is.ModifyIndex != was.ModifyIndex:
+			notifications = append(notifications, putNotification(origin, is, includeValues))
+		}
+	}
+	return notifications
+}
+
+func putNotification(origin events.Origin, pair consul.Pair, includeValue bool) outbox.Notification {
+	put := events.Key{Key: pair.Key, Origin: origin, ModifyIndex: pair.ModifyIndex, Flags: pair.Flags, Size: len(pair.Value)}
+	if includeValue {
+		withValue := put
+		withValue.Value = pair.Value
+		if notification := newNotification(events.TypeKeyPut, pair.Key, withValue); len(notification.Data) <= events.MaxDataBytes {
+			return notification
+		}
+		put.ValueOmitted = events.TooLarge
+	} else {
+		put.ValueOmitted = events.NotRequested
+	}
+	return newNotification(events.TypeKeyPut, pair.Key, put)
+}

@@ -1,0 +1,134 @@
+package watch
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zaptest/observer"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"knative.dev/pkg/logging"
+
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/outbox"
+	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+// rig is a watcher of a fake Consul, on a fake clock. It is the watcher's Handler.
+type rig struct {
+	*testing.T
+	consul  *fakeConsul
+	watcher *Watcher
+	logs    *observer.ObservedLogs
+
+	mu sync.Mutex
+	// nodes holds the nodes of each service's instances, as last observed.
+	nodes      map[string]string
+	unreadable sets.Set[string]
+	suspended  bool
+	// removed holds each node that some observation took from a service.
+	removed []string
+}
+
+// withRig gives the test a Consul in which web is on the nodes a and b, and db on c.
+func withRig(t *testing.T, test func(*rig)) {
+	synctest.Test(t, func(t *testing.T) {
+		r := &rig{T: t, consul: newFakeConsul(), nodes: map[string]string{}, unreadable: sets.New[string]()}
+		r.consul.set("web", "a", "b")
+		r.consul.set("db", "c")
+		test(r)
+	})
+}
+
+func (r *rig) config(watches sources.Watches) consul.Config {
+	watches.Consul.Address, watches.Consul.Token = cmp.Or(watches.Consul.Address, "consul.test"), &sources.SecretKey{}
+	config, err := consul.NewConfig(watches.Consul, func(_, _ string) consul.Credential { return consul.Credential{Value: []byte("secret")} })
+	if err != nil {
+		r.Fatal(err)
+	}
+	config.Transport = r.consul
+	return config
+}
+
+// start returns once the watcher has had time to read everything.
+func (r *rig) start(watches sources.Watches) {
+	watches = watches.WithDefaults()
+	r.watcher = New(r.config(watches), watches, r)
+	core, logs := observer.New(zap.InfoLevel)
+	r.logs = logs
+	var running sync.WaitGroup
+	running.Go(func() { r.watcher.Run(logging.WithLogger(r.Context(), zap.New(core).Sugar())) })
+	r.Cleanup(running.Wait)
+	time.Sleep(time.Second)
+}
+
+// expect compares the nodes of a service's instances.
+func (r *rig) expect(service, nodes string) {
+	r.Helper()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if got := r.nodes[service]; got != nodes {
+		r.Errorf("%s is on %q, want %q", service, got, nodes)
+	}
+}
+
+func (r *rig) expectRemoved(want ...string) {
+	r.Helper()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !slices.Equal(r.removed, want) {
+		r.Errorf("instances on %q were removed, want %q", r.removed, want)
+	}
+}
+
+// expectError compares the reason in the status, which is empty where all is well.
+func (r *rig) expectError(reason string) {
+	r.Helper()
+	err := r.watcher.Status().Err
+	if (err == nil) != (reason == "") || err != nil && consul.ReasonOf(err) != reason {
+		r.Errorf("the status has the error %v, want the reason %q", err, reason)
+	}
+}
+
+// vouchesFor reports whether an outbox would resend the service as current.
+func (r *rig) vouchesFor(service string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return !r.suspended && !r.unreadable.Has(service)
+}
+
+func (r *rig) SetOrigin(events.Origin)      {}
+func (r *rig) Notify([]outbox.Notification) {}
+
+func (r *rig) List(sets.Set[string]) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.suspended = false
+}
+
+func (r *rig) Suspend() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.suspended = true
+}
+
+func (r *rig) MarkUnreadable(name string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.unreadable.Insert(name)
+}
+
+func (r *rig) Observe(name string, instances []events.Instance, _ int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	nodes := nodesOf(instances)
+	r.removed = append(r.removed, slices.DeleteFunc(strings.Fields(r.nodes[name]), nodes.Has)...)
+	r.nodes[name] = strings.Join(sets.List(nodes), " ")
+	r.unreadable.Delete(name)
+}

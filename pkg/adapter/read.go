@@ -1,0 +1,40 @@
+package adapter
+
+import (
+	"context"
+
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/watch"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+// Catalog is what a source sees at one reading.
+type Catalog struct {
+	Origin events.Origin
+	// Services are by lower-cased name.
+	Services map[string]Service
+}
+
+// Service is one listed service.
+type Service struct {
+	Instances []events.Instance
+	// Oversized counts the instances that are too big for an event.
+	Oversized int
+	// Unselected are the instances that the source leaves out. They are read only where one service was asked for.
+	Unselected []events.Instance
+	// Err is why its instances can't be seen, which is not to say that it has none.
+	Err error
+}
+
+// Read reads the selected services once, by the rules that Run follows. Where only isn't empty, it reads the service
+// of that lower-cased name alone, selected or not.
+func (a *Adapter) Read(ctx context.Context, only string) (Catalog, error) {
+	origin, services, err := watch.Read(ctx, a.consul, a.config.Watches, only)
+	if err != nil {
+		return Catalog{}, err
+	}
+	catalog := Catalog{Origin: origin, Services: make(map[string]Service, len(services))}
+	for name, service := range services {
+		catalog.Services[name] = Service(service)
+	}
+	return catalog, nil
+}

@@ -1,0 +1,106 @@
+package adapter
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/eventingconsul/eventing-consul/internal/lease"
+	"github.com/eventingconsul/eventing-consul/internal/problem"
+	"github.com/eventingconsul/eventing-consul/internal/telemetry"
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+)
+
+// failureShownAfter keeps a single failed send out of the status.
+const failureShownAfter = 3 * time.Second
+
+var (
+	eventsMetric  = telemetry.NewCounter("adapter.events", "Attempts to send an event.", "type", "outcome")
+	retriesMetric = telemetry.NewCounter("adapter.retries", "Attempts to send a change again.")
+	droppedMetric = telemetry.NewCounter("adapter.dropped", "Changes that were given up on, or had no room.")
+
+	servicesMetric    = telemetry.NewGauge("adapter.services", "Services that are selected.")
+	instancesMetric   = telemetry.NewGauge("adapter.instances", "Their instances.")
+	skippedMetric     = telemetry.NewGauge("adapter.skipped_instances", "Instances that are too big for an event.")
+	undeliveredMetric = telemetry.NewGauge("adapter.undelivered", "Changes that the sink has yet to acknowledge.")
+	doubtMetric       = telemetry.NewGauge("adapter.in_doubt", "1 while some of Consul can't be seen, and otherwise 0.")
+	readAgeMetric     = telemetry.NewGauge("adapter.last_read_age_seconds", "Time since the last good read of Consul.")
+)
+
+// The reasons that callers may want to tell apart. The manual lists all that ReasonOf gives.
+const (
+	ReasonUnreachable     = consul.ReasonUnreachable
+	ReasonInstancesHidden = consul.ReasonInstancesHidden
+)
+
+// ReasonOf gives the reason that a ConsulSource's status would show for an error of this package's.
+func ReasonOf(err error) string { return consul.ReasonOf(err) }
+
+// Status is what an adapter sees of Consul.
+type Status struct {
+	// Address is the one that it reads from, and Datacenter is empty until that has answered.
+	Address, Datacenter string
+	// Starting means that some watch has yet to be read once.
+	Starting bool
+	// Err is why some or all of Consul can't be seen. Nothing is removed for that.
+	Err error
+	// Problems are about single services.
+	Problems []common.Problem
+}
+
+// Status tells what the adapter sees. It is safe to call during Run.
+func (a *Adapter) Status() Status {
+	seen := a.watcher.Status()
+	return Status{Address: a.consul.Address.String(), Datacenter: seen.Datacenter, Starting: seen.Starting, Err: seen.Err, Problems: seen.Problems}
+}
+
+// report tells what the adapter sees.
+func (a *Adapter) report() lease.Report {
+	seen := a.watcher.Status()
+	_, keysErr := a.config.Keys()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	stats := a.outbox.Stats()
+	for service, count := range stats.Oversized {
+		seen.Problems = append(seen.Problems, problem.New(service, problem.TooLarge, problem.Oversized(count)))
+	}
+	a.started = a.started || !seen.Starting && stats.Unread == 0
+	r := lease.Report{Starting: !a.started, Datacenter: seen.Datacenter, Totals: problem.Totals(stats.Services, stats.Instances, seen.Problems)}
+	switch {
+	case seen.Err != nil:
+		r.Failure = lease.NewCondition(consul.ReasonOf(seen.Err), seen.Err)
+	case keysErr != nil:
+		r.Failure = lease.NewCondition("SigningKeyMissing", keysErr)
+	}
+	if a.failure != nil && time.Since(a.failingSince) > failureShownAfter {
+		r.Delivery = lease.NewCondition("DeliveryFailing", a.failure)
+	}
+	return r
+}
+
+func (a *Adapter) collectMetrics(ctx context.Context) (stop func()) {
+	began := time.Now()
+	// A counter that first shows at 1 has no increase to alert on.
+	retriesMetric.Add(ctx, 0)
+	droppedMetric.Add(ctx, 0)
+	return telemetry.Collect(func(set telemetry.Set) {
+		seen := a.watcher.Status()
+		a.mu.Lock()
+		stats := a.outbox.Stats()
+		a.mu.Unlock()
+		skipped, inDoubt := 0, 0
+		for _, count := range stats.Oversized {
+			skipped += count
+		}
+		if seen.Err != nil {
+			inDoubt = 1
+		}
+		set(servicesMetric, float64(stats.Services))
+		set(instancesMetric, float64(stats.Instances))
+		set(skippedMetric, float64(skipped))
+		set(undeliveredMetric, float64(stats.Undelivered))
+		set(doubtMetric, float64(inDoubt))
+		set(readAgeMetric, time.Since(cmp.Or(seen.LastRead, began)).Seconds())
+	}, servicesMetric, instancesMetric, skippedMetric, undeliveredMetric, doubtMetric, readAgeMetric)
+}

@@ -1,0 +1,15 @@
+package sink
+
+import (
+	"context"
+
+	"knative.dev/pkg/configmap"
+	"knative.dev/pkg/controller"
+
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/reconciler"
+)
+
+// NewController makes the controller of IstioSinks. The variable SINK_IMAGE names the image that it runs.
+func NewController(ctx context.Context, configMaps configmap.Watcher) *controller.Impl {
+	return reconciler.NewController(ctx, configMaps)
+}

@@ -1,0 +1,170 @@
+// Package catalog folds events into what each source last said of each service.
+// It decides what is stale and when a removal takes effect. It is pure.
+package catalog
+
+import (
+	"fmt"
+	"time"
+
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+// Catalog is the sink's memory of its sources. Its methods return the services whose views changed.
+type Catalog struct {
+	order   []string
+	sources map[string]*source
+	resumed Checkpoint
+	release string
+}
+
+// Checkpoint is what a sink keeps across a restart, beside the objects themselves.
+type Checkpoint struct {
+	Sources map[string]SourceCheckpoint `json:"sources,omitempty"`
+	// Release is the last value seen of the annotation that releases held removals.
+	Release string `json:"release,omitempty"`
+}
+
+// SourceCheckpoint is the part of a Checkpoint for one source.
+type SourceCheckpoint struct {
+	// Sequence is the highest that was obeyed.
+	Sequence events.Sequence `json:"sequence,string"`
+	// Filter is that of the last listing.
+	Filter string `json:"filter,omitempty"`
+	// HeldSince is when the hold began, if there is one.
+	HeldSince time.Time `json:"heldSince,omitzero"`
+}
+
+// New starts a catalog that obeys nothing older than the checkpoint. Configure gives it its sources.
+func New(resumed Checkpoint) *Catalog {
+	return &Catalog{sources: map[string]*source{}, resumed: resumed, release: resumed.Release}
+}
+
+// Configure sets the sources to obey, and forgets all others. A new release value ends the holds.
+func (c *Catalog) Configure(now time.Time, names []string, policy sinks.Removal, release string) {
+	listed := make(map[string]*source, len(names))
+	for _, name := range names {
+		if listed[name] = c.sources[name]; listed[name] == nil {
+			listed[name] = newSource(now, c.resumed.Sources[name])
+		}
+		listed[name].policy = policy
+		if release != c.release && release != "" {
+			listed[name].hold.release()
+		}
+	}
+	c.order, c.sources, c.release = names, listed, release
+}
+
+// Restore records that objects exist for a source's service, with endpoints or without.
+func (c *Catalog) Restore(sourceName, service string, hasEndpoints bool) {
+	if s := c.sources[sourceName]; s != nil {
+		s.restore(service, hasEndpoints)
+	}
+}
+
+// Lists reports whether the source is one to obey.
+func (c *Catalog) Lists(sourceName string) bool { return c.sources[sourceName] != nil }
+
+// Outcome tells what became of an update.
+type Outcome struct {
+	// Stale means that something newer had arrived before.
+	Stale bool
+	// Changed are the services whose views changed.
+	Changed []string
+}
+
+// CheckTime refuses a sequence that is too far from the clock. That bounds how long a removal must
+// be remembered, and keeps one wrong clock from raising a watermark out of everyone's reach.
+func CheckTime(now time.Time, sequence events.Sequence) error {
+	if skew := now.Sub(sequence.Time()).Abs(); skew > events.MaxSkew {
+		return fmt.Errorf("the sequence is %s from the sink's clock, and the limit is %s", skew.Round(time.Second), events.MaxSkew)
+	}
+	return nil
+}
+
+// Apply folds in a whole update of a listed source, which has passed CheckTime.
+func (c *Catalog) Apply(now time.Time, sourceName string, update events.Update) Outcome {
+	s := c.sources[sourceName]
+	var outcome Outcome
+	if update.Service != nil {
+		outcome = s.applyService(now, update.Sequence, update.Service)
+	} else {
+		outcome = s.applyListing(now, update.Sequence, update.Listing)
+	}
+	outcome.Changed = append(outcome.Changed, s.endHoldIfDue(now)...)
+	return outcome
+}
+
+// Tick lets holds and grace periods run out.
+func (c *Catalog) Tick(now time.Time) []string {
+	var changed []string
+	for _, name := range c.order {
+		changed = append(changed, c.sources[name].endHoldIfDue(now)...)
+		changed = append(changed, c.sources[name].expire(now)...)
+	}
+	return changed
+}
+
+// View is what one listed source says of a service.
+type View struct {
+	// Source is the source's namespace/name.
+	Source    string
+	Origin    events.Origin
+	Instances []events.Instance
+	Oversized int
+	// Restored means that no event of the source has had the service since the sink started.
+	// All that is known of it then is the objects that were there.
+	Restored bool
+}
+
+// Views gives what each source says of a service, in the order that they are listed.
+func (c *Catalog) Views(service string) []View {
+	var views []View
+	for _, name := range c.order {
+		if r := c.sources[name].records[service]; r != nil && r.phase != forgotten {
+			views = append(views, View{
+				Source: name, Origin: r.origin, Instances: r.instances, Oversized: r.oversized, Restored: r.restored,
+			})
+		}
+	}
+	return views
+}
+
+// Services gives every service that some source has a view of, perhaps more than once.
+func (c *Catalog) Services() []string {
+	var services []string
+	for _, s := range c.sources {
+		for name, r := range s.records {
+			if r.phase != forgotten {
+				services = append(services, name)
+			}
+		}
+	}
+	return services
+}
+
+// Checkpoint gives what to keep across a restart.
+func (c *Catalog) Checkpoint() Checkpoint {
+	checkpoint := Checkpoint{Sources: map[string]SourceCheckpoint{}, Release: c.release}
+	for name, s := range c.sources {
+		checkpoint.Sources[name] = SourceCheckpoint{Sequence: s.newest, Filter: s.listing.filter, HeldSince: s.hold.began()}
+	}
+	return checkpoint
+}
+
+// Source tells how one source is doing.
+type Source struct {
+	sinks.SourceStatus
+	// LastListing is when its last listing arrived, or else when the sink began to wait for one.
+	LastListing time.Time
+}
+
+// Sources tells how each source is doing.
+func (c *Catalog) Sources(now time.Time) []Source {
+	statuses := make([]Source, len(c.order))
+	for i, name := range c.order {
+		statuses[i] = c.sources[name].status(now)
+		statuses[i].Name = name
+	}
+	return statuses
+}

@@ -1,0 +1,274 @@
+package catalog
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+const (
+	// A source is silent once this many listings in a row are missing.
+	missedListings = 3
+	// assumedResync stands in for a source's period until a listing tells it.
+	assumedResync = time.Minute
+)
+
+// source is the memory of one source.
+type source struct {
+	policy  sinks.Removal
+	records map[string]*record
+	// floor is the checkpoint's sequence, and newest the highest obeyed.
+	floor, newest events.Sequence
+	listing       listing
+	// catalog is as the newest event described it.
+	catalog events.Catalog
+	// present counts the records in that phase, by the filter that they were last seen under.
+	present map[string]int
+	hold    hold
+}
+
+// listing is the newest listing. It is the watermark of every name that it lacks.
+type listing struct {
+	sequence events.Sequence
+	names    sets.Set[string]
+	filter   string
+	arrived  time.Time
+	period   time.Duration
+}
+
+type phase int
+
+const (
+	forgotten phase = iota // only its watermark is left
+	hostOnly               // restored from a ServiceEntry with no endpoints
+	present
+	held    // gone from Consul, but kept in the mesh
+	leaving // gone, and within its grace period
+)
+
+// record is what a source last said of one service.
+type record struct {
+	phase     phase
+	watermark events.Sequence
+	filter    string
+	origin    events.Origin
+	instances []events.Instance
+	oversized int
+	restored  bool
+	left      time.Time
+}
+
+func newSource(now time.Time, resumed SourceCheckpoint) *source {
+	return &source{
+		records: map[string]*record{},
+		present: map[string]int{},
+		floor:   resumed.Sequence,
+		newest:  resumed.Sequence,
+		listing: listing{filter: resumed.Filter, arrived: now, period: assumedResync},
+		catalog: events.Catalog{Filter: resumed.Filter},
+		hold:    hold{resumed: resumed.HeldSince},
+	}
+}
+
+func (s *source) restore(service string, hasEndpoints bool) {
+	r := s.record(service)
+	r.restored = true
+	if hasEndpoints {
+		s.move(r, present, s.catalog.Filter)
+	} else if r.phase == forgotten {
+		s.move(r, hostOnly, s.catalog.Filter)
+	}
+}
+
+func (s *source) record(service string) *record {
+	if s.records[service] == nil {
+		s.records[service] = &record{}
+	}
+	return s.records[service]
+}
+
+// move is the only place where a record's phase or filter changes, so that the counts stay true.
+func (s *source) move(r *record, to phase, filter string) {
+	if r.phase == present {
+		if s.present[r.filter]--; s.present[r.filter] == 0 {
+			delete(s.present, r.filter)
+		}
+	}
+	if r.phase, r.filter = to, filter; to == present {
+		s.present[filter]++
+	}
+}
+
+func (s *source) watermark(service string) events.Sequence {
+	watermark := s.floor
+	if r := s.records[service]; r != nil {
+		watermark = max(watermark, r.watermark)
+	}
+	if !s.listing.names.Has(service) {
+		watermark = max(watermark, s.listing.sequence)
+	}
+	return watermark
+}
+
+func (s *source) applyService(now time.Time, sequence events.Sequence, service *events.Service) Outcome {
+	if sequence <= s.watermark(service.Name) {
+		return Outcome{Stale: true}
+	}
+	s.noteCatalog(now, sequence, service.Catalog)
+	r := s.record(service.Name)
+	r.watermark = sequence
+	changed := false
+	if len(service.Instances) == 0 && service.Oversized == 0 {
+		changed = s.remove(now, r, service.Origin)
+	} else {
+		changed = r.restored || r.origin != service.Origin || r.oversized != service.Oversized ||
+			!slices.EqualFunc(r.instances, service.Instances, events.Instance.Equal)
+		s.move(r, present, service.Catalog.Filter)
+		if changed {
+			r.origin, r.instances, r.oversized, r.restored = service.Origin, service.Instances, service.Oversized, false
+		}
+	}
+	if !changed {
+		return Outcome{}
+	}
+	return Outcome{Changed: []string{service.Name}}
+}
+
+func (s *source) applyListing(now time.Time, sequence events.Sequence, next *events.Listing) Outcome {
+	if sequence <= max(s.floor, s.listing.sequence) {
+		return Outcome{Stale: true}
+	}
+	s.noteCatalog(now, sequence, next.Catalog)
+	for _, name := range next.Services {
+		// What the last listing said of the names that it lacked must outlive it.
+		if watermark := s.watermark(name); watermark > s.floor {
+			s.record(name).watermark = watermark
+		}
+	}
+	s.listing = listing{
+		sequence: sequence, names: sets.New(next.Services...), filter: next.Catalog.Filter,
+		arrived: now, period: time.Duration(max(next.ResyncSeconds, 1)) * time.Second,
+	}
+	var outcome Outcome
+	for _, name := range slices.Sorted(maps.Keys(s.records)) {
+		switch r := s.records[name]; {
+		case r.watermark >= sequence:
+		case !s.listing.names.Has(name):
+			if s.remove(now, r, next.Origin) {
+				outcome.Changed = append(outcome.Changed, name)
+			}
+		case r.phase == held:
+			s.move(r, present, r.filter) // It is back, and its state is on its way.
+		}
+	}
+	// A recovery ends the hold only here. The catalog's size recovers with the first service that is heard of
+	// again, and it takes a listing to tell those that are still gone from those that are yet to be heard.
+	if s.hold.resumed = (time.Time{}); s.countHeld() == 0 {
+		s.hold.since = time.Time{}
+	}
+	return outcome
+}
+
+func (s *source) countHeld() (count int32) {
+	for _, r := range s.records {
+		if r.phase == held {
+			count++
+		}
+	}
+	return count
+}
+
+// noteCatalog keeps the newest description of the catalog, and the size to judge a shrinking by.
+func (s *source) noteCatalog(now time.Time, sequence events.Sequence, catalog events.Catalog) {
+	if sequence > s.newest {
+		if s.catalog.Filter == "" {
+			s.adoptFilter(catalog.Filter)
+		} else if s.catalog.Filter != catalog.Filter {
+			s.hold = hold{since: s.hold.since}
+		}
+		s.newest, s.catalog = sequence, catalog
+	}
+	s.hold.notePresent(now, s.present[s.catalog.Filter])
+}
+
+// adoptFilter takes objects that came with no checkpoint to be of the first filter seen, which errs towards holding.
+func (s *source) adoptFilter(filter string) {
+	for _, r := range s.records {
+		s.move(r, r.phase, filter)
+	}
+}
+
+// remove takes a service out, or holds it, going by the newest that is known of the catalog.
+// It reports whether the service's view changed.
+func (s *source) remove(now time.Time, r *record, origin events.Origin) bool {
+	switch {
+	case r.phase == forgotten || r.phase == leaving:
+		return false
+	case r.phase != hostOnly && r.filter == s.catalog.Filter && s.hold.isMassive(s.catalog.Size, s.policy):
+		s.hold.begin(now)
+		r.origin = origin
+		s.move(r, held, r.filter)
+		return false
+	}
+	r.origin = origin
+	s.leave(now, r)
+	return true
+}
+
+func (s *source) leave(now time.Time, r *record) {
+	s.move(r, leaving, r.filter)
+	r.instances, r.oversized, r.restored, r.left = nil, 0, false, now
+}
+
+// endHoldIfDue carries out the held removals once the hold has run out.
+func (s *source) endHoldIfDue(now time.Time) (changed []string) {
+	if !s.hold.isOver(now, s.policy) {
+		return nil
+	}
+	for name, r := range s.records {
+		if r.phase == held {
+			s.leave(now, r)
+			changed = append(changed, name)
+		}
+	}
+	s.hold = hold{resumed: s.hold.resumed}
+	slices.Sort(changed)
+	return changed
+}
+
+func (s *source) expire(now time.Time) (changed []string) {
+	s.hold.notePresent(now, s.present[s.catalog.Filter])
+	for name, r := range s.records {
+		switch {
+		case r.phase == leaving && now.Sub(r.left) >= s.policy.GracePeriod.Duration:
+			s.move(r, forgotten, "")
+			changed = append(changed, name)
+		case r.phase == forgotten && now.Sub(r.watermark.Time()) > events.MaxSkew:
+			delete(s.records, name) // CheckTime now refuses all that the watermark would.
+		}
+	}
+	slices.Sort(changed)
+	return changed
+}
+
+func (s *source) status(now time.Time) Source {
+	status := Source{LastListing: s.listing.arrived}
+	switch {
+	case now.Sub(s.listing.arrived) > missedListings*s.listing.period:
+		status.State = sinks.SourceSilent
+	case s.listing.sequence == 0:
+		status.State = sinks.SourceWaiting
+	default:
+		status.State = sinks.SourceHeard
+	}
+	if status.HeldRemovals = s.countHeld(); status.HeldRemovals > 0 {
+		status.HeldUntil = new(metav1.NewTime(s.hold.since.Add(s.policy.HoldTimeout.Duration)).Rfc3339Copy())
+	}
+	return status
+}

@@ -1,0 +1,201 @@
+// Package desired holds the objects that should exist. It has each service translated, and settles what services
+// compete for, which is hosts and virtual IPs. It is pure.
+package desired
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	istio "istio.io/client-go/pkg/apis/networking/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/eventingconsul/eventing-consul/internal/problem"
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
+)
+
+// State is the objects of every service. A host stays with whoever had it first.
+type State struct {
+	mapping  *translate.Mapping
+	services map[string]Service
+	owners   map[string]string // the service of each host
+	// waiting holds the services that want a host which they can't have. They ask again when it is free.
+	waiting   map[string]sets.Set[string]
+	foreign   foreignEntries
+	addresses addresses
+	// rangeFull means that some host went without a virtual IP.
+	rangeFull bool
+}
+
+// Service is one service's part of a State.
+type Service struct {
+	translate.Service
+	Problems []common.Problem
+	skipped  int
+	denied   []string
+}
+
+// New starts an empty state.
+func New(mapping *translate.Mapping) *State {
+	return &State{
+		mapping: mapping, services: map[string]Service{}, owners: map[string]string{},
+		waiting: map[string]sets.Set[string]{}, foreign: newForeignEntries(), addresses: newAddresses(),
+	}
+}
+
+// Configure changes the mapping. Every service needs an Update afterwards.
+func (d *State) Configure(mapping *translate.Mapping) { d.mapping = mapping }
+
+// RestoreHost adopts a ServiceEntry that was there at the start, with its ports and virtual IP.
+func (d *State) RestoreHost(service string, entry *istio.ServiceEntry) {
+	host, s := translate.Host{Entry: entry}, d.services[service]
+	s.Hosts = append(s.Hosts, host)
+	d.services[service], d.owners[host.Name()] = s, service
+	if len(entry.Spec.Addresses) == 1 {
+		d.addresses.restore(host.Name(), entry.Spec.Addresses[0])
+	}
+}
+
+// RestoreEntry adopts a WorkloadEntry that was there at the start.
+func (d *State) RestoreEntry(service string, entry *istio.WorkloadEntry) {
+	s := d.services[service]
+	s.Entries = append(s.Entries, entry)
+	d.services[service] = s
+}
+
+// Update translates a service anew. It also returns the services that need an Update in turn,
+// because a host or an address that they wait for is free now.
+func (d *State) Update(name string, views []catalog.View) (next Service, affected []string) {
+	previous := d.services[name]
+	for _, host := range previous.denied {
+		if d.waiting[host].Delete(name).Len() == 0 {
+			delete(d.waiting, host)
+		}
+	}
+	var log problem.Log
+	next.Service = d.mapping.Service(name, views, previous.Service, &log)
+	for _, host := range previous.Hosts {
+		if next.Host(host.Name()) == nil {
+			affected = append(affected, d.free(host.Name())...)
+		}
+	}
+	next.Hosts = slices.DeleteFunc(next.Hosts, func(host translate.Host) bool {
+		granted, freed := d.grant(name, host, &log)
+		if affected = append(affected, freed...); !granted {
+			next.denied = append(next.denied, host.Name())
+			d.waiting[host.Name()] = d.waiting[host.Name()].Clone().Insert(name)
+		}
+		return !granted
+	})
+	next.Problems = log.Problems(name)
+	next.skipped = countSkipped(views, next.Verdicts)
+	if len(next.Hosts)+len(next.Entries)+len(next.Problems) == 0 {
+		delete(d.services, name)
+	} else {
+		kept := next
+		kept.Verdicts = nil // They are for the caller, and would double the memory.
+		d.services[name] = kept
+	}
+	return next, affected
+}
+
+func countSkipped(views []catalog.View, verdicts []translate.Verdict) (instances int) {
+	for _, view := range views {
+		instances += view.Oversized
+	}
+	for _, verdict := range verdicts {
+		if slices.Contains(problem.Reasons, verdict.Reason) {
+			instances++
+		}
+	}
+	return instances
+}
+
+func (d *State) grant(service string, host translate.Host, log *problem.Log) (granted bool, affected []string) {
+	name, owner := host.Name(), d.owners[host.Name()]
+	if owner != "" && owner != service {
+		log.Add(problem.HostClaimed, fmt.Sprintf("%s is left alone: the service %.64q has it", name, owner))
+		return false, nil
+	}
+	if rival := d.foreign.claimant(name); rival != "" && owner == "" {
+		log.Add(problem.HostClaimed, fmt.Sprintf("%s is left alone: the ServiceEntry %s has it", name, rival))
+		return false, nil
+	} else if rival != "" {
+		log.Add(problem.HostClaimed, fmt.Sprintf("the ServiceEntry %s claims %s too, and came later", rival, name))
+	}
+	// Without an address, a TCP service would take over its port on every address.
+	if spec := &host.Entry.Spec; len(spec.Addresses) == 0 {
+		address, displaced, ok := d.addresses.assign(name, host.FixedIP, d.mapping, d.foreign.hasAddress)
+		if !ok {
+			log.Add(problem.NoVirtualIP, fmt.Sprintf("%s is left out: %s has no free address", name, d.mapping.VirtualIPs))
+			delete(d.owners, name)
+			d.rangeFull = true
+			return false, nil
+		}
+		spec.Addresses = []string{address.String()}
+		if displaced != "" {
+			affected = append(affected, d.owners[displaced])
+		}
+	}
+	d.owners[name] = service
+	return true, affected
+}
+
+func (d *State) free(host string) (affected []string) {
+	delete(d.owners, host)
+	d.addresses.release(host)
+	return append(sets.List(d.waiting[host]), d.waitingForAddress()...)
+}
+
+// waitingForAddress names the services that may have found the range full, now that it may have room.
+func (d *State) waitingForAddress() (affected []string) {
+	if !d.rangeFull {
+		return nil
+	}
+	d.rangeFull = false
+	for _, host := range slices.Sorted(maps.Keys(d.waiting)) {
+		affected = append(affected, sets.List(d.waiting[host])...)
+	}
+	return affected
+}
+
+// SetForeign records what someone else's ServiceEntry claims: nothing, once it is deleted.
+// It returns the services that need an Update.
+func (d *State) SetForeign(name string, hosts, addresses []string) (affected []string) {
+	claimed := d.foreign.set(name, hosts, addresses)
+	if len(claimed) == 0 {
+		return nil
+	}
+	for _, host := range claimed {
+		affected = append(affected, sets.List(d.waiting[host])...)
+		if owner := d.owners[host]; owner != "" {
+			affected = append(affected, owner)
+		}
+	}
+	return append(affected, d.waitingForAddress()...)
+}
+
+// Services names the services that have objects or problems.
+func (d *State) Services() []string { return slices.Collect(maps.Keys(d.services)) }
+
+// Totals counts the services that have a host and the routed instances, and gathers all problems.
+func (d *State) Totals() (services, instances int, problems []common.Problem) {
+	for _, s := range d.services {
+		if len(s.Hosts) > 0 {
+			services++
+			instances += len(s.Entries)
+		}
+		problems = append(problems, s.Problems...)
+	}
+	return services, instances, problems
+}
+
+// Skipped counts the instances that get no traffic for a fault in their registration.
+func (d *State) Skipped() (instances int) {
+	for _, s := range d.services {
+		instances += s.skipped
+	}
+	return instances
+}

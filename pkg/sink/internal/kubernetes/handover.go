@@ -1,0 +1,46 @@
+package kubernetes
+
+import (
+	"maps"
+	"slices"
+
+	istio "istio.io/client-go/pkg/apis/networking/v1"
+
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
+)
+
+// A failed write doesn't hold up its service's later steps, or one refused entry would keep dead ones routed.
+// The exception is a host that changes between selecting its endpoints and listing them: it would lose them all.
+
+// form is how a ServiceEntry comes by its endpoints. A WorkloadEntry has neither.
+type form struct{ selects, lists bool }
+
+func formOf(object output.Object) form {
+	host, ok := object.(*istio.ServiceEntry)
+	if !ok {
+		return form{}
+	}
+	return form{selects: host.Spec.WorkloadSelector != nil, lists: len(host.Spec.Endpoints) > 0}
+}
+
+// isPremature reports whether a write would take endpoints out of one form before they are there in the other.
+func (s *Scheduler) isPremature(service string, key Key) bool {
+	want, isDesired := s.desired[key]
+	if key.Kind == WorkloadEntry {
+		return !isDesired && slices.ContainsFunc(s.keys[service], func(host Key) bool {
+			return host.Kind == ServiceEntry && formOf(s.desired[host].object).lists &&
+				(s.inFlight[host] != nil || s.observed[host].owned && s.observed[host].form.selects)
+		})
+	}
+	return s.observed[key].form.lists && formOf(want.object).selects && slices.ContainsFunc(s.keys[service], func(entry Key) bool {
+		_, isUnwritten := s.stepFor(entry)
+		return entry.Kind == WorkloadEntry && (isUnwritten || s.inFlight[entry] != nil)
+	})
+}
+
+func (s *Scheduler) enqueuePostponed() {
+	for _, key := range slices.SortedFunc(maps.Keys(s.postponed), compareKeys) {
+		s.postponed.Delete(key)
+		s.enqueue(key)
+	}
+}

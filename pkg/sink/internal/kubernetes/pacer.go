@@ -1,0 +1,89 @@
+package kubernetes
+
+import (
+	"math"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+)
+
+// istiod pushes only after 100 ms without a change, or after 10 s. Steady writes would hold back
+// every push in the mesh, ours and everyone else's, so writes go in bursts with gaps between them.
+const (
+	gap = 140 * time.Millisecond
+	// A burst takes new changes for shortBurst. It goes on up to longBurst only to work off a backlog.
+	shortBurst = 100 * time.Millisecond
+	longBurst  = 4 * time.Second
+	// stall is how long a gap waits for the writes under way, so that one that hangs doesn't hold up the rest.
+	stall = 500 * time.Millisecond
+)
+
+// istiod's quiet begins only when it has worked through a burst. It matches each changed entry against
+// all its neighbours in the namespace, so a gap is longer by an estimate of the work that is left.
+const (
+	workPerNeighbour = 2500 * time.Nanosecond
+	longestLag       = 600 * time.Millisecond
+)
+
+var outageBackoff = wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Steps: math.MaxInt, Cap: 3 * time.Second}
+
+type pacer struct {
+	began time.Time
+	// active is when a write last began or ended.
+	active time.Time
+	// lag is how long istiod is likely busy after that.
+	lag      time.Duration
+	inFlight int
+	// drained means that the last write left none waiting. To wait for the answers too would let steady churn prolong a burst.
+	drained bool
+
+	// While the API server fails, only one write at a time tries it.
+	outages   int
+	backoff   wait.Backoff
+	notBefore time.Time
+}
+
+// opens tells when the next write may start. It is false where that depends on writes under way.
+func (p *pacer) opens(now time.Time) (time.Time, bool) {
+	age := now.Sub(p.began)
+	switch {
+	case p.outages > 0:
+		return p.notBefore, p.inFlight == 0
+	case age >= longBurst || age >= shortBurst && p.drained:
+		return p.gapEnds(), true
+	}
+	return now, true
+}
+
+func (p *pacer) gapEnds() time.Time {
+	if p.inFlight > 0 {
+		return p.active.Add(stall)
+	}
+	return p.active.Add(p.lag + gap)
+}
+
+func (p *pacer) start(now time.Time, backlog bool) {
+	if !now.Before(p.gapEnds()) {
+		p.began = now
+	}
+	p.inFlight++
+	p.moveTo(now, 0)
+	p.drained = !backlog
+}
+
+func (p *pacer) moveTo(now time.Time, work time.Duration) {
+	p.active, p.lag = now, min(max(p.lag-now.Sub(p.active), 0)+work, longestLag)
+}
+
+func (p *pacer) done(now time.Time, neighbours int, unavailable bool) {
+	p.inFlight--
+	p.moveTo(now, time.Duration(neighbours)*workPerNeighbour)
+	if !unavailable {
+		p.outages = 0
+	} else if !now.Before(p.notBefore) {
+		if p.outages++; p.outages == 1 {
+			p.backoff = outageBackoff
+		}
+		p.notBefore = now.Add(p.backoff.Step())
+	}
+}

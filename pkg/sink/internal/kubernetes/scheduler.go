@@ -1,0 +1,106 @@
+package kubernetes
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
+)
+
+// Scheduler compares the desired objects with the observed ones, and tells which write comes next. Equal state costs
+// no write, and a hand edit is one more difference. It is the Writer without its I/O, its clock and its lock.
+type Scheduler struct {
+	sink     string
+	desired  map[Key]desired
+	keys     map[string][]Key // the desired keys of each service
+	observed map[Key]observed
+	inFlight map[Key]*request
+	failures map[Key]*failure
+	// postponed holds the premature writes, until the next Tick.
+	postponed sets.Set[Key]
+	queue     queue
+	pacer     pacer
+}
+
+type desired struct {
+	service string
+	object  output.Object
+	digest  uint64
+}
+
+// NewScheduler starts from the objects in the namespace of the named IstioSink.
+func NewScheduler(sink string, objects []output.Object) *Scheduler {
+	s := &Scheduler{
+		sink: sink, desired: map[Key]desired{}, keys: map[string][]Key{}, observed: map[Key]observed{},
+		inFlight: map[Key]*request{}, failures: map[Key]*failure{}, postponed: sets.New[Key](),
+		queue: queue{jobs: map[string]*job{}},
+	}
+	for _, object := range objects {
+		s.Observe(object)
+	}
+	return s
+}
+
+// Set implements output.Setter.
+func (s *Scheduler) Set(service string, objects []output.Object, cause output.Cause) {
+	previous := s.keys[service]
+	keys := make([]Key, len(objects))
+	kept := make(map[Key]bool, len(objects))
+	for i, object := range objects {
+		key := KeyOf(object)
+		keys[i], kept[key] = key, true
+		next := desired{service: service, object: object, digest: digest(object)}
+		if s.desired[key].digest != next.digest {
+			delete(s.failures, key)
+		}
+		s.desired[key] = next
+	}
+	for _, key := range previous {
+		if !kept[key] && s.desired[key].service == service {
+			delete(s.desired, key)
+			delete(s.failures, key)
+		}
+	}
+	if s.keys[service] = keys; len(keys) == 0 {
+		delete(s.keys, service)
+	}
+	for _, key := range slices.Concat(keys, previous) {
+		if at, needed := s.stepFor(key); needed {
+			s.queue.add(service, key, at, len(previous) > 0, cause)
+		}
+	}
+}
+
+// enqueue queues a key if it needs a write.
+func (s *Scheduler) enqueue(key Key) {
+	if at, needed := s.stepFor(key); needed {
+		s.queue.add(cmp.Or(s.desired[key].service, s.observed[key].service), key, at, true, output.Cause{})
+	}
+}
+
+// stepFor tells whether a key needs a write, and at which step of its service's work.
+func (s *Scheduler) stepFor(key Key) (at step, needed bool) {
+	want, isDesired := s.desired[key]
+	have, isObserved := s.observed[key]
+	isObserved = isObserved && !have.deleting
+	switch {
+	case !isDesired:
+		return stepDelete, isObserved && have.owned
+	case isObserved && (!have.owned || have.digest == want.digest || have.written == want.digest):
+		return 0, false
+	case key.Kind == WorkloadEntry:
+		return stepWorkloadEntries, true
+	}
+	return stepServiceEntries, true
+}
+
+// Pending counts the writes that are queued, under way or waiting for a retry.
+func (s *Scheduler) Pending() int {
+	return s.queue.size() + len(s.inFlight) + len(s.failures) + len(s.postponed)
+}
+
+func compareKeys(a, b Key) int {
+	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+}

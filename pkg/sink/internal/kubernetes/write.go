@@ -1,0 +1,133 @@
+package kubernetes
+
+import (
+	"maps"
+	"strconv"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
+)
+
+// MaxWriters bounds the writes under way.
+const MaxWriters = 16
+
+// Verb is create, update or delete.
+type Verb string
+
+// The verbs of a Write.
+const (
+	Create Verb = "create"
+	Update Verb = "update"
+	Delete Verb = "delete"
+)
+
+// Write is one request to the API server. An update or a delete is tied to the very version that was
+// seen to be the sink's, so it can't hit an object that has become someone else's.
+type Write struct {
+	Verb Verb
+	Key  Key
+	// Object is what to create or update.
+	Object output.Object
+	// UID and ResourceVersion are a delete's preconditions.
+	UID             types.UID
+	ResourceVersion string
+	Cause           output.Cause
+}
+
+type request struct {
+	job     *job
+	step    step
+	digest  uint64
+	base    uint64 // the observed version that the write is to replace
+	watched uint64 // the newest version that the watch brought meanwhile
+}
+
+// Next gives a write to start now, if there is one. Its result must go to Done.
+func (s *Scheduler) Next(now time.Time) (Write, bool) {
+	if opens, ok := s.pacer.opens(now); !ok || now.Before(opens) || len(s.inFlight) >= MaxWriters {
+		return Write{}, false
+	}
+	for {
+		j, key, at, ok := s.queue.take()
+		if !ok {
+			return Write{}, false
+		}
+		_, needed := s.stepFor(key)
+		switch failed := s.failures[key]; {
+		case !needed:
+			delete(s.failures, key)
+		case s.inFlight[key] != nil || failed != nil && !failed.retry.IsZero(): // It is queued again afterwards.
+		case s.isPremature(j.service, key):
+			s.postponed.Insert(key)
+		default:
+			s.inFlight[key] = &request{job: j, step: at, digest: s.desired[key].digest, base: s.observed[key].version}
+			s.pacer.start(now, s.queue.isReady())
+			return s.write(key, j.cause), true
+		}
+		s.queue.finish(j, at)
+	}
+}
+
+// NextAt tells when Next will have a write, unless that waits on something other than time.
+func (s *Scheduler) NextAt(now time.Time) (time.Time, bool) {
+	opens, ok := s.pacer.opens(now)
+	return opens, ok && len(s.inFlight) < MaxWriters && s.queue.isReady()
+}
+
+func (s *Scheduler) write(key Key, cause output.Cause) Write {
+	want, isDesired := s.desired[key]
+	have, isObserved := s.observed[key]
+	version := strconv.FormatUint(have.version, 10)
+	if !isDesired {
+		return Write{Verb: Delete, Key: key, UID: have.uid, ResourceVersion: version, Cause: cause}
+	}
+	object := want.object.DeepCopyObject().(output.Object)
+	if !isObserved || have.deleting {
+		return Write{Verb: Create, Key: key, Object: object, Cause: cause}
+	}
+	object.SetResourceVersion(version)
+	object.SetFinalizers(have.finalizers)
+	maps.Copy(object.GetAnnotations(), have.annotations)
+	return Write{Verb: Update, Key: key, Object: object, Cause: cause}
+}
+
+// Done takes the API server's answer to a write: the object, unless it was a delete or failed.
+func (s *Scheduler) Done(now time.Time, write Write, answer output.Object, err error) {
+	key, f := write.Key, s.inFlight[write.Key]
+	delete(s.inFlight, key)
+	if write.Verb == Delete && apierrors.IsNotFound(err) {
+		err = nil
+	}
+	have, isObserved := s.observed[key]
+	switch {
+	case err != nil:
+		s.recordFailure(now, key, f, err)
+	case write.Verb == Delete && isObserved && have.uid == write.UID:
+		have.deleting = true
+		s.observed[key] = have
+	case write.Verb != Delete && parseVersion(answer.GetResourceVersion()) >= f.watched:
+		s.record(key, answer, f.digest)
+	}
+	if err == nil {
+		delete(s.failures, key)
+		s.enqueue(key)
+	}
+	if !isOutage(err) && s.pacer.outages >= longOutage {
+		// The API server is back. Left to their backoff, new entries would come well after the removal of the old.
+		s.retry(func(failed *failure) bool { return isOutage(failed.err) })
+	}
+	s.queue.finish(f.job, f.step)
+	s.pacer.done(now, s.neighbours(f.job, write), isOutage(err))
+}
+
+// neighbours counts the objects that istiod compares with, for a write.
+func (s *Scheduler) neighbours(j *job, write Write) int {
+	// A new service's entries come before its host, and a host with no selector has nothing to match.
+	if !j.existing || write.Key.Kind == ServiceEntry && !formOf(write.Object).selects {
+		return 0
+	}
+	return len(s.observed)
+}

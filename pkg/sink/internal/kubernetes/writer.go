@@ -1,0 +1,180 @@
+// Package kubernetes is the output that writes the desired objects to the API server, where istiod reads them.
+package kubernetes
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/trace"
+	"go.uber.org/zap"
+	"knative.dev/pkg/logging"
+
+	"github.com/eventingconsul/eventing-consul/internal/telemetry"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
+)
+
+var (
+	writesMetric  = telemetry.NewCounter("sink.writes", "Writes to the API server.", "kind", "verb", "outcome")
+	latencyMetric = telemetry.NewSeconds("sink.observation_to_write", "Time from the adapter seeing a change to its write.")
+)
+
+// Writer implements output.Output. It watches the namespace, and makes the writes that its Scheduler asks for.
+type Writer struct {
+	client    Client
+	versions  map[Kind]string
+	onForeign func([]output.Foreign)
+	changed   chan struct{}
+
+	mu          sync.Mutex
+	scheduler   *Scheduler
+	watchErrors map[Kind]error
+	paused      bool
+}
+
+// NewWriter makes the writer of the named IstioSink. It calls onForeign with no lock held, so that may call Set.
+func NewWriter(client Client, sink string, snapshot Snapshot, onForeign func([]output.Foreign)) *Writer {
+	return &Writer{
+		client: client, versions: snapshot.versions, onForeign: onForeign, changed: make(chan struct{}, 1),
+		scheduler: NewScheduler(sink, snapshot.Objects), watchErrors: map[Kind]error{},
+	}
+}
+
+// unlockAndWake ends a change, and has Run look at it.
+func (w *Writer) unlockAndWake() {
+	w.mu.Unlock()
+	select {
+	case w.changed <- struct{}{}:
+	default:
+	}
+}
+
+// Set implements output.Output.
+func (w *Writer) Set(service string, objects []output.Object, cause output.Cause) {
+	w.mu.Lock()
+	defer w.unlockAndWake()
+	w.scheduler.Set(service, objects, cause)
+}
+
+// SetPaused implements output.Output.
+func (w *Writer) SetPaused(paused bool) {
+	w.mu.Lock()
+	defer w.unlockAndWake()
+	w.paused = paused
+}
+
+// Status implements output.Output.
+func (w *Writer) Status() output.Status {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	status := output.Status{Problems: w.scheduler.Problems(), Pending: w.scheduler.Pending()}
+	if err := cmp.Or(w.watchErrors[ServiceEntry], w.watchErrors[WorkloadEntry], w.scheduler.Outage()); err != nil {
+		status.Failure = ConditionOf(err)
+	}
+	return status
+}
+
+// Run implements output.Output.
+func (w *Writer) Run(ctx context.Context) {
+	var work sync.WaitGroup
+	defer work.Wait()
+	for _, kind := range kinds {
+		work.Go(func() { w.client.watchEntries(ctx, kind, w.versions[kind], w.handler(ctx, kind)) })
+	}
+	tick := time.NewTicker(time.Second)
+	defer tick.Stop()
+	for {
+		writes, later := w.due()
+		for _, write := range writes {
+			work.Go(func() { w.write(ctx, write) })
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-w.changed:
+		case <-later:
+		case <-tick.C:
+			w.mu.Lock()
+			w.scheduler.Tick(time.Now())
+			w.mu.Unlock()
+		}
+	}
+}
+
+func (w *Writer) due() (writes []Write, later <-chan time.Time) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.paused {
+		return nil, nil
+	}
+	now := time.Now()
+	for write, ok := w.scheduler.Next(now); ok; write, ok = w.scheduler.Next(now) {
+		writes = append(writes, write)
+	}
+	if at, ok := w.scheduler.NextAt(now); ok {
+		later = time.After(at.Sub(now))
+	}
+	return writes, later
+}
+
+func (w *Writer) write(ctx context.Context, write Write) {
+	kind, verb := string(write.Key.Kind), string(write.Verb)
+	ctx, span := otel.Tracer(telemetry.Scope).Start(trace.ContextWithSpanContext(ctx, write.Cause.Span), verb+" "+kind,
+		trace.WithSpanKind(trace.SpanKindClient), trace.WithAttributes(attribute.String("k8s.object.name", write.Key.Name)))
+	defer span.End()
+
+	answer, err := w.client.write(ctx, write)
+	w.mu.Lock()
+	w.scheduler.Done(time.Now(), write, answer, err)
+	w.unlockAndWake()
+
+	if err != nil {
+		span.SetStatus(codes.Error, err.Error())
+		writesMetric.Add(ctx, 1, kind, verb, "failed")
+		logging.FromContext(ctx).Warnw("A write failed", "verb", verb, "kind", kind, "name", write.Key.Name, zap.Error(err))
+		return
+	}
+	writesMetric.Add(ctx, 1, kind, verb, "ok")
+	if !write.Cause.Observed.IsZero() {
+		latencyMetric.Record(ctx, max(time.Since(write.Cause.Observed), 0).Seconds())
+	}
+	logging.FromContext(ctx).Debugw("Wrote", "verb", verb, "kind", kind, "name", write.Key.Name)
+}
+
+func (w *Writer) handler(ctx context.Context, kind Kind) Handler {
+	observe := func(record func() []output.Foreign) {
+		w.mu.Lock()
+		claims := record()
+		w.unlockAndWake()
+		if len(claims) > 0 {
+			w.onForeign(claims)
+		}
+	}
+	return Handler{
+		Listed: func(objects []output.Object, resourceVersion string) {
+			observe(func() []output.Foreign {
+				delete(w.watchErrors, kind)
+				return w.scheduler.ObserveList(kind, objects, resourceVersion)
+			})
+		},
+		Changed: func(object output.Object) {
+			observe(func() []output.Foreign { return w.scheduler.Observe(object) })
+		},
+		Deleted: func(object output.Object) {
+			observe(func() []output.Foreign { return w.scheduler.ObserveDeleted(KeyOf(object), object.GetResourceVersion()) })
+		},
+		Failed: func(err error) {
+			w.mu.Lock()
+			defer w.mu.Unlock()
+			err = entriesError(kind, err)
+			if known := w.watchErrors[kind]; known == nil || known.Error() != err.Error() {
+				logging.FromContext(ctx).Warnw("Watching failed", "kind", kind, zap.Error(err))
+			}
+			w.watchErrors[kind] = err
+		},
+	}
+}

@@ -1,0 +1,125 @@
+// Package pipeline is the sink's data path, without its I/O and its clock: an update goes into the catalog, each
+// service that changed there into the desired state, and its objects to the output.
+package pipeline
+
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/desired"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
+)
+
+// Config is an IstioSink, checked and ready for use.
+type Config struct {
+	mapping *translate.Mapping
+	removal sinks.Removal
+	release string
+}
+
+// NewConfig fails for what the CRD's rules can't refuse.
+func NewConfig(sink *sinks.IstioSink) (Config, error) {
+	mapping, err := translate.NewMapping(sink)
+	return Config{mapping: mapping, removal: sink.Spec.WithDefaults().Removal, release: sink.Annotations[sinks.ReleaseAnnotation]}, err
+}
+
+// Pipeline is one sink's state. It isn't safe for concurrent use.
+type Pipeline struct {
+	config  Config
+	catalog *catalog.Catalog
+	desired *desired.State
+	output  output.Setter
+}
+
+// New starts from what an earlier leader stored, and gives all of that to the output.
+func New(now time.Time, config Config, checkpoint catalog.Checkpoint, stored output.Stored, out output.Setter) *Pipeline {
+	p := &Pipeline{catalog: catalog.New(checkpoint), desired: desired.New(config.mapping), output: out}
+	p.setConfig(now, config)
+	p.restore(stored)
+	p.updateAll()
+	return p
+}
+
+// Apply takes a whole update of a listed source, and reports whether it was still news.
+func (p *Pipeline) Apply(now time.Time, source string, update events.Update, cause output.Cause) bool {
+	outcome := p.catalog.Apply(now, source, update)
+	p.update(outcome.Changed, cause)
+	return !outcome.Stale
+}
+
+func (p *Pipeline) update(services []string, cause output.Cause) {
+	for i := 0; i < len(services); i++ {
+		name := services[i]
+		service, affected := p.desired.Update(name, p.catalog.Views(name))
+		p.output.Set(name, p.objectsOf(service), cause)
+		services = append(services, affected...)
+	}
+}
+
+func (p *Pipeline) objectsOf(service desired.Service) []output.Object {
+	objects := make([]output.Object, 0, len(service.Entries)+len(service.Hosts))
+	for _, entry := range service.WorkloadEntries() {
+		objects = append(objects, entry)
+	}
+	for _, host := range service.Hosts {
+		objects = append(objects, host.Entry)
+	}
+	for _, object := range objects {
+		object.SetOwnerReferences(p.config.mapping.Owners)
+	}
+	return objects
+}
+
+// Tick lets holds and grace periods run out. Call it every second or so.
+func (p *Pipeline) Tick(now time.Time) { p.update(p.catalog.Tick(now), output.Cause{}) }
+
+// SetForeign takes changes of other people's ServiceEntries, which may free or take a host.
+func (p *Pipeline) SetForeign(entries []output.Foreign) {
+	for _, entry := range entries {
+		p.update(p.desired.SetForeign(entry.Name, entry.Hosts, entry.Addresses), output.Cause{})
+	}
+}
+
+// Configure applies a changed IstioSink to every service.
+func (p *Pipeline) Configure(now time.Time, config Config) {
+	p.setConfig(now, config)
+	p.updateAll()
+}
+
+func (p *Pipeline) setConfig(now time.Time, config Config) {
+	p.config = config
+	p.catalog.Configure(now, config.mapping.Sources, config.removal, config.release)
+	p.desired.Configure(config.mapping)
+}
+
+func (p *Pipeline) updateAll() {
+	services := sets.KeySet(p.config.mapping.PodSelectors).Insert(p.catalog.Services()...).Insert(p.desired.Services()...)
+	p.update(sets.List(services), output.Cause{})
+}
+
+// Lists reports whether the source is one to obey.
+func (p *Pipeline) Lists(source string) bool { return p.catalog.Lists(source) }
+
+// Checkpoint gives what to keep across a restart, beside the objects.
+func (p *Pipeline) Checkpoint() catalog.Checkpoint { return p.catalog.Checkpoint() }
+
+// Status is a count of what a pipeline holds.
+type Status struct {
+	// Services have a host. Instances are routed to, and Skipped are not, for a fault in their registration.
+	Services, Instances, Skipped int
+	Problems                     []common.Problem
+	Sources                      []catalog.Source
+}
+
+// Status counts.
+func (p *Pipeline) Status(now time.Time) Status {
+	status := Status{Skipped: p.desired.Skipped(), Sources: p.catalog.Sources(now)}
+	status.Services, status.Instances, status.Problems = p.desired.Totals()
+	return status
+}

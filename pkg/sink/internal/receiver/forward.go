@@ -1,0 +1,48 @@
+package receiver
+
+import (
+	"net"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/eventingconsul/eventing-consul/internal/lease"
+	"github.com/eventingconsul/eventing-consul/internal/program"
+)
+
+// forwardedHeader keeps two pods that each take the other for the holder from passing an event back and forth.
+const forwardedHeader = "Eventing-Consul-Forwarded"
+
+// Identity names a pod on the Lease, and tells a standby where to find it.
+func Identity(self program.Pod) string { return self.PodName + "_" + self.PodIP }
+
+// NewForwarder passes events on to the Lease's holder and relays its answer,
+// so a standby never acknowledges what the holder hasn't seen.
+func NewForwarder(elector *lease.Elector) http.HandlerFunc {
+	transport := &http.Transport{
+		DialContext:           (&net.Dialer{Timeout: time.Second}).DialContext,
+		ResponseHeaderTimeout: 5 * time.Second,
+		MaxIdleConnsPerHost:   32,
+		IdleConnTimeout:       time.Minute,
+	}
+	unavailable := func(w http.ResponseWriter, _ *http.Request, _ error) {
+		w.Header().Set("Connection", "close") // The sender's next try may then reach another pod.
+		http.Error(w, "no pod of this sink is at work just now", http.StatusServiceUnavailable)
+	}
+	return func(w http.ResponseWriter, r *http.Request) {
+		holder := elector.Holder()
+		_, address, known := strings.Cut(holder, "_")
+		if !known || holder == elector.Identity || r.Header.Get(forwardedHeader) != "" {
+			unavailable(w, r, nil)
+			return
+		}
+		proxy := httputil.ReverseProxy{Transport: transport, ErrorHandler: unavailable, Rewrite: func(out *httputil.ProxyRequest) {
+			out.SetURL(&url.URL{Scheme: "http", Host: net.JoinHostPort(address, strconv.Itoa(program.EventsPort))})
+			out.Out.Header.Set(forwardedHeader, "true")
+		}}
+		proxy.ServeHTTP(w, r)
+	}
+}

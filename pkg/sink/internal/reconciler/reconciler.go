@@ -1,0 +1,75 @@
+package reconciler
+
+import (
+	"context"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"knative.dev/pkg/apis"
+	duckv1 "knative.dev/pkg/apis/duck/v1"
+	"knative.dev/pkg/network"
+	knative "knative.dev/pkg/reconciler"
+
+	"github.com/eventingconsul/eventing-consul/internal/workload"
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	sourcelisters "github.com/eventingconsul/eventing-consul/pkg/client/listers/sources/v1alpha1"
+)
+
+type reconciler struct {
+	image     string
+	workloads *workload.Reconciler
+	sources   sourcelisters.ConsulSourceLister
+}
+
+// ReconcileKind runs the sink's pods behind a Service, and tells in its status what they see.
+func (r *reconciler) ReconcileKind(ctx context.Context, sink *sinks.IstioSink) knative.Event {
+	status, conditions := &sink.Status, sink.Status.Manage()
+	listed := r.lookUpSources(sink)
+	pods := newWorkload(sink, r.image, listed)
+
+	service, err := workload.Ensure(ctx, r.workloads.Informers.Core().V1().Services().Lister().Services(sink.Namespace),
+		r.workloads.Client.CoreV1().Services(sink.Namespace), newService(pods), func(have, want *corev1.Service) {
+			have.Spec.Selector, have.Spec.Ports = want.Spec.Selector, want.Spec.Ports
+		})
+	if err != nil {
+		return workload.MarkFailed(conditions, fmt.Errorf("the Service: %w", err))
+	}
+	status.Address = &duckv1.Addressable{Name: new("http"), URL: apis.HTTP(network.GetServiceHostname(service.Name, service.Namespace))}
+	status.Addresses = []duckv1.Addressable{*status.Address}
+
+	state, err := r.workloads.Reconcile(ctx, pods)
+	if err != nil {
+		return workload.MarkFailed(conditions, err)
+	}
+	report, current := state.Report()
+	// A pod that can't read its spec has no generation to tell, but does have a cause.
+	current = current && (report.Generation == sink.Generation || report.Generation == 0)
+	if state.Mark(conditions, sinks.ConditionWriting, report, current) {
+		status.Sources = report.Sources
+		workload.SetTotals(ctx, sink, &status.Totals, report.Totals)
+		unheard, held := whyUnheard(listed, report), whyHeld(report.Sources)
+		common.Warn(conditions, sinks.ConditionSourcesHeard, unheard.Reason, unheard.Message)
+		common.Warn(conditions, sinks.ConditionRemovalsApplied, held.Reason, held.Message)
+	}
+	return workload.Resync
+}
+
+func (r *reconciler) lookUpSources(sink *sinks.IstioSink) []listedSource {
+	listed := make([]listedSource, len(sink.Spec.Sources))
+	for i, ref := range sink.Spec.Sources {
+		name := ref.In(sink.Namespace)
+		listed[i] = listedSource{name: name, signingSecret: string(ref.SigningSecret)}
+		if ref.SigningSecret != "" || name.Namespace != sink.Namespace {
+			continue
+		}
+		var own common.ObjectName
+		if source, err := r.sources.ConsulSources(name.Namespace).Get(name.Name); err == nil {
+			own = source.Spec.SigningSecret
+		} else {
+			listed[i].missing = true
+		}
+		listed[i].signingSecret = workload.SigningSecret(name.Name, own)
+	}
+	return listed
+}

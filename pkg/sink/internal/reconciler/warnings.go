@@ -1,0 +1,49 @@
+package reconciler
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/eventingconsul/eventing-consul/internal/lease"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+// whyUnheard gives the likeliest cause that a source's listings don't arrive, if some don't.
+func whyUnheard(listed []listedSource, seen lease.Report) lease.Condition {
+	for _, source := range listed {
+		switch {
+		case source.missing:
+			return lease.Condition{Reason: "SourceNotFound", Message: fmt.Sprintf("there is no ConsulSource %s; its entries are kept", source.name)}
+		case source.signingSecret == "":
+			return lease.Condition{Reason: "SigningKeyMissing", Message: fmt.Sprintf("%s is in another namespace, so it needs a signingSecret", source.name)}
+		}
+	}
+	find := func(state sinks.SourceState) int {
+		return slices.IndexFunc(seen.Sources, func(source sinks.SourceStatus) bool { return source.State == state })
+	}
+	switch silent, waiting := find(sinks.SourceSilent), find(sinks.SourceWaiting); {
+	case silent < 0 && waiting < 0:
+		return lease.Condition{}
+	case seen.Delivery.Reason != "":
+		return seen.Delivery
+	case silent >= 0:
+		return lease.Condition{Reason: "SourceSilent", Message: fmt.Sprintf(
+			"no listing arrives from %s, and its entries are kept: check that it is Ready, and that the Trigger lets %s through",
+			seen.Sources[silent].Name, events.TypeCatalogListed)}
+	default:
+		return lease.Condition{Reason: "AwaitingListing", Message: "no listing has arrived yet from " + seen.Sources[waiting].Name}
+	}
+}
+
+func whyHeld(sources []sinks.SourceStatus) lease.Condition {
+	for _, source := range sources {
+		if source.HeldUntil != nil {
+			return lease.Condition{Reason: "RemovalsHeld", Message: fmt.Sprintf(
+				"%d services of %s left Consul together, and are kept until %s: to remove them now, give the annotation %s a new value",
+				source.HeldRemovals, source.Name, source.HeldUntil.UTC().Format(time.RFC3339), sinks.ReleaseAnnotation)}
+		}
+	}
+	return lease.Condition{}
+}

@@ -1,0 +1,232 @@
+package translate
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/netip"
+	"slices"
+	"strings"
+
+	networking "istio.io/api/networking/v1"
+	istio "istio.io/client-go/pkg/apis/networking/v1"
+
+	"github.com/eventingconsul/eventing-consul/internal/problem"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
+)
+
+const (
+	// portInfix stands between a named port and the main host, in that port's own host.
+	portInfix    = ".port."
+	maxPortHosts = 2 * maxNamedPorts
+)
+
+// Host is one host's ServiceEntry.
+type Host struct {
+	// Entry has addresses only under resolution NONE, or where it is carried over.
+	Entry *istio.ServiceEntry
+	// FixedIP is the virtual IP that the user chose, if any.
+	FixedIP netip.Addr
+}
+
+// Name is the host's name.
+func (h Host) Name() string { return h.Entry.Spec.Hosts[0] }
+
+// claim asks for a host. It gets one once a port is known for it, and keeps it while it goes on asking.
+type claim struct {
+	host     string
+	selector map[string]string
+	port     sinks.NamedPort
+	// siblings are the same ports on the service's other hosts. One that is new to this host takes its number from them.
+	siblings []*networking.ServicePort
+	// onePort keeps the instances' other ports off the host.
+	onePort bool
+	// pods means that the selector is the user's, and can't be narrowed.
+	pods    bool
+	fixedIP netip.Addr
+}
+
+func (t *translation) addHosts(backends []*backend) {
+	backends = slices.DeleteFunc(slices.Clone(backends), func(b *backend) bool { return len(b.views) == 0 && !t.hasPods(b) })
+	// Main hosts go first, so that an alias never displaces one.
+	for _, claims := range []func(*backend) []claim{t.mainClaims, t.furtherClaims} {
+		for _, b := range backends {
+			for _, c := range claims(b) {
+				t.addHost(b, c)
+			}
+		}
+	}
+	t.addAliases(backends)
+}
+
+// addAliases leaves an alias with the backend that had it. Two sources in one datacenter ask for the same ones.
+func (t *translation) addAliases(backends []*backend) {
+	type request struct {
+		backend *backend
+		claim   claim
+	}
+	var takeovers []request
+	for _, b := range backends {
+		for _, c := range t.aliasClaims(b) {
+			var holders []string
+			if previous := t.previous.Host(c.host); previous != nil {
+				holders = Sources(previous.Entry)
+			}
+			switch {
+			case len(holders) == 0 || c.pods || slices.ContainsFunc(b.views, func(v *catalog.View) bool { return slices.Contains(holders, v.Source) }):
+				t.addHost(b, c)
+			case !t.isRestored(holders):
+				takeovers = append(takeovers, request{b, c})
+			}
+		}
+	}
+	for _, r := range takeovers {
+		t.addHost(r.backend, r.claim)
+	}
+}
+
+func (t *translation) addHost(b *backend, c claim) {
+	if t.result.Host(c.host) != nil {
+		return
+	}
+	entry := t.serviceEntry(b, c)
+	switch {
+	case entry == nil && c.pods:
+		t.log.Add(problem.MissingPort, c.host+" waits for an instance in Consul to tell its port: for pods alone, set port")
+	case entry == nil:
+	case !isHost(c.host):
+		t.log.Add(problem.InvalidHost, fmt.Sprintf("%.260q is no valid host", c.host))
+	default:
+		t.result.Hosts = append(t.result.Hosts, Host{Entry: entry, FixedIP: c.fixedIP})
+	}
+}
+
+func (t *translation) hasPods(b *backend) bool { return b.plain && t.PodSelectors[t.service] != nil }
+
+// hostName is the service's part of its hosts.
+func (t *translation) hostName(b *backend) string {
+	if isHost(t.service + "." + b.domain) {
+		return t.service
+	}
+	return objectName(t.service, t.service)
+}
+
+func (t *translation) mainSelector(b *backend) map[string]string {
+	switch {
+	case t.hasPods(b):
+		return maps.Clone(t.PodSelectors[t.service])
+	case len(t.settings.SplitByTag) > 0:
+		return map[string]string{labelBackend: b.id, labelUnsplit: present}
+	}
+	return map[string]string{labelBackend: b.id}
+}
+
+func (t *translation) mainClaim(b *backend) claim {
+	host := t.hostName(b) + "." + b.domain
+	return claim{
+		host:     host,
+		siblings: t.siblingPorts(host),
+		selector: t.mainSelector(b),
+		port:     sinks.NamedPort{Name: mainPort, Port: t.settings.Port, Protocol: t.settings.Protocol},
+		pods:     t.hasPods(b),
+	}
+}
+
+// siblingPorts gives a main host's ports once it is built, and those that its port hosts had.
+func (t *translation) siblingPorts(mainHost string) []*networking.ServicePort {
+	var ports []*networking.ServicePort
+	if main := t.result.Host(mainHost); main != nil {
+		ports = append(ports, main.Entry.Spec.Ports...)
+	}
+	for _, host := range t.previous.Hosts {
+		if strings.HasSuffix(host.Name(), portInfix+mainHost) {
+			ports = append(ports, host.Entry.Spec.Ports...)
+		}
+	}
+	return ports
+}
+
+func (t *translation) mainClaims(b *backend) []claim {
+	main := t.mainClaim(b)
+	if b.plain {
+		main.fixedIP, _ = netip.ParseAddr(strings.TrimSpace(t.settings.VirtualIP)) // NewMapping checked it.
+	}
+	if t.hostName(b) != t.service && len(b.members) > 0 {
+		t.log.Add(problem.NameRewritten, "the name can't be part of a host, so the host is "+main.host)
+	}
+	return []claim{main}
+}
+
+// furtherClaims asks for a host for each role, tag and named port.
+func (t *translation) furtherClaims(b *backend) []claim {
+	main := t.mainClaim(b)
+	under := func(prefix, label string, port sinks.NamedPort) claim {
+		return claim{host: prefix + "." + main.host, selector: map[string]string{labelBackend: b.id, label: present}, port: port}
+	}
+	var claims []claim
+	for _, role := range t.settings.SplitByTag {
+		port := sinks.NamedPort{Name: mainPort, Port: role.Port, Protocol: cmp.Or(role.Protocol, t.settings.Protocol)}
+		claims = append(claims, under(fold(role.Tag), labelTagPrefix+fold(role.Tag), port))
+	}
+	for _, tag := range t.settings.Hosts.Tags {
+		claims = append(claims, under(fold(tag), labelTagPrefix+fold(tag), main.port))
+	}
+	for _, name := range t.portNames(b, main.host) {
+		c := under(name+".port", labelPortPrefix+name, t.declaredPort(name))
+		c.onePort, c.siblings = true, main.siblings
+		claims = append(claims, c)
+	}
+	return claims
+}
+
+// portNames gives the named ports that have a host of their own. Such a host outlives its instances.
+func (t *translation) portNames(b *backend, mainHost string) []string {
+	// Those that have a host come first, so that a flood of new names can't push them out.
+	var names []string
+	for _, host := range t.previous.Hosts {
+		if name, ok := strings.CutSuffix(host.Name(), portInfix+mainHost); ok && isDNSLabel(name) {
+			names = append(names, name)
+		}
+	}
+	for _, name := range namesOfPorts(b.members) {
+		if t.previous.Host(name+portInfix+mainHost) == nil {
+			names = append(names, name)
+		}
+	}
+	if len(names) > maxPortHosts {
+		t.log.Add(problem.PortLeftOut, fmt.Sprintf("only %d named ports get a host of their own", maxPortHosts))
+		return names[:maxPortHosts]
+	}
+	return names
+}
+
+func (t *translation) aliasClaims(b *backend) []claim {
+	var claims []claim
+	for _, alias := range t.settings.Hosts.Aliases {
+		alias = strings.Trim(fold(alias), ".")
+		name := t.hostName(b)
+		if strings.HasSuffix(alias, "{name}") && strings.Contains(name, ".") {
+			// Or whoever registers a service called example.com would get its traffic.
+			if len(b.members) > 0 {
+				t.log.Add(problem.InvalidHost, fmt.Sprintf("the alias %q is not for names with dots in them", alias))
+			}
+			continue
+		}
+		alias = strings.ReplaceAll(alias, "{name}", name)
+		if !strings.Contains(alias, "{dc}") {
+			if c := t.mainClaim(b); b.plain {
+				c.host = alias
+				claims = append(claims, c)
+			}
+			continue
+		}
+		for _, view := range b.views {
+			c := t.mainClaim(b)
+			c.host, c.pods = strings.ReplaceAll(alias, "{dc}", dnsLabel(view.Origin.Datacenter)), false
+			c.selector[labelBackend], c.selector[labelDatacenter] = b.id, labelValue(view.Origin.Datacenter)
+			claims = append(claims, c)
+		}
+	}
+	return claims
+}

@@ -1,0 +1,136 @@
+package translate
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/eventingconsul/eventing-consul/internal/problem"
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+// maxConsulLabels leaves room for the bridge's own labels under Istio's limit of 256.
+const maxConsulLabels = 128
+
+// consulLabels turns Meta and key|value or key=value tags into labels. Meta wins, then the first tag in order.
+func (t *translation) consulLabels(instance events.Instance) map[string]string {
+	labels := map[string]string{}
+	add := func(allowed []common.Glob, key, value string) {
+		if _, taken := labels[key]; taken || allowed != nil && !common.MatchesAny(allowed, key) {
+			return
+		}
+		if cause := t.whyInvalid(key, value, len(labels)); cause != "" {
+			// The value stays out of the message: registrations carry URLs with passwords in them.
+			t.log.Add(problem.LabelDropped, fmt.Sprintf("the label %.64q is dropped: %s", key, cause))
+			return
+		}
+		labels[key] = value
+	}
+	for _, key := range slices.Sorted(maps.Keys(instance.Meta)) {
+		add(t.settings.Labels.Meta, key, strings.TrimSpace(instance.Meta[key]))
+	}
+	for _, tag := range instance.Tags {
+		if key, value, ok := cutTag(tag); ok {
+			add(t.settings.Labels.Tags, key, value)
+		}
+	}
+	return labels
+}
+
+func (t *translation) whyInvalid(key, value string, count int) string {
+	switch {
+	case !isLabelKey(key):
+		return "its key is not valid in Kubernetes"
+	case !isLabelValue(value):
+		return "its value is not valid in Kubernetes"
+	case isOwnLabel(key) || key == "istio-locality" || isUnder(key, "istio.io"):
+		return "its key is reserved"
+	case count >= maxConsulLabels:
+		return fmt.Sprintf("an instance gets %d labels at most", maxConsulLabels)
+	}
+	return ""
+}
+
+// dropPodLabels keeps a registration from joining a host by giving itself the labels of that host's pods.
+// The labels that the bridge itself gave it stay.
+func (t *translation) dropPodLabels(labels, own map[string]string) {
+	for _, service := range slices.Sorted(maps.Keys(t.PodSelectors)) {
+		selector := t.PodSelectors[service]
+		if !selects(selector, labels) {
+			continue
+		}
+		for key := range selector {
+			if _, stays := own[key]; !stays {
+				delete(labels, key)
+			}
+		}
+		if service != t.service {
+			t.log.Add(problem.LabelDropped, fmt.Sprintf("labels are dropped that match the podSelector of %.64q", service))
+		}
+	}
+}
+
+func cutTag(tag string) (key, value string, ok bool) {
+	at := strings.IndexAny(tag, "|=")
+	if at < 0 {
+		return "", "", false
+	}
+	return strings.TrimSpace(tag[:at]), strings.TrimSpace(tag[at+1:]), true
+}
+
+// property looks a lower-case key up in the instance's Meta, and then in its tags, in any letter case.
+func property(instance events.Instance, key string) string {
+	if value, ok := lookUp(instance.Meta, key); ok {
+		return strings.TrimSpace(value)
+	}
+	for _, tag := range instance.Tags {
+		if name, value, ok := cutTag(tag); ok && strings.EqualFold(name, key) {
+			return value
+		}
+	}
+	return ""
+}
+
+// lookUp finds a key in any letter case. Of several spellings it always takes the same one.
+func lookUp[V string | events.Address](entries map[string]V, key string) (V, bool) {
+	spelling := ""
+	for candidate := range entries {
+		if strings.EqualFold(candidate, key) {
+			spelling = max(spelling, candidate)
+		}
+	}
+	value, found := entries[spelling]
+	return value, found && spelling != ""
+}
+
+func hasTag(instance events.Instance, tag string) bool {
+	return slices.ContainsFunc(instance.Tags, func(has string) bool { return strings.EqualFold(strings.TrimSpace(has), tag) })
+}
+
+func selects(selector, labels map[string]string) bool {
+	for key, value := range selector {
+		if has, ok := labels[key]; !ok || has != value {
+			return false
+		}
+	}
+	return true
+}
+
+func isOwnLabel(key string) bool { return isUnder(key, Domain) }
+
+func isUnder(key, domain string) bool {
+	prefix, _, ok := strings.Cut(key, "/")
+	return ok && (prefix == domain || strings.HasSuffix(prefix, "."+domain))
+}
+
+// isLabelKey also bounds each part of the prefix, which istiod does and Kubernetes doesn't.
+func isLabelKey(key string) bool {
+	prefix, _, hasPrefix := strings.Cut(key, "/")
+	return len(validation.IsQualifiedName(key)) == 0 && (!hasPrefix || isHost(prefix))
+}
+
+func isLabelValue(value string) bool { return len(validation.IsValidLabelValue(value)) == 0 }

@@ -1,0 +1,81 @@
+package translate
+
+import (
+	"fmt"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Domain is the bridge's own part of the label and annotation keys.
+const Domain = "consul.knative.dev"
+
+// Labels in the metadata of every object.
+const (
+	// LabelSink names the IstioSink that owns the object.
+	LabelSink = Domain + "/sink"
+	// LabelService is the service's name, rewritten where that is no label value.
+	LabelService = Domain + "/service"
+)
+
+// Annotations that say what an object stands for. The sink rebuilds its memory from them.
+const (
+	// AnnotationService is the service's exact lower-cased name.
+	AnnotationService = Domain + "/service"
+	// AnnotationSource lists sources as namespace/name, with commas between them.
+	AnnotationSource   = Domain + "/source"
+	AnnotationNode     = Domain + "/node"
+	AnnotationInstance = Domain + "/instance"
+)
+
+// Labels in a WorkloadEntry's spec, by which ServiceEntries select it.
+const (
+	labelBackend    = Domain + "/backend"
+	labelDatacenter = Domain + "/datacenter"
+	labelUnsplit    = Domain + "/unsplit"
+	labelTagPrefix  = "tag." + Domain + "/"
+	labelPortPrefix = "port." + Domain + "/"
+	present         = "true"
+)
+
+// Labels of an inline endpoint alone, which has no metadata to say what it stands for.
+const (
+	labelEntry  = Domain + "/entry"
+	labelSource = Domain + "/source"
+)
+
+// IsOwnAnnotation tells the sink's annotations from those that others add.
+func IsOwnAnnotation(key string) bool { return strings.HasPrefix(key, Domain+"/") }
+
+// Sources gives the sources that an object stands for.
+func Sources(object metav1.Object) []string {
+	return strings.FieldsFunc(object.GetAnnotations()[AnnotationSource], func(r rune) bool { return r == ',' })
+}
+
+// ServiceLabel gives the value of LabelService for a service.
+func ServiceLabel(service string) string { return labelValue(service) }
+
+// EntryName gives the name of an instance's WorkloadEntry.
+func (m *Mapping) EntryName(source, service, node, id string) string {
+	return objectName(service, m.Sink, source, service, node, id)
+}
+
+// ServiceEntryName gives the name of a host's ServiceEntry.
+func (m *Mapping) ServiceEntryName(host string) string { return objectName(host, m.Sink, host) }
+
+func (m *Mapping) objectMeta(name, service string, sources ...string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{
+		Name:        name,
+		Namespace:   m.Namespace,
+		Labels:      map[string]string{LabelSink: m.Sink, LabelService: ServiceLabel(service)},
+		Annotations: map[string]string{AnnotationService: service, AnnotationSource: strings.Join(sources, ",")},
+	}
+}
+
+// annotationText keeps a huge node name or ID from making its object too big to store.
+func annotationText(text string) string {
+	if len(text) <= 512 {
+		return text
+	}
+	return fmt.Sprintf("%.512s", text)
+}

@@ -1,0 +1,131 @@
+package translate
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	networking "istio.io/api/networking/v1"
+	istio "istio.io/client-go/pkg/apis/networking/v1"
+
+	"github.com/eventingconsul/eventing-consul/internal/problem"
+)
+
+// maxAddresses is the limit that Istio's CRD puts on a ServiceEntry's addresses.
+const maxAddresses = 256
+
+// serviceEntry builds the entry of a claim, or nil while there is nothing to put behind it.
+func (t *translation) serviceEntry(b *backend, c claim) *istio.ServiceEntry {
+	members := selected(c.selector, b.members)
+	previous := &istio.ServiceEntry{}
+	if host := t.previous.Host(c.host); host != nil {
+		previous = host.Entry
+	} else if len(members) == 0 && !c.pods {
+		return nil
+	}
+	choice := portChoice{members: members, previous: previous.Spec.Ports, siblings: c.siblings, partial: t.isRestored(Sources(previous))}
+	ports := t.servicePorts(c, choice)
+	if len(ports) == 0 {
+		return nil
+	}
+	entry := &istio.ServiceEntry{
+		ObjectMeta: t.objectMeta(t.ServiceEntryName(c.host), t.service, t.hostSources(b, previous)...),
+		Spec: networking.ServiceEntry{
+			Hosts:            []string{c.host},
+			Ports:            ports,
+			Location:         locations[upper(t.settings.Location)],
+			ExportTo:         t.exportTo(),
+			SubjectAltNames:  t.subjectAltNames(),
+			WorkloadSelector: &networking.WorkloadSelector{Labels: maps.Clone(c.selector)},
+		},
+	}
+	if c.pods {
+		ports[0].TargetPort = uint32(t.settings.PodPort)
+	} else {
+		// Istio sends a port's traffic even to an entry that lacks the port. With this in the selector,
+		// no order of writes lets that happen.
+		for _, port := range ports[1:] {
+			entry.Spec.WorkloadSelector.Labels[labelPortPrefix+port.Name] = present
+		}
+	}
+	t.resolve(entry, c, members)
+	if fold(t.settings.Endpoints) == "inline" && !c.pods {
+		inline(entry, previous, members)
+	}
+	return entry
+}
+
+func selected(selector map[string]string, members []member) []member {
+	return slices.DeleteFunc(slices.Clone(members), func(m member) bool { return !selects(selector, m.labels) })
+}
+
+var locations = map[string]networking.ServiceEntry_Location{
+	"MESH_INTERNAL": networking.ServiceEntry_MESH_INTERNAL,
+	"MESH_EXTERNAL": networking.ServiceEntry_MESH_EXTERNAL,
+}
+
+func (t *translation) hostSources(b *backend, previous *istio.ServiceEntry) []string {
+	sources := slices.DeleteFunc(Sources(previous), func(source string) bool { return !slices.Contains(t.restored, source) })
+	for _, view := range b.views {
+		sources = append(sources, view.Source)
+	}
+	slices.Sort(sources)
+	return sources
+}
+
+func (t *translation) resolve(entry *istio.ServiceEntry, c claim, members []member) {
+	var addresses []string
+	for _, m := range members {
+		if m.entry != nil {
+			addresses = append(addresses, m.address)
+		}
+	}
+	spec := &entry.Spec
+	spec.Resolution = networking.ServiceEntry_STATIC
+	switch upper(t.settings.Resolution) {
+	case "STATIC":
+	case "DNS":
+		spec.Resolution = networking.ServiceEntry_DNS
+	case "DNS_ROUND_ROBIN":
+		spec.Resolution = networking.ServiceEntry_DNS_ROUND_ROBIN
+		if len(addresses) > 1 || c.pods {
+			spec.Resolution = networking.ServiceEntry_DNS
+			t.log.Add(problem.ResolutionChanged, c.host+" uses DNS, since DNS_ROUND_ROBIN allows only one endpoint")
+		}
+	case "NONE":
+		// NONE sends a connection on to where it was going, so the host claims its instances' own addresses.
+		addresses = slices.DeleteFunc(addresses, func(address string) bool { return !isIP(address) })
+		slices.Sort(addresses)
+		if addresses = slices.Compact(addresses); len(addresses) > maxAddresses || c.pods {
+			t.log.Add(problem.ResolutionChanged, fmt.Sprintf("%s uses STATIC, since NONE allows no pods and only %d addresses", c.host, maxAddresses))
+			return
+		}
+		spec.Resolution, spec.Addresses, spec.WorkloadSelector = networking.ServiceEntry_NONE, addresses, nil
+	default:
+		if slices.ContainsFunc(addresses, func(address string) bool { return !isIP(address) }) {
+			spec.Resolution = networking.ServiceEntry_DNS
+		}
+	}
+}
+
+// exportTo drops repeats, which istiod refuses. The sink's own namespace is one of ".".
+func (t *translation) exportTo() []string {
+	var namespaces []string
+	for _, namespace := range t.settings.ExportTo {
+		if namespace = fold(namespace); namespace == t.Namespace {
+			namespace = "."
+		}
+		namespaces = append(namespaces, namespace)
+	}
+	slices.Sort(namespaces)
+	return slices.Compact(namespaces)
+}
+
+func (t *translation) subjectAltNames() []string {
+	var names []string
+	for _, name := range t.settings.SubjectAltNames {
+		names = append(names, strings.TrimSpace(name))
+	}
+	return names
+}

@@ -1,0 +1,31 @@
+package sink
+
+import (
+	istio "istio.io/client-go/pkg/apis/networking/v1"
+
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
+)
+
+// The labels and annotations by which a sink's objects say what they stand for.
+const (
+	// LabelSink names the IstioSink that owns the object.
+	LabelSink = translate.LabelSink
+	// LabelService holds the ServiceLabel of the object's service.
+	LabelService = translate.LabelService
+	// AnnotationService is the service's exact lower-cased name.
+	AnnotationService = translate.AnnotationService
+	// AnnotationSource lists sources as namespace/name, with commas between them.
+	AnnotationSource = translate.AnnotationSource
+	// AnnotationNode and AnnotationInstance name the instance of a WorkloadEntry.
+	AnnotationNode     = translate.AnnotationNode
+	AnnotationInstance = translate.AnnotationInstance
+)
+
+// ServiceLabel gives a service's name, rewritten where that is no label value.
+func ServiceLabel(service string) string { return translate.ServiceLabel(service) }
+
+// InlineEntries gives the endpoints that a sink's ServiceEntries list, in the form of WorkloadEntries.
+// It leaves out those that are among the objects too.
+func InlineEntries(hosts []*istio.ServiceEntry, objects []*istio.WorkloadEntry) []*istio.WorkloadEntry {
+	return translate.InlineEntries(hosts, objects)
+}

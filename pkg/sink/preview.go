@@ -1,0 +1,96 @@
+package sink
+
+import (
+	"maps"
+	"slices"
+
+	istio "istio.io/client-go/pkg/apis/networking/v1"
+
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/desired"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
+)
+
+// Preview works out the objects that a sink would write, with no cluster. It isn't safe for concurrent use.
+type Preview struct{ state *desired.State }
+
+// NewPreview starts from the ServiceEntries that the sink's namespace has, since a host keeps its port, its virtual IP
+// and its owner. It fails for a spec that a sink would refuse.
+func NewPreview(sink *sinks.IstioSink, existing []*istio.ServiceEntry) (*Preview, error) {
+	mapping, err := translate.NewMapping(sink)
+	if err != nil {
+		return nil, err
+	}
+	state := desired.New(mapping)
+	for _, host := range existing {
+		if host.Labels[LabelSink] == sink.Name && len(host.Spec.Hosts) > 0 {
+			state.RestoreHost(host.Annotations[AnnotationService], host.DeepCopy())
+		} else {
+			state.SetForeign(host.Name, host.Spec.Hosts, host.Spec.Addresses)
+		}
+	}
+	return &Preview{state: state}, nil
+}
+
+// View is what one source says of a service.
+type View struct {
+	// Source is the namespace/name of a source that the sink lists.
+	Source    string
+	Origin    events.Origin
+	Instances []events.Instance
+	// Oversized counts the instances that are too big for an event.
+	Oversized int
+}
+
+// Service is what a sink makes of one service.
+type Service struct {
+	ServiceEntries []*istio.ServiceEntry
+	// WorkloadEntries lacks the instances that are only listed inline.
+	WorkloadEntries []*istio.WorkloadEntry
+	Verdicts        []Verdict
+	Problems        []common.Problem
+}
+
+// Verdict tells what became of one instance.
+type Verdict struct {
+	Source, Node, ID string
+	// Entry is the instance as it is routed, whether as an object or inline. Where it is nil, Reason and Message say why.
+	Entry           *istio.WorkloadEntry
+	Reason, Message string
+}
+
+// Update takes services by name, each with its views in the order of the sink's sources, and gives their objects.
+// A later call builds on what earlier ones handed out.
+func (p *Preview) Update(views map[string][]View) map[string]Service {
+	services := make(map[string]Service, len(views))
+	for queue := slices.Sorted(maps.Keys(views)); len(queue) > 0; queue = queue[1:] {
+		name := queue[0]
+		if _, given := views[name]; given {
+			service, affected := p.state.Update(name, catalogViews(views[name]))
+			services[name], queue = previewOf(service), append(queue, affected...)
+		}
+	}
+	return services
+}
+
+func catalogViews(views []View) []catalog.View {
+	converted := make([]catalog.View, len(views))
+	for i, view := range views {
+		converted[i] = catalog.View{Source: view.Source, Origin: view.Origin, Instances: view.Instances, Oversized: view.Oversized}
+	}
+	return converted
+}
+
+func previewOf(service desired.Service) Service {
+	preview := Service{WorkloadEntries: service.WorkloadEntries(), Problems: service.Problems}
+	for _, host := range service.Hosts {
+		preview.ServiceEntries = append(preview.ServiceEntries, host.Entry)
+	}
+	for _, verdict := range service.Verdicts {
+		preview.Verdicts = append(preview.Verdicts, Verdict(verdict))
+	}
+	return preview
+}

@@ -1,0 +1,83 @@
+// Package sink keeps Istio's ServiceEntries and WorkloadEntries equal to what the events of ConsulSources say.
+//
+// Run is the program that does so for one IstioSink, NewController runs that program for each, and Preview shows
+// what it would write. An event passes the receiver, the catalog, the desired state and the output, in that order.
+package sink
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/eventingconsul/eventing-consul/internal/lease"
+	"github.com/eventingconsul/eventing-consul/internal/program"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/receiver"
+)
+
+// process is one pod of a sink. It works while it holds the Lease, and otherwise passes events on to the holder.
+type process struct {
+	self   program.Pod
+	client kubernetes.Client
+	// keyFolders holds each source's folder of signing keys.
+	keyFolders map[string]string
+	elector    *lease.Elector
+	// leader is the session that takes events, if there is one.
+	leader atomic.Pointer[session]
+}
+
+// Run runs a sink's pod until the context ends.
+func Run(ctx context.Context) error {
+	self := program.PodFromEnv()
+	if self.Namespace == "" || self.Name == "" || self.Lease == "" {
+		return fmt.Errorf("%s, %s and %s must be set: the controller runs a sink for each IstioSink", program.EnvNamespace, program.EnvName, program.EnvLease)
+	}
+	config, err := program.RESTConfig()
+	if err != nil {
+		return err
+	}
+	p := &process{self: self}
+	if p.client, err = kubernetes.NewClient(config, self.Namespace); err != nil {
+		return err
+	}
+	if err := json.Unmarshal([]byte(os.Getenv(program.EnvSourceKeys)), &p.keyFolders); err != nil {
+		return fmt.Errorf("%s: %w", program.EnvSourceKeys, err)
+	}
+	p.elector, err = self.Elector(config, receiver.Identity(self), func(annotations map[string]string) lease.Session { return newSession(ctx, p, annotations) })
+	if err != nil {
+		return err
+	}
+
+	receiver.CountRefusalsFromZero(ctx)
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return p.elector.Run(ctx) })
+	group.Go(func() error { return program.ServeProbes(ctx, p.elector.Live, p.ready) })
+	group.Go(func() error { return program.Serve(ctx, program.EventsPort, p.route(receiver.NewForwarder(p.elector))) })
+	return group.Wait()
+}
+
+func (p *process) route(standby http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if s := p.leader.Load(); s != nil {
+			s.receiver.ServeHTTP(w, r)
+		} else {
+			standby.ServeHTTP(w, r)
+		}
+	}
+}
+
+func (p *process) ready() error {
+	if err := p.elector.Ready(); err != nil {
+		return err
+	}
+	if holder := p.elector.Holder(); p.leader.Load() == nil && (holder == "" || holder == p.elector.Identity) {
+		return errors.New("the sink has not read its entries back yet")
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package sink
+
+import (
+	"context"
+	"time"
+
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/pipeline"
+)
+
+// specHandler applies each change of the sink's own IstioSink, so that a new mapping needs no restart.
+func (s *session) specHandler(ctx context.Context) kubernetes.Handler {
+	return kubernetes.Handler{
+		Listed: func(objects []output.Object, _ string) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.setFailure(ctx, watchingSpec, nil)
+			if len(objects) == 0 {
+				s.setDeleted(true)
+			} else {
+				s.configure(ctx, objects[0].(*sinks.IstioSink))
+			}
+		},
+		Changed: func(object output.Object) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.configure(ctx, object.(*sinks.IstioSink))
+		},
+		Deleted: func(output.Object) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.setDeleted(true)
+		},
+		Failed: func(err error) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.setFailure(ctx, watchingSpec, err)
+		},
+	}
+}
+
+func (s *session) setDeleted(deleted bool) {
+	if s.deleted = deleted; s.output != nil {
+		s.output.SetPaused(deleted)
+	}
+}
+
+// configure leaves the last valid spec in force where this one is invalid.
+func (s *session) configure(ctx context.Context, sink *sinks.IstioSink) {
+	defer s.setDeleted(sink.DeletionTimestamp != nil) // Writes resume only under the new spec.
+	if s.sink != nil && s.sink.UID == sink.UID && s.sink.Generation == sink.Generation &&
+		s.sink.Annotations[sinks.ReleaseAnnotation] == sink.Annotations[sinks.ReleaseAnnotation] {
+		return
+	}
+	s.sink = sink
+	config, err := pipeline.NewConfig(sink)
+	if s.setFailure(ctx, checkingSpec, err); err != nil {
+		return
+	}
+	if s.config == nil {
+		close(s.configured)
+	}
+	if s.config = &config; s.pipeline != nil {
+		s.pipeline.Configure(time.Now(), config)
+	}
+}

@@ -1,0 +1,99 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	corelisters "k8s.io/client-go/listers/core/v1"
+	"knative.dev/pkg/apis"
+	duckv1 "knative.dev/pkg/apis/duck/v1"
+	knative "knative.dev/pkg/reconciler"
+	"knative.dev/pkg/resolver"
+
+	"github.com/eventingconsul/eventing-consul/internal/program"
+	"github.com/eventingconsul/eventing-consul/internal/workload"
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/source/internal/resources"
+)
+
+type reconciler struct {
+	image           string
+	workloads       *workload.Reconciler
+	sinks           *resolver.URIResolver
+	trustBundles    corelisters.ConfigMapLister
+	trustNamespaces []string
+}
+
+// ReconcileKind runs an adapter for the source, and tells in its status what the adapter sees.
+func (r *reconciler) ReconcileKind(ctx context.Context, source *sources.ConsulSource) knative.Event {
+	status, conditions := &source.Status, source.Status.Manage()
+	status.CloudEventAttributes = resources.EventAttributes(source)
+	status.SigningSecret = workload.SigningSecret(source.Name, source.Spec.SigningSecret)
+
+	adapter := workload.Workload{Owner: source, Component: component, Image: r.image, Pods: source.Spec.Pods}
+	if err := r.reconcileSigningKey(ctx, source, adapter); err != nil {
+		return workload.MarkFailed(conditions, err)
+	}
+	if err := validate(ctx, source); err != nil {
+		conditions.MarkFalse(sources.ConditionSinkProvided, "InvalidSpec", "%v", err)
+		return nil
+	}
+	sink, err := r.resolveSink(ctx, source)
+	if err != nil {
+		// Its last address may be someone else's by now.
+		if err := r.workloads.ScaleToZero(ctx, adapter); err != nil {
+			return workload.MarkFailed(conditions, err)
+		}
+		conditions.MarkUnknown(common.ConditionDeployed, "SinkNotFound", "the adapter waits for a sink")
+		conditions.MarkUnknown(sources.ConditionWatching, "SinkNotFound", "the adapter waits for a sink")
+		status.MarkNoSink(err)
+		return workload.Resync
+	}
+	status.MarkSink(sink)
+	status.Auth = &duckv1.AuthStatus{ServiceAccountName: new(adapter.Name())}
+
+	trustBundle, err := r.reconcileTrustBundle(ctx, adapter, sink)
+	if err != nil {
+		return workload.MarkFailed(conditions, err)
+	}
+	state, err := r.workloads.Reconcile(ctx, resources.Adapter(adapter, source, sink, trustBundle))
+	if err != nil {
+		return workload.MarkFailed(conditions, err)
+	}
+	report, current := state.Report()
+	if state.Mark(conditions, sources.ConditionWatching, report, current) {
+		status.Datacenter = report.Datacenter
+		workload.SetTotals(ctx, source, &status.Totals, report.Totals)
+		common.Warn(conditions, sources.ConditionDelivering, report.Delivery.Reason, report.Delivery.Message)
+	}
+	return workload.Resync
+}
+
+// validate checks what the CRD's rules can't.
+func validate(ctx context.Context, source *sources.ConsulSource) error {
+	if err := source.Spec.Sink.Validate(apis.AllowDifferentNamespace(ctx)); err != nil {
+		return err.ViaField("sink")
+	}
+	if overrides := source.Spec.CloudEventOverrides; overrides != nil {
+		if err := program.CheckOverrides(*overrides); err != nil {
+			return fmt.Errorf("ceOverrides: %w", err)
+		}
+	}
+	return nil
+}
+
+func (r *reconciler) resolveSink(ctx context.Context, source *sources.ConsulSource) (*duckv1.Addressable, error) {
+	destination := source.Spec.Sink.DeepCopy()
+	destination.SetDefaults(apis.WithinParent(ctx, source.ObjectMeta))
+	sink, err := r.sinks.AddressableFromDestinationV1(ctx, *destination, source)
+	if ref := destination.Ref; err != nil && ref != nil {
+		cause := err
+		for errors.Unwrap(cause) != nil {
+			cause = errors.Unwrap(cause)
+		}
+		return nil, fmt.Errorf("the %s %s/%s of %s has no address: %w", ref.Kind, ref.Namespace, ref.Name, ref.APIVersion, cause)
+	}
+	return sink, err
+}
