@@ -14,6 +14,9 @@ import (
 // The reasons of problems.
 const (
 	WriteRefused      = "WriteRefused"
+	WriteFailed       = "WriteFailed"
+	Undeliverable     = "Undeliverable"
+	Overdue           = "Overdue"
 	Unreadable        = "Unreadable"
 	HostClaimed       = "HostClaimed"
 	NoVirtualIP       = "NoVirtualIP"
@@ -33,7 +36,8 @@ const (
 
 // Reasons lists all reasons, the gravest first.
 var Reasons = []string{
-	WriteRefused, Unreadable, HostClaimed, NoVirtualIP, InvalidHost, TooLarge, InvalidAddress, InvalidPort, MissingPort,
+	WriteRefused, WriteFailed, Undeliverable, Unreadable, Overdue,
+	HostClaimed, NoVirtualIP, InvalidHost, TooLarge, InvalidAddress, InvalidPort, MissingPort,
 	UDP, HostnameNotRouted, PortLeftOut, ResolutionChanged, NameRewritten, UnknownProtocol, LabelDropped,
 }
 
