@@ -24,6 +24,8 @@ type Report struct {
 	Failure Condition `json:"failure,omitzero"`
 	// Delivery is why an adapter's events fail, or a sink's are refused.
 	Delivery Condition `json:"delivery,omitzero"`
+	// Warning is why an adapter follows Consul in a slower or less safe way than usual.
+	Warning Condition `json:"warning,omitzero"`
 
 	Totals     common.Totals        `json:"totals"`
 	Datacenter string               `json:"datacenter,omitempty"`

@@ -67,6 +67,7 @@ func (r *reconciler) ReconcileKind(ctx context.Context, source *sources.ConsulSo
 		status.Datacenter = report.Datacenter
 		workload.SetTotals(ctx, source, &status.Totals, report.Totals)
 		common.Warn(conditions, sources.ConditionDelivering, report.Delivery.Reason, report.Delivery.Message)
+		common.Warn(conditions, sources.ConditionWatchingNormally, report.Warning.Reason, report.Warning.Message)
 	}
 	return workload.Resync
 }

@@ -17,6 +17,9 @@ const (
 	// ConditionDelivering is False while the sink fails events. It doesn't count towards Ready,
 	// since a Broker fails an event when any one of its subscribers does.
 	ConditionDelivering apis.ConditionType = "Delivering"
+	// ConditionWatchingNormally is False while the adapter follows Consul in a slower or less safe way than usual.
+	// It doesn't count towards Ready.
+	ConditionWatchingNormally apis.ConditionType = "WatchingNormally"
 )
 
 var conditionSet = apis.NewLivingConditionSet(ConditionSinkProvided, common.ConditionDeployed, ConditionWatching)
