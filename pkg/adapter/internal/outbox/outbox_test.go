@@ -227,8 +227,13 @@ func TestResendsAndListings(t *testing.T) {
 	if got, want := times(only(events.TypeServiceSynced, all)), "[1s 5s]"; got != want {
 		t.Errorf("the removal was repeated at %s, want %s", got, want)
 	}
-	if !slices.IsSortedFunc(all, func(a, b sent) int { return int(a.Envelope.Sequence - b.Envelope.Sequence) }) || f.held() != 0 {
-		t.Errorf("want growing sequences and nothing held, and %d items are held", f.held())
+	for i := 1; i < len(all); i++ {
+		if before, after := all[i-1].Envelope.Sequence, all[i].Envelope.Sequence; after <= before {
+			t.Errorf("the sequence went from %s to %s", before, after)
+		}
+	}
+	if f.held() != 0 {
+		t.Errorf("%d items are held", f.held())
 	}
 }
 
@@ -316,5 +321,12 @@ func TestFloorOrdersAnAdapterWhoseClockIsBehind(t *testing.T) {
 	first, _ := next.Next(behind)
 	if last := all[len(all)-1]; first.Envelope.Sequence <= last.Envelope.Sequence {
 		t.Errorf("the new adapter starts at %s, and the old one got to %s", first.Envelope.Sequence, last.Envelope.Sequence)
+	}
+
+	// While it is ahead of its clock, its sequences grow by their count and not with time.
+	floor = next.Reserve(behind, 10*time.Second)
+	next.Observe(behind, "web", instances("a"), 0)
+	if change, _ := next.Next(behind); floor <= change.Envelope.Sequence {
+		t.Errorf("the new adapter reserves up to %s, and gets to %s", floor, change.Envelope.Sequence)
 	}
 }

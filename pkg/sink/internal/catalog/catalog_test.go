@@ -149,7 +149,9 @@ func TestWatermarks(t *testing.T) {
 
 func TestRepeatChangesNothing(t *testing.T) {
 	f := newFixture(t)
-	f.apply(f.state("web", "a"))
+	if changed := f.apply(f.state("web", "a")).Changed; !slices.Equal(changed, []string{"web"}) {
+		t.Fatalf("the first event changed %v, want web", changed)
+	}
 	if outcome := f.apply(f.state("web", "a")); outcome.Stale || outcome.Changed != nil {
 		t.Errorf("got %+v, want news that changes nothing", outcome)
 	}
@@ -162,6 +164,9 @@ func TestCheckpointBarsOlderEvents(t *testing.T) {
 	f.restart()
 	if !f.apply(removal).Stale || len(f.routed()) != 1 {
 		t.Errorf("a removal from before the checkpoint was obeyed: %v are routed", f.routed())
+	}
+	if f.apply(f.state("web", "")).Stale || len(f.routed()) != 0 {
+		t.Errorf("a removal from after the checkpoint was not obeyed: %v are routed", f.routed())
 	}
 }
 
@@ -187,7 +192,9 @@ func TestGracePeriodAndForgetting(t *testing.T) {
 func TestReturnWithinGracePeriod(t *testing.T) {
 	f := newFixture(t)
 	for _, id := range []string{"a", "", "b"} {
-		f.apply(f.state("web", id))
+		if f.apply(f.state("web", id)); f.instanceOf("web") != id {
+			t.Fatalf("web has %q, want %q", f.instanceOf("web"), id)
+		}
 	}
 	if changed := f.wait(time.Hour); changed != nil || f.instanceOf("web") != "b" {
 		t.Errorf("%v changed, and web has %q", changed, f.instanceOf("web"))
@@ -214,6 +221,7 @@ func TestSourceState(t *testing.T) {
 		{"a state is no listing", func() { f.apply(f.state("web", "a")) }, sinks.SourceWaiting},
 		{"a listing", func() { f.apply(f.listing("web")) }, sinks.SourceHeard},
 		{"three periods", func() { f.wait(3 * time.Minute) }, sinks.SourceHeard},
+		{"a second more", func() { f.wait(time.Second) }, sinks.SourceSilent},
 		{"an hour", func() { f.wait(time.Hour) }, sinks.SourceSilent},
 	} {
 		step.do()

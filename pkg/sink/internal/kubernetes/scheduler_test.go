@@ -272,7 +272,9 @@ func TestLostRaceIsRetriedOnceTheWatchExplains(t *testing.T) {
 	f.see(dying)
 	f.admit = func(Write) error { return errExists }
 	f.want(entry("a", "1"))
-	f.run(time.Minute)
+	if wrote := f.run(time.Minute); !strings.HasPrefix(wrote, "create a | create a") {
+		t.Fatalf("wrote %q, want tries that lose to the dying entry", wrote)
+	}
 	f.admit = func(Write) error { return nil }
 	f.ObserveDeleted(KeyOf(dying), f.nextVersion())
 	f.expect(200*time.Millisecond, "create a")
@@ -281,12 +283,12 @@ func TestLostRaceIsRetriedOnceTheWatchExplains(t *testing.T) {
 func TestOutage(t *testing.T) {
 	f := newFixture(t)
 	f.admit = func(Write) error { return errDown }
-	for i := range 5 {
+	for i := range 10 { // Left to their own backoff, so many would make 40 tries a minute.
 		f.Set(fmt.Sprint(i), []output.Object{entry(fmt.Sprint(i), "1")}, output.Cause{})
 	}
 	f.run(5 * time.Minute)
-	if tries := strings.Count(f.run(time.Minute), "create"); tries == 0 || tries > 20 || !errors.Is(f.Outage(), errDown) {
-		t.Errorf("%d tries in a minute and the outage %v, want one each 3 s at most and its cause", tries, f.Outage())
+	if tries := strings.Count(f.run(time.Minute), "create"); tries < 19 || tries > 20 || !errors.Is(f.Outage(), errDown) {
+		t.Errorf("%d tries in a minute and the outage %v, want one each 3 s and its cause", tries, f.Outage())
 	}
 	f.admit = func(Write) error { return nil }
 	for range 1000 {
@@ -313,14 +315,13 @@ func TestBurstsLeaveGaps(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			f := newFixture(t)
 			var began, last time.Time
+			var longest time.Duration
 			gaps := -1
 			f.admit = func(Write) error {
 				if f.now.Sub(last) > istiodQuiet {
 					began, gaps = f.now, gaps+1
 				}
-				if last = f.now; last.Sub(began) > test.longestBurst {
-					t.Fatalf("a burst has lasted %s", last.Sub(began))
-				}
+				last, longest = f.now, max(longest, f.now.Sub(began))
 				return nil
 			}
 			for round := range 10 * time.Second / test.every {
@@ -333,6 +334,9 @@ func TestBurstsLeaveGaps(t *testing.T) {
 			}
 			if f.run(time.Second); gaps < 2 || f.Pending() != 0 {
 				t.Errorf("%d gaps, and %d writes pending", gaps, f.Pending())
+			}
+			if longest < test.longestBurst/3 || longest > test.longestBurst {
+				t.Errorf("the longest burst lasted %s, want up to %s and not far less", longest, test.longestBurst)
 			}
 		})
 	}
@@ -367,8 +371,10 @@ func TestSlowAnswersDoNotProlongABurst(t *testing.T) {
 func TestHangingWriteHoldsUpNoOtherService(t *testing.T) {
 	f := newFixture(t)
 	f.want(entry("a", "1"))
-	f.take()
-	f.run(5 * time.Second)
+	if hanging := f.take(); len(hanging) != 1 {
+		t.Fatalf("%d writes hang, want 1", len(hanging))
+	}
+	f.run(time.Second)
 	f.Set("db", []output.Object{entry("b", "1")}, output.Cause{})
 	f.expect(10*time.Millisecond, "create b")
 }
@@ -389,12 +395,13 @@ func TestBigServiceStarvesNoOther(t *testing.T) {
 
 func TestNewHostsTrailTheirEntries(t *testing.T) {
 	f := newFixture(t)
-	for i := range 4 * hostDelay {
+	const about = 128
+	for i := range 4 * about {
 		f.Set(fmt.Sprint(i), []output.Object{entry(fmt.Sprint("e", i), "1"), host(fmt.Sprint("h", i))}, output.Cause{})
 	}
 	before, _, _ := strings.Cut(f.run(time.Minute), "create h")
-	if entries := strings.Count(before, "create e"); entries < hostDelay/2 || entries > 2*hostDelay || f.Pending() != 0 {
-		t.Errorf("the first host came after %d entries, want about %d; %d writes are pending", entries, hostDelay, f.Pending())
+	if entries := strings.Count(before, "create e"); entries < about/2 || entries > 2*about || f.Pending() != 0 {
+		t.Errorf("the first host came after %d entries, want about %d; %d writes are pending", entries, about, f.Pending())
 	}
 }
 
@@ -416,5 +423,20 @@ func TestGapsGrowWithIstiodsWork(t *testing.T) {
 		if opens, _ := p.opens(start.Add(shortBurst)); opens.Sub(start) != test.want {
 			t.Errorf("%d writes among %d objects: a gap of %s, want %s", test.writes, test.neighbours, opens.Sub(start), test.want)
 		}
+	}
+
+	f := newFixture(t)
+	for i := range 6000 {
+		theirs := entry(fmt.Sprint(i), "1")
+		theirs.Labels = nil
+		f.see(theirs)
+	}
+	f.want(entry("a", "1"))
+	f.run(time.Second)
+	f.want(entry("a", "2"))
+	f.answer(f.take()[0])
+	f.want(entry("a", "3"))
+	if opens, _ := f.NextAt(f.now.Add(shortBurst)); opens.Sub(f.now).Round(time.Millisecond) != 155*time.Millisecond {
+		t.Errorf("a change among the 6000 objects of a namespace: a gap of %s, want 155ms", opens.Sub(f.now))
 	}
 }

@@ -158,12 +158,13 @@ func TestReceiverJoinsPartsInBoundedRoom(t *testing.T) {
 	if post(0, 1, 2); len(n.kept) != 1 || len(n.kept[0].Service.Instances) != 2 {
 		t.Errorf("kept %+v, want one whole of two instances", n.kept)
 	}
-	status := http.StatusAccepted
-	for whole := 1; whole < 1000 && status == http.StatusAccepted; whole++ {
-		status = post(whole, 1, 2)
+	for whole := 1; whole <= 128; whole++ {
+		if status := post(whole, 1, 2); status != http.StatusAccepted {
+			t.Fatalf("incomplete set %d got %d", whole, status)
+		}
 	}
-	if status != http.StatusTooManyRequests {
-		t.Errorf("endless parts got %d", status)
+	if status := post(129, 1, 2); status != http.StatusTooManyRequests {
+		t.Errorf("one more got %d", status)
 	}
 	if status, _ := answer(r, requestOf(t, signed(web))); status != http.StatusAccepted || len(n.kept) != 2 {
 		t.Errorf("a whole event then got %d", status)
@@ -174,11 +175,17 @@ func TestReceiverBoundsOpenRequests(t *testing.T) {
 	r, _ := newTestReceiver(t)
 	var open sync.WaitGroup
 	var senders []*io.PipeWriter
-	for range maxRequests {
+	for i := range 256 {
 		body, sender := io.Pipe()
 		senders = append(senders, sender)
-		open.Go(func() { answer(r, httptest.NewRequest(http.MethodPost, "/", body)) })
-		_, _ = sender.Write([]byte("{")) // returns once the receiver is reading
+		open.Go(func() {
+			answer(r, httptest.NewRequest(http.MethodPost, "/", body))
+			body.CloseWithError(io.ErrClosedPipe)
+		})
+		if _, err := sender.Write([]byte("{")); err != nil { // It returns once the receiver is reading.
+			t.Errorf("request %d was answered unread", i+1)
+			break
+		}
 	}
 	if status, body := answer(r, requestOf(t, signed(web))); status != http.StatusTooManyRequests {
 		t.Errorf("one more got %d %q", status, body)
