@@ -17,7 +17,12 @@ import (
 	sourcereconciler "github.com/eventingconsul/eventing-consul/pkg/client/injection/reconciler/sources/v1alpha1/consulsource"
 )
 
-const component = "adapter"
+const (
+	component = "adapter"
+	// electionName names the controller's Lease. Knative would derive it from a Go package's path,
+	// and during an upgrade the old and the new controller must compete for the same Lease.
+	electionName = "github.com.eventingconsul.eventing-consul.internal.controller.consulsource.reconciler"
+)
 
 // NewController makes the controller of ConsulSources. The variable ADAPTER_IMAGE names the image that it runs.
 func NewController(ctx context.Context, configMaps configmap.Watcher) *controller.Impl {
@@ -30,6 +35,7 @@ func NewController(ctx context.Context, configMaps configmap.Watcher) *controlle
 		trustNamespaces: []string{system.Namespace(), os.Getenv("KNATIVE_EVENTING_NAMESPACE")},
 	}
 	impl := sourcereconciler.NewImpl(ctx, r)
+	impl.Name = electionName
 	r.sinks = resolver.NewURIResolverFromTracker(ctx, impl.Tracker)
 
 	sources := sourceinformer.Get(ctx).Informer()

@@ -1,8 +1,8 @@
 package e2e
 
 import (
+	"fmt"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -75,11 +75,14 @@ func TestFaultControlPlaneDown(t *testing.T) {
 	f.patch(controllerDeployment, "spec: {replicas: 2}")
 	leases, err := f.stack.List(f.ctx(), "lease", stack.SystemNamespace)
 	f.must(err)
-	i := slices.IndexFunc(leases, func(lease kube.Object) bool { return strings.Contains(lease.GetName(), "consulsource") })
-	if i < 0 {
-		t.Fatalf("the controller has no Lease for sources among %v", leases)
+	// The first release's names: during an upgrade, the old and the new controller must compete for the same Leases.
+	const leaseName = "controller.github.com.eventingconsul.eventing-consul.internal.controller.%s.reconciler.00-of-01"
+	for _, kind := range []string{"consulsource", "istiosink"} {
+		if !slices.ContainsFunc(leases, func(lease kube.Object) bool { return lease.GetName() == fmt.Sprintf(leaseName, kind) }) {
+			t.Fatalf("the controller has no Lease for %s among %v", kind, leases)
+		}
 	}
-	lost := f.loseLeaseHolder(kube.Ref{Kind: "lease", Namespace: stack.SystemNamespace, Name: leases[i].GetName()}, stack.ControllerDeployment)
+	lost := f.loseLeaseHolder(kube.Ref{Kind: "lease", Namespace: stack.SystemNamespace, Name: fmt.Sprintf(leaseName, "consulsource")}, stack.ControllerDeployment)
 	f.patch(f.Source(), "spec: {resyncPeriod: 3s}")
 	f.waitConditionIs(f.Source(), "SinkProvided", "True")
 	f.logTime("controller holder lost, to a spec reconciled", lost)

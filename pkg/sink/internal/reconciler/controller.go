@@ -14,12 +14,17 @@ import (
 	sinkreconciler "github.com/eventingconsul/eventing-consul/pkg/client/injection/reconciler/sinks/v1alpha1/istiosink"
 )
 
-const component = "sink"
+const (
+	component = "sink"
+	// electionName names the controller's Lease, which must stay the same from release to release.
+	electionName = "github.com.eventingconsul.eventing-consul.internal.controller.istiosink.reconciler"
+)
 
 // NewController wires the reconciler to all that it depends on.
 func NewController(ctx context.Context, configMaps configmap.Watcher) *controller.Impl {
 	workloads, sources := workload.NewReconciler(ctx, component), sourceinformer.Get(ctx)
 	impl := sinkreconciler.NewImpl(ctx, &reconciler{image: os.Getenv("SINK_IMAGE"), workloads: workloads, sources: sources.Lister()})
+	impl.Name = electionName
 
 	sinks := sinkinformer.Get(ctx).Informer()
 	resync := func() { impl.GlobalResync(sinks) }
