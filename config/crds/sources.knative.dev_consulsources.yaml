@@ -173,11 +173,48 @@ spec:
                     - message: must be [http:// or https://]host[:port][/path], such
                         as https://consul.example:8501
                       rule: self.trim().matches(r'^(?i)(https?://)?([a-z0-9_]([a-z0-9_.-]*)|\[[0-9a-f:.]+\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?(/[a-z0-9_.~/-]*)?$')
+                  addresses:
+                    description: Addresses are further agents or servers of the same
+                      datacenter, in the order to try them after address.
+                    items:
+                      maxLength: 512
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be [http:// or https://]host[:port][/path],
+                          such as https://consul.example:8501
+                        rule: self.trim().matches(r'^(?i)(https?://)?([a-z0-9_]([a-z0-9_.-]*)|\[[0-9a-f:.]+\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?(/[a-z0-9_.~/-]*)?$')
+                    maxItems: 8
+                    minItems: 1
+                    type: array
                   datacenter:
                     description: 'Datacenter is the datacenter to watch: the agent''s
                       own by default.'
                     maxLength: 64
                     type: string
+                  login:
+                    description: Login gets the ACL token from an auth method, with
+                      the adapter's ServiceAccount.
+                    properties:
+                      audience:
+                        description: Audience is that of the ServiceAccount's token.
+                          The default is the API server's, which the type kubernetes
+                          needs.
+                        maxLength: 256
+                        type: string
+                      authMethod:
+                        description: AuthMethod names Consul's auth method, of the
+                          type kubernetes or jwt.
+                        maxLength: 128
+                        minLength: 1
+                        type: string
+                      namespace:
+                        description: 'Namespace is the Consul Enterprise namespace
+                          of the auth method: the watched one by default.'
+                        maxLength: 64
+                        type: string
+                    required:
+                    - authMethod
+                    type: object
                   maxConnections:
                     default: 96
                     description: MaxConnections bounds the adapter's connections to
@@ -185,6 +222,23 @@ spec:
                     format: int32
                     maximum: 20000
                     minimum: 40
+                    type: integer
+                  maxWait:
+                    description: MaxWait bounds how long a blocking query stays open.
+                      Set it below the idle timeout of a load balancer.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration of 5s or more, such as 25s
+                      rule: self.matches('^([0-9]{1,6}([.][0-9]+)?(ms|s|m|h))+$')
+                        && duration(self) >= duration('5s')
+                  maxWatches:
+                    description: |-
+                      MaxWatches bounds the services that get a blocking query of their own. The others share a few.
+                      Set it behind a load balancer that opens a connection to Consul for each request.
+                    format: int32
+                    maximum: 1000000
+                    minimum: 1
                     type: integer
                   namespace:
                     description: Namespace is the Consul Enterprise namespace to watch.
@@ -196,6 +250,11 @@ spec:
                   partition:
                     description: Partition is the Consul Enterprise admin partition
                       to watch.
+                    maxLength: 64
+                    type: string
+                  peer:
+                    description: Peer names a peered cluster. The source then watches
+                      the services that are imported from it, and no others.
                     maxLength: 64
                     type: string
                   tls:
@@ -247,12 +306,17 @@ spec:
                     - key
                     - name
                     type: object
-                required:
-                - address
                 type: object
                 x-kubernetes-validations:
+                - message: address or addresses is required
+                  rule: has(self.address) || has(self.addresses)
                 - message: tls is set, but the address starts with http://
-                  rule: '!has(self.tls) || !self.address.trim().lowerAscii().startsWith(''http://'')'
+                  rule: '!has(self.tls) || !has(self.address) || !self.address.trim().lowerAscii().startsWith(''http://'')'
+                - message: tls is set, but one of the addresses starts with http://
+                  rule: '!has(self.tls) || !has(self.addresses) || !self.addresses.exists(a,
+                    a.trim().lowerAscii().startsWith(''http://''))'
+                - message: set either token or login
+                  rule: '!has(self.token) || !has(self.login)'
               events:
                 description: Events turns on Consul's user events, even when it is
                   empty.
@@ -1695,6 +1759,10 @@ spec:
                 or events'
               rule: self.services.enabled || (has(self.keys) && size(self.keys) >
                 0) || has(self.nodes) || has(self.checks) || has(self.events)
+            - message: 'a peer exports only services: watch keys, nodes, checks and
+                events in another source'
+              rule: '!has(self.consul.peer) || size(self.consul.peer) == 0 || !(has(self.keys)
+                || has(self.nodes) || has(self.checks) || has(self.events))'
           status:
             description: Status is what the controller and the adapter see.
             properties:

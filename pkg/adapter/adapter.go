@@ -26,6 +26,8 @@ type Config struct {
 	Watches sources.Watches
 	// Secrets finds an entry of a Secret that Watches names.
 	Secrets func(name, key string) Credential
+	// BearerTokenFile holds the token to log in with, where Watches has a login. The default is the pod's own.
+	BearerTokenFile string
 	// Source is the events' source attribute.
 	Source string
 	// Keys gives the keys to sign with. Without it, events are unsigned.

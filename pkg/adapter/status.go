@@ -45,6 +45,8 @@ type Status struct {
 	Starting bool
 	// Err is why some or all of Consul can't be seen. Nothing is removed for that.
 	Err error
+	// Warnings are why Consul is followed in a slower or less safe way than usual.
+	Warnings []error
 	// Problems are about single services.
 	Problems []common.Problem
 }

@@ -44,6 +44,8 @@ type Origin struct {
 	Namespace string `json:"namespace,omitempty"`
 	// Partition is the Consul Enterprise admin partition, if the source names one.
 	Partition string `json:"partition,omitempty"`
+	// Peer is the peered cluster that the services are imported from, if the source names one.
+	Peer string `json:"peer,omitempty"`
 }
 
 // Catalog lets a subscriber tell an accident in Consul from a change of the source's selection.

@@ -79,14 +79,52 @@ spec:
                     - message: must be [http:// or https://]host[:port][/path], such
                         as https://consul.example:8501
                       rule: self.trim().matches(r'^(?i)(https?://)?([a-z0-9_]([a-z0-9_.-]*)|\[[0-9a-f:.]+\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?(/[a-z0-9_.~/-]*)?$')
+                  addresses:
+                    items:
+                      maxLength: 512
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be [http:// or https://]host[:port][/path],
+                          such as https://consul.example:8501
+                        rule: self.trim().matches(r'^(?i)(https?://)?([a-z0-9_]([a-z0-9_.-]*)|\[[0-9a-f:.]+\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?(/[a-z0-9_.~/-]*)?$')
+                    maxItems: 8
+                    minItems: 1
+                    type: array
                   datacenter:
                     maxLength: 64
                     type: string
+                  login:
+                    properties:
+                      audience:
+                        maxLength: 256
+                        type: string
+                      authMethod:
+                        maxLength: 128
+                        minLength: 1
+                        type: string
+                      namespace:
+                        maxLength: 64
+                        type: string
+                    required:
+                    - authMethod
+                    type: object
                   maxConnections:
                     default: 96
                     format: int32
                     maximum: 20000
                     minimum: 40
+                    type: integer
+                  maxWait:
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration of 5s or more, such as 25s
+                      rule: self.matches('^([0-9]{1,6}([.][0-9]+)?(ms|s|m|h))+$')
+                        && duration(self) >= duration('5s')
+                  maxWatches:
+                    format: int32
+                    maximum: 1000000
+                    minimum: 1
                     type: integer
                   namespace:
                     maxLength: 64
@@ -95,6 +133,9 @@ spec:
                     - message: a source watches one namespace
                       rule: '!self.contains(''*'')'
                   partition:
+                    maxLength: 64
+                    type: string
+                  peer:
                     maxLength: 64
                     type: string
                   tls:
@@ -134,12 +175,17 @@ spec:
                     - key
                     - name
                     type: object
-                required:
-                - address
                 type: object
                 x-kubernetes-validations:
+                - message: address or addresses is required
+                  rule: has(self.address) || has(self.addresses)
                 - message: tls is set, but the address starts with http://
-                  rule: '!has(self.tls) || !self.address.trim().lowerAscii().startsWith(''http://'')'
+                  rule: '!has(self.tls) || !has(self.address) || !self.address.trim().lowerAscii().startsWith(''http://'')'
+                - message: tls is set, but one of the addresses starts with http://
+                  rule: '!has(self.tls) || !has(self.addresses) || !self.addresses.exists(a,
+                    a.trim().lowerAscii().startsWith(''http://''))'
+                - message: set either token or login
+                  rule: '!has(self.token) || !has(self.login)'
               events:
                 properties:
                   names:
@@ -844,6 +890,10 @@ spec:
                 or events'
               rule: self.services.enabled || (has(self.keys) && size(self.keys) >
                 0) || has(self.nodes) || has(self.checks) || has(self.events)
+            - message: 'a peer exports only services: watch keys, nodes, checks and
+                events in another source'
+              rule: '!has(self.consul.peer) || size(self.consul.peer) == 0 || !(has(self.keys)
+                || has(self.nodes) || has(self.checks) || has(self.events))'
           status:
             properties:
               annotations:

@@ -39,6 +39,7 @@ type ConsulSource struct {
 // +kubebuilder:validation:XValidation:rule="!has(self.sink) || !has(self.sink.uri) || (isURL(self.sink.uri) && (has(self.sink.ref) ? size(url(self.sink.uri).getScheme()) == 0 : url(self.sink.uri).getScheme() in ['http', 'https'] && size(url(self.sink.uri).getHost()) > 0))",message="sink.uri must be an http or https URL, or a path that starts with / beside sink.ref"
 // +kubebuilder:validation:XValidation:rule="!has(self.ceOverrides) || !has(self.ceOverrides.extensions) || ['id', 'source', 'specversion', 'type', 'subject', 'time', 'data', 'datacontenttype', 'dataschema', 'sequence', 'signature', 'partitionkey', 'datacenter', 'health'].all(name, !(name in self.ceOverrides.extensions))",message="ceOverrides can't replace an attribute that the source sets itself"
 // +kubebuilder:validation:XValidation:rule="self.services.enabled || (has(self.keys) && size(self.keys) > 0) || has(self.nodes) || has(self.checks) || has(self.events)",message="nothing to watch: enable services, or set keys, nodes, checks or events"
+// +kubebuilder:validation:XValidation:rule="!has(self.consul.peer) || size(self.consul.peer) == 0 || !(has(self.keys) || has(self.nodes) || has(self.checks) || has(self.events))",message="a peer exports only services: watch keys, nodes, checks and events in another source"
 type ConsulSourceSpec struct {
 	duckv1.SourceSpec `json:",inline"`
 	Watches           `json:",inline"`
@@ -90,13 +91,27 @@ type Watches struct {
 }
 
 // Consul says how to reach one datacenter.
-// +kubebuilder:validation:XValidation:rule="!has(self.tls) || !self.address.trim().lowerAscii().startsWith('http://')",message="tls is set, but the address starts with http://"
+// +kubebuilder:validation:XValidation:rule="has(self.address) || has(self.addresses)",message="address or addresses is required"
+// +kubebuilder:validation:XValidation:rule="!has(self.tls) || !has(self.address) || !self.address.trim().lowerAscii().startsWith('http://')",message="tls is set, but the address starts with http://"
+// +kubebuilder:validation:XValidation:rule="!has(self.tls) || !has(self.addresses) || !self.addresses.exists(a, a.trim().lowerAscii().startsWith('http://'))",message="tls is set, but one of the addresses starts with http://"
+// +kubebuilder:validation:XValidation:rule="!has(self.token) || !has(self.login)",message="set either token or login"
 type Consul struct {
 	// Address is an agent's or a server's HTTP API, such as https://consul.example:8501.
 	// With no scheme it is http, or https where tls is set.
 	// +kubebuilder:validation:MaxLength=512
 	// +kubebuilder:validation:XValidation:rule=`self.trim().matches(r'^(?i)(https?://)?([a-z0-9_]([a-z0-9_.-]*)|\[[0-9a-f:.]+\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?(/[a-z0-9_.~/-]*)?$')`,message="must be [http:// or https://]host[:port][/path], such as https://consul.example:8501"
-	Address string `json:"address"`
+	// +optional
+	Address string `json:"address,omitempty"`
+
+	// Addresses are further agents or servers of the same datacenter, in the order to try them after address.
+	// ---
+	// It is a pointer so that a Consul can be compared with ==.
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=8
+	// +kubebuilder:validation:items:MaxLength=512
+	// +kubebuilder:validation:items:XValidation:rule=`self.trim().matches(r'^(?i)(https?://)?([a-z0-9_]([a-z0-9_.-]*)|\[[0-9a-f:.]+\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?(/[a-z0-9_.~/-]*)?$')`,message="must be [http:// or https://]host[:port][/path], such as https://consul.example:8501"
+	// +optional
+	Addresses *[]string `json:"addresses,omitempty"`
 
 	// Datacenter is the datacenter to watch: the agent's own by default.
 	// +kubebuilder:validation:MaxLength=64
@@ -114,9 +129,18 @@ type Consul struct {
 	// +optional
 	Partition string `json:"partition,omitempty"`
 
+	// Peer names a peered cluster. The source then watches the services that are imported from it, and no others.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	Peer string `json:"peer,omitempty"`
+
 	// Token is where the ACL token is kept.
 	// +optional
 	Token *SecretKey `json:"token,omitempty"`
+
+	// Login gets the ACL token from an auth method, with the adapter's ServiceAccount.
+	// +optional
+	Login *Login `json:"login,omitempty"`
 
 	// TLS configures HTTPS.
 	// +optional
@@ -128,6 +152,49 @@ type Consul struct {
 	// +kubebuilder:validation:Maximum=20000
 	// +optional
 	MaxConnections int32 `json:"maxConnections,omitempty"`
+
+	// MaxWatches bounds the services that get a blocking query of their own. The others share a few.
+	// Set it behind a load balancer that opens a connection to Consul for each request.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=1000000
+	// +optional
+	MaxWatches int32 `json:"maxWatches,omitempty"`
+
+	// MaxWait bounds how long a blocking query stays open. Set it below the idle timeout of a load balancer.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]{1,6}([.][0-9]+)?(ms|s|m|h))+$') && duration(self) >= duration('5s')",message="must be a duration of 5s or more, such as 25s"
+	// +optional
+	MaxWait *metav1.Duration `json:"maxWait,omitempty"`
+}
+
+// AllAddresses gives Address and Addresses, in the order to try them.
+func (c Consul) AllAddresses() (all []string) {
+	if c.Address != "" {
+		all = append(all, c.Address)
+	}
+	if c.Addresses != nil {
+		all = append(all, *c.Addresses...)
+	}
+	return all
+}
+
+// Login says how to log in to Consul.
+type Login struct {
+	// AuthMethod names Consul's auth method, of the type kubernetes or jwt.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=128
+	AuthMethod string `json:"authMethod"`
+
+	// Audience is that of the ServiceAccount's token. The default is the API server's, which the type kubernetes needs.
+	// +kubebuilder:validation:MaxLength=256
+	// +optional
+	Audience string `json:"audience,omitempty"`
+
+	// Namespace is the Consul Enterprise namespace of the auth method: the watched one by default.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
 }
 
 // TLS configures HTTPS to Consul.
