@@ -1,4 +1,4 @@
-// Package consul runs real Consul servers on loopback, and writes to them.
+// Package consul runs real Consul agents on loopback, and writes to them.
 package consul
 
 import (
@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/google/uuid"
 	"github.com/hashicorp/consul/api"
@@ -33,9 +34,11 @@ type Options struct {
 	VerifyClients bool
 	// ServerName is the only name in the certificate, in place of 127.0.0.1.
 	ServerName string
+	// Config is more configuration in HCL, such as `limits { rpc_rate = 10 }`.
+	Config string
 }
 
-// Agent is the only server of a datacenter. It keeps Consul's default limits.
+// Agent is the only server of a datacenter, or a member of a Cluster. It keeps Consul's default limits.
 type Agent struct {
 	Options
 	// HTTPAddress and HTTPSAddress are host:port. They stay the same across restarts.
@@ -49,6 +52,7 @@ type Agent struct {
 	Client  *api.Client
 	Process *process.Process
 
+	role   role
 	dir    string
 	nodeID string
 	ports  ports
@@ -56,14 +60,26 @@ type Agent struct {
 
 // Start starts an agent with its state in dir, and waits until it leads.
 func Start(ctx context.Context, dir string, options Options) (*Agent, error) {
+	a, err := newAgent(dir, options, role{name: "server", servers: 1}, uuid.NewString())
+	if err != nil {
+		return nil, err
+	}
+	if err := a.Restart(ctx); err != nil {
+		a.Stop()
+		return nil, err
+	}
+	return a, nil
+}
+
+func newAgent(dir string, options Options, role role, managementToken string) (*Agent, error) {
 	options.Datacenter = cmp.Or(options.Datacenter, "dc1")
-	a := &Agent{Options: options, CA: certs.NewCA(), dir: dir, nodeID: uuid.NewString(), ports: newPorts(options.TLS)}
+	a := &Agent{Options: options, CA: certs.NewCA(), role: role, dir: dir, nodeID: uuid.NewString(), ports: newPorts(options.TLS)}
 	a.HTTPAddress = loopback.Address(a.ports.HTTP)
 	if options.TLS {
 		a.HTTPSAddress = loopback.Address(a.ports.HTTPS)
 	}
 	if options.ACL {
-		a.ManagementToken = uuid.NewString()
+		a.ManagementToken = managementToken
 	}
 
 	dialer := &net.Dialer{LocalAddr: &net.TCPAddr{IP: net.ParseIP(loopback.IP())}}
@@ -73,15 +89,8 @@ func Start(ctx context.Context, dir string, options Options) (*Agent, error) {
 		Token:      a.ManagementToken,
 		HttpClient: &http.Client{Transport: &http.Transport{DialContext: dialer.DialContext, MaxIdleConnsPerHost: 64}},
 	})
-	if err != nil {
-		return nil, err
-	}
 	a.Client = client
-	if err := a.Restart(ctx); err != nil {
-		a.Stop()
-		return nil, err
-	}
-	return a, nil
+	return a, err
 }
 
 // URL is the address for a source: HTTPS if the agent has it, else HTTP.
@@ -95,7 +104,7 @@ func (a *Agent) URL() string {
 // Stop kills the agent. Its catalog stays on disk.
 func (a *Agent) Stop() { a.Process.Kill() }
 
-// Restart starts the agent again, stopping it first if need be, and waits until it leads.
+// Restart starts the agent again, stopping it first if need be, and waits until it has a leader.
 func (a *Agent) Restart(ctx context.Context) error { return a.restart(ctx, a.leads) }
 
 // Wipe restarts the agent with an empty catalog, and no token but the management token.
@@ -143,6 +152,22 @@ func (a *Agent) setPeers(others ...raftPeer) error {
 }
 
 func (a *Agent) restart(ctx context.Context, ready func(context.Context) error) error {
+	for attempt := 1; ; attempt++ {
+		if err := a.launch(ctx); err != nil {
+			return err
+		}
+		err := a.Process.WaitReady(ctx, ready)
+		if err == nil || attempt == 5 || !strings.Contains(err.Error(), clientStartCrash) {
+			return err
+		}
+	}
+}
+
+// clientStartCrash is in the trace of a race that can crash a client agent of Consul 1.7.3 as it starts.
+const clientStartCrash = "(*Client).monitorACLMode"
+
+// launch is Restart without the wait, for a server that can't have a leader until others run too.
+func (a *Agent) launch(ctx context.Context) error {
 	a.Stop()
 	path, err := tools.Consul.Path(ctx)
 	if err != nil {
@@ -156,10 +181,7 @@ func (a *Agent) restart(ctx context.Context, ready func(context.Context) error) 
 		Args: []string{"agent", "-config-file=" + configFile},
 		Log:  filepath.Join(a.dir, "consul.log"),
 	})
-	if err != nil {
-		return err
-	}
-	return a.Process.WaitReady(ctx, ready)
+	return err
 }
 
 // leads passes once the leader has registered itself, and can reach the datacenter that it joins.

@@ -1,11 +1,14 @@
 package consul_test
 
 import (
+	"context"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/consul/api"
 
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
+	"github.com/eventingconsul/eventing-consul/test/internal/poll"
 )
 
 var web = consul.Instance{Service: "web", Address: "192.0.2.1", Port: 8080}
@@ -84,4 +87,24 @@ func TestFederation(t *testing.T) {
 
 	must(t, first.SetNodeStatus(t.Context(), web.Registration().Node, api.HealthCritical))
 	wantInstances(t, first.Client, nil, 0)
+}
+
+func TestClusterOutlivesItsLeader(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	defer cancel()
+	cluster, err := consul.StartCluster(ctx, t.TempDir(), 3, consul.Options{ACL: true})
+	must(t, err)
+	t.Cleanup(cluster.Stop)
+	first, err := cluster.Leader(ctx)
+	must(t, err)
+	first.Stop()
+	second, err := cluster.Leader(ctx)
+	must(t, err)
+	if second == first {
+		t.Fatal("a stopped server leads")
+	}
+	must(t, poll.Until(ctx, func() error { return cluster.ClientAgent.Register(ctx, web) }))
+	must(t, first.Restart(ctx))
+	wantInstances(t, first.Client, nil, 1)
 }

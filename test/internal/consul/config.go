@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/eventingconsul/eventing-consul/test/internal/loopback"
 )
@@ -25,20 +26,41 @@ func newPorts(tls bool) ports {
 	return p
 }
 
+// role is an agent's place in its datacenter.
+type role struct {
+	name string
+	// servers is how many servers elect the first leader. It is 0 for a client agent.
+	servers int
+	// join has the gossip addresses of the servers.
+	join []string
+}
+
+func (r role) config() string {
+	config := fmt.Sprintf("server = %t\nretry_interval = \"1s\"\n", r.servers > 0)
+	if len(r.join) > 0 {
+		config += `retry_join = ["` + strings.Join(r.join, `", "`) + `"]` + "\n"
+	}
+	switch {
+	case r.servers == 1:
+		config += "bootstrap = true\nperformance { raft_multiplier = 1 }\n"
+	case r.servers > 1:
+		// With the quickest timing, a busy machine would cause elections.
+		config += fmt.Sprintf("bootstrap_expect = %d\nperformance { raft_multiplier = 2 }\n", r.servers)
+	}
+	return config
+}
+
 func (a *Agent) config() string {
-	config := fmt.Sprintf(`
-server = true
-bootstrap = true
-datacenter = %[1]q
-node_name = "server-%[1]s"
+	config := a.role.config() + fmt.Sprintf(`
+datacenter = %q
+node_name = %q
 node_id = %q
 data_dir = %q
 bind_addr = "127.0.0.1"
 client_addr = "127.0.0.1"
 disable_update_check = true
-performance { raft_multiplier = 1 }
 ports { http = %d, https = %d, server = %d, serf_lan = %d, serf_wan = %d, dns = -1, grpc = -1 }
-`, a.Datacenter, a.nodeID, dataDir, a.ports.HTTP, a.ports.HTTPS, a.ports.Server, a.ports.LAN, a.ports.WAN)
+`, a.Datacenter, a.role.name+"-"+a.Datacenter, a.nodeID, dataDir, a.ports.HTTP, a.ports.HTTPS, a.ports.Server, a.ports.LAN, a.ports.WAN)
 
 	if a.JoinWAN != nil {
 		config += fmt.Sprintf(`
@@ -60,7 +82,7 @@ key_file = "server.key"
 verify_incoming_https = %t
 `, a.VerifyClients)
 	}
-	return config
+	return config + a.Config + "\n"
 }
 
 func (a *Agent) writeConfig() error {
