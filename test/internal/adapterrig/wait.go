@@ -26,11 +26,23 @@ func (r *Rig) Eventually(check func() error) {
 	r.Must(poll.Until(r.Ctx(), check))
 }
 
+// Within waits until a check passes, for a step whose deadline tells right from wrong. It logs the time taken.
+func (r *Rig) Within(deadline time.Duration, what string, check func() error) {
+	r.T.Helper()
+	began := time.Now()
+	ctx, cancel := context.WithTimeout(r.T.Context(), deadline)
+	defer cancel()
+	if err := poll.Until(ctx, check); err != nil {
+		r.T.Fatalf("%s: not within %s: %v", what, deadline, err)
+	}
+	r.T.Logf("time: %s: %s", what, time.Since(began).Round(10*time.Millisecond))
+}
+
 // WaitStatus waits for a status of the watcher, which want describes.
 func (r *Rig) WaitStatus(want string, holds func(adapter.Status) bool) {
 	r.T.Helper()
 	r.Eventually(func() error {
-		if status := r.adapter.Status(); !holds(status) {
+		if status := r.Status(); !holds(status) {
 			return fmt.Errorf("the adapter's status is %+v, want %s", status, want)
 		}
 		return nil
