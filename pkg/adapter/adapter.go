@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"sync"
-	"time"
 
 	"github.com/cloudevents/sdk-go/v2/event"
 
@@ -55,9 +54,6 @@ type Adapter struct {
 	outbox *outbox.Outbox
 	// started means that everything has been read once.
 	started bool
-	// failure is why sends have failed since failingSince, with none that went through.
-	failure      error
-	failingSince time.Time
 }
 
 // New checks the configuration. It doesn't contact Consul.
@@ -95,21 +91,10 @@ func (a *Adapter) Run(ctx context.Context) {
 	var work sync.WaitGroup
 	defer work.Wait()
 	work.Go(func() { a.watcher.Run(ctx) })
-	for {
-		messages, later := a.due(ctx)
-		for _, message := range messages {
-			work.Go(func() { a.send(ctx, message) })
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-a.changed:
-		case <-later:
-		}
-	}
+	a.deliver(ctx)
 }
 
-// unlockAndWake ends a change of the outbox, and has Run look at it.
+// unlockAndWake ends a change of the outbox, and has deliver look at it.
 func (a *Adapter) unlockAndWake() {
 	a.mu.Unlock()
 	select {

@@ -12,6 +12,14 @@ type (
 	Outbox       = outbox.Outbox
 	OutboxConfig = outbox.Config
 	Message      = outbox.Message
+	Result       = outbox.Result
+)
+
+// The outcomes of a send.
+const (
+	Failed     = outbox.Failed
+	TimedOut   = outbox.TimedOut
+	Overloaded = outbox.Overloaded
 )
 
 // NewOutbox starts an empty outbox.

@@ -32,6 +32,7 @@ func newSession(ctx context.Context, from *Adapter, revision string, annotations
 // Run implements lease.Session.
 func (s *session) Run(ctx context.Context) {
 	defer s.adapter.collectMetrics(ctx)()
+	defer s.adapter.collectDeliveryMetrics()()
 	s.adapter.Run(ctx)
 }
 

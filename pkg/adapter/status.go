@@ -12,9 +12,6 @@ import (
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 )
 
-// failureShownAfter keeps a single failed send out of the status.
-const failureShownAfter = 3 * time.Second
-
 var (
 	eventsMetric  = telemetry.NewCounter("adapter.events", "Attempts to send an event.", "type", "outcome")
 	retriesMetric = telemetry.NewCounter("adapter.retries", "Attempts to send a change again.")
@@ -54,12 +51,14 @@ type Status struct {
 // Status tells what the adapter sees. It is safe to call during Run.
 func (a *Adapter) Status() Status {
 	seen := a.watcher.Status()
+	seen.Problems = append(seen.Problems, a.deliveryStatus().problems()...)
 	return Status{Address: a.consul.Address.String(), Datacenter: seen.Datacenter, Starting: seen.Starting, Err: seen.Err, Problems: seen.Problems}
 }
 
 // report tells what the adapter sees.
 func (a *Adapter) report() lease.Report {
-	seen := a.watcher.Status()
+	seen, sending := a.watcher.Status(), a.deliveryStatus()
+	seen.Problems = append(seen.Problems, sending.problems()...)
 	_, keysErr := a.config.Keys()
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -75,9 +74,7 @@ func (a *Adapter) report() lease.Report {
 	case keysErr != nil:
 		r.Failure = lease.NewCondition("SigningKeyMissing", keysErr)
 	}
-	if a.failure != nil && time.Since(a.failingSince) > failureShownAfter {
-		r.Delivery = lease.NewCondition("DeliveryFailing", a.failure)
-	}
+	r.Delivery = sending.condition()
 	return r
 }
 

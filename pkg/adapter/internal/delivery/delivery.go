@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -33,12 +34,24 @@ import (
 // defaultTokenFile is where a SinkBinding or a ContainerSource mounts the token.
 const defaultTokenFile = "/oidc/token"
 
-// defaultTimeout is short, since a Broker answers only when its slowest subscriber has.
-const defaultTimeout = 3 * time.Second
+// dialTimeout bounds a connection's set-up, which goes on when the request that began it has timed out.
+const dialTimeout = 30 * time.Second
+
+// maxAnswerBytes is how much of an answer is read, which is only so that its connection can be used again.
+const maxAnswerBytes = 64 << 10
+
+type timeoutKey struct{}
+
+// WithTimeout tells Send how long to wait, unless K_SINK_TIMEOUT does. It sets no deadline, since a program that
+// sends the events itself has its own timeouts.
+func WithTimeout(ctx context.Context, timeout time.Duration) context.Context {
+	return context.WithValue(ctx, timeoutKey{}, timeout)
+}
 
 // Sender posts events to one sink.
 type Sender struct {
-	protocol   *cehttp.Protocol
+	protocol *cehttp.Protocol
+	// timeout is zero unless the user has fixed it.
 	timeout    time.Duration
 	extensions map[string]string
 }
@@ -53,7 +66,7 @@ func FromEnv() (*Sender, error) {
 	if err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" {
 		return nil, fmt.Errorf("%s must be the http or https URL to send events to", program.EnvSink)
 	}
-	sender := &Sender{timeout: defaultTimeout}
+	sender := &Sender{}
 	if text := strings.TrimSpace(os.Getenv(program.EnvTimeout)); text != "" {
 		seconds, err := strconv.Atoi(text)
 		if err != nil {
@@ -103,6 +116,8 @@ func newRoundTripper() (http.RoundTripper, error) {
 	base := &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		TLSClientConfig:     &tls.Config{RootCAs: roots},
+		DialContext:         (&net.Dialer{Timeout: dialTimeout}).DialContext,
+		TLSHandshakeTimeout: dialTimeout,
 		ForceAttemptHTTP2:   true,
 		MaxIdleConnsPerHost: 64,
 		IdleConnTimeout:     30 * time.Second,
@@ -119,14 +134,19 @@ func newRoundTripper() (http.RoundTripper, error) {
 
 // Send posts one event, once. Its error reads the same for as long as the cause lasts.
 func (s *Sender) Send(ctx context.Context, e event.Event) error {
-	ctx, cancel := context.WithTimeout(ctx, s.timeout)
-	defer cancel()
+	adapted, _ := ctx.Value(timeoutKey{}).(time.Duration)
+	if timeout := cmp.Or(s.timeout, adapted); timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
+	}
 	for name, value := range s.extensions {
 		e.SetExtension(name, value)
 	}
 	trace := http.Header{}
 	otel.GetTextMapPropagator().Inject(ctx, propagation.HeaderCarrier(trace))
-	result := s.protocol.Send(cehttp.WithCustomHeader(ctx, trace), binding.ToMessage(&e))
+	reply, result := s.protocol.Request(cehttp.WithCustomHeader(ctx, trace), binding.ToMessage(&e))
+	header := finishReply(reply)
 
 	answer, answered := errors.AsType[*cehttp.Result](result)
 	request, isRequest := errors.AsType[*url.Error](result)
@@ -135,13 +155,28 @@ func (s *Sender) Send(ctx context.Context, e event.Event) error {
 	case cloudevents.IsACK(result):
 		return nil
 	case answered:
-		return fmt.Errorf("the sink answers %d %s", answer.StatusCode, http.StatusText(answer.StatusCode))
+		return newStatusError(answer.StatusCode, header, time.Now())
+	case ctx.Err() != nil && s.timeout > 0:
+		return fmt.Errorf("%w within %s", ErrTimeout, s.timeout)
 	case ctx.Err() != nil:
-		return fmt.Errorf("the sink doesn't answer within %s", s.timeout)
+		return fmt.Errorf("%w in time", ErrTimeout)
 	case isSocket:
 		result = socket.Err
 	case isRequest:
 		result = request.Err // The rest is the URL, whose query may be a secret.
 	}
 	return fmt.Errorf("the sink can't be reached: %w", result)
+}
+
+// finishReply gives the headers of the sink's answer, if there was one.
+func finishReply(reply binding.Message) http.Header {
+	answer, ok := reply.(*cehttp.Message)
+	if !ok {
+		return nil
+	}
+	if answer.BodyReader != nil {
+		defer answer.BodyReader.Close()
+		_, _ = io.CopyN(io.Discard, answer.BodyReader, maxAnswerBytes) // The status has said all, so a failure costs only the connection.
+	}
+	return answer.Header
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
+	"time"
 
 	"github.com/eventingconsul/eventing-consul/internal/program"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
@@ -40,8 +41,9 @@ func TestSendTellsWhatWentWrong(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
+			// The user's timeout wins over the one that is asked for.
 			got := ""
-			if err := sender.Send(t.Context(), events.Envelope{Type: events.TypeKeyPut, Source: "/test"}.Wrap(nil, []byte("{}"))[0]); err != nil {
+			if err := sender.Send(WithTimeout(t.Context(), time.Nanosecond), events.Envelope{Type: events.TypeKeyPut, Source: "/test"}.Wrap(nil, []byte("{}"))[0]); err != nil {
 				got = err.Error()
 			}
 			if got != c.want {

@@ -23,6 +23,30 @@ type Message struct {
 	inFlight bool
 	failures int
 	backoff  wait.Backoff
+	queuedAt time.Time
+
+	// These are of its last send.
+	number  int
+	sentAt  time.Time
+	timeout time.Duration
+	patient bool
+}
+
+// Timeout is how long to wait for the sink's answer to each of the message's events, where they go in so many batches.
+func (m *Message) Timeout(batches int) time.Duration {
+	return min(m.timeout, max(partsWithin/time.Duration(batches), minTimeout))
+}
+
+// canWait is false where a long timeout would put off the retry of a change, or a notification's first.
+func (m *Message) canWait() bool {
+	return m.queue == resyncQueue || m.queue == listingQueue || m.queue == retryQueue && m.of == nil
+}
+
+func (m *Message) subject() subject {
+	if m.of == nil && m.listing == nil {
+		return subject{notification: m}
+	}
+	return subject{service: m.of}
 }
 
 // IsRetry reports whether the message was sent before.
@@ -87,12 +111,13 @@ func (o *Outbox) queueChange(now time.Time, s *service, previous []events.Instan
 	message := o.serviceMessage(now, eventType, s, events.Diff(s.before, s.instances))
 	o.timeline.cancel(s)
 	if s.change != nil && !s.change.inFlight && s.change.failures == 0 {
+		message.queuedAt = s.change.queuedAt
 		*s.change = *message // It keeps its place in the queue.
 	} else {
 		retries := &o.queues[retryQueue]
 		retries.waiting = slices.DeleteFunc(retries.waiting, func(queued *Message) bool { return queued == s.change })
 		s.change = message
-		o.queues[changeQueue].push(message)
+		o.queues[changeQueue].push(now, message)
 	}
 	s.resends = len(resendDelays)
 	for _, delay := range resendDelays {
@@ -126,5 +151,5 @@ func (o *Outbox) Notify(now time.Time, notification Notification) {
 	o.notifications = notificationLoad{count: o.notifications.count + 1, bytes: o.notifications.bytes + size}
 	message := &Message{Envelope: o.newEnvelope(now, notification.Type, notification.Subject), data: notification.Data}
 	message.Envelope.Health = notification.Health
-	o.queues[notificationQueue].push(message)
+	o.queues[notificationQueue].push(now, message)
 }

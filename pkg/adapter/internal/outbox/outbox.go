@@ -36,10 +36,14 @@ type Outbox struct {
 	listed, everListed bool
 
 	queues        [queueCount]queue
+	window        window
+	failures      failures
 	timeline      timeline
 	rounds        rounds
 	notifications notificationLoad
 	dropped       int
+	// deliveredListing is the sequence of the newest listing that the sink has taken.
+	deliveredListing events.Sequence
 }
 
 // service is what is known of one service.
@@ -59,6 +63,8 @@ type service struct {
 	// resends counts the resyncs that the newest change is still due.
 	resends      int
 	resyncQueued bool
+	// delivered is the sequence of the newest state that the sink has taken.
+	delivered events.Sequence
 }
 
 func (s *service) exists() bool { return len(s.instances) > 0 || s.oversized > 0 }
@@ -67,7 +73,11 @@ func (s *service) isSelected() bool { return s.listed && (!s.read || s.exists())
 
 // New starts an empty outbox.
 func New(config Config) *Outbox {
-	return &Outbox{config: config, sequence: config.Floor, services: map[string]*service{}}
+	return &Outbox{
+		config: config, sequence: config.Floor, services: map[string]*service{},
+		window:   window{size: minWindow},
+		failures: failures{streaks: map[subject]*streak{}, unproven: sets.New[*streak]()},
+	}
 }
 
 // SetOrigin says where the events come from. Call it before anything is observed.
@@ -119,7 +129,7 @@ func (o *Outbox) Observe(now time.Time, name string, instances []events.Instance
 	o.recount(s, func() { s.instances, s.oversized, s.read, s.unreadable = instances, oversized, true, false })
 	switch {
 	case changed && !wasRead && s.preexisting:
-		o.queueResync(s)
+		o.queueResync(now, s)
 	case changed:
 		o.queueChange(now, s, previous)
 	}
@@ -140,6 +150,7 @@ func (o *Outbox) recount(s *service, change func()) {
 func (o *Outbox) forgetIfDone(s *service) {
 	if !s.listed && !s.exists() && s.change == nil && s.resends == 0 && !s.resyncQueued && o.services[s.name] == s {
 		delete(o.services, s.name)
+		o.failures.forget(subject{service: s})
 	}
 }
 
@@ -189,6 +200,9 @@ func (o *Outbox) Stats() Stats {
 	}
 	return stats
 }
+
+// Window gives how many sends of one kind the sink is thought to bear at once.
+func (o *Outbox) Window() int { return o.window.size }
 
 // TakeDropped gives the number of changes given up on since the last call.
 func (o *Outbox) TakeDropped() (dropped int) {

@@ -20,6 +20,9 @@ type fixture struct {
 	*Outbox
 	now     time.Time
 	catalog sets.Set[string]
+	// underWay is what play has sent and not yet answered.
+	underWay     []attempt
+	mostUnderWay int
 }
 
 // newFixture gives an outbox that has read so many services, and has sent nothing.
@@ -64,14 +67,14 @@ type sent struct {
 }
 
 // run answers each message at once, and moves the clock only as NextAt says.
-func (f *fixture) run(span time.Duration, delivered bool) (all []sent) {
+func (f *fixture) run(span time.Duration, result Result) (all []sent) {
 	began := f.now
 	for {
 		for message, ok := f.Next(f.now); ok; message, ok = f.Next(f.now) {
 			all = append(all, sent{message, f.now.Sub(began)})
-			f.Done(f.now, message, delivered)
+			f.Done(f.now, message, result)
 		}
-		at, ok := f.NextAt()
+		at, ok := f.NextAt(f.now)
 		if !ok || at.Sub(began) > span {
 			f.now = began.Add(span)
 			return all
@@ -110,7 +113,7 @@ func TestChanges(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			f := newFixture(0)
 			f.set("web", test.before...)
-			f.run(0, true)
+			f.run(0, delivered)
 			for _, ids := range test.states {
 				f.set("web", ids...)
 			}
@@ -139,7 +142,7 @@ func TestRetryKeepsItsIDUntilReplaced(t *testing.T) {
 		return wrapped[0].ID()
 	}
 	f.set("web", "a")
-	tries := only(events.TypeServiceRegistered, f.run(16*time.Second, false))
+	tries := only(events.TypeServiceRegistered, f.run(16*time.Second, failed))
 	if got, want := times(tries), "[0s 250ms 750ms 1.75s 3.75s 7.75s 11.75s 15.75s]"; got != want {
 		t.Errorf("tried at %s, want %s", got, want)
 	}
@@ -149,7 +152,7 @@ func TestRetryKeepsItsIDUntilReplaced(t *testing.T) {
 		}
 	}
 	f.set("web", "b")
-	after := only(events.TypeServiceRegistered, f.run(time.Minute, true))
+	after := only(events.TypeServiceRegistered, f.run(time.Minute, delivered))
 	if len(after) != 1 || id(after[0]) == id(tries[0]) || after[0].service.Instances[0].ID != "b" {
 		t.Errorf("sent at %s, want the newer state alone, under a new ID", times(after))
 	}
@@ -157,20 +160,23 @@ func TestRetryKeepsItsIDUntilReplaced(t *testing.T) {
 
 func TestHangingSinkLeavesRoomForChanges(t *testing.T) {
 	f := newFixture(200)
+	f.window.size, f.window.filledAt = maxWindow, f.now
 	for i := range 100 {
 		f.set(fmt.Sprint("s", i), "b")
 		f.Notify(f.now, Notification{Type: events.TypeKeyPut})
 	}
 	for _, message := range f.take() {
-		f.Done(f.now, message, false)
+		f.Done(f.now, message, failed)
 	}
 	f.now = f.now.Add(time.Second)
 	var hanging [queueCount]int
 	for _, message := range f.take() {
-		hanging[message.queue]++
+		if !message.patient {
+			hanging[message.queue]++
+		}
 	}
-	if want := [queueCount]int{listingQueue: 1, notificationQueue: 16, retryQueue: 16, resyncQueue: 48}; hanging != want {
-		t.Errorf("%v are under way, want %v", hanging, want)
+	if want := [queueCount]int{notificationQueue: 16, retryQueue: 16, resyncQueue: 48}; hanging != want {
+		t.Errorf("%v are under way beside the patient ones, want %v", hanging, want)
 	}
 	for i := range 200 {
 		f.set(fmt.Sprint("s", i), "c")
@@ -182,7 +188,7 @@ func TestHangingSinkLeavesRoomForChanges(t *testing.T) {
 }
 
 func (f *fixture) held() int {
-	held := len(f.services) + len(f.timeline)
+	held := len(f.services) + len(f.timeline) + len(f.failures.streaks) + len(f.failures.unproven)
 	for _, q := range f.queues {
 		held += len(q.waiting)
 	}
@@ -194,10 +200,10 @@ func TestBrokerDownHoldsBoundedState(t *testing.T) {
 		f := newFixture(0)
 		for i := range 5000 {
 			f.set("web", fmt.Sprint(i))
-			f.run(300*time.Millisecond, false)
+			f.run(300*time.Millisecond, failed)
 		}
-		if held := f.held(); held != 4 {
-			t.Errorf("%d items are held, want the service, its retry and its two resends", held)
+		if held := f.held(); held != 8 {
+			t.Errorf("%d items are held, want the service, its retry, its two resends, and its and the listings' failures", held)
 		}
 	})
 	t.Run("services that come and go", func(t *testing.T) {
@@ -205,25 +211,25 @@ func TestBrokerDownHoldsBoundedState(t *testing.T) {
 		for i := range 200 {
 			f.set(fmt.Sprint("job", i), "a")
 			f.set(fmt.Sprint("job", i))
-			f.run(10*time.Second, false)
+			f.run(10*time.Second, failed)
 			if len(f.services) > 32 {
 				t.Fatalf("%d services are held, want those of the last five minutes and one backoff", len(f.services))
 			}
 		}
-		f.run(6*time.Minute, false)
-		if held, dropped := f.held(), f.TakeDropped(); held != 0 || dropped != 200 {
-			t.Errorf("%d items are held and %d were dropped, want 0 and 200", held, dropped)
+		f.run(6*time.Minute, failed)
+		if held, dropped := f.held(), f.TakeDropped(); held != 2 || dropped != 200 {
+			t.Errorf("%d items are held and %d were dropped, want the listings' failure and 200", held, dropped)
 		}
 	})
 }
 
 func TestResendsAndListings(t *testing.T) {
 	f := newFixture(1)
-	if got, want := times(only(events.TypeCatalogListed, f.run(150*time.Second, true))), "[0s 1s 3s 8s 23s 1m23s 2m23s]"; got != want {
+	if got, want := times(only(events.TypeCatalogListed, f.run(150*time.Second, delivered))), "[0s 1s 3s 8s 23s 1m23s 2m23s]"; got != want {
 		t.Errorf("listings at %s, want %s", got, want)
 	}
 	f.set("s0")
-	all := f.run(2*time.Minute, true)
+	all := f.run(2*time.Minute, delivered)
 	if got, want := times(only(events.TypeServiceSynced, all)), "[1s 5s]"; got != want {
 		t.Errorf("the removal was repeated at %s, want %s", got, want)
 	}
@@ -240,8 +246,8 @@ func TestResendsAndListings(t *testing.T) {
 func TestResyncPacing(t *testing.T) {
 	for services, wantPeriod := range map[int]time.Duration{1: time.Minute, 600: time.Minute, 10_000: 101 * time.Second} {
 		f := newFixture(services)
-		f.run(0, true) // The first states go out as fast as they are taken.
-		repeats := only(events.TypeServiceSynced, f.run(4*time.Minute, true))
+		f.run(0, delivered) // The first states go out as fast as they are taken.
+		repeats := only(events.TypeServiceSynced, f.run(4*time.Minute, delivered))
 		for i := 100; i < len(repeats); i++ {
 			if span := repeats[i].at - repeats[i-100].at; span <= time.Second {
 				t.Fatalf("%d services: 100 repeats took %s", services, span)
@@ -271,7 +277,7 @@ func TestWhatCannotBeReadIsNotResent(t *testing.T) {
 			f := newFixture(2)
 			test.then(f)
 			repeated, listed := sets.New[string](), sets.New[string]()
-			for _, s := range f.run(2*time.Minute, true) {
+			for _, s := range f.run(2*time.Minute, delivered) {
 				if s.listing != nil {
 					listed.Insert(s.listing.Services...)
 				} else if repeated.Insert(s.service.Name); len(s.service.Instances) == 0 {
@@ -301,7 +307,7 @@ func TestNotificationBounds(t *testing.T) {
 				for range test.count {
 					f.Notify(f.now, notification)
 				}
-				kept := len(only(events.TypeKeyPut, f.run(0, true)))
+				kept := len(only(events.TypeKeyPut, f.run(0, delivered)))
 				if dropped := f.TakeDropped(); kept != test.kept || dropped != test.count-test.kept {
 					t.Errorf("%d sent and %d dropped, want %d of %d sent", kept, dropped, test.kept, test.count)
 				}
@@ -313,7 +319,7 @@ func TestNotificationBounds(t *testing.T) {
 func TestFloorOrdersAnAdapterWhoseClockIsBehind(t *testing.T) {
 	old := newFixture(100)
 	floor := old.Reserve(old.now, 10*time.Second)
-	all := old.run(10*time.Second, true)
+	all := old.run(10*time.Second, delivered)
 
 	next := New(Config{Resync: time.Minute, Floor: floor})
 	behind := start.Add(-5 * time.Minute)

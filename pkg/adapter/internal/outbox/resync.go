@@ -45,9 +45,7 @@ func (o *Outbox) advanceRounds(now time.Time) {
 		return
 	}
 	if !now.Before(r.nextListing) {
-		if listings := &o.queues[listingQueue]; len(listings.waiting) == 0 {
-			listings.push(&Message{})
-		}
+		o.queueListing(now)
 		r.nextListing = now.Add(r.period(r.listings))
 		r.listings++
 	}
@@ -63,7 +61,7 @@ func (o *Outbox) advanceRounds(now time.Time) {
 		}
 		if len(r.remaining) > 0 {
 			if s := o.services[r.remaining[0]]; s != nil {
-				o.queueResync(s)
+				o.queueResync(now, s)
 			}
 			r.remaining = r.remaining[1:]
 		}
@@ -71,10 +69,16 @@ func (o *Outbox) advanceRounds(now time.Time) {
 	}
 }
 
-func (o *Outbox) queueResync(s *service) {
+func (o *Outbox) queueListing(now time.Time) {
+	if listings := &o.queues[listingQueue]; len(listings.waiting) == 0 {
+		listings.push(now, &Message{})
+	}
+}
+
+func (o *Outbox) queueResync(now time.Time, s *service) {
 	if !s.resyncQueued {
 		s.resyncQueued = true
-		o.queues[resyncQueue].push(&Message{of: s})
+		o.queues[resyncQueue].push(now, &Message{of: s})
 	}
 }
 
@@ -82,20 +86,27 @@ func (o *Outbox) fireTimers(now time.Time) {
 	for len(o.timeline) > 0 && !now.Before(o.timeline[0].at) {
 		due := o.timeline[0]
 		o.timeline[0], o.timeline = timer{}, o.timeline[1:]
-		if due.retry != nil {
-			o.queues[retryQueue].push(due.retry)
-			continue
+		switch {
+		case due.retry != nil:
+			o.queues[retryQueue].push(now, due.retry)
+		case due.failed == nil:
+			due.service.resends--
+			o.queueResync(now, due.service)
+		case o.failures.streaks[due.failed.subject] != due.failed: // It has been delivered since.
+		case due.failed.service != nil:
+			o.queueResync(now, due.failed.service)
+		default:
+			o.queueListing(now)
 		}
-		due.service.resends--
-		o.queueResync(due.service)
 	}
 }
 
-// timer is a retry, or else a resend of the service's last change.
+// timer is the retry of a change or of a failed resync, or else a resend of the service's last change.
 type timer struct {
 	at      time.Time
 	service *service
 	retry   *Message
+	failed  *streak
 }
 
 // timeline is sorted by time.

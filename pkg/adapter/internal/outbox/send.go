@@ -23,32 +23,55 @@ const (
 	queueCount
 )
 
-var maxInFlight = [queueCount]int{changeQueue: 128, listingQueue: 1, notificationQueue: 16, retryQueue: 16, resyncQueue: 48}
-
 // The longest wait is short, so that a change made while a standby sink takes over lands soon after.
 var retryBackoff = wait.Backoff{Duration: 250 * time.Millisecond, Factor: 2, Steps: math.MaxInt, Cap: 4 * time.Second}
 
 // retryFor is how long a change is retried. It is well within the age at which a sink refuses it.
 const retryFor = 5 * time.Minute
 
-type queue struct {
-	waiting  []*Message
-	inFlight int
+// Outcome is how a send has ended.
+type Outcome int
+
+// The outcomes.
+const (
+	Delivered Outcome = iota
+	// Refused means that the event itself is at fault, as when it is too big.
+	Refused
+	TimedOut
+	// Overloaded means that the sink asks for less.
+	Overloaded
+	// Failed is any other failure.
+	Failed
+)
+
+// Result is what became of a message. Its zero value is a delivery.
+type Result struct {
+	Outcome Outcome
+	// Err is the cause of a failure.
+	Err error
+	// RetryAfter is how long an overloaded sink wants nothing sent.
+	RetryAfter time.Duration
 }
 
-func (q *queue) push(message *Message) { q.waiting = append(q.waiting, message) }
+type queue struct{ waiting []*Message }
+
+func (q *queue) push(now time.Time, message *Message) {
+	message.queuedAt = now
+	q.waiting = append(q.waiting, message)
+}
 
 // Next gives a message to send now, if there is one. Its result must go to Done.
 func (o *Outbox) Next(now time.Time) (*Message, bool) {
 	o.fireTimers(now)
 	o.advanceRounds(now)
 	for id := range queueCount {
-		for q := &o.queues[id]; len(q.waiting) > 0 && q.inFlight < maxInFlight[id]; {
+		for q := &o.queues[id]; len(q.waiting) > 0 && o.window.admit(now, id); {
 			queued := q.waiting[0]
 			q.waiting[0], q.waiting = nil, q.waiting[1:]
 			if message := o.prepare(now, id, queued); message != nil {
 				message.queue, message.inFlight = id, true
-				q.inFlight++
+				o.window.start(now, message)
+				o.failures.noteSent(now, message)
 				return message, true
 			}
 		}
@@ -80,9 +103,14 @@ func (o *Outbox) prepare(now time.Time, id queueID, queued *Message) *Message {
 	return nil
 }
 
-// NextAt tells when Next will have something, unless that waits on something other than time.
-func (o *Outbox) NextAt() (time.Time, bool) {
+// NextAt tells when Next, which has nothing now, may have something, unless that waits on something other than time.
+func (o *Outbox) NextAt(now time.Time) (time.Time, bool) {
 	var due []time.Time
+	for id := range queueCount {
+		if at, ok := o.window.opensAt(now, id); ok && len(o.queues[id].waiting) > 0 {
+			due = append(due, at)
+		}
+	}
 	if len(o.timeline) > 0 {
 		due = append(due, o.timeline[0].at)
 	}
@@ -95,10 +123,16 @@ func (o *Outbox) NextAt() (time.Time, bool) {
 	return slices.MinFunc(due, time.Time.Compare), true
 }
 
-// Done takes the result of sending a message. A change that failed is retried, and a resync is not.
-func (o *Outbox) Done(now time.Time, message *Message, delivered bool) {
-	o.queues[message.queue].inFlight--
+// Done takes the result of sending a message. A change that failed is retried, and a resync only if others pass.
+func (o *Outbox) Done(now time.Time, message *Message, result Result) {
 	message.inFlight = false
+	o.window.finish(now, message, result, len(o.queues[message.queue].waiting) > 0)
+	delivered := result.Outcome == Delivered
+	if delivered {
+		o.noteDelivered(now, message)
+	} else {
+		o.noteFailed(now, message, result)
+	}
 	switch replaced := message.of != nil && message.of.change != message; {
 	case message.queue == listingQueue || replaced:
 	case delivered:
@@ -119,5 +153,6 @@ func (o *Outbox) finish(message *Message) {
 		o.forgetIfDone(s)
 		return
 	}
+	o.failures.forget(message.subject())
 	o.notifications = notificationLoad{count: o.notifications.count - 1, bytes: o.notifications.bytes - len(message.data)}
 }

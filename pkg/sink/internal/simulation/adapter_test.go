@@ -102,7 +102,7 @@ func (a *adapterPod) sendDue() {
 	for message, ok := a.outbox.Next(a.now()); ok; message, ok = a.outbox.Next(a.now()) {
 		a.send(message)
 	}
-	if at, ok := a.outbox.NextAt(); ok {
+	if at, ok := a.outbox.NextAt(a.now()); ok {
 		a.setAlarm(&a.alarm, at.Sub(a.now()), a.sendDue)
 	}
 }
@@ -119,10 +119,10 @@ func (a *adapterPod) send(message *adapter.Message) {
 	if a.isRepeat(message.Envelope) && a.sabotage == noRepeats {
 		parts = nil
 	}
-	delivered, took := a.broker.post(a.datacenter, parts)
+	result, took := a.broker.post(a.datacenter, parts, message.Timeout(1))
 	a.after(took, func() {
 		if a.outbox == box {
-			box.Done(a.now(), message, delivered)
+			box.Done(a.now(), message, result)
 			a.sendDue()
 		}
 	})

@@ -3,15 +3,17 @@
 package simulation
 
 import (
+	"errors"
 	"time"
 
 	"github.com/cloudevents/sdk-go/v2/event"
+
+	"github.com/eventingconsul/eventing-consul/pkg/adapter"
 )
 
-const (
-	hop         = 2 * time.Millisecond
-	sendTimeout = 3 * time.Second
-)
+const hop = 2 * time.Millisecond
+
+var errBroker = errors.New("the Broker fails")
 
 // broker loses, repeats and delays events. Its answer says little of what became of them.
 type broker struct {
@@ -25,9 +27,15 @@ func (b *broker) goDown() {
 	b.after(b.spell(), func() { b.outages-- })
 }
 
-func (b *broker) post(from *datacenter, parts []event.Event) (acknowledged bool, took time.Duration) {
-	if b.outages > 0 {
-		return false, pick(b.world, hop, sendTimeout)
+func (b *broker) post(from *datacenter, parts []event.Event, timeout time.Duration) (result adapter.Result, took time.Duration) {
+	switch {
+	case b.outages == 0:
+	case b.chance(0.5):
+		return adapter.Result{Outcome: adapter.TimedOut, Err: errBroker}, timeout
+	case b.chance(0.5):
+		return adapter.Result{Outcome: adapter.Overloaded, Err: errBroker, RetryAfter: pick(b.world, 0, b.spell())}, hop
+	default:
+		return adapter.Result{Outcome: adapter.Failed, Err: errBroker}, hop
 	}
 	for i := range parts {
 		part := &parts[i]
@@ -42,7 +50,13 @@ func (b *broker) post(from *datacenter, parts []event.Event) (acknowledged bool,
 		}
 	}
 	// Another Trigger's failure is the sender's too.
-	return !b.mishap(b.loss / 4), 2 * hop
+	switch {
+	case !b.mishap(b.loss / 4):
+		return adapter.Result{}, 2 * hop
+	case b.chance(0.5):
+		return adapter.Result{Outcome: adapter.TimedOut, Err: errBroker}, timeout
+	}
+	return adapter.Result{Outcome: adapter.Failed, Err: errBroker}, 2 * hop
 }
 
 func (b *broker) forward(from *datacenter, e *event.Event) {

@@ -1,0 +1,136 @@
+package outbox
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	// minWindow is where the window starts and ends. New changes have more room, as the mesh waits for them.
+	minWindow, minChangeWindow, maxWindow = 4, 16, 128
+	// unusedFor is how long a wide window outlasts its use. After that, the connections that bore it may be gone.
+	unusedFor = 10 * time.Second
+
+	// A send counts against the window for twice the latency, within these bounds. One that takes longer has most
+	// likely reached our sink, and waits for someone else's.
+	minCounted, maxChangeCounted = 250 * time.Millisecond, time.Second
+
+	// A send's timeout is twice the latency, within these bounds. The longest leaves time to report it within 30 s.
+	minTimeout, maxTimeout = 3 * time.Second, 20 * time.Second
+	// partsWithin bounds the timeouts of a message's parts together, since a sink keeps the first for a minute.
+	partsWithin = 45 * time.Second
+	// maxPatient sends at a time get the longest timeout. Otherwise a slow sink's latency would never be learnt.
+	maxPatient = 8
+
+	// overloadPause follows a 429 or a 503, which come too fast for the window alone to slow anything.
+	overloadPause = 250 * time.Millisecond
+	maxRetryAfter = time.Minute
+)
+
+// maxInFlight bounds each queue, however wide the window is. Patient sends come on top.
+var maxInFlight = [queueCount]int{changeQueue: 128, listingQueue: 1, notificationQueue: 16, retryQueue: 16, resyncQueue: 48}
+
+// window adapts concurrency and timeouts to what the sink bears, as TCP's congestion window does.
+type window struct {
+	// size is how many sends of each queue may count at once.
+	size int
+	// latency follows a slow delivery at once, and fast ones by degrees.
+	latency time.Duration
+	// inFlight is in the order of sending.
+	inFlight    []*Message
+	pausedUntil [queueCount]time.Time
+
+	filledAt, deliveredAt time.Time
+}
+
+// admit reports whether a queue may send another message now.
+func (w *window) admit(now time.Time, id queueID) bool {
+	if now.Sub(w.filledAt) > unusedFor {
+		w.size = minWindow
+	}
+	ordinary, counted := 0, 0
+	for _, m := range w.inFlight {
+		if m.queue == id && !m.patient {
+			ordinary++
+		}
+		if m.queue == id && now.Before(w.countsUntil(m)) {
+			counted++
+		}
+	}
+	size := w.size
+	if id == changeQueue {
+		size = max(size, minChangeWindow)
+	}
+	if counted >= size || ordinary >= maxInFlight[id] {
+		w.filledAt = now
+		return false
+	}
+	return !now.Before(w.pausedUntil[id])
+}
+
+func (w *window) countsUntil(m *Message) time.Time {
+	counted := max(2*w.latency, minCounted)
+	if m.queue == changeQueue {
+		counted = min(counted, maxChangeCounted)
+	}
+	return m.sentAt.Add(counted)
+}
+
+// opensAt tells when time alone may next make room for a queue that wasn't admitted.
+func (w *window) opensAt(now time.Time, id queueID) (time.Time, bool) {
+	if now.Before(w.pausedUntil[id]) {
+		return w.pausedUntil[id], true
+	}
+	for _, m := range w.inFlight {
+		if until := w.countsUntil(m); m.queue == id && now.Before(until) {
+			return until, true
+		}
+	}
+	return time.Time{}, false
+}
+
+// start gives a message its timeout, and counts it.
+func (w *window) start(now time.Time, m *Message) {
+	patient := 0
+	for _, other := range w.inFlight {
+		if other.patient {
+			patient++
+		}
+	}
+	m.sentAt, m.timeout = now, min(max(2*w.latency, minTimeout), maxTimeout)
+	if m.patient = patient < maxPatient && m.canWait(); m.patient {
+		m.timeout = maxTimeout
+	}
+	w.inFlight = append(w.inFlight, m)
+}
+
+// finish learns from a result. Backlog means that more of the message's queue waits: only then has the window been tried.
+func (w *window) finish(now time.Time, m *Message, result Result, backlog bool) {
+	w.inFlight = slices.DeleteFunc(w.inFlight, func(other *Message) bool { return other == m })
+	switch result.Outcome {
+	case Delivered:
+		took := min(now.Sub(m.sentAt), maxTimeout)
+		// A latency that is high and rising shows a queue at the sink, which more sends would only lengthen.
+		if backlog && took <= max(w.latency, minTimeout) {
+			w.size = min(w.size+1, maxWindow)
+		}
+		w.latency, w.deliveredAt = max(took, w.latency-(w.latency-took)/8), now
+	case TimedOut:
+		w.size = max(w.size/2, minWindow)
+		if m.timeout == maxTimeout && w.deliveredAt.Before(m.sentAt) {
+			w.latency = 0 // The sink isn't slow but hangs, and to wait for it would only starve the resyncs.
+		}
+	case Overloaded:
+		w.size = max(w.size/2, minWindow)
+		w.pause(m.queue, now.Add(overloadPause))
+		for id := range queueCount {
+			w.pause(id, now.Add(min(result.RetryAfter, maxRetryAfter)))
+		}
+	}
+}
+
+func (w *window) pause(id queueID, until time.Time) {
+	if until.After(w.pausedUntil[id]) {
+		w.pausedUntil[id] = until
+	}
+}
