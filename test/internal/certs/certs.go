@@ -2,9 +2,11 @@
 package certs
 
 import (
+	"crypto"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"crypto/rsa"
 	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
@@ -32,7 +34,18 @@ func NewCA() *CA {
 
 // Issue returns a server and client certificate for the given DNS names and IP addresses.
 func (ca *CA) Issue(host string, more ...string) Pair {
-	template, key := newTemplate(host), newKey()
+	key := newKey()
+	return encode(ca.sign(key.Public(), host, more), key)
+}
+
+// IssueRSA is like Issue, with a key that makes each handshake cost the server more.
+func (ca *CA) IssueRSA(host string, more ...string) Pair {
+	key := must(rsa.GenerateKey(rand.Reader, 2048))
+	return newPair(ca.sign(key.Public(), host, more), &pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
+}
+
+func (ca *CA) sign(key crypto.PublicKey, host string, more []string) []byte {
+	template := newTemplate(host)
 	template.ExtKeyUsage = []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth}
 	for _, name := range append([]string{host}, more...) {
 		if ip := net.ParseIP(name); ip != nil {
@@ -42,7 +55,7 @@ func (ca *CA) Issue(host string, more ...string) Pair {
 		}
 	}
 	signer := ca.TLS()
-	return encode(must(x509.CreateCertificate(rand.Reader, template, signer.Leaf, key.Public(), signer.PrivateKey)), key)
+	return must(x509.CreateCertificate(rand.Reader, template, signer.Leaf, key, signer.PrivateKey))
 }
 
 func newTemplate(name string) *x509.Certificate {
@@ -57,10 +70,11 @@ func newTemplate(name string) *x509.Certificate {
 func newKey() *ecdsa.PrivateKey { return must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)) }
 
 func encode(cert []byte, key *ecdsa.PrivateKey) Pair {
-	return Pair{
-		Cert: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert}),
-		Key:  pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: must(x509.MarshalECPrivateKey(key))}),
-	}
+	return newPair(cert, &pem.Block{Type: "EC PRIVATE KEY", Bytes: must(x509.MarshalECPrivateKey(key))})
+}
+
+func newPair(cert []byte, key *pem.Block) Pair {
+	return Pair{Cert: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert}), Key: pem.EncodeToMemory(key)}
 }
 
 func must[T any](value T, err error) T {

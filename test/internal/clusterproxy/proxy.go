@@ -35,6 +35,7 @@ type Proxy struct {
 	exposed  sync.Map // A Service's UID to the host:port of its handler.
 	stops    sync.Map // A Service's host to what stops its handler.
 	cut      sync.Map // The URLs that are unreachable.
+	refused  sync.Map // A refusal to its status.
 }
 
 // Start serves until ctx ends.
@@ -73,9 +74,41 @@ func (p *Proxy) Cut(url string) (restore func()) {
 	return func() { p.cut.Delete(url) }
 }
 
+type refusal struct{ url, subject string }
+
+// Refuse makes the proxy answer with a status to one subject's events for a plain HTTP URL, until restore is called.
+func (p *Proxy) Refuse(url, subject string, status int) (restore func()) {
+	p.refused.Store(refusal{url, subject}, status)
+	return func() { p.refused.Delete(refusal{url, subject}) }
+}
+
+// Forward passes each connection to a loopback address on to a Service's host:port, as a cluster IP does.
+func (p *Proxy) Forward(address, service string) error {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return err
+	}
+	context.AfterFunc(p.ctx, func() { listener.Close() })
+	go func() {
+		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+			go func() {
+				defer client.Close() // That is how the client learns of a failure.
+				if server, err := p.dial(p.ctx, "tcp", service); err == nil {
+					loopback.Splice(client, server)
+				}
+			}()
+		}
+	}()
+	return nil
+}
+
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if _, cut := p.cut.Load(r.URL.String()); cut {
 		panic(http.ErrAbortHandler)
+	}
+	if status, ok := p.refused.Load(refusal{r.URL.String(), r.Header.Get("Ce-Subject")}); ok {
+		w.WriteHeader(status.(int))
+		return
 	}
 	if r.Method == http.MethodConnect {
 		p.tunnel(w, r)

@@ -22,7 +22,7 @@ import (
 // Namespace is where Knative's pods run.
 const Namespace = "knative-eventing"
 
-// manifests lists what is applied from config/, in stages. The webhooks are left out, as the API
+// manifests lists what is applied from config/, in stages, the pods last. The webhooks are left out, as the API
 // server can't reach a Service here.
 var manifests = [][]string{
 	{"core/100-namespace.yaml"},
@@ -64,10 +64,15 @@ func CheckNetwork() error {
 	return nil
 }
 
-// Start installs Knative from dir, which holds bin/ and config/, and waits for its pods.
-func Start(ctx context.Context, dir string, cluster *kube.Cluster, runner *pods.Runner) error {
+// Start installs Knative from dir, which holds bin/ and config/, and waits for its pods. Encryption may be nil.
+func Start(ctx context.Context, dir string, cluster *kube.Cluster, runner *pods.Runner, encryption *Encryption) error {
 	var deployments []string
-	for _, stage := range manifests {
+	for i, stage := range manifests {
+		if encryption != nil && i == len(manifests)-1 {
+			if err := encryption.configure(ctx, cluster); err != nil {
+				return err
+			}
+		}
 		objects, err := load(dir, stage)
 		if err != nil {
 			return err
@@ -75,7 +80,7 @@ func Start(ctx context.Context, dir string, cluster *kube.Cluster, runner *pods.
 		for _, object := range objects {
 			if object.GetKind() == "Deployment" {
 				deployments = append(deployments, object.GetName())
-				if err := adapt(object, dir, runner); err != nil {
+				if err := adapt(object, dir, runner, encryption); err != nil {
 					return err
 				}
 			}
@@ -121,7 +126,7 @@ func load(dir string, patterns []string) ([]*kube.Object, error) {
 
 // adapt tells the runner of a Deployment's program, and drops its liveness probe, which a small
 // machine that starts everything at once would fail.
-func adapt(object *kube.Object, dir string, runner *pods.Runner) error {
+func adapt(object *kube.Object, dir string, runner *pods.Runner, encryption *Encryption) error {
 	deployment, err := kube.Into[appsv1.Deployment](object)
 	if err != nil {
 		return err
@@ -132,7 +137,11 @@ func adapt(object *kube.Object, dir string, runner *pods.Runner) error {
 	if err != nil {
 		return fmt.Errorf("KNATIVE_DIR: %w", err)
 	}
-	runner.AddImage(container.Image, pods.Image{Path: program, Env: []string{"KUBERNETES_MIN_VERSION=1.0.0"}, Isolated: true})
+	image := pods.Image{Path: program, Env: []string{"KUBERNETES_MIN_VERSION=1.0.0"}, Isolated: true}
+	if encryption != nil {
+		image = encryption.wrap(image)
+	}
+	runner.AddImage(container.Image, image)
 	object.Object, err = runtime.DefaultUnstructuredConverter.ToUnstructured(deployment)
 	return err
 }

@@ -31,6 +31,8 @@ type Image struct {
 	Args, Env []string
 	// Isolated gives each pod a network namespace, for a program that ignores LISTEN_HOST.
 	Isolated bool
+	// Admitted are further loopback addresses that an isolated pod can reach.
+	Admitted []string
 }
 
 // Runner runs the pods of a cluster.

@@ -121,7 +121,7 @@ func (w *worker) start(ctx context.Context) (*process.Process, error) {
 		return nil, err
 	}
 	if image.Isolated && w.network == nil {
-		if w.network, err = w.isolate(); err != nil {
+		if w.network, err = w.isolate(image.Admitted); err != nil {
 			return nil, err
 		}
 	}
@@ -131,12 +131,15 @@ func (w *worker) start(ctx context.Context) (*process.Process, error) {
 }
 
 // isolate returns a network in which the pod has its ports, the API server and the cluster proxy.
-func (w *worker) isolate() (*process.Network, error) {
+func (w *worker) isolate(admitted []string) (*process.Network, error) {
 	network, err := process.NewNetwork()
 	if err != nil {
 		return nil, err
 	}
 	err = errors.Join(network.Admit(w.runner.cluster.Address), network.Admit(w.runner.proxy))
+	for _, address := range admitted {
+		err = errors.Join(err, network.Admit(address))
+	}
 	for _, port := range w.container.Ports {
 		err = errors.Join(err, network.Publish(w.ip, strconv.Itoa(int(port.ContainerPort))))
 	}

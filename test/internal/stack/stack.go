@@ -31,6 +31,8 @@ type Options struct {
 	WithoutIstioCRDs bool
 	// StandIn uses the stand-in Broker even where KNATIVE_DIR is set.
 	StandIn bool
+	// TransportEncryption has Knative's own Broker use TLS on every hop.
+	TransportEncryption bool
 }
 
 // Stack is a running platform. Install adds the product to it.
@@ -108,11 +110,11 @@ func (s *Stack) start(ctx context.Context, options Options) (err error) {
 		s.Istiod, err = istiod.Start(ctx, s.Dir, s.Cluster)
 		return err
 	})
-	group.Go(func() error { return s.startWorkloads(ctx) })
+	group.Go(func() error { return s.startWorkloads(ctx, options) })
 	return group.Wait()
 }
 
-func (s *Stack) startWorkloads(ctx context.Context) (err error) {
+func (s *Stack) startWorkloads(ctx context.Context, options Options) (err error) {
 	if err := s.StartControllers(ctx); err != nil {
 		return err
 	}
@@ -123,7 +125,13 @@ func (s *Stack) startWorkloads(ctx context.Context) (err error) {
 		return err
 	}
 	if s.knativeDir != "" {
-		return knative.Start(ctx, s.knativeDir, s.Cluster, s.Pods)
+		var encryption *knative.Encryption
+		if options.TransportEncryption {
+			if encryption, err = knative.NewEncryption(s.Dir, s.Proxy); err != nil {
+				return err
+			}
+		}
+		return knative.Start(ctx, s.knativeDir, s.Cluster, s.Pods, encryption)
 	}
 	s.StandIn, err = standin.Start(ctx, s.Cluster, s.Proxy)
 	return err
