@@ -65,6 +65,12 @@ func (c *cluster) atWork() *pod {
 	return c.busy
 }
 
+func (c *cluster) expiry() time.Time {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.lease.Spec.RenewTime.Add(Duration)
+}
+
 func (c *cluster) handOver(from, to *pod) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -152,7 +158,14 @@ func TestAHolderThatStopsHandsOverWithItsLastNotes(t *testing.T) {
 func TestAHolderThatIsCutOffStopsBeforeTheStandbyBegins(t *testing.T) {
 	withStandby(t, func(t *testing.T, c *cluster, holder, standby *pod) {
 		holder.cutOff.Store(true)
-		time.Sleep(17 * time.Second)
+		cutOff := time.Now()
+		synctest.Wait()
+		// The standby polls with jitter and may come late, so the holder is held to the earliest that it could come.
+		time.Sleep(time.Until(c.expiry()))
+		if c.atWork() == holder {
+			t.Error("a still works when its Lease has run out")
+		}
+		time.Sleep(17*time.Second - time.Since(cutOff))
 		if c.atWork() != standby || standby.found.Load() != "a works" || holder.Ready() == nil || holder.Live() != nil {
 			t.Error("b should be at work, and a alive but not Ready")
 		}

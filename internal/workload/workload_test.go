@@ -61,8 +61,8 @@ func TestRepairDeployment(t *testing.T) {
 }
 
 func TestUsersCannotChangeTheSelector(t *testing.T) {
-	d := adapter(common.Pods{Labels: map[string]string{labelWorkload: "other"}}).Deployment(nil)
-	if got := d.Spec.Template.Labels[labelWorkload]; got != "consulsource-c" {
+	d := adapter(common.Pods{Labels: map[string]string{labelWorkload: "other", "team": "mesh"}}).Deployment(nil)
+	if got := d.Spec.Template.Labels; got[labelWorkload] != "consulsource-c" || got["team"] != "mesh" {
 		t.Errorf("the pods are labelled %q", got)
 	}
 }

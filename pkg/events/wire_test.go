@@ -161,4 +161,7 @@ func TestDiffAndHealth(t *testing.T) {
 			t.Errorf("the health of %v is %s, want %s", instances, got, want)
 		}
 	}
+	if got := (Service{Instances: []Instance{instance("a", 1, Warning)}}).Health(); got != Warning {
+		t.Errorf("the health of one instance in warning is %s", got)
+	}
 }

@@ -37,6 +37,7 @@ func TestSendTellsWhatWentWrong(t *testing.T) {
 			if name == "silent" {
 				t.Setenv(program.EnvTimeout, "1")
 			}
+			began := time.Now()
 			sender, err := FromEnv()
 			if err != nil {
 				t.Fatal(err)
@@ -48,6 +49,9 @@ func TestSendTellsWhatWentWrong(t *testing.T) {
 			}
 			if got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
+			}
+			if waited := time.Since(began); name == "silent" && waited < time.Second {
+				t.Errorf("gave up after %s", waited)
 			}
 		})
 	}

@@ -104,11 +104,13 @@ func TestInlineEndpointsOutliveARestart(t *testing.T) {
 func TestKeptEndpointThatNoLongerFitsIsNotListed(t *testing.T) {
 	const merged = inline + `hosts: {mergeDatacenters: true}, `
 	before := run(t, merged, "web", outcome{}, viewOf(t, 1, ``), viewOf(t, 2, `address: vm.example`))
-	for _, spec := range []string{`resolution: STATIC`, `ports: [{name: admin}]`} {
+	for spec, want := range map[string]list{``: {"10.0.1.1", "vm.example"}, `resolution: STATIC`: {"10.0.1.1"}, `ports: [{name: admin}]`: {"10.0.1.1"}} {
 		after := run(t, merged+spec, "web", before.stored(), viewOf(t, 1, `ports: {admin: 1}`), catalog.View{Source: "mesh/dc2", Restored: true})
-		if listed := after.Hosts[0].Entry.Spec.Endpoints; len(listed) != 1 || listed[0].Address != "10.0.1.1" {
-			t.Errorf("with %s, the host lists %v", spec, listed)
+		var listed list
+		for _, endpoint := range after.Hosts[0].Entry.Spec.Endpoints {
+			listed = append(listed, endpoint.Address)
 		}
+		same(t, "the endpoints with {"+spec+"}", listed, want)
 	}
 }
 
