@@ -44,6 +44,7 @@ type sendFunc func(context.Context, event.Event) error
 func (a *access) newAdapter(source *source, readSecret secretReader, send sendFunc) (*adapter.Adapter, error) {
 	config := adapter.Config{Watches: *source.Spec.Watches.DeepCopy(), Source: events.Source(source.Namespace, source.Name), Send: send}
 	spec := &config.Watches.Consul
+	spec.Login = nil // Only the adapter's pod has its ServiceAccount's token.
 	if anySet(api.HTTPTokenEnvName, api.HTTPTokenFileEnvName) {
 		spec.Token = nil
 	}

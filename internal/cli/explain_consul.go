@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/hashicorp/consul/api"
 )
@@ -25,7 +26,9 @@ func (e *explainer) readConsul(ctx context.Context, feeding []*source, service s
 func (e *explainer) readSource(ctx context.Context, original *source, service string) (catalog, error) {
 	s := original.DeepCopy()
 	spec := &s.Spec.Consul
-	spec.Address = cmp.Or(os.Getenv(api.HTTPAddrEnvName), spec.Address)
+	if address := os.Getenv(api.HTTPAddrEnvName); address != "" {
+		setAddresses(spec, address)
+	}
 	// Another address may be that of another datacenter's agent.
 	spec.Datacenter = cmp.Or(spec.Datacenter, s.Status.Datacenter)
 	e.edits.apply(s)
@@ -42,8 +45,8 @@ func (e *explainer) readSource(ctx context.Context, original *source, service st
 	if err != nil {
 		return catalog{}, err
 	}
-	if spec.Address != original.Spec.Consul.Address {
-		e.note("The Consul of %s was looked for at %s, in place of %s.", e.nameOf(s.Namespace, s.Name), reader.Status().Address, original.Spec.Consul.Address)
+	if own := original.Spec.Consul.AllAddresses(); !slices.Equal(spec.AllAddresses(), own) {
+		e.note("The Consul of %s was looked for at %s, in place of %s.", e.nameOf(s.Namespace, s.Name), reader.Status().Address, join(own))
 	}
 	read, err := reader.Read(ctx, service)
 	return catalog{fullName(s), read}, err

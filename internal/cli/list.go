@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -40,7 +41,7 @@ func (a *app) list() *cobra.Command {
 		for _, s := range all {
 			ready := cmp.Or(s.Status.GetCondition(apis.ConditionReady), &apis.Condition{Status: "Unknown"})
 			table.Add([]string{
-				s.Namespace, s.Name, s.Spec.Consul.Address, formatSink(s.Spec.Sink),
+				s.Namespace, s.Name, strings.Join(s.Spec.Consul.AllAddresses(), ","), formatSink(s.Spec.Sink),
 				fmt.Sprint(s.Status.Services), fmt.Sprint(s.Status.Instances), age(s.CreationTimestamp), string(ready.Status), ready.Reason,
 			}[firstColumn:]...)
 		}

@@ -8,10 +8,12 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"go.uber.org/zap"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/clientcmd"
+	"knative.dev/pkg/logging"
 
 	"github.com/eventingconsul/eventing-consul/internal/cli/cluster"
 	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
@@ -28,7 +30,8 @@ type app struct {
 func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams) int {
 	root := newRoot(streams)
 	root.SetArgs(args)
-	err := root.ExecuteContext(ctx)
+	// The commands say for themselves what the adapter would log.
+	err := root.ExecuteContext(logging.WithLogger(ctx, zap.NewNop().Sugar()))
 	if err == nil {
 		return 0
 	}

@@ -44,10 +44,13 @@ func sourceFlags(cmd *cobra.Command) *edits {
 }
 
 func (e *edits) addConsul() {
-	e.text("address", "Consul's HTTP API, as a `URL` or host:port", func(s *source, v string) { s.Spec.Consul.Address = v })
+	e.text("address", "Consul's HTTP API, as a `URL` or host:port; several, with commas, to fail over", func(s *source, v string) {
+		setAddresses(&s.Spec.Consul, v)
+	})
 	e.text("datacenter", "The datacenter's `name` (default: the agent's own)", func(s *source, v string) { s.Spec.Consul.Datacenter = v })
 	e.text("consul-namespace", "The `name` of a Consul Enterprise namespace", func(s *source, v string) { s.Spec.Consul.Namespace = v })
 	e.text("partition", "The `name` of a Consul Enterprise admin partition", func(s *source, v string) { s.Spec.Consul.Partition = v })
+	e.text("peer", "The `name` of a peered cluster, to watch the services imported from it", func(s *source, v string) { s.Spec.Consul.Peer = v })
 	e.text("tls-server-name", "The `name` to expect in Consul's certificate", func(s *source, v string) {
 		editTLS(&s.Spec.Consul, func(tls *sources.TLS) { tls.ServerName = v })
 	})
@@ -77,7 +80,15 @@ func (e *edits) addWatches(cmd *cobra.Command) {
 
 func (e *edits) addSecrets() {
 	e.text("token-secret", "The Secret with the ACL token, as `name[:key]`; the default key is token", func(s *source, v string) {
-		s.Spec.Consul.Token = secretKey(v, "token")
+		if s.Spec.Consul.Token = secretKey(v, "token"); v != "" {
+			s.Spec.Consul.Login = nil
+		}
+	})
+	e.text("auth-method", "The `name` of Consul's auth method to log in with, in place of a token", func(s *source, v string) {
+		login := cmp.Or(s.Spec.Consul.Login, &sources.Login{})
+		if login.AuthMethod, s.Spec.Consul.Login = v, nil; v != "" {
+			s.Spec.Consul.Login, s.Spec.Consul.Token = login, nil
+		}
 	})
 	e.text("ca-secret", "The Secret with Consul's CA, as `name[:key]`; the default key is ca.crt", func(s *source, v string) {
 		editTLS(&s.Spec.Consul, func(tls *sources.TLS) { tls.CACert = secretKey(v, "ca.crt") })
@@ -85,6 +96,15 @@ func (e *edits) addSecrets() {
 	e.text("client-cert-secret", "The `name` of the TLS Secret to present to Consul", func(s *source, v string) {
 		editTLS(&s.Spec.Consul, func(tls *sources.TLS) { tls.ClientCertSecret = common.ObjectName(v) })
 	})
+}
+
+// setAddresses replaces all the addresses with those of a list that has commas between them.
+func setAddresses(consul *sources.Consul, list string) {
+	first, rest, _ := strings.Cut(list, ",")
+	consul.Address, consul.Addresses = first, nil
+	if further := strings.Fields(strings.ReplaceAll(rest, ",", " ")); len(further) > 0 {
+		consul.Addresses = &further
+	}
 }
 
 func secretKey(text, defaultKey string) *sources.SecretKey {
@@ -101,7 +121,7 @@ func editTLS(consul *sources.Consul, edit func(*sources.TLS)) {
 	edit(tls)
 	if *tls != (sources.TLS{}) {
 		consul.TLS = tls
-	} else if strings.Contains(consul.Address, "://") {
+	} else if !slices.ContainsFunc(consul.AllAddresses(), func(address string) bool { return !strings.Contains(address, "://") }) {
 		consul.TLS = nil
 	}
 }

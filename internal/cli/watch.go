@@ -12,9 +12,7 @@ import (
 
 	"github.com/cloudevents/sdk-go/v2/event"
 	"github.com/spf13/cobra"
-	"go.uber.org/zap"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"knative.dev/pkg/logging"
 
 	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter"
@@ -56,7 +54,7 @@ func (l *local) watch(ctx context.Context, printer *eventPrinter) error {
 		return fmt.Errorf("the files hold %d ConsulSources, and a watch is of one", len(all))
 	}
 	s := all[0]
-	watching, stop := context.WithCancelCause(logging.WithLogger(ctx, zap.NewNop().Sugar()))
+	watching, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	watcher, err := l.newAdapter(s, func(_ context.Context, e event.Event) error {
 		if overrides := s.Spec.CloudEventOverrides; overrides != nil {
@@ -72,7 +70,7 @@ func (l *local) watch(ctx context.Context, printer *eventPrinter) error {
 	if err != nil {
 		return err
 	}
-	status := statusPrinter{out: l.ErrOut, skipped: map[string]bool{}}
+	status := statusPrinter{out: l.ErrOut, told: map[string]bool{}}
 	var work sync.WaitGroup
 	work.Go(func() {
 		wait.Until(func() {
@@ -93,7 +91,7 @@ type statusPrinter struct {
 	out       io.Writer
 	connected bool
 	lastError string
-	skipped   map[string]bool
+	told      map[string]bool
 }
 
 // print fails where Consul has never answered, since the adapter would try a mistyped address for ever.
@@ -114,12 +112,21 @@ func (p *statusPrinter) print(status adapter.Status) error {
 		terminal.Linef(p.out, "%s", cmp.Or(line, "No longer in doubt."))
 	}
 	for _, skipped := range status.Problems {
-		if !p.skipped[skipped.Service] {
-			p.skipped[skipped.Service] = true
-			terminal.Linef(p.out, "Skipping the service %s: %s", skipped.Service, skipped.Message)
-		}
+		p.once(skipped.Service, fmt.Sprintf("Skipping the service %s: %s", skipped.Service, skipped.Message))
+	}
+	for _, warning := range status.Warnings {
+		reason := adapter.ReasonOf(warning)
+		p.once(reason, fmt.Sprintf("Warning (%s): %v", reason, warning))
 	}
 	return nil
+}
+
+// once prints the first line about a service or a reason.
+func (p *statusPrinter) once(about, line string) {
+	if !p.told[about] {
+		p.told[about] = true
+		terminal.Linef(p.out, "%s", line)
+	}
 }
 
 // eventPrinter prints events, one a line.

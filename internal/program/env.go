@@ -18,6 +18,8 @@ const (
 	EnvSigningKeys = "SIGNING_KEYS_DIR"
 	// EnvSecrets is a folder with one folder for each Secret that the spec names.
 	EnvSecrets = "SECRETS_DIR"
+	// EnvLoginToken is a file with the ServiceAccount token to log in to Consul with.
+	EnvLoginToken = "LOGIN_TOKEN_FILE"
 )
 
 // EnvSourceKeys is the sink's alone: a JSON object that gives each source's folder of keys, by namespace/name.

@@ -4,6 +4,7 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -17,6 +18,9 @@ import (
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
+
+// podTokenFile is where Kubernetes mounts a pod's own token.
+const podTokenFile = "/var/run/secrets/kubernetes.io/serviceaccount/token"
 
 // Config is what an Adapter needs.
 type Config struct {
@@ -70,7 +74,7 @@ func New(config Config) (*Adapter, error) {
 			return consul.Credential{Value: []byte{}, Origin: fmt.Sprintf("the Secret %q", name)}
 		}
 		return consul.Credential(config.Secrets(name, key))
-	})
+	}, consul.Credential{File: cmp.Or(config.BearerTokenFile, podTokenFile), Origin: "the ServiceAccount's token to log in with"})
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +94,7 @@ func newAdapter(config Config, consulConfig consul.Config, floor events.Sequence
 func (a *Adapter) Run(ctx context.Context) {
 	var work sync.WaitGroup
 	defer work.Wait()
+	work.Go(func() { a.logStatus(ctx) })
 	work.Go(func() { a.watcher.Run(ctx) })
 	a.deliver(ctx)
 }

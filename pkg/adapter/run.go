@@ -46,6 +46,7 @@ func Run(ctx context.Context) error {
 
 func fromEnv(self program.Pod) (*Adapter, error) {
 	config := Config{Secrets: mountedSecret, Source: events.Source(cmp.Or(self.Namespace, "default"), cmp.Or(self.Name, "consul"))}
+	config.BearerTokenFile = os.Getenv(program.EnvLoginToken)
 	if err := yaml.UnmarshalStrict([]byte(os.Getenv(program.EnvWatches)), &config.Watches); err != nil {
 		return nil, fmt.Errorf("%s: %w", program.EnvWatches, err)
 	}

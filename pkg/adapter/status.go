@@ -3,12 +3,14 @@ package adapter
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	"github.com/eventingconsul/eventing-consul/internal/telemetry"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/outbox"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 )
 
@@ -23,6 +25,8 @@ var (
 	undeliveredMetric = telemetry.NewGauge("adapter.undelivered", "Changes that the sink has yet to acknowledge.")
 	doubtMetric       = telemetry.NewGauge("adapter.in_doubt", "1 while some of Consul can't be seen, and otherwise 0.")
 	readAgeMetric     = telemetry.NewGauge("adapter.last_read_age_seconds", "Time since the last good read of Consul.")
+	warningsMetric    = telemetry.NewGauge("adapter.warnings", "Ways in which Consul is followed more slowly or less safely than usual.")
+	problemsMetric    = telemetry.NewGauge("adapter.problems", "Services that can't be read or sent whole.", "reason")
 )
 
 // The reasons that callers may want to tell apart. The manual lists all that ReasonOf gives.
@@ -52,20 +56,30 @@ type Status struct {
 func (a *Adapter) Status() Status {
 	seen := a.watcher.Status()
 	seen.Problems = append(seen.Problems, a.deliveryStatus().problems()...)
-	return Status{Address: a.consul.Address.String(), Datacenter: seen.Datacenter, Starting: seen.Starting, Err: seen.Err, Problems: seen.Problems}
+	return Status{
+		Address: seen.Address, Datacenter: seen.Datacenter, Starting: seen.Starting, Err: seen.Err, Warnings: seen.Warnings, Problems: seen.Problems,
+	}
+}
+
+// statusAndStats is what the report, the log and the metrics are made of. Its problems include skipped instances.
+func (a *Adapter) statusAndStats() (Status, outbox.Stats) {
+	status := a.Status()
+	a.mu.Lock()
+	stats := a.outbox.Stats()
+	a.mu.Unlock()
+	for service, count := range stats.Oversized {
+		status.Problems = append(status.Problems, problem.New(service, problem.TooLarge, problem.Oversized(count)))
+	}
+	return status, stats
 }
 
 // report tells what the adapter sees.
 func (a *Adapter) report() lease.Report {
-	seen, sending := a.watcher.Status(), a.deliveryStatus()
-	seen.Problems = append(seen.Problems, sending.problems()...)
+	seen, stats := a.statusAndStats()
+	delivery := a.deliveryStatus().condition()
 	_, keysErr := a.config.Keys()
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	stats := a.outbox.Stats()
-	for service, count := range stats.Oversized {
-		seen.Problems = append(seen.Problems, problem.New(service, problem.TooLarge, problem.Oversized(count)))
-	}
 	a.started = a.started || !seen.Starting && stats.Unread == 0
 	r := lease.Report{Starting: !a.started, Datacenter: seen.Datacenter, Totals: problem.Totals(stats.Services, stats.Instances, seen.Problems)}
 	switch {
@@ -74,7 +88,10 @@ func (a *Adapter) report() lease.Report {
 	case keysErr != nil:
 		r.Failure = lease.NewCondition("SigningKeyMissing", keysErr)
 	}
-	r.Delivery = sending.condition()
+	if len(seen.Warnings) > 0 {
+		r.Warning = lease.NewCondition(consul.ReasonOf(seen.Warnings[0]), errors.Join(seen.Warnings...))
+	}
+	r.Delivery = delivery
 	return r
 }
 
@@ -84,10 +101,7 @@ func (a *Adapter) collectMetrics(ctx context.Context) (stop func()) {
 	retriesMetric.Add(ctx, 0)
 	droppedMetric.Add(ctx, 0)
 	return telemetry.Collect(func(set telemetry.Set) {
-		seen := a.watcher.Status()
-		a.mu.Lock()
-		stats := a.outbox.Stats()
-		a.mu.Unlock()
+		seen, stats := a.statusAndStats()
 		skipped, inDoubt := 0, 0
 		for _, count := range stats.Oversized {
 			skipped += count
@@ -100,6 +114,14 @@ func (a *Adapter) collectMetrics(ctx context.Context) (stop func()) {
 		set(skippedMetric, float64(skipped))
 		set(undeliveredMetric, float64(stats.Undelivered))
 		set(doubtMetric, float64(inDoubt))
-		set(readAgeMetric, time.Since(cmp.Or(seen.LastRead, began)).Seconds())
-	}, servicesMetric, instancesMetric, skippedMetric, undeliveredMetric, doubtMetric, readAgeMetric)
+		set(readAgeMetric, time.Since(cmp.Or(a.watcher.Status().LastRead, began)).Seconds())
+		set(warningsMetric, float64(len(seen.Warnings)))
+		byReason := map[string]float64{problem.Undeliverable: 0, problem.Unreadable: 0, problem.TooLarge: 0}
+		for _, p := range seen.Problems {
+			byReason[p.Reason]++
+		}
+		for reason, count := range byReason {
+			set(problemsMetric, count, reason)
+		}
+	}, servicesMetric, instancesMetric, skippedMetric, undeliveredMetric, doubtMetric, readAgeMetric, warningsMetric, problemsMetric)
 }

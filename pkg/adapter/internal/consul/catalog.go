@@ -3,6 +3,7 @@ package consul
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -11,55 +12,31 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
-// Listed is a service in the catalog's list.
-type Listed struct {
-	// Spelling is a name that it is registered under. Look-ups ignore case, but ACL rules don't.
-	Spelling string
-	// Tags are those of all its instances, sorted.
-	Tags []string
-}
-
-// Services lists the catalog, by lower-cased name. It fails where the list is empty: a datacenter
-// always has the service "consul", and Consul answers a lack of permission with an empty list.
-func (c *Conn) Services(ctx context.Context, query Query) (Reply[map[string]Listed], error) {
-	reply, err := get[map[string][]string](ctx, c, "/v1/catalog/services", query)
-	if err == nil && len(reply.Value) == 0 {
-		err = errorf(ReasonCatalogEmpty, "Consul lists no service, not even its own: the token is missing or lacks service:read")
-	}
-	services := make(map[string]Listed, len(reply.Value))
-	for spelling, tags := range reply.Value {
-		name := strings.ToLower(spelling)
-		other := services[name]
-		services[name] = Listed{Spelling: max(spelling, other.Spelling), Tags: sortedSet(append(tags, other.Tags...))}
-	}
-	return Reply[map[string]Listed]{Value: services, Index: reply.Index}, err
-}
-
 // Instances reads a service's instances with their health, sorted by node and ID.
-func (c *Conn) Instances(ctx context.Context, service string, query Query) (Reply[[]events.Instance], error) {
-	reply, err := get[[]healthEntry](ctx, c, "/v1/health/service/"+service, query)
+func (c *Client) Instances(ctx context.Context, service string, query Query) (Reply[[]events.Instance], error) {
+	reply, err := get[[]healthEntry](ctx, c, request{path: "/v1/health/service/" + service, params: url.Values{"peer": {c.config.Origin.Peer}}, Query: query})
 	instances := make([]events.Instance, len(reply.Value))
 	for i, entry := range reply.Value {
 		instances[i] = entry.instance()
 	}
 	slices.SortFunc(instances, events.CompareInstances)
-	return Reply[[]events.Instance]{Value: instances, Index: reply.Index}, err
+	return Reply[[]events.Instance]{Value: instances, Meta: reply.Meta}, err
 }
 
-// InstancesIndex gives the index that Instances would. With a filter that matches nothing it costs Consul half as much.
-func (c *Conn) InstancesIndex(ctx context.Context, service string) (uint64, error) {
-	reply, err := c.Instances(ctx, service, Query{Filter: `Node.Node == ""`, stale: true})
-	return reply.Index, err
+// InstancesMeta gives what Instances would say about its reply. With a filter that matches nothing it costs Consul half as much.
+func (c *Client) InstancesMeta(ctx context.Context, service string) (Meta, error) {
+	reply, err := c.Instances(ctx, service, Query{Filter: `Node.Node == ""`, Stale: true})
+	return reply.Meta, err
 }
 
 // Nodes reads the nodes, by name.
-func (c *Conn) Nodes(ctx context.Context, query Query) (Reply[map[string]events.Node], error) {
-	reply, err := get[[]node](ctx, c, "/v1/catalog/nodes", query)
+func (c *Client) Nodes(ctx context.Context, query Query) (Reply[map[string]events.Node], error) {
+	reply, err := get[[]node](ctx, c, request{path: "/v1/catalog/nodes", Query: query})
 	nodes := make(map[string]events.Node, len(reply.Value))
 	for _, n := range reply.Value {
 		nodes[n.Node] = n.node()
 	}
-	return Reply[map[string]events.Node]{Value: nodes, Index: reply.Index}, err
+	return Reply[map[string]events.Node]{Value: nodes, Meta: reply.Meta}, err
 }
 
 // CheckKey names a check.
@@ -74,18 +51,18 @@ type Check struct {
 }
 
 // Checks reads the health checks.
-func (c *Conn) Checks(ctx context.Context, query Query) (Reply[map[CheckKey]Check], error) {
+func (c *Client) Checks(ctx context.Context, query Query) (Reply[map[CheckKey]Check], error) {
 	reply, err := get[[]struct {
 		check
 		Node, Name, ServiceName, ServiceID string
-	}](ctx, c, "/v1/health/state/any", query)
+	}](ctx, c, request{path: "/v1/health/state/any", Query: query})
 	checks := make(map[CheckKey]Check, len(reply.Value))
 	for _, raw := range reply.Value {
 		checks[CheckKey{raw.Node, raw.CheckID}] = Check{
 			Name: raw.Name, Service: strings.ToLower(raw.ServiceName), ServiceID: raw.ServiceID, Health: raw.health(),
 		}
 	}
-	return Reply[map[CheckKey]Check]{Value: checks, Index: reply.Index}, err
+	return Reply[map[CheckKey]Check]{Value: checks, Meta: reply.Meta}, err
 }
 
 type healthEntry struct {

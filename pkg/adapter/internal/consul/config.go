@@ -2,14 +2,10 @@
 package consul
 
 import (
-	"bytes"
 	"cmp"
-	"crypto/tls"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/hashicorp/consul/api"
@@ -20,7 +16,8 @@ import (
 
 // Config says how to reach one datacenter.
 type Config struct {
-	Address *url.URL
+	// Addresses are in the order to try them.
+	Addresses []*url.URL
 	// Origin has no datacenter where the agent's own is meant.
 	Origin         events.Origin
 	MaxConnections int
@@ -29,21 +26,13 @@ type Config struct {
 
 	token, caCert, clientCert, clientKey Credential
 	tls                                  api.TLSConfig
+	login                                *sources.Login
+	bearerToken                          Credential
 }
-
-// Credential is a secret value, or a file that holds one and may change.
-type Credential struct {
-	Value []byte
-	File  string
-	// Origin tells the user where it comes from.
-	Origin string
-}
-
-// Secrets finds an entry of a Kubernetes Secret.
-type Secrets func(name, key string) Credential
 
 // NewConfig reads a spec. What the spec leaves out comes from Consul's usual variables, such as CONSUL_HTTP_ADDR.
-func NewConfig(spec sources.Consul, secrets Secrets) (Config, error) {
+// The bearer token is the one to log in with, where the spec has a login.
+func NewConfig(spec sources.Consul, secrets Secrets, bearerToken Credential) (Config, error) {
 	env := api.DefaultNonPooledConfig()
 	file := func(path, variable string) Credential {
 		return Credential{File: path, Origin: "the file in " + variable}
@@ -53,8 +42,11 @@ func NewConfig(spec sources.Consul, secrets Secrets) (Config, error) {
 			Datacenter: fold(spec.Datacenter),
 			Namespace:  fold(cmp.Or(spec.Namespace, env.Namespace)),
 			Partition:  fold(cmp.Or(spec.Partition, env.Partition)),
+			Peer:       fold(spec.Peer),
 		},
 		MaxConnections: int(spec.MaxConnections),
+		login:          spec.Login,
+		bearerToken:    bearerToken,
 		token:          file(env.TokenFile, api.HTTPTokenFileEnvName),
 		caCert:         file(env.TLSConfig.CAFile, api.HTTPCAFile),
 		clientCert:     file(env.TLSConfig.CertFile, api.HTTPClientCert),
@@ -67,6 +59,9 @@ func NewConfig(spec sources.Consul, secrets Secrets) (Config, error) {
 	if spec.Token != nil {
 		c.token = secrets(string(spec.Token.Name), spec.Token.Key)
 	}
+	if spec.Login != nil {
+		c.token = Credential{}
+	}
 	scheme := env.Scheme
 	if spec.TLS != nil {
 		scheme = "https"
@@ -78,9 +73,18 @@ func NewConfig(spec sources.Consul, secrets Secrets) (Config, error) {
 			c.clientCert, c.clientKey = secrets(name, "tls.crt"), secrets(name, "tls.key")
 		}
 	}
-	var err error
-	c.Address, err = parseAddress(cmp.Or(spec.Address, env.Address), scheme)
-	return c, err
+	addresses := spec.AllAddresses()
+	if len(addresses) == 0 {
+		addresses = []string{env.Address}
+	}
+	for _, text := range addresses {
+		address, err := parseAddress(text, scheme)
+		if err != nil {
+			return Config{}, err
+		}
+		c.Addresses = append(c.Addresses, address)
+	}
+	return c, nil
 }
 
 func parseAddress(text, defaultScheme string) (*url.URL, error) {
@@ -96,44 +100,3 @@ func parseAddress(text, defaultScheme string) (*url.URL, error) {
 }
 
 func fold(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
-
-// credentials are the secrets at one moment.
-type credentials struct{ token, caCert, clientCert, clientKey string }
-
-func (c Config) readCredentials() (credentials, error) {
-	token, tokenErr := c.token.read()
-	caCert, caErr := c.caCert.read()
-	clientCert, certErr := c.clientCert.read()
-	clientKey, keyErr := c.clientKey.read()
-	return credentials{token, caCert, clientCert, clientKey}, cmp.Or(tokenErr, caErr, certErr, keyErr)
-}
-
-func (c Credential) read() (string, error) {
-	value := c.Value
-	if c.File == "" && value == nil {
-		return "", nil
-	}
-	if c.File != "" {
-		var err error
-		if value, err = os.ReadFile(c.File); os.IsNotExist(err) {
-			return "", errorf(ReasonSecretMissing, "%s is missing", c.Origin)
-		} else if err != nil {
-			return "", errorf(ReasonSecretMissing, "%s can't be read: %v", c.Origin, err)
-		}
-	}
-	// To go on with no token would be to see an empty catalog.
-	if value = bytes.TrimSpace(value); len(value) == 0 {
-		return "", errorf(ReasonSecretMissing, "%s is empty", c.Origin)
-	}
-	return string(value), nil
-}
-
-func (c Config) tlsConfig(secret credentials) (*tls.Config, error) {
-	settings := c.tls
-	settings.CAPem, settings.CertPEM, settings.KeyPEM = []byte(secret.caCert), []byte(secret.clientCert), []byte(secret.clientKey)
-	config, err := api.SetupTLSConfig(&settings)
-	if err != nil {
-		return nil, &Error{ReasonBadCertificate, fmt.Sprintf("the CA or the client certificate is no valid PEM: %v", err)}
-	}
-	return config, nil
-}

@@ -9,9 +9,9 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
-
-	"github.com/hashicorp/consul/api"
+	"time"
 )
 
 // Why Consul can't be read, or can't be believed. These are the reasons that a ConsulSource's status shows.
@@ -20,22 +20,49 @@ const (
 	ReasonBadCertificate  = "BadCertificate"
 	ReasonUnreachable     = "ConsulUnreachable"
 	ReasonTokenRejected   = "TokenRejected"
+	ReasonLoginFailed     = "LoginFailed"
 	ReasonNoLeader        = "NoLeader"
 	ReasonInvalidFilter   = "InvalidFilter"
+	ReasonUnknownPeer     = "UnknownPeer"
 	ReasonConsulError     = "ConsulError"
 	ReasonCatalogEmpty    = "CatalogEmpty"
 	ReasonInstancesHidden = "InstancesHidden"
 	ReasonPermissionLost  = "PermissionLost"
+	ReasonReadsBehind     = "ReadsBehind"
 	// ReasonUnreadable is about one path alone, such as that of a service named a//b.
 	ReasonUnreadable = "Unreadable"
 )
 
+// Why Consul is followed in a slower or less safe way than usual.
+const (
+	ReasonPermissionsUnchecked = "PermissionsUnchecked"
+	ReasonPolling              = "Polling"
+	ReasonRateLimited          = "RateLimited"
+	ReasonWatchesLimited       = "WatchesLimited"
+	ReasonFailedOver           = "FailedOver"
+)
+
+var (
+	// ErrInterrupted ends a blocking query though nothing is wrong: the client has a new token or address.
+	ErrInterrupted = errors.New("the query was interrupted")
+
+	errNoLeader = &Error{Reason: ReasonNoLeader, Message: "Consul has no leader"}
+)
+
 // Error is an error with a reason. Its message holds no secret, and stays the same while the cause does.
-type Error struct{ Reason, Message string }
+type Error struct {
+	Reason, Message string
+
+	status     int
+	retryAfter time.Duration
+	// overload means that a connection to Consul could not be had.
+	overload bool
+}
 
 func (f *Error) Error() string { return f.Message }
 
-func errorf(reason, format string, args ...any) *Error {
+// Errorf makes an error with a reason.
+func Errorf(reason, format string, args ...any) *Error {
 	return &Error{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
@@ -47,52 +74,77 @@ func ReasonOf(err error) string {
 	return ReasonConsulError
 }
 
-func (c *Conn) explain(err error) *Error {
-	if status, ok := errors.AsType[api.StatusError](err); ok {
-		return c.explainStatus(status)
+// IsOverload reports whether an error may come of too many connections to Consul.
+func IsOverload(err error) bool {
+	named, ok := errors.AsType[*Error](err)
+	return ok && named.overload
+}
+
+func statusOf(err error) int {
+	if named, ok := errors.AsType[*Error](err); ok {
+		return named.status
 	}
+	return 0
+}
+
+func isUnknownToken(err error) bool {
+	return err != nil && strings.Contains(err.Error(), unknownToken)
+}
+
+const unknownToken = "ACL not found"
+
+// aboutACLs tells Consul's own refusals from those of a proxy, or of block_endpoints.
+var aboutACLs = regexp.MustCompile(`(?i)ACL|token|permission denied`)
+
+// explain names the cause of a request that got no proper answer.
+func explain(address *url.URL, err error) *Error {
 	if _, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return errorf(ReasonUnreadable, "Consul's answer has an unknown form: %v", err)
+		return Errorf(ReasonUnreadable, "Consul's answer has an unknown form: %v", err)
 	}
 	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return errorf(ReasonConsulError, "%s answers with something other than JSON: is it Consul's HTTP API?", c.config.Address)
-	}
-	if request, ok := errors.AsType[*url.Error](err); ok {
-		err = request.Err
+		return Errorf(ReasonConsulError, "%s answers with something other than JSON: is it Consul's HTTP API?", address)
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	socket, isSocket := errors.AsType[*net.OpError](err)
 	switch {
 	case untrusted:
-		return errorf(ReasonBadCertificate, "the certificate of %s is not trusted: %.200q", c.config.Address, err)
+		return Errorf(ReasonBadCertificate, "the certificate of %s is not trusted: %.200q", address, err)
 	case isSocket && socket.Op == "remote error":
-		return errorf(ReasonBadCertificate, "%s refuses the client certificate, or wants one: %v", c.config.Address, socket.Err)
+		return Errorf(ReasonBadCertificate, "%s refuses the client certificate, or wants one: %v", address, socket.Err)
 	case errors.Is(err, context.DeadlineExceeded):
-		return errorf(ReasonUnreachable, "%s doesn't answer in time", c.config.Address)
+		return Errorf(ReasonUnreachable, "%s doesn't answer in time", address)
 	case isSocket:
 		err = socket.Err // The rest names a port that is new each time.
 	}
-	return errorf(ReasonUnreachable, "%s can't be reached: %v", c.config.Address, err)
+	failure := Errorf(ReasonUnreachable, "%s can't be reached: %v", address, err)
+	failure.overload = true
+	return failure
 }
 
-func (c *Conn) explainStatus(status api.StatusError) *Error {
-	body := strings.TrimSpace(status.Body)
-	if c.secret.token != "" {
-		body = strings.ReplaceAll(body, c.secret.token, "<token>")
-	}
+// explainStatus names the cause of an answer other than 200.
+func explainStatus(response *http.Response, body string) *Error {
+	status := response.StatusCode
+	failure := *causeOf(status, strings.TrimSpace(body))
+	failure.status = status
+	failure.overload = failure.Reason == ReasonRateLimited || status == http.StatusBadGateway || status == http.StatusGatewayTimeout
+	failure.retryAfter = retryAfter(response.Header)
+	return &failure
+}
+
+func causeOf(status int, body string) *Error {
 	switch {
-	case status.Code == http.StatusForbidden || status.Code == http.StatusUnauthorized || strings.Contains(body, "ACL not found"):
-		return errorf(ReasonTokenRejected, "Consul rejects the token: %.200q", body)
-	case status.Code/100 == 3:
-		return errorf(ReasonUnreadable, "Consul redirects the request, as it does for a name such as a//b")
-	case status.Code == http.StatusBadRequest && body == "":
-		return errorf(ReasonUnreadable, "Consul refuses the path, as it does for a name with an unprintable character")
+	case strings.Contains(body, unknownToken) || (status == http.StatusForbidden || status == http.StatusUnauthorized) && aboutACLs.MatchString(body):
+		return Errorf(ReasonTokenRejected, "Consul rejects the token: %.200q", body)
+	case status/100 == 3:
+		return Errorf(ReasonUnreadable, "Consul redirects the request, as it does for a name such as a//b")
+	case status == http.StatusBadRequest && body == "":
+		return Errorf(ReasonUnreadable, "Consul refuses the path, as it does for a name with an unprintable character")
 	case strings.Contains(body, "No cluster leader"):
 		return errNoLeader
 	case strings.Contains(body, "boolean expression"):
-		return errorf(ReasonInvalidFilter, "Consul can't use the filter: %.300q", body)
+		return Errorf(ReasonInvalidFilter, "Consul can't use the filter: %.300q", body)
+	case status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable:
+		return Errorf(ReasonRateLimited, "Consul answers %d: %.200q", status, body)
 	}
-	return errorf(ReasonConsulError, "Consul answers %d: %.200q", status.Code, body)
+	return Errorf(ReasonConsulError, "Consul answers %d: %.200q", status, body)
 }
-
-var errNoLeader = &Error{ReasonNoLeader, "Consul has no leader"}

@@ -1,15 +1,13 @@
 package consul
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"io"
+	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
+	"strings"
 
-	"github.com/hashicorp/consul/api"
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
@@ -23,62 +21,75 @@ const (
 	ServiceResource Resource = "service"
 )
 
+// Permission is that of reading one thing.
+type Permission struct {
+	Resource Resource
+	Name     string
+}
+
+func (p Permission) String() string { return fmt.Sprintf("%s:read for %.64q", p.Resource, p.Name) }
+
 // permissionsAtOnce is Consul's limit for one request.
 const permissionsAtOnce = 64
 
-// noVerdict holds the answers of a Consul with no ACLs, or without the endpoint.
-var noVerdict = []int{http.StatusUnauthorized, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}
+// noVerdict holds the answers of a Consul that has no ACLs, and of a Consul or a proxy that doesn't serve the endpoint.
+var noVerdict = []int{
+	http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented,
+	http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect,
+}
 
-type permission struct {
+type verdict struct {
 	Resource             Resource
 	Segment, Access      string
 	Namespace, Partition string `json:",omitempty"`
 	Allow                bool   `json:",omitempty"`
 }
 
-// ConfirmReadable fails where the token may not read one of the names. No documented endpoint tells a
-// hidden node from one that has left, so this asks the one that Consul's UI does.
-func (c *Conn) ConfirmReadable(ctx context.Context, resource Resource, names sets.Set[string]) error {
-	var wanted []permission
-	for _, name := range sets.List(names) {
-		wanted = append(wanted, permission{Resource: resource, Segment: name, Access: "read", Namespace: c.Origin.Namespace, Partition: c.Origin.Partition})
+// Denied gives those of the permissions that the token lacks. No documented endpoint tells a hidden node from one that
+// has left, so this asks the one that Consul's UI does. Where that isn't served, the reason is ReasonPermissionsUnchecked.
+// A client agent answers from a cache, so a permission that was lost in the last 30 s may still pass.
+func (c *Client) Denied(ctx context.Context, wanted sets.Set[Permission]) (sets.Set[Permission], error) {
+	var questions []verdict
+	for permission := range wanted {
+		questions = append(questions, verdict{
+			Resource: permission.Resource, Segment: permission.Name, Access: "read", Namespace: c.config.Origin.Namespace, Partition: c.config.Origin.Partition,
+		})
 	}
-	for batch := range slices.Chunk(wanted, permissionsAtOnce) {
-		verdicts, err := c.authorize(ctx, batch)
-		if err != nil {
-			return c.explain(err)
+	denied := sets.New[Permission]()
+	for batch := range slices.Chunk(questions, permissionsAtOnce) {
+		body, _ := json.Marshal(batch) // This type always encodes.
+		r := request{path: "/v1/internal/acl/authorize", body: body, expected: noVerdict, Query: Query{Stale: true}}
+		reply, err := call[[]verdict](ctx, c, r)
+		switch {
+		case r.expects(err) && strings.Contains(err.Error(), "ACL support disabled"):
+			return nil, nil
+		case r.expects(err):
+			return nil, Errorf(ReasonPermissionsUnchecked,
+				"permissions can't be checked, so a lost one looks like a removal: %s answers %d", r.path, statusOf(err))
+		case err != nil:
+			return nil, fmt.Errorf("checking permissions: %w", err)
+		case len(reply.Value) != len(batch):
+			return nil, Errorf(ReasonConsulError, "checking permissions: Consul answers %d of %d questions", len(reply.Value), len(batch))
 		}
-		for _, verdict := range verdicts {
-			if !verdict.Allow {
-				return errorf(ReasonPermissionLost, "the token lacks %s:read for %.64q", resource, verdict.Segment)
+		for i, answer := range reply.Value {
+			if !answer.Allow {
+				denied.Insert(Permission{batch[i].Resource, batch[i].Segment})
 			}
 		}
 	}
-	return nil
+	return denied, nil
 }
 
-// authorize makes its own request, since Consul's client has no way to POST.
-func (c *Conn) authorize(ctx context.Context, wanted []permission) (verdicts []permission, err error) {
-	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
-	defer cancel()
-	address := c.config.Address.JoinPath("v1/internal/acl/authorize")
-	address.RawQuery = url.Values{"dc": {c.Origin.Datacenter}}.Encode()
-	body, _ := json.Marshal(wanted) // This type always encodes.
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(body))
-	if err != nil {
-		return nil, err
+// MayBeEmpty reports whether an empty table is to be believed. Consul answers a lack of permission in the same way,
+// and only an Enterprise namespace or partition can be without servers. The sample is a name that such a table could hold.
+func (c *Client) MayBeEmpty(ctx context.Context, meta Meta, sample Permission) (bool, error) {
+	origin := c.config.Origin
+	if scoped := slices.ContainsFunc([]string{origin.Namespace, origin.Partition}, func(name string) bool { return name != "" && name != "default" }); !scoped || meta.Filtered {
+		return false, nil
 	}
-	response, err := roundTripper{c}.RoundTrip(request)
-	if err != nil {
-		return nil, err
+	denied, err := c.Denied(ctx, sets.New(sample))
+	if ReasonOf(err) == ReasonPermissionsUnchecked {
+		return false, nil
 	}
-	defer response.Body.Close()
-	if body, err = io.ReadAll(response.Body); err != nil || slices.Contains(noVerdict, response.StatusCode) {
-		return nil, err
-	}
-	if response.StatusCode != http.StatusOK {
-		return nil, api.StatusError{Code: response.StatusCode, Body: string(body)}
-	}
-	err = json.Unmarshal(body, &verdicts)
-	return verdicts, err
+	return err == nil && denied.Len() == 0, err
 }

@@ -27,10 +27,20 @@ type fakeConsul struct {
 	listIndex uint64
 	// denied holds the names of the services and nodes that the token may not read.
 	denied sets.Set[string]
+	// cachedTill is until when an agent goes by its memory that everything is allowed.
+	cachedTill time.Time
+	// marksFiltered has it say where ACLs have filtered a service's instances, as Consul does from 1.11.
+	marksFiltered bool
 	// intercept may answer a request in Consul's place, and then returns true.
 	intercept func(http.ResponseWriter, *http.Request) bool
 	requests  []request
 }
+
+const (
+	listPath      = "/v1/catalog/services"
+	healthPath    = "/v1/health/service/"
+	authorizePath = "/v1/internal/acl/authorize"
+)
 
 type request struct {
 	at time.Time
@@ -59,12 +69,7 @@ func (c *fakeConsul) edit(change func()) {
 
 // set replaces a service's instances.
 func (c *fakeConsul) set(service string, nodes ...string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.index++
-	c.nodes[service], c.indexes[service], c.listIndex = nodes, c.index, c.index
-	close(c.changed)
-	c.changed = make(chan struct{})
+	c.change(service, nodes, true)
 }
 
 // fail answers the requests that pass every match with an error.
@@ -77,6 +82,24 @@ func (c *fakeConsul) fail(status int, body string, matches ...func(*http.Request
 			return matchesAll(r, matches)
 		}
 	})
+}
+
+// setHealthy changes a service's instances as a check would: the list's index stays.
+func (c *fakeConsul) setHealthy(service string, nodes ...string) { c.change(service, nodes, false) }
+
+func (c *fakeConsul) change(service string, nodes []string, movesList bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.index++
+	if c.nodes[service], c.indexes[service] = nodes, c.index; movesList {
+		c.listIndex = c.index
+	}
+	close(c.changed)
+	c.changed = make(chan struct{})
+}
+
+func (c *fakeConsul) interceptWith(intercept func(http.ResponseWriter, *http.Request) bool) {
+	c.edit(func() { c.intercept = intercept })
 }
 
 func (c *fakeConsul) heal() { c.edit(func() { c.intercept = nil }) }
@@ -123,6 +146,9 @@ func (c *fakeConsul) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		c.mu.Lock()
 		body, index := c.answer(r)
 		changed := c.changed
+		if service, ok := strings.CutPrefix(r.URL.Path, healthPath); ok {
+			w.Header().Set("X-Consul-Results-Filtered-By-ACLs", fmt.Sprint(c.marksFiltered && (c.denied.Has(service) || c.denied.HasAny(c.nodes[service]...))))
+		}
 		c.mu.Unlock()
 		if index <= after {
 			select {
@@ -143,23 +169,24 @@ func (c *fakeConsul) answer(r *http.Request) (body string, index uint64) {
 	switch path := r.URL.Path; path {
 	case "/v1/catalog/datacenters":
 		return `["dc1"]`, 1
-	case "/v1/catalog/services":
+	case listPath:
 		for service, nodes := range c.nodes {
 			if len(nodes) > 0 && !c.denied.Has(service) {
 				items = append(items, fmt.Sprintf("%q: []", service))
 			}
 		}
 		return "{" + strings.Join(items, ",") + "}", c.listIndex
-	case "/v1/internal/acl/authorize":
+	case "/v1/catalog/nodes", "/v1/health/state/any":
+	case authorizePath:
 		var asked []struct{ Resource, Segment string }
 		if err := json.NewDecoder(r.Body).Decode(&asked); err != nil {
 			return err.Error(), 1
 		}
 		for _, a := range asked {
-			items = append(items, fmt.Sprintf(`{"Resource": %q, "Segment": %q, "Allow": %t}`, a.Resource, a.Segment, !c.denied.Has(a.Segment)))
+			items = append(items, fmt.Sprintf(`{"Resource": %q, "Segment": %q, "Allow": %t}`, a.Resource, a.Segment, !c.denied.Has(a.Segment) || time.Now().Before(c.cachedTill)))
 		}
 	default:
-		service := strings.TrimPrefix(path, "/v1/health/service/")
+		service := strings.TrimPrefix(path, healthPath)
 		for _, node := range c.nodes[service] {
 			if !c.denied.HasAny(service, node) && !r.URL.Query().Has("filter") {
 				items = append(items, fmt.Sprintf(`{"Node": {"Node": %q}, "Service": {"ID": %q}}`, node, service))

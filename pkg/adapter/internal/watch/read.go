@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,12 +25,12 @@ type Service struct {
 
 // Read reads once the services that a watcher would follow, or only the one named. It reads as a watcher's first pass does.
 func Read(ctx context.Context, config consul.Config, watches sources.Watches, only string) (events.Origin, map[string]Service, error) {
-	conn, err := consul.Connect(ctx, config)
-	if err != nil {
+	client := consul.NewClient(config)
+	defer client.Close(ctx)
+	if err := client.Connect(ctx); err != nil {
 		return events.Origin{}, nil, err
 	}
-	defer conn.Close()
-	list, err := conn.Services(ctx, consul.Query{})
+	list, err := client.Services(ctx, consul.Query{})
 	if err != nil {
 		return events.Origin{}, nil, err
 	}
@@ -43,7 +44,7 @@ func Read(ctx context.Context, config consul.Config, watches sources.Watches, on
 			continue
 		}
 		group.Go(func() error {
-			service, err := readOnce(ctx, oneReading{conn, name, listed.Spelling}, selection, selected, only != "")
+			service, err := readOnce(ctx, oneReading{client, name, listed.Spelling}, selection, selected, only != "")
 			if reason := consul.ReasonOf(err); reason == consul.ReasonUnreadable || reason == consul.ReasonInstancesHidden {
 				service.Err, err = err, nil
 			}
@@ -53,7 +54,7 @@ func Read(ctx context.Context, config consul.Config, watches sources.Watches, on
 			return err
 		})
 	}
-	return conn.Origin, services, group.Wait()
+	return client.Origin(), services, group.Wait()
 }
 
 func readOnce(ctx context.Context, from oneReading, selection Selection, selected, withUnselected bool) (service Service, err error) {
@@ -76,16 +77,22 @@ func readOnce(ctx context.Context, from oneReading, selection Selection, selecte
 
 // oneReading is a serviceReader with no watches.
 type oneReading struct {
-	conn           *consul.Conn
+	client         *consul.Client
 	name, spelling string
 }
 
 func (r oneReading) read(ctx context.Context, filter string) (instancesReply, error) {
-	return r.conn.Instances(ctx, r.spelling, consul.Query{Filter: filter})
+	for tries := 1; ; tries++ {
+		// The client slows down for a rate limit, so that a few more tries get through.
+		reply, err := r.client.Instances(ctx, r.spelling, consul.Query{Filter: filter})
+		if consul.ReasonOf(err) != consul.ReasonRateLimited || tries == 5 || !sleep(ctx, time.Duration(tries)*100*time.Millisecond) {
+			return reply, err
+		}
+	}
 }
 
 func (r oneReading) isStillListed(ctx context.Context) (bool, error) {
-	list, err := r.conn.Services(ctx, consul.Query{})
+	list, err := r.client.Services(ctx, consul.Query{})
 	_, listed := list.Value[r.name]
 	return listed, err
 }

@@ -17,32 +17,29 @@ func checkWatch(spec sources.CheckWatch) resourceWatch {
 	spelt := spellings{}
 	return &tableWatch[consul.CheckKey, consul.Check]{
 		name: "checks",
-		read: func(conn *consul.Conn) reader[consul.CheckKey, consul.Check] {
+		read: func(client *consul.Client) reader[consul.CheckKey, consul.Check] {
 			return func(ctx context.Context, query consul.Query) (consul.Reply[map[consul.CheckKey]consul.Check], error) {
-				reply, err := conn.Checks(ctx, query)
+				reply, err := client.Checks(ctx, query)
 				if err == nil {
-					err = spelt.learn(ctx, conn, reply.Value)
+					err = spelt.learn(ctx, client, reply.Value)
 				}
 				return reply, err
 			}
 		},
-		confirm: func(ctx context.Context, conn *consul.Conn, gone map[consul.CheckKey]consul.Check, remaining int) error {
-			if remaining == 0 { // Every agent has a check of its own.
-				return errNoNodes
-			}
-			if len(gone) == 0 {
-				return nil
-			}
-			// Without service:read the services' checks vanish, and so does the list of services.
-			if _, err := conn.Services(ctx, consul.Query{}); err != nil {
+		confirm: func(ctx context.Context, client *consul.Client, reply consul.Reply[map[consul.CheckKey]consul.Check], someGone bool) error {
+			if err := confirmNodesShow(ctx, client, reply); err != nil || !someGone {
 				return err
 			}
-			nodes, services := sets.New[string](), sets.New[string]()
-			for key, check := range gone {
-				nodes.Insert(key.Node)
-				services.Insert(spelt[check.Service])
+			// Without service:read the services' checks vanish, and so does the list of services.
+			_, err := client.Services(ctx, consul.Query{})
+			return err
+		},
+		needs: func(key consul.CheckKey, check consul.Check) []consul.Permission {
+			needs := []consul.Permission{{Resource: consul.NodeResource, Name: key.Node}}
+			if check.Service != "" {
+				needs = append(needs, consul.Permission{Resource: consul.ServiceResource, Name: spelt[check.Service]})
 			}
-			return cmp.Or(conn.ConfirmReadable(ctx, consul.NodeResource, nodes), conn.ConfirmReadable(ctx, consul.ServiceResource, services.Delete("")))
+			return needs
 		},
 		diff: func(origin events.Origin, before, after map[consul.CheckKey]consul.Check) []outbox.Notification {
 			return diffChecks(origin, before, after, spec)
@@ -53,7 +50,7 @@ func checkWatch(spec sources.CheckWatch) resourceWatch {
 // spellings holds each service's name as it was registered, since ACL rules mind the case.
 type spellings map[string]string
 
-func (s spellings) learn(ctx context.Context, conn *consul.Conn, checks map[consul.CheckKey]consul.Check) error {
+func (s spellings) learn(ctx context.Context, client *consul.Client, checks map[consul.CheckKey]consul.Check) error {
 	unknown := sets.New[string]()
 	for _, check := range checks {
 		if check.Service != "" && s[check.Service] == "" {
@@ -63,7 +60,7 @@ func (s spellings) learn(ctx context.Context, conn *consul.Conn, checks map[cons
 	if unknown.Len() == 0 {
 		return nil
 	}
-	listed, err := conn.Services(ctx, consul.Query{})
+	listed, err := client.Services(ctx, consul.Query{})
 	if err != nil {
 		return err
 	}

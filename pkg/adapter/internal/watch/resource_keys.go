@@ -14,45 +14,36 @@ import (
 )
 
 func keyWatch(spec sources.KeyWatch) resourceWatch {
-	path, read, name := spec.Prefix, (*consul.Conn).Keys, "the keys under %q"
+	path, read, name := spec.Prefix, (*consul.Client).Keys, "the keys under %q"
 	if spec.Key != "" {
-		path, read, name = spec.Key, (*consul.Conn).Key, "the key %q"
+		path, read, name = spec.Key, (*consul.Client).Key, "the key %q"
 	}
 	path = strings.TrimLeft(strings.TrimSpace(path), "/")
 	return &tableWatch[string, consul.Pair]{
 		name: fmt.Sprintf(name, path),
-		read: func(conn *consul.Conn) reader[string, consul.Pair] {
+		read: func(client *consul.Client) reader[string, consul.Pair] {
 			return func(ctx context.Context, query consul.Query) (consul.Reply[map[string]consul.Pair], error) {
-				return read(conn, ctx, path, query)
+				return read(client, ctx, path, query)
 			}
 		},
-		confirm: func(ctx context.Context, conn *consul.Conn, gone map[string]consul.Pair, remaining int) error {
-			if len(gone) == 0 && remaining == 0 && path != "" && spec.Key == "" {
-				return confirmKey(ctx, conn, path)
+		confirm: func(ctx context.Context, client *consul.Client, reply consul.Reply[map[string]consul.Pair], someGone bool) error {
+			if someGone || len(reply.Value) > 0 || path == "" || spec.Key != "" {
+				return nil
 			}
-			for key := range gone {
-				if err := confirmKey(ctx, conn, key); err != nil {
-					return err
-				}
+			hidden, err := client.IsKeyHidden(ctx, path)
+			if hidden {
+				return lacks(consul.Permission{Resource: consul.KeyResource, Name: path})
 			}
-			return nil
+			return err
 		},
+		needs: func(key string, _ consul.Pair) []consul.Permission {
+			return []consul.Permission{{Resource: consul.KeyResource, Name: key}}
+		},
+		isHidden: (*consul.Client).IsKeyHidden,
 		diff: func(origin events.Origin, before, after map[string]consul.Pair) []outbox.Notification {
 			return diffKeys(origin, before, after, spec.IncludeValues)
 		},
 	}
-}
-
-// confirmKey fails where the token may not read a key. A list leaves such a key out, but a read of it alone is refused.
-func confirmKey(ctx context.Context, conn *consul.Conn, key string) error {
-	_, err := conn.Key(ctx, key, consul.Query{})
-	switch consul.ReasonOf(err) {
-	case consul.ReasonTokenRejected:
-		return &consul.Error{Reason: consul.ReasonPermissionLost, Message: "the token lacks key:read"}
-	case consul.ReasonUnreadable: // No URL names a key such as a//b.
-		return conn.ConfirmReadable(ctx, consul.KeyResource, sets.New(key))
-	}
-	return err
 }
 
 func diffKeys(origin events.Origin, before, after map[string]consul.Pair, includeValues bool) (notifications []outbox.Notification) {

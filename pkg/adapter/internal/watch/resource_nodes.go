@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -13,15 +14,26 @@ import (
 
 var errNoNodes = &consul.Error{Reason: consul.ReasonPermissionLost, Message: "Consul shows no node, not even a server: the token lacks node:read"}
 
+// confirmNodesShow fails where a table is empty that has a row for each agent.
+func confirmNodesShow[K comparable, V any](ctx context.Context, client *consul.Client, reply consul.Reply[map[K]V]) error {
+	if len(reply.Value) > 0 {
+		return nil
+	}
+	if empty, err := client.MayBeEmpty(ctx, reply.Meta, consul.Permission{Resource: consul.NodeResource}); !empty {
+		return cmp.Or(err, error(errNoNodes))
+	}
+	return nil
+}
+
 func nodeWatch(spec sources.NodeWatch) resourceWatch {
 	return &tableWatch[string, events.Node]{
 		name: "nodes",
-		read: func(conn *consul.Conn) reader[string, events.Node] { return conn.Nodes },
-		confirm: func(ctx context.Context, conn *consul.Conn, gone map[string]events.Node, remaining int) error {
-			if remaining == 0 {
-				return errNoNodes
-			}
-			return conn.ConfirmReadable(ctx, consul.NodeResource, sets.KeySet(gone))
+		read: func(client *consul.Client) reader[string, events.Node] { return client.Nodes },
+		confirm: func(ctx context.Context, client *consul.Client, reply consul.Reply[map[string]events.Node], _ bool) error {
+			return confirmNodesShow(ctx, client, reply)
+		},
+		needs: func(name string, _ events.Node) []consul.Permission {
+			return []consul.Permission{{Resource: consul.NodeResource, Name: name}}
 		},
 		diff: func(origin events.Origin, before, after map[string]events.Node) (notifications []outbox.Notification) {
 			for _, name := range sets.List(sets.KeySet(before).Union(sets.KeySet(after))) {

@@ -2,7 +2,6 @@ package watch
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"slices"
 
@@ -18,9 +17,8 @@ const rememberedEvents = 2048
 func userEventWatch(spec sources.UserEventWatch) resourceWatch {
 	var seen []string
 	return &tableWatch[string, consul.UserEvent]{
-		name:    "user events",
-		read:    func(conn *consul.Conn) reader[string, consul.UserEvent] { return conn.UserEvents },
-		confirm: func(context.Context, *consul.Conn, map[string]consul.UserEvent, int) error { return nil }, // One that goes is no news.
+		name: "user events",
+		read: func(client *consul.Client) reader[string, consul.UserEvent] { return client.UserEvents },
 		diff: func(origin events.Origin, before, after map[string]consul.UserEvent) (notifications []outbox.Notification) {
 			if seen == nil {
 				seen = slices.AppendSeq([]string{}, maps.Keys(before))

@@ -2,6 +2,10 @@ package watch
 
 import (
 	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -23,9 +27,11 @@ import (
 // rig is a watcher of a fake Consul, on a fake clock. It is the watcher's Handler.
 type rig struct {
 	*testing.T
-	consul  *fakeConsul
-	watcher *Watcher
-	logs    *observer.ObservedLogs
+	consul    *fakeConsul
+	watcher   *Watcher
+	logs      *observer.ObservedLogs
+	tokenFile string
+	stop      func()
 
 	mu sync.Mutex
 	// nodes holds the nodes of each service's instances, as last observed.
@@ -40,6 +46,7 @@ type rig struct {
 func withRig(t *testing.T, test func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
 		r := &rig{T: t, consul: newFakeConsul(), nodes: map[string]string{}, unreadable: sets.New[string]()}
+		r.tokenFile = filepath.Join(t.TempDir(), "token")
 		r.consul.set("web", "a", "b")
 		r.consul.set("db", "c")
 		test(r)
@@ -48,12 +55,58 @@ func withRig(t *testing.T, test func(*rig)) {
 
 func (r *rig) config(watches sources.Watches) consul.Config {
 	watches.Consul.Address, watches.Consul.Token = cmp.Or(watches.Consul.Address, "consul.test"), &sources.SecretKey{}
-	config, err := consul.NewConfig(watches.Consul, func(_, _ string) consul.Credential { return consul.Credential{Value: []byte("secret")} })
+	r.setToken("secret")
+	config, err := consul.NewConfig(watches.Consul, func(_, _ string) consul.Credential { return consul.Credential{File: r.tokenFile} },
+		consul.Credential{Value: []byte("a-service-account")})
 	if err != nil {
 		r.Fatal(err)
 	}
 	config.Transport = r.consul
 	return config
+}
+
+func (r *rig) setToken(token string) {
+	if err := os.WriteFile(r.tokenFile, []byte(token), 0o600); err != nil {
+		r.Fatal(err)
+	}
+}
+
+// addServices registers app0 and so on, each on the node d.
+func (r *rig) addServices(count int) {
+	for n := range count {
+		r.consul.set(fmt.Sprint("app", n), "d")
+	}
+}
+
+// expectAllFollowed moves each of those to a node, and expects to hear of it within a time.
+func (r *rig) expectAllFollowed(count int, node string, within time.Duration) {
+	r.Helper()
+	for n := range count {
+		r.consul.set(fmt.Sprint("app", n), "d", node)
+	}
+	time.Sleep(within)
+	for n := 0; n < count && !r.Failed(); n++ {
+		r.expect(fmt.Sprint("app", n), "d "+node)
+	}
+}
+
+func (r *rig) expectAtMost(limit, got int, what string) {
+	r.Helper()
+	if r.Logf("%s: %d", what, got); got > limit {
+		r.Errorf("%s: want at most %d", what, limit)
+	}
+}
+
+func (r *rig) expectWarnings(want ...string) {
+	r.Helper()
+	var reasons []string
+	warnings := r.watcher.Status().Warnings
+	for _, warning := range warnings {
+		reasons = append(reasons, consul.ReasonOf(warning))
+	}
+	if !slices.Equal(reasons, want) {
+		r.Errorf("the status has the warnings %q, want the reasons %q", warnings, want)
+	}
 }
 
 // start returns once the watcher has had time to read everything.
@@ -63,8 +116,10 @@ func (r *rig) start(watches sources.Watches) {
 	core, logs := observer.New(zap.InfoLevel)
 	r.logs = logs
 	var running sync.WaitGroup
-	running.Go(func() { r.watcher.Run(logging.WithLogger(r.Context(), zap.New(core).Sugar())) })
-	r.Cleanup(running.Wait)
+	ctx, cancel := context.WithCancel(logging.WithLogger(r.Context(), zap.New(core).Sugar()))
+	running.Go(func() { r.watcher.Run(ctx) })
+	r.stop = func() { cancel(); running.Wait() }
+	r.Cleanup(r.stop)
 	time.Sleep(time.Second)
 }
 

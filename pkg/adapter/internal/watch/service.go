@@ -3,7 +3,6 @@ package watch
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"sync/atomic"
 	"time"
 
@@ -16,195 +15,186 @@ import (
 const (
 	// rereadPeriod bounds how long a change can hide that moves no index, such as one of permissions.
 	rereadPeriod = 2 * time.Minute
+	// hiddenRereadPeriod is how often a service with hidden instances is read, to see whether they show again.
+	hiddenRereadPeriod = 10 * time.Second
 	// maxReadsPerSecond bounds what one restless service can cost Consul.
 	maxReadsPerSecond = 20
 )
 
-var (
-	serviceBackoff = doubling(100*time.Millisecond, 15*time.Second)
+var serviceBackoff = doubling(100*time.Millisecond, 15*time.Second)
 
-	errHidden      = &consul.Error{Reason: consul.ReasonInstancesHidden, Message: "it is listed, but shows no instance: the token lacks node:read"}
-	errNameTooLong = &consul.Error{Reason: consul.ReasonUnreadable, Message: fmt.Sprintf("its name has over %d bytes", events.MaxNameBytes)}
-)
-
-// watcher keeps up with one service. All its reads pass through one goroutine, so none overtakes another.
+// serviceWatcher keeps up with one service. All its reads pass through one goroutine, so none overtakes another.
 type serviceWatcher struct {
 	catalog *catalog
 	name    string
-	// watched means that it has a blocking query of its own. Otherwise the sweep has it refreshed.
-	watched bool
-	refresh signal
-	index   atomic.Uint64
 
+	// The catalog's lock guards these. Watched means that it has a blocking query of its own, and otherwise the sweep
+	// looks after it. Suspects are instances that were removed, and may only have been hidden.
+	spelling     string
+	watched      bool
+	watchAgainAt time.Time
+	suspects     []instancesByNode
+
+	// wanted asks for a read, and granted tells that it has been given a watch.
+	wanted, granted     signal
+	needLeader, failing atomic.Bool
+	// index is that of the last reading which was believed.
+	index atomic.Uint64
+
+	// last is that reading, and instances adds to it those that are hidden.
+	last      reading
 	instances []events.Instance
-	// open delivers the answer of the blocking query, while there is one.
-	open   chan wakeUp
-	waited bool
-}
+	losses    losses[string, []events.Instance]
+	rereadAt  time.Time
 
-type instancesReply = consul.Reply[[]events.Instance]
-
-type wakeUp struct {
-	instancesReply
+	blocker blocker
+	// after is the index to wait for. One from a stream can stay above the leader's.
 	after uint64
+	// open delivers the answer of the blocking query, while there is one.
+	open chan answer
 }
+
+type answer struct {
+	query consul.Query
+	reply instancesReply
+	err   error
+}
+
+func newServiceWatcher(ctx context.Context, c *catalog, name, spelling string) *serviceWatcher {
+	w := &serviceWatcher{
+		catalog: c, name: name, spelling: spelling, wanted: newSignal(), granted: newSignal(),
+		blocker: blocker{Watcher: c.Watcher, name: fmt.Sprintf("the service %.64q", name)},
+	}
+	w.needLeader.Store(true)
+	w.losses.needs = w.needs
+	w.losses.recheck = func(removed instancesByNode, denied bool) { c.recheck(ctx, w, removed, denied) }
+	return w
+}
+
+// refresh has the service read from the leader, since it is known to have changed and a follower may lag.
+func (w *serviceWatcher) refresh() {
+	w.needLeader.Store(true)
+	w.wanted.raise()
+}
+
+// review has it read from any server.
+func (w *serviceWatcher) review() { w.wanted.raise() }
 
 func (w *serviceWatcher) run(ctx context.Context) {
-	own, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	pace := rate.NewLimiter(maxReadsPerSecond, maxReadsPerSecond)
 	for failures, backoff := 0, serviceBackoff; pace.Wait(ctx) == nil; {
-		reply, err := readSurely(ctx, w, w.name, w.catalog.selection.Filter)
-		if err == nil {
-			err = w.confirmLosses(ctx, reply.Value)
-		}
+		err := w.try(ctx)
 		if ctx.Err() != nil {
 			return
-		}
-		if err != nil {
-			failures++
-			w.fail(ctx, err, failures)
-		} else {
-			failures, backoff = 0, serviceBackoff
-			w.publish(ctx, reply)
 		}
 		if len(w.instances) == 0 && (err == nil || consul.ReasonOf(err) == consul.ReasonUnreadable) && w.catalog.retire(w) {
 			return
 		}
-		if err != nil {
-			sleep(ctx, backoff.Step())
+		if err == nil {
+			failures, backoff = 0, serviceBackoff
+			for w.awaitChange(ctx) {
+				if pace.Wait(ctx) != nil {
+					return
+				}
+			}
 			continue
 		}
-		for w.awaitChange(own) {
-			if pace.Wait(ctx) != nil {
-				return
-			}
+		failures++
+		w.fail(err, failures)
+		select {
+		case <-ctx.Done():
+		case <-w.wanted:
+		case <-time.After(backoff.Step()):
 		}
 	}
 }
 
-// awaitChange publishes what the blocking query brings. It is false where only a read from the leader will do:
-// after a refresh, an error or an empty answer, and when the index stands still or goes back, as after a restore.
+func (w *serviceWatcher) try(ctx context.Context) error {
+	if w.index.Load() > 0 {
+		w.catalog.board.markDue(w.name, nil)
+	}
+	if w.failing.Load() {
+		return w.catalog.asRetry(ctx, func() error { return w.readAndPublish(ctx) })
+	}
+	return w.readAndPublish(ctx)
+}
+
+// fail stops the service's resyncs. One failure may be a race with a registration, so status tells of the second.
+// A rate limit is told of only where it keeps the service waiting for long.
+func (w *serviceWatcher) fail(err error, failures int) {
+	c := w.catalog
+	w.failing.Store(true)
+	c.handler.MarkUnreadable(w.name)
+	c.noteRefusal(w, err, false)
+	if failures > 1 && consul.ReasonOf(err) != consul.ReasonRateLimited {
+		c.board.setServiceError(w.name, err)
+	} else {
+		c.board.markDue(w.name, err)
+	}
+}
+
+// awaitChange follows the blocking query. It is false where the service has to be read.
 func (w *serviceWatcher) awaitChange(ctx context.Context) bool {
-	var reread <-chan time.Time
-	if !w.watched {
-		reread = time.After(spread(rereadPeriod))
-	} else if w.open == nil {
+	wakeAt := w.rereadAt
+	if w.open == nil && time.Now().Before(w.blocker.notBefore) {
+		wakeAt = earliest(wakeAt, w.blocker.notBefore)
+	} else if w.open == nil && w.catalog.mayOpen(w) {
 		w.openQuery(ctx)
 	}
 	select {
-	case woke := <-w.open:
+	case got := <-w.open:
 		w.open = nil
-		if len(woke.Value) == 0 || woke.Index <= max(woke.after, w.index.Load()) || w.confirmLosses(ctx, woke.Value) != nil {
-			return false
-		}
-		w.publish(ctx, woke.instancesReply)
-		return len(w.instances) > 0
-	case <-w.refresh:
-	case <-reread:
+		return ctx.Err() == nil && w.take(ctx, got)
+	case <-w.granted:
+		return true
+	case <-time.After(time.Until(wakeAt)):
+		return time.Now().Before(w.rereadAt)
+	case <-w.wanted:
 	case <-ctx.Done():
 	}
 	return false
 }
 
-// openQuery starts a query that outlasts a refresh, since Consul would go on counting a cancelled one.
+// openQuery starts a query that outlasts a read, since Consul would go on counting a cancelled one.
 func (w *serviceWatcher) openQuery(ctx context.Context) {
-	c, open := w.catalog, make(chan wakeUp, 1)
+	c, open := w.catalog, make(chan answer, 1)
 	w.open = open
-	spelling, _ := c.spelling(w.name)
-	query := consul.Query{After: w.index.Load(), Wait: c.wait(), Filter: c.selection.Filter}
-	if !w.waited { // All first queries open together, and shouldn't end together.
-		query.Wait, w.waited = time.Second+rand.N(query.Wait), true
-	}
+	spelling, _ := c.spellingOf(w)
+	query := w.blocker.query(w.after, consul.LongestWait)
+	query.Filter = c.selection.Filter
 	c.work.Go(func() {
-		reply, _ := c.conn.Instances(ctx, spelling, query) // A failure has no instances, and the read that follows names it.
-		open <- wakeUp{instancesReply: reply, after: query.After}
+		defer c.queryClosed()
+		reply, err := c.client.Instances(ctx, spelling, query)
+		open <- answer{query, reply, err}
 	})
 }
 
-// serviceReader reads one service from the leader.
-type serviceReader interface {
-	read(ctx context.Context, filter string) (instancesReply, error)
-	isStillListed(context.Context) (bool, error)
-}
-
-// readSurely gives no instances only where there really are none.
-func readSurely(ctx context.Context, from serviceReader, name, filter string) (instancesReply, error) {
-	if len(name) > events.MaxNameBytes {
-		return instancesReply{}, errNameTooLong
+// take publishes what a blocking query has brought. It is false where that can't be believed.
+func (w *serviceWatcher) take(ctx context.Context, got answer) bool {
+	if refusal := w.blocker.ended(got.query, got.reply.Meta, got.err); refusal != nil {
+		w.catalog.noteRefusal(w, refusal, true)
 	}
-	reply, err := from.read(ctx, filter)
-	if err != nil || len(reply.Value) > 0 {
-		return reply, err
+	now := w.catalog.selection.reading(got.reply)
+	switch {
+	// After an error, a wipe or a restore the index may be one that Consul won't reach for long.
+	// A restore ends open queries early, with the old index.
+	case got.err != nil || now.Index < got.query.After || now.Index == got.query.After && now.Took < got.query.Wait:
+		w.after = 0
+		return false
+	case now.Lagging:
+		return false
+	case now.Index <= w.index.Load(): // A read has overtaken it, or nothing has happened.
+		return now.Index < w.index.Load() || now.equals(w.last)
 	}
-	if filter != "" {
-		if unfiltered, err := from.read(ctx, ""); err != nil || len(unfiltered.Value) > 0 {
-			return reply, err
-		}
+	w.after = max(w.after, now.Index)
+	if now.Index == got.query.After && now.equals(w.last) {
+		return true
 	}
-	// Nothing is to be seen, which is also how a lost permission looks. Only the list tells the two apart.
-	listed, err := from.isStillListed(ctx)
-	if err == nil && listed {
-		err = errHidden
+	if now.Index == got.query.After || !w.canBelieve(now) || w.publish(ctx, now) != nil {
+		w.needLeader.Store(true)
+		return false
 	}
-	return reply, err
-}
-
-func (w *serviceWatcher) isStillListed(ctx context.Context) (bool, error) {
-	if _, listed := w.catalog.spelling(w.name); !listed {
-		return false, nil
-	}
-	err := w.catalog.reread(ctx, time.Now())
-	_, listed := w.catalog.spelling(w.name)
-	return listed, err
-}
-
-func (w *serviceWatcher) read(ctx context.Context, filter string) (reply instancesReply, err error) {
-	c := w.catalog
-	err = c.asReader(ctx, func() error {
-		spelling, _ := c.spelling(w.name)
-		reply, err = c.conn.Instances(ctx, spelling, consul.Query{Filter: filter})
-		return err
-	})
-	return reply, err
-}
-
-// asReader runs a read once there is room for it.
-func (c *catalog) asReader(ctx context.Context, read func() error) error {
-	select {
-	case c.readers <- struct{}{}:
-		defer func() { <-c.readers }()
-		return read()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (w *serviceWatcher) publish(ctx context.Context, reply instancesReply) {
-	c := w.catalog
-	w.index.Store(reply.Index)
-	instances, oversized := c.selection.Instances(reply.Value)
-	changes := events.Diff(w.instances, instances)
-	if len(changes) > 0 {
-		w.instances = instances
-	}
-	c.handler.Observe(w.name, w.instances, oversized)
-	c.trackInstances(w.name, changes)
-	w.recordSeen(oversized)
-	c.locked(func() {
-		logChange(ctx, events.Escape(w.name), c.serviceErrors[w.name], nil)
-		delete(c.serviceErrors, w.name)
-	})
-}
-
-// fail stops the service's resyncs. One failure may be a race with a registration, so status tells of the second.
-func (w *serviceWatcher) fail(ctx context.Context, err error, failures int) {
-	c := w.catalog
-	c.handler.MarkUnreadable(w.name)
-	if failures > 1 {
-		c.locked(func() {
-			logChange(ctx, events.Escape(w.name), c.serviceErrors[w.name], err)
-			c.serviceErrors[w.name] = err
-		})
-	}
+	return true
 }

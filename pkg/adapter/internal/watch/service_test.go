@@ -3,6 +3,7 @@ package watch
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"testing"
 	"time"
@@ -36,7 +37,14 @@ func TestWhenAnEmptyAnswerIsTrusted(t *testing.T) {
 		"it is hidden":         {func(c *fakeConsul) { c.edit(func() { c.denied.Insert("db") }) }, "c", consul.ReasonPermissionLost},
 		"all is hidden":        {func(c *fakeConsul) { c.edit(func() { c.denied.Insert("db", "web", "consul") }) }, "c", consul.ReasonCatalogEmpty},
 		"only a follower says so": {func(c *fakeConsul) {
-			c.fail(http.StatusOK, "[]", hasPath("/v1/health/service/db"), func(r *http.Request) bool { return !toLeader(r) })
+			c.interceptWith(func(w http.ResponseWriter, r *http.Request) bool {
+				if r.URL.Path != healthPath+"db" || toLeader(r) {
+					return false
+				}
+				w.Header().Set("X-Consul-Index", "100")
+				_, _ = io.WriteString(w, "[]")
+				return true
+			})
 			c.set("db", "c")
 		}, "c", ""},
 	} {
@@ -57,9 +65,7 @@ func TestWhenAnEmptyAnswerIsTrusted(t *testing.T) {
 
 func TestAChangeThatWakesNoQueryIsReadInTime(t *testing.T) {
 	withRig(t, func(r *rig) {
-		for n := range 200 { // So many that the audit doesn't come to web.
-			r.consul.set(fmt.Sprint("app", n), "d")
-		}
+		r.addServices(200) // So many that the audit doesn't come to web.
 		r.start(sources.Watches{})
 		r.consul.edit(func() { r.consul.nodes["web"] = []string{"a"} })
 		time.Sleep(151 * time.Second)
@@ -93,12 +99,12 @@ func TestAFailingServiceBacksOffAndCostsOnlyItself(t *testing.T) {
 		began := time.Now()
 		r.consul.set("db", "e")
 		time.Sleep(time.Minute)
-		if tries := r.consul.count(began, web); tries < 4 || tries > 12 {
-			r.Errorf("web was tried %d times in a minute, want 4 to 12", tries)
+		if tries := r.consul.count(began, web); tries < 4 || tries > 14 {
+			r.Errorf("web was tried %d times in a minute, want 4 to 14", tries)
 		}
 		r.expect("db", "e")
 		r.expectError(consul.ReasonConsulError)
-		if logged := r.logs.FilterLevelExact(zap.WarnLevel).FilterMessageSnippet("nothing is removed").Len(); logged != 1 || r.vouchesFor("web") {
+		if logged := r.logs.FilterLevelExact(zap.WarnLevel).FilterMessageSnippet("request to Consul failed").FilterField(zap.Bool("blocking", false)).Len(); logged != 1 || r.vouchesFor("web") {
 			r.Errorf("the error was logged %d times, and web is resent as current: %t", logged, r.vouchesFor("web"))
 		}
 

@@ -2,9 +2,8 @@ package watch
 
 import (
 	"context"
+	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
@@ -13,40 +12,112 @@ import (
 // On HTTP/1.1 each watch takes a connection, and there are too few for a big catalog. Three watches then stand in
 // for the services that have none: that of the list, that of the checks that aren't passing, and that of the nodes.
 
-const sweepers = 6
+const (
+	sweepers = 6
+	// While checks or nodes can't be read, every service is polled this often, and the source is in doubt past the deadline.
+	blindPeriod, blindDeadline = 4 * time.Second, 10 * time.Second
+)
 
-func (c *catalog) startSweeping(ctx context.Context) {
-	c.work.Go(func() { c.sweepWhenMoved(ctx) })
-	c.work.Go(func() {
-		failing := func(ctx context.Context, query consul.Query) (consul.Reply[map[consul.CheckKey]consul.Check], error) {
-			query.Filter = `Status != "passing"`
-			return c.conn.Checks(ctx, query)
-		}
-		refreshOnChange(ctx, c, failing, func(a, b consul.Check) bool { return a == b }, func(key consul.CheckKey, check consul.Check) {
-			if check.Service != "" {
-				c.refreshUnwatched(check.Service)
-			} else {
-				c.refreshNode(key.Node)
+// sweep is the state of the search for changes among the services that have no watch. The catalog's lock guards it.
+type sweep struct {
+	running bool
+	wanted  signal
+	// due is the deadline of the next pass, and passDue that of the one under way. They are zero where there is none.
+	due, passDue time.Time
+	// blind counts the tables that can't be read.
+	blind int
+}
+
+// startSweep gives the function that stops it.
+func (c *catalog) startSweep(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var work sync.WaitGroup
+	c.editSweep(func() {
+		c.sweep.running = true
+		c.wantSweep(behindAfter)
+	})
+	work.Go(func() { c.sweepWhenWanted(ctx) })
+	// The list of a peer's services moves with their health and their nodes.
+	if !c.permissions.imported {
+		work.Go(func() {
+			failing := func(ctx context.Context, query consul.Query) (consul.Reply[map[consul.CheckKey]consul.Check], error) {
+				query.Filter = `Status != "passing"`
+				return c.client.Checks(ctx, query)
 			}
+			refreshOnChange(ctx, c, "the failing checks", failing, func(a, b consul.Check) bool { return a == b }, func(key consul.CheckKey, check consul.Check) {
+				if check.Service != "" {
+					c.refreshUnwatched(check.Service)
+				} else {
+					c.refreshNode(key.Node)
+				}
+			})
 		})
-	})
-	c.work.Go(func() {
-		refreshOnChange(ctx, c, c.conn.Nodes, events.Node.Equal, func(name string, _ events.Node) { c.refreshNode(name) })
-	})
+		work.Go(func() {
+			refreshOnChange(ctx, c, "the nodes", c.client.Nodes, events.Node.Equal, func(name string, _ events.Node) { c.refreshNode(name) })
+		})
+	}
+	return func() {
+		cancel()
+		work.Wait()
+		c.editSweep(func() { c.sweep = sweep{wanted: c.sweep.wanted} })
+	}
+}
+
+func (c *catalog) editSweep(change func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change()
+	c.postSweepDue()
+}
+
+// wantSweep asks for a pass that ends within some time. The caller holds c.mu.
+func (c *catalog) wantSweep(within time.Duration) {
+	if c.sweep.running {
+		c.sweep.due = earliest(c.sweep.due, time.Now().Add(within))
+		c.sweep.wanted.raise()
+		c.postSweepDue()
+	}
+}
+
+func (c *catalog) postSweepDue() {
+	due := earliest(c.sweep.due, c.sweep.passDue)
+	c.board.edit(func() { c.board.sweepDue = due })
+}
+
+// earliest takes zero for never.
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
 }
 
 // refreshOnChange watches a table, and calls refresh with c.mu held for each row that comes, goes or changes.
-func refreshOnChange[K comparable, V any](ctx context.Context, c *catalog, read reader[K, V], equal func(a, b V) bool, refresh func(K, V)) {
+func refreshOnChange[K comparable, V any](ctx context.Context, c *catalog, name string, read reader[K, V], equal func(a, b V) bool, refresh func(K, V)) {
+	warning := "reading " + name
+	defer c.board.setWarning(warning, nil)
 	var known map[K]V
-	watchTable(ctx, c.wait, read, func(reply consul.Reply[map[K]V], err error) error {
-		if err != nil {
-			return err
-		}
-		if known == nil {
-			c.moved.raise() // for what changed between a service's first read and this one
-		}
+	failures := 0
+	watched := table[K, V]{blocker: blocker{Watcher: c.Watcher, name: name}, read: read, longestWait: consul.LongestWait}
+	watched.watch(ctx, func(reply consul.Reply[map[K]V], err error) error {
 		c.mu.Lock()
 		defer c.mu.Unlock()
+		const blindAfter = 2
+		if err != nil {
+			if failures++; failures == blindAfter {
+				c.sweep.blind++
+				c.wantSweep(blindDeadline)
+				c.board.setWarning(warning, consul.Errorf(consul.ReasonPolling, "%s can't be read, so services without a watch are polled: %v", name, err))
+			}
+			return err
+		}
+		if failures >= blindAfter {
+			c.sweep.blind--
+			c.board.setWarning(warning, nil)
+		}
+		if known == nil || failures >= blindAfter {
+			c.wantSweep(behindAfter) // for what changed between a service's last read and this one
+		}
 		for key, was := range known {
 			if is, ok := reply.Value[key]; !ok || !equal(was, is) {
 				refresh(key, was)
@@ -57,7 +128,7 @@ func refreshOnChange[K comparable, V any](ctx context.Context, c *catalog, read 
 				refresh(key, is)
 			}
 		}
-		known = reply.Value
+		known, failures = reply.Value, 0
 		return nil
 	})
 }
@@ -69,43 +140,65 @@ func (c *catalog) refreshNode(node string) {
 }
 
 func (c *catalog) refreshUnwatched(service string) {
-	if f := c.services[service]; f != nil && !f.watched {
-		f.refresh.raise()
+	if w := c.services[service]; w != nil && !w.watched {
+		w.refresh()
 	}
 }
 
-// sweepWhenMoved finds the services that have changed, since the list's index tells only that some have.
-func (c *catalog) sweepWhenMoved(ctx context.Context) {
+// sweepWhenWanted finds the services that have changed, since the list's index tells only that some have.
+func (c *catalog) sweepWhenWanted(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-c.moved:
+		case <-c.sweep.wanted:
 		}
 		began := time.Now()
-		var probes errgroup.Group
-		probes.SetLimit(sweepers)
-		for _, f := range c.unwatched() {
-			probes.Go(func() error {
-				spelling, _ := c.spelling(f.name)
-				if index, err := c.conn.InstancesIndex(ctx, spelling); err != nil || index != f.index.Load() {
-					f.refresh.raise()
-				}
-				return nil
-			})
+		services, blind := c.beginPass()
+		c.probeAll(ctx, services)
+		c.editSweep(func() { c.sweep.passDue = time.Time{} })
+		rest := time.Since(began) / 2 // Consul gets a rest under steady churn.
+		if blind {
+			rest = max(rest, blindPeriod-time.Since(began))
 		}
-		_ = probes.Wait()
-		sleep(ctx, time.Since(began)/2) // Consul gets a rest under steady churn.
+		sleep(ctx, rest)
 	}
 }
 
-func (c *catalog) unwatched() (services []*serviceWatcher) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, f := range c.services {
-		if !f.watched {
-			services = append(services, f)
+func (c *catalog) beginPass() (services []*serviceWatcher, blind bool) {
+	c.editSweep(func() {
+		c.sweep.passDue, c.sweep.due = c.sweep.due, time.Time{}
+		if blind = c.sweep.blind > 0; blind {
+			c.wantSweep(blindDeadline)
 		}
+		for _, w := range c.services {
+			if !w.watched {
+				services = append(services, w)
+			}
+		}
+	})
+	return services, blind
+}
+
+func (c *catalog) probeAll(ctx context.Context, services []*serviceWatcher) {
+	var probes sync.WaitGroup
+	for first := range sweepers {
+		probes.Go(func() {
+			for i := first; i < len(services) && ctx.Err() == nil; i += sweepers {
+				c.probe(ctx, services[i])
+			}
+		})
 	}
-	return services
+	probes.Wait()
+}
+
+// probe compares a service's index. Where it fails, the read that follows names the cause in the status.
+func (c *catalog) probe(ctx context.Context, w *serviceWatcher) {
+	if w.failing.Load() {
+		return // It is being tried again anyway.
+	}
+	spelling, _ := c.spellingOf(w)
+	if reply, err := c.client.InstancesMeta(ctx, spelling); ctx.Err() == nil && (err != nil || reply.Lagging || reply.Index != w.index.Load()) {
+		w.refresh()
+	}
 }

@@ -2,6 +2,7 @@ package watch
 
 import (
 	"context"
+	"reflect"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -12,25 +13,55 @@ import (
 // reader reads a table of Consul's, such as its nodes.
 type reader[K comparable, V any] func(context.Context, consul.Query) (consul.Reply[map[K]V], error)
 
-// watchTable hands each reading or error to take, until the context ends. It backs off where take fails.
-// An answer whose index hasn't grown may be old, so the leader is asked in its place.
-func watchTable[K comparable, V any](ctx context.Context, wait func() time.Duration, read reader[K, V], take func(consul.Reply[map[K]V], error) error) {
+// table follows one by blocking queries, or by polling while those are refused.
+type table[K comparable, V any] struct {
+	blocker
+	read        reader[K, V]
+	longestWait time.Duration
+}
+
+// watch hands each reading or error to take, until the context ends. It backs off where take fails.
+// Take must not change the rows.
+func (t *table[K, V]) watch(ctx context.Context, take func(consul.Reply[map[K]V], error) error) {
+	defer t.clearWarning()
 	pace := rate.NewLimiter(10, 10)
-	var query consul.Query
+	var last consul.Reply[map[K]V]
 	for backoff := retryBackoff; pace.Wait(ctx) == nil; {
-		reply, err := read(ctx, query)
+		reply, err := t.next(ctx, last)
 		if ctx.Err() != nil {
 			return
 		}
-		if query.After > 0 && (err != nil || reply.Index <= query.After) {
-			query = consul.Query{}
-			continue
-		}
 		if take(reply, err) != nil {
-			query = consul.Query{}
+			last = consul.Reply[map[K]V]{}
 			sleep(ctx, backoff.Step())
 			continue
 		}
-		backoff, query = retryBackoff, consul.Query{After: reply.Index, Wait: wait()}
+		last, backoff = reply, retryBackoff
 	}
+}
+
+// next gives the reading that follows the last, which is zero where there is none to go by.
+// It asks the leader only where another server's answer may be older than the last.
+func (t *table[K, V]) next(ctx context.Context, last consul.Reply[map[K]V]) (consul.Reply[map[K]V], error) {
+	if last.Index == 0 {
+		return t.read(ctx, consul.Query{})
+	}
+	if pause := time.Until(t.notBefore); pause > 0 {
+		sleep(ctx, min(pause, pollPeriod))
+	} else {
+		query := t.query(last.Index, t.longestWait)
+		reply, err := t.read(ctx, query)
+		if ctx.Err() != nil {
+			return reply, ctx.Err()
+		}
+		if t.ended(query, reply.Meta, err) == nil && err == nil && !reply.Lagging && reply.Index > last.Index {
+			return reply, nil
+		}
+	}
+	// A query that times out gives what it read before it began to wait.
+	reply, err := t.read(ctx, consul.Query{Stale: true})
+	if err == nil && !reply.Lagging && (reply.Index > last.Index || reply.Index == last.Index && reflect.DeepEqual(reply.Value, last.Value)) {
+		return reply, nil
+	}
+	return t.read(ctx, consul.Query{})
 }

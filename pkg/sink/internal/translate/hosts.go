@@ -223,8 +223,8 @@ func (t *translation) aliasClaims(b *backend) []claim {
 		}
 		for _, view := range b.views {
 			c := t.mainClaim(b)
-			c.host, c.pods = strings.ReplaceAll(alias, "{dc}", dnsLabel(view.Origin.Datacenter)), false
-			c.selector[labelBackend], c.selector[labelDatacenter] = b.id, labelValue(view.Origin.Datacenter)
+			c.host, c.pods = strings.ReplaceAll(alias, "{dc}", dnsLabel(clusterOf(view.Origin))), false
+			c.selector[labelBackend], c.selector[labelDatacenter] = b.id, labelValue(clusterOf(view.Origin))
 			claims = append(claims, c)
 		}
 	}

@@ -74,7 +74,7 @@ func (t *translation) admit(b *backend, view *catalog.View, instance *events.Ins
 }
 
 func (t *translation) memberLabels(b *backend, view *catalog.View, instance events.Instance, named map[string]port) map[string]string {
-	own := map[string]string{labelBackend: b.id, labelDatacenter: labelValue(view.Origin.Datacenter)}
+	own := map[string]string{labelBackend: b.id, labelDatacenter: labelValue(clusterOf(view.Origin))}
 	for name := range named {
 		own[labelPortPrefix+name] = present
 	}
@@ -147,7 +147,7 @@ func restoredMember(entry *istio.WorkloadEntry) member {
 }
 
 func locality(origin events.Origin, instance events.Instance) string {
-	region := labelValue(cmp.Or(instance.Locality.Region, origin.Datacenter))
+	region := labelValue(cmp.Or(instance.Locality.Region, clusterOf(origin)))
 	zone := cmp.Or(instance.Locality.Zone, property(instance, "zone"), instance.Node.Meta["zone"])
 	if region == "" || zone == "" {
 		return region

@@ -66,13 +66,19 @@ func isHost(text string) bool {
 
 // domainOf gives the suffix of a source's own hosts, as Consul's DNS spells it.
 func domainOf(origin events.Origin, suffix string) string {
-	place := dnsLabel(origin.Datacenter)
+	place, kind := dnsLabel(clusterOf(origin)), ".dc"
+	if origin.Peer != "" {
+		place, kind = place+".peer", ""
+	}
 	namespace, partition := cmp.Or(origin.Namespace, "default"), cmp.Or(origin.Partition, "default")
 	if namespace != "default" || partition != "default" {
-		place = dnsLabel(namespace) + ".ns." + dnsLabel(partition) + ".ap." + place + ".dc"
+		place = dnsLabel(namespace) + ".ns." + dnsLabel(partition) + ".ap." + place + kind
 	}
 	if domain, ok := strings.CutPrefix(suffix, "service."); ok {
 		return "service." + place + "." + domain
 	}
 	return place + "." + suffix
 }
+
+// clusterOf names where a source's instances run. Those of a peer are not in the datacenter that imports them.
+func clusterOf(origin events.Origin) string { return cmp.Or(origin.Peer, origin.Datacenter) }

@@ -113,6 +113,15 @@ func TestEnterpriseHost(t *testing.T) {
 	same(t, "host", run(t, "", "web", outcome{}, view).Hosts[0].Name(), "web.service.team.ns.default.ap.dc2.dc.consul")
 }
 
+func TestPeerHost(t *testing.T) {
+	local, imported := viewOf(t, 1, ``), viewOf(t, 2, ``)
+	imported.Origin = events.Origin{Datacenter: local.Origin.Datacenter, Peer: "east"}
+	same(t, "routes", run(t, `hosts: {aliases: ["{name}.{dc}"]}`, "web", outcome{}, local, imported).routes(), []string{
+		"web.dc1:8080 TCP 10.0.1.1:8080", "web.east:8080 TCP 10.0.2.1:8080",
+		"web.service.consul:8080 TCP 10.0.1.1:8080", "web.service.east.peer.consul:8080 TCP 10.0.2.1:8080",
+	})
+}
+
 func TestSettingsReachTheObjects(t *testing.T) {
 	got := run(t, `location: mesh_external, exportTo: [Shop, mesh, ".", shop], subjectAltNames: [" a.example "], serviceAccount: vm,
 		sources: [{name: dc1, network: east}, {name: dc2, network: west}],

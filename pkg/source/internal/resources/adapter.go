@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -23,9 +24,11 @@ const (
 	keysFolder    = workload.MountRoot + "/keys"
 	secretsFolder = workload.MountRoot + "/secrets"
 	tokenFolder   = workload.MountRoot + "/oidc"
+	loginFolder   = workload.MountRoot + "/login"
 	trustFolder   = workload.MountRoot + "/trust"
 
 	trustBundleKey = "bundle.pem"
+	tokenFile      = "token"
 )
 
 // Adapter gives the adapter's workload its variables and mounts.
@@ -40,6 +43,11 @@ func Adapter(adapter workload.Workload, source *sources.ConsulSource, sink *duck
 	if secrets := consulSecrets(source.Spec.Consul); len(secrets) > 0 {
 		set(program.EnvSecrets, secretsFolder)
 		mount(secretsMount(secrets))
+	}
+
+	if login := source.Spec.Consul.Login; login != nil {
+		set(program.EnvLoginToken, path.Join(loginFolder, tokenFile))
+		mount(tokenMount(loginFolder, strings.TrimSpace(login.Audience)))
 	}
 
 	set(program.EnvSink, sink.URL.String())
@@ -60,12 +68,17 @@ func Adapter(adapter workload.Workload, source *sources.ConsulSource, sink *duck
 	}
 	if sink.Audience != nil && *sink.Audience != "" {
 		set(program.EnvAudience, *sink.Audience)
-		set(program.EnvTokenFile, path.Join(tokenFolder, "token"))
-		mount(workload.Mount{Path: tokenFolder, Source: corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{
-			Sources: []corev1.VolumeProjection{{ServiceAccountToken: &corev1.ServiceAccountTokenProjection{Audience: *sink.Audience, Path: "token"}}},
-		}}})
+		set(program.EnvTokenFile, path.Join(tokenFolder, tokenFile))
+		mount(tokenMount(tokenFolder, *sink.Audience))
 	}
 	return adapter
+}
+
+// tokenMount holds a token of the pod's ServiceAccount. With no audience, it is for the API server.
+func tokenMount(folder, audience string) workload.Mount {
+	return workload.Mount{Path: folder, Source: corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{
+		Sources: []corev1.VolumeProjection{{ServiceAccountToken: &corev1.ServiceAccountTokenProjection{Audience: audience, Path: tokenFile}}},
+	}}}
 }
 
 // consulSecrets gives the keys that the adapter needs of each Secret. It gets no others.
