@@ -12,6 +12,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/retryafter"
 )
 
 // Why Consul can't be read, or can't be believed. These are the reasons that a ConsulSource's status shows.
@@ -127,7 +129,7 @@ func explainStatus(response *http.Response, body string) *Error {
 	failure := *causeOf(status, strings.TrimSpace(body))
 	failure.status = status
 	failure.overload = failure.Reason == ReasonRateLimited || status == http.StatusBadGateway || status == http.StatusGatewayTimeout
-	failure.retryAfter = retryAfter(response.Header)
+	failure.retryAfter = retryafter.Parse(response.Header, time.Now())
 	return &failure
 }
 

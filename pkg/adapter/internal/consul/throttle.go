@@ -3,8 +3,6 @@ package consul
 import (
 	"context"
 	"errors"
-	"net/http"
-	"strconv"
 	"sync"
 	"time"
 
@@ -119,16 +117,4 @@ func (t *throttle) warning(now time.Time) error {
 		return nil
 	}
 	return Errorf(ReasonRateLimited, "requests are slowed down, so changes may be late: %v", t.cause)
-}
-
-// retryAfter reads seconds or a date. It gives 0 for anything else.
-func retryAfter(header http.Header) time.Duration {
-	text := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(text, 10, 16); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if at, err := http.ParseTime(text); err == nil {
-		return max(time.Until(at), 0)
-	}
-	return 0
 }

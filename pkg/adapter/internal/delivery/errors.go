@@ -3,10 +3,10 @@ package delivery
 import (
 	"errors"
 	"fmt"
-	"math"
 	"net/http"
-	"strconv"
 	"time"
+
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/retryafter"
 )
 
 // ErrTimeout is in the error of a send that got no answer in time.
@@ -22,7 +22,7 @@ type StatusError struct {
 func newStatusError(code int, header http.Header, now time.Time) *StatusError {
 	e := &StatusError{Code: code}
 	if e.IsOverload() {
-		e.RetryAfter = retryAfter(header, now)
+		e.RetryAfter = retryafter.Parse(header, now)
 	}
 	return e
 }
@@ -49,21 +49,4 @@ func (e *StatusError) IsAboutEvent() bool {
 		return true
 	}
 	return false
-}
-
-// retryAfter reads seconds or a date. What is neither counts as no header.
-func retryAfter(header http.Header, now time.Time) time.Duration {
-	text := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(text, 10, 64); err == nil || errors.Is(err, strconv.ErrRange) {
-		return time.Duration(min(seconds, math.MaxInt32)) * time.Second
-	}
-	until, err := http.ParseTime(text)
-	if err != nil {
-		return 0
-	}
-	// The date is by the sink's clock, which may be minutes from ours.
-	if theirs, err := http.ParseTime(header.Get("Date")); err == nil {
-		now = theirs
-	}
-	return max(until.Sub(now), 0)
 }
