@@ -88,7 +88,11 @@ func TestFaultControlPlaneDown(t *testing.T) {
 	f.logTime("controller holder lost, to a spec reconciled", lost)
 	f.waitReady(f.Source(), f.Sink())
 	f.wantNoIstioWrites(lost)
-	for _, write := range f.controllerWrites(lost) {
+	writes := f.controllerWrites(lost)
+	if len(writes) == 0 {
+		t.Error("the new controller did not write the Deployment that changed")
+	}
+	for _, write := range writes {
 		if write.Name != "consulsource-consul" || write.Resource != "deployments" {
 			t.Errorf("the new controller wrote what had not changed: %s", write)
 		}

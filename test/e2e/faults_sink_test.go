@@ -167,9 +167,7 @@ func TestFaultEntriesOutliveTheirSourceAndSink(t *testing.T) {
 	west.Stop()
 	f.waitNotReady(f.ref("consulsource", "west"), "ConsulUnreachable", "")
 	f.crashPod(f.Sink())
-	if unheard := f.waitReason(f.Sink(), "AwaitingListing"); !strings.Contains(unheard.Message, f.Namespace) {
-		t.Errorf("the status says %q", unheard.Message)
-	}
+	f.waitCondition(f.Sink(), kube.Condition{Reason: "AwaitingListing", Message: f.Namespace + "/west"})
 	f.waitListings(2)
 
 	t.Log("The sink is deleted and created again.")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/consul/api"
 
+	"github.com/eventingconsul/eventing-consul/test/internal/recorder"
 	"github.com/eventingconsul/eventing-consul/test/internal/standin"
 )
 
@@ -29,4 +30,9 @@ func TestFaultBrokerLosesRepeatsAndReorders(t *testing.T) {
 		f.waitEndpoints(i.Service)
 	}
 	f.waitEachRouted(all[5:])
+
+	// The adapter is told of no failure and so retries nothing: an ID that comes twice shows that the faults were on.
+	f.waitEvent(func(e recorder.Event) bool {
+		return len(f.events.Events(func(other recorder.Event) bool { return other.ID() == e.ID() })) > 1
+	})
 }

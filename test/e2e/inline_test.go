@@ -36,7 +36,9 @@ func TestInlineEndpoints(t *testing.T) {
 	}
 
 	t.Log("A restart while the source is silent writes nothing.")
+	adapter := f.readyPod(f.Source())
 	f.patch(f.Source(), "spec: {pods: {replicas: 0}}")
+	f.waitExit(adapter)
 	began = time.Now()
 	f.crashPod(f.Sink())
 	f.waitReady(f.Sink())
