@@ -18,23 +18,6 @@ type Catalog struct {
 	release string
 }
 
-// Checkpoint is what a sink keeps across a restart, beside the objects themselves.
-type Checkpoint struct {
-	Sources map[string]SourceCheckpoint `json:"sources,omitempty"`
-	// Release is the last value seen of the annotation that releases held removals.
-	Release string `json:"release,omitempty"`
-}
-
-// SourceCheckpoint is the part of a Checkpoint for one source.
-type SourceCheckpoint struct {
-	// Sequence is the highest that was obeyed.
-	Sequence events.Sequence `json:"sequence,string"`
-	// Filter is that of the last listing.
-	Filter string `json:"filter,omitempty"`
-	// HeldSince is when the hold began, if there is one.
-	HeldSince time.Time `json:"heldSince,omitzero"`
-}
-
 // New starts a catalog that obeys nothing older than the checkpoint. Configure gives it its sources.
 func New(resumed Checkpoint) *Catalog {
 	return &Catalog{sources: map[string]*source{}, resumed: resumed, release: resumed.Release}
@@ -49,7 +32,7 @@ func (c *Catalog) Configure(now time.Time, names []string, policy sinks.Removal,
 		}
 		listed[name].policy = policy
 		if release != c.release && release != "" {
-			listed[name].hold.release()
+			listed[name].releaseHolds()
 		}
 	}
 	c.order, c.sources, c.release = names, listed, release
@@ -91,16 +74,17 @@ func (c *Catalog) Apply(now time.Time, sourceName string, update events.Update) 
 	} else {
 		outcome = s.applyListing(now, update.Sequence, update.Listing)
 	}
-	outcome.Changed = append(outcome.Changed, s.endHoldIfDue(now)...)
+	outcome.Changed = append(outcome.Changed, s.endDueHolds(now)...)
 	return outcome
 }
 
-// Tick lets holds and grace periods run out.
+// Tick lets holds and grace periods run out, and finds the services that are overdue.
 func (c *Catalog) Tick(now time.Time) []string {
 	var changed []string
 	for _, name := range c.order {
-		changed = append(changed, c.sources[name].endHoldIfDue(now)...)
+		changed = append(changed, c.sources[name].endDueHolds(now)...)
 		changed = append(changed, c.sources[name].expire(now)...)
+		c.sources[name].repeats.check()
 	}
 	return changed
 }
@@ -143,20 +127,13 @@ func (c *Catalog) Services() []string {
 	return services
 }
 
-// Checkpoint gives what to keep across a restart.
-func (c *Catalog) Checkpoint() Checkpoint {
-	checkpoint := Checkpoint{Sources: map[string]SourceCheckpoint{}, Release: c.release}
-	for name, s := range c.sources {
-		checkpoint.Sources[name] = SourceCheckpoint{Sequence: s.newest, Filter: s.listing.filter, HeldSince: s.hold.began()}
-	}
-	return checkpoint
-}
-
 // Source tells how one source is doing.
 type Source struct {
 	sinks.SourceStatus
 	// LastListing is when its last listing arrived, or else when the sink began to wait for one.
 	LastListing time.Time
+	// Overdue are the services that its listings name, but whose own events don't arrive.
+	Overdue []string
 }
 
 // Sources tells how each source is doing.

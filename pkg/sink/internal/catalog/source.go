@@ -30,7 +30,10 @@ type source struct {
 	catalog events.Catalog
 	// present counts the records in that phase, by the filter that they were last seen under.
 	present map[string]int
-	hold    hold
+	decline decline
+	// holds are in the order that they began.
+	holds   []*hold
+	repeats repeats
 }
 
 // listing is the newest listing. It is the watermark of every name that it lacks.
@@ -62,23 +65,32 @@ type record struct {
 	oversized int
 	restored  bool
 	left      time.Time
+	// hold keeps it, in the phase held.
+	hold *hold
+	// known means that it has had objects: first by the event born, and lately by the event arrived. Both are 0 if restored.
+	known         bool
+	born, arrived events.Sequence
 }
 
+func (r *record) wasKnownAt(sequence events.Sequence) bool { return r.known && r.born <= sequence }
+
 func newSource(now time.Time, resumed SourceCheckpoint) *source {
-	return &source{
+	s := &source{
 		records: map[string]*record{},
 		present: map[string]int{},
 		floor:   resumed.Sequence,
 		newest:  resumed.Sequence,
 		listing: listing{filter: resumed.Filter, arrived: now, period: assumedResync},
 		catalog: events.Catalog{Filter: resumed.Filter},
-		hold:    hold{resumed: resumed.HeldSince},
+		repeats: repeats{heard: map[string]time.Time{}},
 	}
+	s.resumeHold(resumed)
+	return s
 }
 
 func (s *source) restore(service string, hasEndpoints bool) {
 	r := s.record(service)
-	r.restored = true
+	r.restored, r.known = true, true
 	if hasEndpoints {
 		s.move(r, present, s.catalog.Filter)
 	} else if r.phase == forgotten {
@@ -100,7 +112,7 @@ func (s *source) move(r *record, to phase, filter string) {
 			delete(s.present, r.filter)
 		}
 	}
-	if r.phase, r.filter = to, filter; to == present {
+	if r.phase, r.filter, r.hold = to, filter, nil; to == present {
 		s.present[filter]++
 	}
 }
@@ -123,10 +135,17 @@ func (s *source) applyService(now time.Time, sequence events.Sequence, service *
 	s.noteCatalog(now, sequence, service.Catalog)
 	r := s.record(service.Name)
 	r.watermark = sequence
-	changed := false
-	if len(service.Instances) == 0 && service.Oversized == 0 {
-		changed = s.remove(now, r, service.Origin)
+	changed, exists := false, len(service.Instances) > 0 || service.Oversized > 0
+	s.repeats.noteService(now, service.Name, exists)
+	if !exists {
+		changed = s.remove(now, sequence, r, service.Origin, false)
 	} else {
+		if !r.known {
+			r.known, r.born = true, sequence
+		}
+		if r.phase != present && r.phase != held {
+			r.arrived = sequence
+		}
 		changed = r.restored || r.origin != service.Origin || r.oversized != service.Oversized ||
 			!slices.EqualFunc(r.instances, service.Instances, events.Instance.Equal)
 		s.move(r, present, service.Catalog.Filter)
@@ -155,46 +174,37 @@ func (s *source) applyListing(now time.Time, sequence events.Sequence, next *eve
 		sequence: sequence, names: sets.New(next.Services...), filter: next.Catalog.Filter,
 		arrived: now, period: time.Duration(max(next.ResyncSeconds, 1)) * time.Second,
 	}
+	s.repeats.noteListing(now, s.listing)
 	var outcome Outcome
 	for _, name := range slices.Sorted(maps.Keys(s.records)) {
 		switch r := s.records[name]; {
 		case r.watermark >= sequence:
 		case !s.listing.names.Has(name):
-			if s.remove(now, r, next.Origin) {
+			if s.remove(now, sequence, r, next.Origin, true) {
 				outcome.Changed = append(outcome.Changed, name)
 			}
 		case r.phase == held:
 			s.move(r, present, r.filter) // It is back, and its state is on its way.
 		}
 	}
-	// A recovery ends the hold only here. The catalog's size recovers with the first service that is heard of
-	// again, and it takes a listing to tell those that are still gone from those that are yet to be heard.
-	if s.hold.resumed = (time.Time{}); s.countHeld() == 0 {
-		s.hold.since = time.Time{}
-	}
+	outcome.Changed = append(outcome.Changed, s.settleHolds(now, sequence, next.Catalog.Size)...)
 	return outcome
-}
-
-func (s *source) countHeld() (count int32) {
-	for _, r := range s.records {
-		if r.phase == held {
-			count++
-		}
-	}
-	return count
 }
 
 // noteCatalog keeps the newest description of the catalog, and the size to judge a shrinking by.
 func (s *source) noteCatalog(now time.Time, sequence events.Sequence, catalog events.Catalog) {
+	s.repeats.noteEvent(now, s.listing)
 	if sequence > s.newest {
 		if s.catalog.Filter == "" {
 			s.adoptFilter(catalog.Filter)
 		} else if s.catalog.Filter != catalog.Filter {
-			s.hold = hold{since: s.hold.since}
+			h := s.newestHold()
+			h.quiet, h.unnamed, s.decline = 0, 0, decline{}
 		}
+		s.followRemoval(sequence, catalog.Size)
 		s.newest, s.catalog = sequence, catalog
 	}
-	s.hold.notePresent(now, s.present[s.catalog.Filter])
+	s.notePresent(now)
 }
 
 // adoptFilter takes objects that came with no checkpoint to be of the first filter seen, which errs towards holding.
@@ -206,17 +216,16 @@ func (s *source) adoptFilter(filter string) {
 
 // remove takes a service out, or holds it, going by the newest that is known of the catalog.
 // It reports whether the service's view changed.
-func (s *source) remove(now time.Time, r *record, origin events.Origin) bool {
-	switch {
-	case r.phase == forgotten || r.phase == leaving:
-		return false
-	case r.phase != hostOnly && r.filter == s.catalog.Filter && s.hold.isMassive(s.catalog.Size, s.policy):
-		s.hold.begin(now)
-		r.origin = origin
-		s.move(r, held, r.filter)
+func (s *source) remove(now time.Time, sequence events.Sequence, r *record, origin events.Origin, byListing bool) bool {
+	if r.phase == forgotten || r.phase == leaving {
 		return false
 	}
 	r.origin = origin
+	if h := s.holdFor(now, sequence, r, byListing); h != nil {
+		s.move(r, held, r.filter)
+		r.hold = h
+		return false
+	}
 	s.leave(now, r)
 	return true
 }
@@ -226,30 +235,14 @@ func (s *source) leave(now time.Time, r *record) {
 	r.instances, r.oversized, r.restored, r.left = nil, 0, false, now
 }
 
-// endHoldIfDue carries out the held removals once the hold has run out.
-func (s *source) endHoldIfDue(now time.Time) (changed []string) {
-	if !s.hold.isOver(now, s.policy) {
-		return nil
-	}
-	for name, r := range s.records {
-		if r.phase == held {
-			s.leave(now, r)
-			changed = append(changed, name)
-		}
-	}
-	s.hold = hold{resumed: s.hold.resumed}
-	slices.Sort(changed)
-	return changed
-}
-
 func (s *source) expire(now time.Time) (changed []string) {
-	s.hold.notePresent(now, s.present[s.catalog.Filter])
+	s.notePresent(now)
 	for name, r := range s.records {
 		switch {
 		case r.phase == leaving && now.Sub(r.left) >= s.policy.GracePeriod.Duration:
 			s.move(r, forgotten, "")
 			changed = append(changed, name)
-		case r.phase == forgotten && now.Sub(r.watermark.Time()) > events.MaxSkew:
+		case r.phase == forgotten && now.Sub(r.watermark.Time()) > events.MaxSkew && !s.mayReturn(r):
 			delete(s.records, name) // CheckTime now refuses all that the watermark would.
 		}
 	}
@@ -257,8 +250,13 @@ func (s *source) expire(now time.Time) (changed []string) {
 	return changed
 }
 
+// mayReturn reports whether a service's return would count towards the recovery from a mass removal.
+func (s *source) mayReturn(r *record) bool {
+	return len(s.holds) > 0 && r.wasKnownAt(s.newestHold().began)
+}
+
 func (s *source) status(now time.Time) Source {
-	status := Source{LastListing: s.listing.arrived}
+	status := Source{LastListing: s.listing.arrived, Overdue: sets.List(s.repeats.overdue)}
 	switch {
 	case now.Sub(s.listing.arrived) > missedListings*s.listing.period:
 		status.State = sinks.SourceSilent
@@ -267,8 +265,10 @@ func (s *source) status(now time.Time) Source {
 	default:
 		status.State = sinks.SourceHeard
 	}
-	if status.HeldRemovals = s.countHeld(); status.HeldRemovals > 0 {
-		status.HeldUntil = new(metav1.NewTime(s.hold.since.Add(s.policy.HoldTimeout.Duration)).Rfc3339Copy())
+	for _, h := range s.holds {
+		if status.HeldRemovals += int32(s.countHeldBy(h)); status.HeldRemovals > 0 && status.HeldUntil == nil {
+			status.HeldUntil = new(metav1.NewTime(h.since.Add(s.policy.HoldTimeout.Duration)).Rfc3339Copy())
+		}
 	}
 	return status
 }
