@@ -84,5 +84,8 @@ func ConditionOf(err error) lease.Condition {
 	if errors.Is(err, errNoIstio) {
 		return lease.NewCondition("IstioNotInstalled", err)
 	}
+	if errors.Is(err, errWritesRefused) {
+		return lease.NewCondition("WritesRefused", err)
+	}
 	return lease.NewCondition("APIServerError", err)
 }

@@ -2,7 +2,6 @@ package kubernetes
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -10,28 +9,34 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
-
-	"github.com/eventingconsul/eventing-consul/internal/problem"
-	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 )
-
-// longOutage is how many failures in a row take some seconds.
-const longOutage = 5
 
 var retryBackoff = wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Steps: math.MaxInt, Cap: 15 * time.Second}
 
 type failure struct {
+	service string
+	verb    Verb
+	err     error
+	// since is when the first of the failed writes began.
+	since   time.Time
 	count   int
 	backoff wait.Backoff
 	retry   time.Time // zero once it is queued again
-	err     error
 }
 
-func (s *Scheduler) recordFailure(now time.Time, key Key, f *request, err error) {
-	failed := cmp.Or(s.failures[key], &failure{backoff: retryBackoff})
+func (s *Scheduler) recordFailure(now time.Time, write Write, f *request, err error) {
+	key := write.Key
+	failed := cmp.Or(s.failures[key], &failure{since: f.began, backoff: retryBackoff})
 	failed.count++
-	failed.err, failed.retry = err, now.Add(failed.backoff.Step())
+	failed.service, failed.verb, failed.err, failed.retry = f.job.service, write.Verb, err, now.Add(failed.backoff.Step())
 	s.failures[key] = failed
+	t := s.troubles[failed.service]
+	if isOutage(err) {
+		if t.unanswered = true; f.stalled {
+			t.hung++
+		}
+	}
+	s.troubles[failed.service] = t
 	// A write that got no answer may have landed. Until the watch or another write tells, the object could be anything.
 	if have, isObserved := s.observed[key]; isObserved && have.version == f.base && isOutage(err) {
 		have.digest, have.written, have.form = 0, 0, form{selects: true, lists: true}
@@ -39,10 +44,44 @@ func (s *Scheduler) recordFailure(now time.Time, key Key, f *request, err error)
 	}
 }
 
+// isIsolated reports whether a later write has succeeded, so that the API server as a whole isn't to blame.
+func (s *Scheduler) isIsolated(failed *failure) bool { return s.lastSuccess.After(failed.since) }
+
+// noteAnswer has the pacer probe the API server once it has failed two services in a row, and until it answers.
+func (s *Scheduler) noteAnswer(now time.Time, key Key, err error) {
+	if !isOutage(err) {
+		if s.pacer.isProbing() {
+			// Left to their backoff, new entries would come well after the removal of the old.
+			s.retry(func(failed *failure) bool { return isOutage(failed.err) })
+			for service, t := range s.troubles {
+				s.troubles[service] = trouble{unanswered: t.unanswered}
+			}
+		}
+		s.lastUnanswered = nil
+		s.pacer.stopProbing()
+	} else if failed := s.failures[key]; !s.isIsolated(failed) {
+		if s.lastUnanswered != nil && s.lastUnanswered.service != failed.service {
+			s.pacer.startProbing(now)
+		}
+		s.lastUnanswered = failed
+	}
+}
+
+// retryChanged spares a failed write its wait, now that another content is desired. It is still reported as failing.
+func (s *Scheduler) retryChanged(key Key) {
+	if _, needed := s.stepFor(key); !needed {
+		delete(s.failures, key)
+	} else if failed := s.failures[key]; failed != nil {
+		failed.count, failed.backoff, failed.retry = 0, retryBackoff, time.Time{}
+	}
+}
+
 // Tick queues the failed writes whose retry is due, and those that wait for them.
 func (s *Scheduler) Tick(now time.Time) {
 	s.retry(func(failed *failure) bool { return !now.Before(failed.retry) })
 	s.enqueuePostponed()
+	s.forgetTroubles()
+	s.lastTick = now
 }
 
 func (s *Scheduler) retry(isDue func(*failure) bool) {
@@ -67,45 +106,3 @@ func isRace(err error) bool {
 }
 
 func isOutage(err error) bool { return err != nil && !isRefusal(err) && !isRace(err) }
-
-// Problems tells of the objects that can't be written.
-func (s *Scheduler) Problems() []common.Problem {
-	logs := map[string]*problem.Log{}
-	add := func(key Key, cause string) {
-		service := cmp.Or(s.desired[key].service, s.observed[key].service)
-		logs[service] = cmp.Or(logs[service], &problem.Log{})
-		logs[service].Add(problem.WriteRefused, fmt.Sprintf("%s %s: %s", key.Kind, key.Name, cause))
-	}
-	for _, key := range slices.SortedFunc(maps.Keys(s.failures), compareKeys) {
-		if failed := s.failures[key]; isRefusal(failed.err) || isRace(failed.err) && failed.count > 3 {
-			add(key, failed.err.Error())
-		}
-	}
-	var taken []Key
-	for key, have := range s.observed {
-		if !have.owned && s.desired[key].object != nil {
-			taken = append(taken, key)
-		}
-	}
-	for _, key := range slices.SortedFunc(slices.Values(taken), compareKeys) {
-		add(key, "it is left alone, since it isn't labelled as this sink's")
-	}
-	var problems []common.Problem
-	for service, log := range logs {
-		problems = append(problems, log.Problems(service)...)
-	}
-	return problems
-}
-
-// Outage gives an error of the API server's, once writes have failed for some seconds.
-func (s *Scheduler) Outage() error {
-	if s.pacer.outages < longOutage {
-		return nil
-	}
-	for _, key := range slices.SortedFunc(maps.Keys(s.failures), compareKeys) {
-		if err := s.failures[key].err; isOutage(err) {
-			return err
-		}
-	}
-	return nil
-}

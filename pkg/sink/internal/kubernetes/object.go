@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 	istio "istio.io/client-go/pkg/apis/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
@@ -48,6 +49,8 @@ type observed struct {
 	form     form
 	owned    bool
 	deleting bool
+	// deletedAt is set while finalizers keep it.
+	deletedAt *metav1.Time
 	// written is the digest of what was written to get this, which an admission webhook may have changed.
 	written uint64
 	// Others' annotations and finalizers change no routing, and survive an update.
@@ -63,6 +66,7 @@ func summarize(object output.Object) observed {
 		digest:     digest(object),
 		form:       formOf(object),
 		deleting:   object.GetDeletionTimestamp() != nil,
+		deletedAt:  object.GetDeletionTimestamp(),
 		finalizers: object.GetFinalizers(),
 	}
 	for key, value := range object.GetAnnotations() {

@@ -14,7 +14,7 @@ const (
 	// A burst takes new changes for shortBurst. It goes on up to longBurst only to work off a backlog.
 	shortBurst = 100 * time.Millisecond
 	longBurst  = 4 * time.Second
-	// stall is how long a gap waits for the writes under way, so that one that hangs doesn't hold up the rest.
+	// stall is how long anything waits for a write under way, so that one that hangs doesn't hold up the rest.
 	stall = 500 * time.Millisecond
 )
 
@@ -32,27 +32,27 @@ type pacer struct {
 	// active is when a write last began or ended.
 	active time.Time
 	// lag is how long istiod is likely busy after that.
-	lag      time.Duration
+	lag time.Duration
+	// inFlight leaves out the writes that have stalled.
 	inFlight int
 	// drained means that the last write left none waiting. To wait for the answers too would let steady churn prolong a burst.
 	drained bool
 
-	// While the API server fails, only one write at a time tries it.
-	outages   int
+	// While the API server fails, single writes probe it, at growing intervals. nextProbe is zero otherwise.
+	nextProbe time.Time
 	backoff   wait.Backoff
-	notBefore time.Time
 }
 
-// opens tells when the next write may start. It is false where that depends on writes under way.
-func (p *pacer) opens(now time.Time) (time.Time, bool) {
+// opens tells when the next write may start.
+func (p *pacer) opens(now time.Time) time.Time {
 	age := now.Sub(p.began)
 	switch {
-	case p.outages > 0:
-		return p.notBefore, p.inFlight == 0
+	case p.isProbing():
+		return p.nextProbe
 	case age >= longBurst || age >= shortBurst && p.drained:
-		return p.gapEnds(), true
+		return p.gapEnds()
 	}
-	return now, true
+	return now
 }
 
 func (p *pacer) gapEnds() time.Time {
@@ -69,21 +69,29 @@ func (p *pacer) start(now time.Time, backlog bool) {
 	p.inFlight++
 	p.moveTo(now, 0)
 	p.drained = !backlog
+	if p.isProbing() {
+		p.nextProbe = now.Add(p.backoff.Step())
+	}
 }
 
 func (p *pacer) moveTo(now time.Time, work time.Duration) {
 	p.active, p.lag = now, min(max(p.lag-now.Sub(p.active), 0)+work, longestLag)
 }
 
-func (p *pacer) done(now time.Time, neighbours int, unavailable bool) {
-	p.inFlight--
+// forget stops waiting for a write, which has ended or stalled.
+func (p *pacer) forget() { p.inFlight-- }
+
+func (p *pacer) done(now time.Time, neighbours int) {
 	p.moveTo(now, time.Duration(neighbours)*workPerNeighbour)
-	if !unavailable {
-		p.outages = 0
-	} else if !now.Before(p.notBefore) {
-		if p.outages++; p.outages == 1 {
-			p.backoff = outageBackoff
-		}
-		p.notBefore = now.Add(p.backoff.Step())
+}
+
+func (p *pacer) isProbing() bool { return !p.nextProbe.IsZero() }
+
+func (p *pacer) startProbing(now time.Time) {
+	if !p.isProbing() {
+		p.backoff = outageBackoff
+		p.nextProbe = now.Add(p.backoff.Step())
 	}
 }
+
+func (p *pacer) stopProbing() { p.nextProbe = time.Time{} }

@@ -37,8 +37,10 @@ type job struct {
 	keys     [steps][]Key
 	queued   map[Key]step
 	inFlight [steps]int
-	turn     int
-	cause    output.Cause
+	// stalled counts the writes under way that take too long.
+	stalled int
+	turn    int
+	cause   output.Cause
 }
 
 func (q *queue) add(service string, key Key, s step, existing bool, cause output.Cause) {
@@ -74,25 +76,28 @@ func (j *job) next() (step, bool) {
 	return 0, false
 }
 
-// isReady reports whether take has a key to give. Only jobs with a write under way are passed over.
-func (q *queue) isReady() bool {
-	return slices.ContainsFunc(q.existing, canGo) || slices.ContainsFunc(q.added, canGo)
-}
+// stepChooser gives the step that a job may take a key from now, if there is one.
+type stepChooser func(*job) (step, bool)
 
-func canGo(j *job) bool {
-	_, ok := j.next()
+func (stepOf stepChooser) canGo(j *job) bool {
+	_, ok := stepOf(j)
 	return ok
 }
 
+// isReady reports whether take has a key to give.
+func (q *queue) isReady(stepOf stepChooser) bool {
+	return slices.ContainsFunc(q.existing, stepOf.canGo) || slices.ContainsFunc(q.added, stepOf.canGo)
+}
+
 // take hands out a key, which must be given back to finish.
-func (q *queue) take() (j *job, key Key, s step, ok bool) {
+func (q *queue) take(stepOf stepChooser) (j *job, key Key, s step, ok bool) {
 	for _, list := range []*[]*job{&q.existing, &q.added} {
-		at := slices.IndexFunc(*list, canGo)
+		at := slices.IndexFunc(*list, stepOf.canGo)
 		if at < 0 {
 			continue
 		}
 		j = (*list)[at]
-		s, _ = j.next()
+		s, _ = stepOf(j)
 		key, j.keys[s] = j.keys[s][0], j.keys[s][1:]
 		delete(j.queued, key)
 		j.inFlight[s]++

@@ -3,6 +3,7 @@ package kubernetes
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -22,6 +23,13 @@ type Scheduler struct {
 	postponed sets.Set[Key]
 	queue     queue
 	pacer     pacer
+
+	troubles map[string]trouble // by service
+	// lastUnanswered is the latest failure of the API server's, unless it has answered since.
+	lastUnanswered *failure
+	// lastSuccess is when the latest write began that has succeeded.
+	lastSuccess time.Time
+	lastTick    time.Time
 }
 
 type desired struct {
@@ -35,7 +43,7 @@ func NewScheduler(sink string, objects []output.Object) *Scheduler {
 	s := &Scheduler{
 		sink: sink, desired: map[Key]desired{}, keys: map[string][]Key{}, observed: map[Key]observed{},
 		inFlight: map[Key]*request{}, failures: map[Key]*failure{}, postponed: sets.New[Key](),
-		queue: queue{jobs: map[string]*job{}},
+		queue: queue{jobs: map[string]*job{}}, troubles: map[string]trouble{},
 	}
 	for _, object := range objects {
 		s.Observe(object)
@@ -52,10 +60,10 @@ func (s *Scheduler) Set(service string, objects []output.Object, cause output.Ca
 		key := KeyOf(object)
 		keys[i], kept[key] = key, true
 		next := desired{service: service, object: object, digest: digest(object)}
-		if s.desired[key].digest != next.digest {
-			delete(s.failures, key)
+		changed := s.desired[key].digest != next.digest
+		if s.desired[key] = next; changed {
+			s.retryChanged(key)
 		}
-		s.desired[key] = next
 	}
 	for _, key := range previous {
 		if !kept[key] && s.desired[key].service == service {

@@ -418,9 +418,10 @@ func TestGapsGrowWithIstiodsWork(t *testing.T) {
 		var p pacer
 		for range test.writes {
 			p.start(start, false)
-			p.done(start, test.neighbours, false)
+			p.forget()
+			p.done(start, test.neighbours)
 		}
-		if opens, _ := p.opens(start.Add(shortBurst)); opens.Sub(start) != test.want {
+		if opens := p.opens(start.Add(shortBurst)); opens.Sub(start) != test.want {
 			t.Errorf("%d writes among %d objects: a gap of %s, want %s", test.writes, test.neighbours, opens.Sub(start), test.want)
 		}
 	}

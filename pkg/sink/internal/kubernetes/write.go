@@ -11,7 +11,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 )
 
-// MaxWriters bounds the writes under way.
+// MaxWriters bounds the writes under way, apart from those that have stalled.
 const MaxWriters = 16
 
 // Verb is create, update or delete.
@@ -40,6 +40,8 @@ type Write struct {
 type request struct {
 	job     *job
 	step    step
+	began   time.Time
+	stalled bool
 	digest  uint64
 	base    uint64 // the observed version that the write is to replace
 	watched uint64 // the newest version that the watch brought meanwhile
@@ -47,11 +49,12 @@ type request struct {
 
 // Next gives a write to start now, if there is one. Its result must go to Done.
 func (s *Scheduler) Next(now time.Time) (Write, bool) {
-	if opens, ok := s.pacer.opens(now); !ok || now.Before(opens) || len(s.inFlight) >= MaxWriters {
+	s.noteStalls(now)
+	if now.Before(s.pacer.opens(now)) || !s.hasFreeWriter() {
 		return Write{}, false
 	}
 	for {
-		j, key, at, ok := s.queue.take()
+		j, key, at, ok := s.take()
 		if !ok {
 			return Write{}, false
 		}
@@ -63,8 +66,8 @@ func (s *Scheduler) Next(now time.Time) (Write, bool) {
 		case s.isPremature(j.service, key):
 			s.postponed.Insert(key)
 		default:
-			s.inFlight[key] = &request{job: j, step: at, digest: s.desired[key].digest, base: s.observed[key].version}
-			s.pacer.start(now, s.queue.isReady())
+			s.inFlight[key] = &request{job: j, step: at, began: now, digest: s.desired[key].digest, base: s.observed[key].version}
+			s.pacer.start(now, s.queue.isReady(s.stepOf))
 			return s.write(key, j.cause), true
 		}
 		s.queue.finish(j, at)
@@ -73,8 +76,17 @@ func (s *Scheduler) Next(now time.Time) (Write, bool) {
 
 // NextAt tells when Next will have a write, unless that waits on something other than time.
 func (s *Scheduler) NextAt(now time.Time) (time.Time, bool) {
-	opens, ok := s.pacer.opens(now)
-	return opens, ok && len(s.inFlight) < MaxWriters && s.queue.isReady()
+	switch {
+	case !s.queue.isReady(s.stepOf):
+		return time.Time{}, false
+	case !s.hasFreeWriter():
+		return s.nextStall()
+	}
+	return s.pacer.opens(now), true
+}
+
+func (s *Scheduler) hasFreeWriter() bool {
+	return s.pacer.inFlight < MaxWriters && len(s.inFlight) < maxOpen
 }
 
 func (s *Scheduler) write(key Key, cause output.Cause) Write {
@@ -95,16 +107,22 @@ func (s *Scheduler) write(key Key, cause output.Cause) Write {
 }
 
 // Done takes the API server's answer to a write: the object, unless it was a delete or failed.
-func (s *Scheduler) Done(now time.Time, write Write, answer output.Object, err error) {
+// It reports whether the service has just begun to fail.
+func (s *Scheduler) Done(now time.Time, write Write, answer output.Object, err error) (isNews bool) {
 	key, f := write.Key, s.inFlight[write.Key]
-	delete(s.inFlight, key)
+	if delete(s.inFlight, key); f.stalled {
+		f.job.stalled--
+	} else {
+		s.pacer.forget()
+	}
+	_, wasFailing := s.troubles[f.job.service]
 	if write.Verb == Delete && apierrors.IsNotFound(err) {
 		err = nil
 	}
 	have, isObserved := s.observed[key]
 	switch {
 	case err != nil:
-		s.recordFailure(now, key, f, err)
+		s.recordFailure(now, write, f, err)
 	case write.Verb == Delete && isObserved && have.uid == write.UID:
 		have.deleting = true
 		s.observed[key] = have
@@ -114,13 +132,14 @@ func (s *Scheduler) Done(now time.Time, write Write, answer output.Object, err e
 	if err == nil {
 		delete(s.failures, key)
 		s.enqueue(key)
+		if f.began.After(s.lastSuccess) {
+			s.lastSuccess = f.began
+		}
 	}
-	if !isOutage(err) && s.pacer.outages >= longOutage {
-		// The API server is back. Left to their backoff, new entries would come well after the removal of the old.
-		s.retry(func(failed *failure) bool { return isOutage(failed.err) })
-	}
+	s.noteAnswer(now, key, err)
 	s.queue.finish(f.job, f.step)
-	s.pacer.done(now, s.neighbours(f.job, write), isOutage(err))
+	s.pacer.done(now, s.neighbours(f.job, write))
+	return err != nil && !wasFailing
 }
 
 // neighbours counts the objects that istiod compares with, for a write.

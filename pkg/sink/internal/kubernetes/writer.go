@@ -129,13 +129,17 @@ func (w *Writer) write(ctx context.Context, write Write) {
 
 	answer, err := w.client.write(ctx, write)
 	w.mu.Lock()
-	w.scheduler.Done(time.Now(), write, answer, err)
+	isNews := w.scheduler.Done(time.Now(), write, answer, err)
 	w.unlockAndWake()
 
 	if err != nil {
 		span.SetStatus(codes.Error, err.Error())
 		writesMetric.Add(ctx, 1, kind, verb, "failed")
-		logging.FromContext(ctx).Warnw("A write failed", "verb", verb, "kind", kind, "name", write.Key.Name, zap.Error(err))
+		level := zap.DebugLevel // A failure that lasts is logged as the service's problem.
+		if isNews {
+			level = zap.WarnLevel
+		}
+		logging.FromContext(ctx).Logw(level, "A write failed", "verb", verb, "kind", kind, "name", write.Key.Name, zap.Error(err))
 		return
 	}
 	writesMetric.Add(ctx, 1, kind, verb, "ok")
