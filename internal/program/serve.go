@@ -9,6 +9,9 @@ import (
 	"os"
 	"strconv"
 	"time"
+
+	"go.uber.org/zap"
+	"knative.dev/pkg/logging"
 )
 
 // The ports of a pod.
@@ -27,18 +30,32 @@ const (
 // Serve serves HTTP until the context ends, and then lets open requests finish.
 // It listens on every address, unless LISTEN_HOST names one.
 func Serve(ctx context.Context, port int, handler http.Handler) error {
+	listener, err := net.Listen("tcp", net.JoinHostPort(os.Getenv("LISTEN_HOST"), strconv.Itoa(port)))
+	if err == nil {
+		err = serve(ctx, listener, handler)
+	}
+	if err != nil {
+		return fmt.Errorf("serving port %d: %w", port, err)
+	}
+	return nil
+}
+
+func serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	server := &http.Server{
-		Addr:           net.JoinHostPort(os.Getenv("LISTEN_HOST"), strconv.Itoa(port)),
-		Handler:        handler,
-		ReadTimeout:    10 * time.Second,
-		IdleTimeout:    2 * time.Minute,
-		MaxHeaderBytes: 64 << 10,
+		Handler:           handler,
+		ReadHeaderTimeout: 5 * time.Second,
+		ReadTimeout:       10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ConnState:         newConnections(ctx, listener.Addr().(*net.TCPAddr).Port).track,
+		BaseContext:       func(net.Listener) context.Context { return context.WithoutCancel(ctx) },
+		ErrorLog:          zap.NewStdLog(logging.FromContext(ctx).Desugar()),
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- server.ListenAndServe() }()
+	go func() { failed <- server.Serve(listener) }()
 	select {
 	case err := <-failed:
-		return fmt.Errorf("serving port %d: %w", port, err)
+		return err
 	case <-ctx.Done():
 	}
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)

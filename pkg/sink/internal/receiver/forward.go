@@ -1,6 +1,7 @@
 package receiver
 
 import (
+	"fmt"
 	"net"
 	"net/http"
 	"net/http/httputil"
@@ -28,15 +29,18 @@ func NewForwarder(elector *lease.Elector) http.HandlerFunc {
 		MaxIdleConnsPerHost:   32,
 		IdleConnTimeout:       time.Minute,
 	}
-	unavailable := func(w http.ResponseWriter, _ *http.Request, _ error) {
+	var log refusalLog
+	unavailable := func(w http.ResponseWriter, r *http.Request, cause error) {
+		eventsMetric.Add(r.Context(), 1, outcomeNoLeader.name)
+		log.add(r.Context(), outcomeNoLeader, cause)
 		w.Header().Set("Connection", "close") // The sender's next try may then reach another pod.
-		http.Error(w, "no pod of this sink is at work just now", http.StatusServiceUnavailable)
+		http.Error(w, "no pod of this sink is at work just now", outcomeNoLeader.status)
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
 		holder := elector.Holder()
 		_, address, known := strings.Cut(holder, "_")
 		if !known || holder == elector.Identity || r.Header.Get(forwardedHeader) != "" {
-			unavailable(w, r, nil)
+			unavailable(w, r, fmt.Errorf("this pod isn't at work, and the Lease's holder is %q", holder))
 			return
 		}
 		proxy := httputil.ReverseProxy{Transport: transport, ErrorHandler: unavailable, Rewrite: func(out *httputil.ProxyRequest) {

@@ -29,12 +29,16 @@ var (
 	outcomeExpired      = Outcome{"expired", http.StatusBadRequest}
 	outcomeTooManyParts = Outcome{"too_many_parts", http.StatusTooManyRequests}
 	outcomeBusy         = Outcome{"busy", http.StatusTooManyRequests}
+	outcomePanic        = Outcome{"internal_error", http.StatusInternalServerError}
+	outcomeNoLeader     = Outcome{"no_leader", http.StatusServiceUnavailable}
 	Stopping            = Outcome{"stopping", http.StatusServiceUnavailable}
 )
 
 // CountRefusalsFromZero lets an alert see the first refusal: a counter that first shows at 1 has no increase.
 func CountRefusalsFromZero(ctx context.Context) {
-	for _, refusal := range []Outcome{outcomeMalformed, outcomeTooLarge, outcomeBadSignature, outcomeExpired, outcomeTooManyParts, outcomeBusy} {
+	for _, refusal := range []Outcome{
+		outcomeMalformed, outcomeTooLarge, outcomeBadSignature, outcomeExpired, outcomeTooManyParts, outcomeBusy, outcomePanic, outcomeNoLeader,
+	} {
 		eventsMetric.Add(ctx, 0, refusal.name)
 	}
 }

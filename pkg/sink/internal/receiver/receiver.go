@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -44,6 +45,7 @@ type Receiver struct {
 	senders map[string]*sender
 	handler Handler
 	slots   chan struct{}
+	log     refusalLog
 
 	mu        sync.Mutex
 	refusal   lease.Condition
@@ -55,6 +57,12 @@ type sender struct {
 	keys  program.KeyFolder
 	mu    sync.Mutex
 	parts events.Assembler
+}
+
+func (s *sender) join(part events.Update, size int) (whole events.Update, complete bool, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.parts.Add(time.Now(), part, size)
 }
 
 // New makes a receiver. keyFolders holds each source's folder of signing keys.
@@ -71,21 +79,34 @@ func (r *Receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	ctx, span := otel.Tracer(telemetry.Scope).Start(ctx, "receive", trace.WithSpanKind(trace.SpanKindServer))
 	defer span.End()
 
-	result, err := outcomeBusy, fmt.Errorf("over %d requests are open", maxRequests)
-	select {
-	case r.slots <- struct{}{}:
-		result, err = r.receive(w, request, span.SpanContext())
-		<-r.slots
-	default:
-	}
+	result, err := r.receiveInSlot(w, request, span.SpanContext())
 	eventsMetric.Add(ctx, 1, result.name)
 	span.SetAttributes(attribute.String("outcome", result.name))
 	if err != nil {
+		r.log.add(ctx, result, err)
+		if result == outcomePanic {
+			err = errors.New("the sink failed, and its log has the cause")
+		}
 		// Knative puts this body into an attribute of a dead letter, so it must be short.
 		http.Error(w, fmt.Sprintf("%.160s", err), result.status)
 		return
 	}
 	w.WriteHeader(result.status)
+}
+
+func (r *Receiver) receiveInSlot(w http.ResponseWriter, request *http.Request, span trace.SpanContext) (result Outcome, err error) {
+	select {
+	case r.slots <- struct{}{}:
+	default:
+		return outcomeBusy, fmt.Errorf("over %d requests are open", maxRequests)
+	}
+	defer func() {
+		<-r.slots
+		if cause := recover(); cause != nil {
+			result, err = outcomePanic, fmt.Errorf("%v\n%s", cause, debug.Stack())
+		}
+	}()
+	return r.receive(w, request, span)
 }
 
 func (r *Receiver) receive(w http.ResponseWriter, request *http.Request, span trace.SpanContext) (Outcome, error) {
@@ -98,6 +119,9 @@ func (r *Receiver) receive(w http.ResponseWriter, request *http.Request, span tr
 		return outcomeTooLarge, fmt.Errorf("an event can have %d bytes at most", events.MaxEventBytes)
 	} else if err != nil {
 		return outcomeMalformed, fmt.Errorf("reading the request: %w", err)
+	}
+	if _, found := request.Header["Ce-"]; found { // The SDK panics on it.
+		return outcomeMalformed, errors.New("this is no CloudEvent: the header Ce- names no attribute")
 	}
 	request.Body = io.NopCloser(bytes.NewReader(body))
 	event, err := cehttp.NewEventFromHTTPRequest(request)
@@ -138,9 +162,7 @@ func (r *Receiver) receive(w http.ResponseWriter, request *http.Request, span tr
 		r.recordRefusal("ClockSkew", source, fmt.Errorf("its sequence is over %s from the sink's clock", events.MaxSkew))
 		return outcomeExpired, err
 	}
-	from.mu.Lock()
-	whole, complete, err := from.parts.Add(time.Now(), update, len(body))
-	from.mu.Unlock()
+	whole, complete, err := from.join(update, len(body))
 	switch {
 	case errors.Is(err, events.ErrTooManyParts):
 		return outcomeTooManyParts, err
