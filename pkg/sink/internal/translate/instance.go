@@ -49,6 +49,8 @@ func (t *translation) admit(b *backend, view *catalog.View, instance *events.Ins
 		return m, reasonConnect, fmt.Sprintf("its kind is %.32q, and includeConnect is off", instance.Kind)
 	case fold(instance.Meta["external-source"]) == "kubernetes" && !isSet(t.settings.IncludeKubernetes):
 		return m, reasonKubernetes, "it was synced from Kubernetes, and includeKubernetes is off"
+	case fold(instance.Meta["managed-by"]) == "consul-k8s-endpoints-controller" && !isSet(t.settings.IncludeKubernetes):
+		return m, reasonKubernetes, "it is a pod that consul-k8s registered, and includeKubernetes is off"
 	}
 	registered, number := chooseAddress(*instance, fold(t.settings.Address))
 	address := cleanAddress(registered)

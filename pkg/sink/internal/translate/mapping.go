@@ -94,6 +94,9 @@ func (m *Mapping) addRule(rule sinks.ServiceRule) error {
 	return nil
 }
 
+// Excludes reports whether the settings leave a service out.
+func (m *Mapping) Excludes(service string) bool { return isSet(m.settings(service).Exclude) }
+
 // settings gives the defaults, overlaid with each rule that matches.
 func (m *Mapping) settings(service string) sinks.Settings {
 	settings := overlay(sinks.Settings{
