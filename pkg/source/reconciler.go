@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	corelisters "k8s.io/client-go/listers/core/v1"
 	"knative.dev/pkg/apis"
 	duckv1 "knative.dev/pkg/apis/duck/v1"
@@ -29,6 +30,7 @@ type reconciler struct {
 // ReconcileKind runs an adapter for the source, and tells in its status what the adapter sees.
 func (r *reconciler) ReconcileKind(ctx context.Context, source *sources.ConsulSource) knative.Event {
 	status, conditions := &source.Status, source.Status.Manage()
+	defer workload.LogFailures(ctx, &status.Status)()
 	status.CloudEventAttributes = resources.EventAttributes(source)
 	status.SigningSecret = workload.SigningSecret(source.Name, source.Spec.SigningSecret)
 
@@ -41,17 +43,24 @@ func (r *reconciler) ReconcileKind(ctx context.Context, source *sources.ConsulSo
 		return nil
 	}
 	sink, err := r.resolveSink(ctx, source)
-	if err != nil {
-		// Its last address may be someone else's by now.
+	switch {
+	case err == nil:
+		status.MarkSink(sink)
+	case apierrors.IsNotFound(err):
+		// The sink or its kind is gone, so its last address may be someone else's by now.
 		if err := r.workloads.ScaleToZero(ctx, adapter); err != nil {
 			return workload.MarkFailed(conditions, err)
 		}
+		fallthrough
+	case status.SinkURI == nil:
 		conditions.MarkUnknown(common.ConditionDeployed, "SinkNotFound", "the adapter waits for a sink")
 		conditions.MarkUnknown(sources.ConditionWatching, "SinkNotFound", "the adapter waits for a sink")
 		status.MarkNoSink(err)
 		return workload.Resync
+	default:
+		sink = &duckv1.Addressable{URL: status.SinkURI, CACerts: status.SinkCACerts, Audience: status.SinkAudience}
+		conditions.MarkFalse(sources.ConditionSinkProvided, "SinkUnresolved", "%v; events still go to %s", err, sink.URL.URL().Redacted())
 	}
-	status.MarkSink(sink)
 	status.Auth = &duckv1.AuthStatus{ServiceAccountName: new(adapter.Name())}
 
 	trustBundle, err := r.reconcileTrustBundle(ctx, adapter, sink)
