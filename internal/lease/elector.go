@@ -2,6 +2,7 @@
 package lease
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,11 +10,13 @@ import (
 	"sync"
 	"time"
 
+	"go.uber.org/zap"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	coordination "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
+	"knative.dev/pkg/logging"
 )
 
 const (
@@ -22,8 +25,8 @@ const (
 	// WindDown is how long a session may go on after its context has ended, and still be over before a standby begins.
 	WindDown = 2 * time.Second
 
-	// stalledAfter is far longer than a pass over the biggest catalog takes.
-	stalledAfter = 2 * time.Minute
+	// deadAfter is far longer than a pass over the biggest catalog takes.
+	deadAfter = 2 * time.Minute
 
 	retryPeriod   = 1500 * time.Millisecond
 	renewDeadline = Duration - retryPeriod - WindDown
@@ -41,6 +44,9 @@ type Elector struct {
 	holder  string
 	reached time.Time
 	tried   time.Time
+	renewed time.Time
+	// refused is since when writes of the Lease fail, with nobody else renewing it either.
+	refused time.Time
 }
 
 // Run campaigns, works and campaigns again, until the context ends.
@@ -85,7 +91,9 @@ func (e *Elector) leadOnce(ctx context.Context) error {
 	resign()
 	campaign.Wait()
 	if e.currentSession() != nil {
-		release(context.WithoutCancel(ctx), lock)
+		if err := release(context.WithoutCancel(ctx), lock); err != nil {
+			logging.FromContext(ctx).Warnw("The Lease was not released, so the next leader waits until it runs out", zap.Error(err))
+		}
 	}
 	e.setSession(nil)
 	return nil
@@ -93,13 +101,15 @@ func (e *Elector) leadOnce(ctx context.Context) error {
 
 // release spares a standby its wait. client-go's ReleaseOnCancel won't do: after a failed renewal it
 // releases first and stops the work afterwards, by which time the standby may be at work too.
-func release(ctx context.Context, lock *resourcelock.LeaseLock) {
+func release(ctx context.Context, lock *resourcelock.LeaseLock) error {
 	ctx, cancel := context.WithTimeout(ctx, WindDown)
 	defer cancel()
-	if record, _, err := lock.Get(ctx); err == nil && record.HolderIdentity == lock.Identity() {
-		record.HolderIdentity = ""
-		_ = lock.Update(ctx, *record) // If this fails, the Lease runs out.
+	record, _, err := lock.Get(ctx)
+	if err != nil || record.HolderIdentity != lock.Identity() {
+		return err
 	}
+	record.HolderIdentity = ""
+	return lock.Update(ctx, *record)
 }
 
 func (e *Elector) currentSession() *publisher {
@@ -121,12 +131,15 @@ func (e *Elector) Holder() string {
 	return e.holder
 }
 
-// Ready fails while the Lease is out of reach: such a pod can neither work nor take over, and its report is old.
+// Ready fails while the Lease can't be read or written: such a pod can neither work nor take over, and its report is old.
 func (e *Elector) Ready() error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if time.Since(e.reached) > Duration {
 		return fmt.Errorf("the Lease %s can't be reached", e.Name)
+	}
+	if !e.refused.IsZero() && time.Since(e.refused) > Duration {
+		return fmt.Errorf("the Lease %s can't be written", e.Name)
 	}
 	return nil
 }
@@ -135,10 +148,10 @@ func (e *Elector) Ready() error {
 func (e *Elector) Live() error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if !e.tried.IsZero() && time.Since(e.tried) > stalledAfter {
+	if !e.tried.IsZero() && time.Since(e.tried) > deadAfter {
 		return errors.New("the election has stalled")
 	}
-	if e.session != nil && time.Since(e.session.latest.Load().at) > stalledAfter {
+	if e.session != nil && time.Since(e.session.latest.Load().at) > deadAfter {
 		return errors.New("the leader's work has stalled")
 	}
 	return nil
@@ -148,8 +161,18 @@ func (e *Elector) saw(lease *coordinationv1.Lease, err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.tried = time.Now(); err == nil {
-		e.reached, e.holder = e.tried, resourcelock.LeaseSpecToLeaderElectionRecord(&lease.Spec).HolderIdentity
+		record := resourcelock.LeaseSpecToLeaderElectionRecord(&lease.Spec)
+		if !record.RenewTime.Time.Equal(e.renewed) {
+			e.refused = time.Time{}
+		}
+		e.reached, e.holder, e.renewed = e.tried, record.HolderIdentity, record.RenewTime.Time
 	}
+}
+
+func (e *Elector) noteFailedWrite() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.refused = cmp.Or(e.refused, time.Now())
 }
 
 // annotatingLeases adds the session's annotations to what client-go's election writes.
@@ -184,10 +207,12 @@ func (l annotatingLeases) Update(ctx context.Context, lease *coordinationv1.Leas
 	if lease.Annotations == nil {
 		lease.Annotations = map[string]string{}
 	}
-	maps.Copy(lease.Annotations, session.latest.Load().annotations)
+	maps.Copy(lease.Annotations, session.annotations(ctx))
 	lease, err := l.LeaseInterface.Update(ctx, lease, options)
 	if l.elector.saw(lease, err); err == nil {
 		l.elector.setSession(session)
+	} else {
+		l.elector.noteFailedWrite()
 	}
 	return lease, err
 }

@@ -11,10 +11,13 @@ import (
 	"time"
 
 	"go.uber.org/goleak"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zaptest/observer"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	coordination "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	"knative.dev/pkg/logging"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -25,6 +28,10 @@ type cluster struct {
 	mu    sync.Mutex
 	lease *coordinationv1.Lease
 	busy  *pod
+	// readOnly refuses every write, as an admission policy may.
+	readOnly atomic.Bool
+	logs     *observer.ObservedLogs
+	logger   *zap.SugaredLogger
 }
 
 // pod is an elector, and its way to the API server.
@@ -40,13 +47,25 @@ type pod struct {
 	found atomic.Value
 }
 
+func newCluster(t *testing.T, lease *coordinationv1.Lease) *cluster {
+	core, logs := observer.New(zap.WarnLevel)
+	return &cluster{t: t, lease: lease, logs: logs, logger: zap.New(core).Sugar()}
+}
+
+func (c *cluster) failure() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	report, _ := ReadReport(c.lease.Annotations)
+	return report.Failure.Reason
+}
+
 func (c *cluster) start(name string) *pod {
 	p := &pod{cluster: c, dataPath: make(chan struct{}, 1)}
 	p.Elector = &Elector{Client: p, Name: "lease", Identity: name, Begin: func(annotations map[string]string) Session {
 		p.found.Store(annotations["note"])
 		return &slowSession{pod: p}
 	}}
-	ctx, cancel := context.WithCancel(c.t.Context())
+	ctx, cancel := context.WithCancel(logging.WithLogger(c.t.Context(), c.logger))
 	var running sync.WaitGroup
 	running.Go(func() {
 		if err := p.Run(ctx); err != nil {
@@ -101,6 +120,9 @@ func (p *pod) Update(ctx context.Context, lease *coordinationv1.Lease, _ metav1.
 	}
 	p.cluster.mu.Lock()
 	defer p.cluster.mu.Unlock()
+	if p.cluster.readOnly.Load() {
+		return nil, apierrors.NewForbidden(coordinationv1.Resource("leases"), lease.Name, errors.New("a policy denies it"))
+	}
 	if lease.ResourceVersion != p.cluster.lease.ResourceVersion {
 		return nil, apierrors.NewConflict(coordinationv1.Resource("leases"), lease.Name, errors.New("it has changed"))
 	}
@@ -130,12 +152,12 @@ func (s *slowSession) Annotations() map[string]string {
 	if s.over.Load() {
 		return map[string]string{"note": s.pod.Identity + " is done"}
 	}
-	return map[string]string{"note": s.pod.Identity + " works"}
+	return map[string]string{"note": s.pod.Identity + " works", ReportAnnotation: Report{}.Encode()}
 }
 
 func withStandby(t *testing.T, test func(t *testing.T, c *cluster, holder, standby *pod)) {
 	synctest.Test(t, func(t *testing.T) {
-		c := &cluster{t: t, lease: &coordinationv1.Lease{}}
+		c := newCluster(t, &coordinationv1.Lease{})
 		holder, standby := c.start("a"), c.start("b")
 		time.Sleep(time.Minute)
 		if c.atWork() != holder || standby.Holder() != "a" || errors.Join(holder.Ready(), standby.Ready()) != nil {
@@ -184,7 +206,7 @@ func TestAHolderThatIsCutOffStopsBeforeTheStandbyBegins(t *testing.T) {
 
 func TestAMissingLeaseIsWaitedFor(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c := &cluster{t: t}
+		c := newCluster(t, nil)
 		p := c.start("a")
 		time.Sleep(time.Minute)
 		if c.atWork() != nil || p.Ready() == nil {
@@ -207,7 +229,7 @@ func TestABusyDataPathKeepsTheLeaseAndAStuckOneFailsLiveness(t *testing.T) {
 		if err := errors.Join(holder.Ready(), holder.Live()); c.atWork() != holder || standby.Holder() != "a" || err != nil {
 			t.Errorf("after a minute's pass, %q holds the Lease and a's probes say %v; want a, and no error", standby.Holder(), err)
 		}
-		time.Sleep(stalledAfter)
+		time.Sleep(deadAfter)
 		if holder.Live() == nil {
 			t.Error("a is stuck, and its liveness probe passes")
 		}
@@ -215,6 +237,41 @@ func TestABusyDataPathKeepsTheLeaseAndAStuckOneFailsLiveness(t *testing.T) {
 		time.Sleep(2 * PublishPeriod)
 		if err := holder.Live(); err != nil {
 			t.Errorf("a works again, and its liveness probe says %v", err)
+		}
+	})
+}
+
+func TestAStuckDataPathIsReportedAndLoggedOnce(t *testing.T) {
+	withStandby(t, func(t *testing.T, c *cluster, holder, _ *pod) {
+		holder.dataPath <- struct{}{}
+		time.Sleep(15 * time.Second)
+		early := c.failure()
+		time.Sleep(10 * time.Second)
+		late := c.failure()
+		time.Sleep(time.Minute)
+		<-holder.dataPath
+		time.Sleep(3 * time.Second)
+		if early != "" || late != "Stalled" || c.failure() != "" || c.logs.Len() != 1 {
+			t.Errorf("the report said %q, %q and %q, and the log %v; want Stalled after 25 s only, and one line", early, late, c.failure(), c.logs.All())
+		}
+	})
+}
+
+// A Ready pod would have the controller go on showing the last report, with nobody at work.
+func TestNoPodIsReadyWhileTheLeaseCannotBeWritten(t *testing.T) {
+	withStandby(t, func(t *testing.T, c *cluster, holder, standby *pod) {
+		c.readOnly.Store(true)
+		time.Sleep(3 * Duration)
+		if c.atWork() != nil || holder.Ready() == nil || standby.Ready() == nil {
+			t.Errorf("the probes say %v and %v, want two errors and nobody at work", holder.Ready(), standby.Ready())
+		}
+		if c.logs.FilterMessageSnippet("not released").Len() != 1 {
+			t.Errorf("logged %v, want one line on the release", c.logs.All())
+		}
+		c.readOnly.Store(false)
+		time.Sleep(Duration)
+		if err := errors.Join(holder.Ready(), standby.Ready()); c.atWork() == nil || err != nil {
+			t.Errorf("one should work and both be Ready: %v", err)
 		}
 	})
 }

@@ -2,15 +2,22 @@ package lease
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
+	"knative.dev/pkg/kmap"
+	"knative.dev/pkg/logging"
 )
 
-// PublishPeriod is how often a session is asked for its annotations.
-const PublishPeriod = time.Second
+const (
+	// PublishPeriod is how often a session is asked for its annotations.
+	PublishPeriod = time.Second
+	// StalledAfter is how long a session may take to give them before its report says Stalled.
+	StalledAfter = 20 * time.Second
+)
 
 // Session is the work of a leader, from winning the Lease to giving it up.
 type Session interface {
@@ -30,6 +37,7 @@ type publisher struct {
 type publication struct {
 	annotations map[string]string
 	at          time.Time
+	stallLogged sync.Once
 }
 
 func newPublisher(session Session) *publisher {
@@ -40,6 +48,20 @@ func newPublisher(session Session) *publisher {
 
 func (p *publisher) publish() {
 	p.latest.Store(&publication{annotations: p.session.Annotations(), at: time.Now()})
+}
+
+// annotations gives the latest. Once they are old, their report says so instead of vouching for a stuck session.
+func (p *publisher) annotations(ctx context.Context) map[string]string {
+	latest := p.latest.Load()
+	if time.Since(latest.at) <= StalledAfter {
+		return latest.annotations
+	}
+	report, _ := ReadReport(latest.annotations) // With none, the failure is all that it tells.
+	report.Failure = NewCondition("Stalled", fmt.Errorf("the pod's work has been stuck for over %s, and its liveness probe fails after %s", StalledAfter, deadAfter))
+	latest.stallLogged.Do(func() {
+		logging.FromContext(ctx).Warnw("The mesh may differ from Consul", "reason", report.Failure.Reason, "cause", report.Failure.Message)
+	})
+	return kmap.Union(latest.annotations, map[string]string{ReportAnnotation: report.Encode()})
 }
 
 // run runs the session, and leaves its last annotations for the write that releases the Lease.

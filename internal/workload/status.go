@@ -11,7 +11,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
 	"knative.dev/pkg/apis"
+	duckv1 "knative.dev/pkg/apis/duck/v1"
 	"knative.dev/pkg/controller"
+	"knative.dev/pkg/logging"
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
@@ -70,6 +72,18 @@ func MarkFailed(conditions apis.ConditionManager, err error) error {
 	}
 	conditions.MarkFalse(common.ConditionDeployed, reason, "%v", err)
 	return err
+}
+
+// LogFailures notes a status's conditions. The function that it gives logs those that have failed since, or fail anew.
+func LogFailures(ctx context.Context, status *duckv1.Status) func() {
+	before := status.DeepCopy()
+	return func() {
+		for _, c := range status.Conditions {
+			if was := before.GetCondition(c.Type); c.IsFalse() && c.Type != apis.ConditionReady && (!was.IsFalse() || was.Reason != c.Reason) {
+				logging.FromContext(ctx).Warnw("A condition is False", "condition", c.Type, "reason", c.Reason, "cause", c.Message)
+			}
+		}
+	}
 }
 
 // SetTotals takes new totals into a status, and records a Kubernetes event for each problem that is new.

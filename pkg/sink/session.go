@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -28,6 +29,7 @@ type session struct {
 	receiver *receiver.Receiver
 	// configured is closed when a valid IstioSink has first been read.
 	configured chan struct{}
+	latest     atomic.Pointer[status]
 
 	// mu is the lock of the data path. It is taken before the output's own.
 	mu sync.Mutex
@@ -41,10 +43,12 @@ type session struct {
 	// deleted stops all writes, which would only fight the garbage collector.
 	deleted, stopping bool
 	failures          map[step]lease.Condition
+	log               statusLog
 }
 
 func newSession(ctx context.Context, p *process, annotations map[string]string) *session {
 	s := &session{process: p, configured: make(chan struct{}), failures: map[step]lease.Condition{}}
+	s.log.logger = logging.FromContext(ctx)
 	if text := annotations[checkpointAnnotation]; text != "" {
 		if err := json.Unmarshal([]byte(text), &s.checkpoint); err != nil {
 			logging.FromContext(ctx).Warnw("The checkpoint can't be read, so a late duplicate can stand until the next resync", zap.Error(err))

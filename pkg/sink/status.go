@@ -11,20 +11,9 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
-	"github.com/eventingconsul/eventing-consul/internal/telemetry"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/pipeline"
-)
-
-var (
-	servicesMetric   = telemetry.NewGauge("sink.services", "Services that have a host.")
-	instancesMetric  = telemetry.NewGauge("sink.instances", "Instances that are routed to.")
-	skippedMetric    = telemetry.NewGauge("sink.skipped_instances", "Instances that are skipped for a fault in their registration.")
-	pendingMetric    = telemetry.NewGauge("sink.pending_writes", "Writes that are yet to be done.")
-	problemsMetric   = telemetry.NewGauge("sink.problems", "Services of which something is skipped or rewritten.", "reason")
-	heldMetric       = telemetry.NewGauge("sink.held_removals", "Services that have left Consul but are kept.", "source")
-	listingAgeMetric = telemetry.NewGauge("sink.last_listing_age_seconds", "Time since the source's last listing.", "source")
 )
 
 // step is something that a session does beside the output's work, and that can fail.
@@ -50,59 +39,46 @@ func (s *session) setFailure(ctx context.Context, at step, err error) {
 	s.failures[at] = failure
 }
 
-// status is that of a restored session. The caller holds s.mu.
-func (s *session) status() (pipeline.Status, output.Status) {
-	state, out := s.pipeline.Status(time.Now()), s.output.Status()
-	state.Problems = append(state.Problems, out.Problems...)
-	return state, out
+// status is how a session was doing at one moment.
+type status struct {
+	at       time.Time
+	starting bool
+	failure  lease.Condition
+	// These are zero while it is starting. Problems include the output's.
+	pipeline.Status
+	output output.Status
 }
 
-// Annotations implements lease.Session.
+// readStatus needs s.mu.
+func (s *session) readStatus() *status {
+	current := &status{at: time.Now(), starting: s.pipeline == nil}
+	if s.pipeline != nil {
+		current.Status, current.output = s.pipeline.Status(current.at), s.output.Status()
+		current.Problems = append(current.Problems, current.output.Problems...)
+	}
+	current.failure = cmp.Or(s.failures[watchingSpec], s.failures[restoring], s.failures[checkingSpec], current.output.Failure)
+	return current
+}
+
+// Annotations implements lease.Session. The log and the metrics get the same status.
 func (s *session) Annotations() map[string]string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	report := lease.Report{
-		Revision: s.self.Revision, Starting: s.pipeline == nil, Delivery: s.receiver.LastRefusal(),
-		Failure: cmp.Or(s.failures[watchingSpec], s.failures[restoring], s.failures[checkingSpec]),
-	}
+	current := s.readStatus()
+	s.latest.Store(current)
+	s.log.update(current)
+
+	report := lease.Report{Revision: s.self.Revision, Starting: current.starting, Failure: current.failure, Delivery: s.receiver.LastRefusal()}
 	if s.sink != nil {
 		report.Generation = s.sink.Generation
 	}
-	if s.pipeline != nil {
+	if !current.starting {
 		s.checkpoint = s.pipeline.Checkpoint()
-		state, out := s.status()
-		report.Failure = cmp.Or(report.Failure, out.Failure)
-		report.Totals = problem.Totals(state.Services, state.Instances, state.Problems)
-		for _, source := range state.Sources {
+		report.Totals = problem.Totals(current.Services, current.Instances, current.Problems)
+		for _, source := range current.Sources {
 			report.Sources = append(report.Sources, source.SourceStatus)
 		}
 	}
 	checkpoint, _ := json.Marshal(s.checkpoint) // Plain data always encodes.
 	return map[string]string{lease.ReportAnnotation: report.Encode(), checkpointAnnotation: string(checkpoint)}
-}
-
-func (s *session) collectMetrics() (stop func()) {
-	return telemetry.Collect(func(set telemetry.Set) {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.pipeline == nil {
-			return
-		}
-		state, out := s.status()
-		set(servicesMetric, float64(state.Services))
-		set(instancesMetric, float64(state.Instances))
-		set(skippedMetric, float64(state.Skipped))
-		set(pendingMetric, float64(out.Pending))
-		byReason := map[string]float64{}
-		for _, p := range state.Problems {
-			byReason[p.Reason]++
-		}
-		for _, reason := range problem.Reasons {
-			set(problemsMetric, byReason[reason], reason)
-		}
-		for _, source := range state.Sources {
-			set(heldMetric, float64(source.HeldRemovals), source.Name)
-			set(listingAgeMetric, time.Since(source.LastListing).Seconds(), source.Name)
-		}
-	}, servicesMetric, instancesMetric, skippedMetric, pendingMetric, problemsMetric, heldMetric, listingAgeMetric)
 }

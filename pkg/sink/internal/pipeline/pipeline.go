@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/eventingconsul/eventing-consul/internal/problem"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
@@ -35,11 +36,13 @@ type Pipeline struct {
 	catalog *catalog.Catalog
 	desired *desired.State
 	output  output.Setter
+	// unfinished holds the services whose update has begun. Between calls, those are the ones that a panic cut short.
+	unfinished sets.Set[string]
 }
 
 // New starts from what an earlier leader stored, and gives all of that to the output.
 func New(now time.Time, config Config, checkpoint catalog.Checkpoint, stored output.Stored, out output.Setter) *Pipeline {
-	p := &Pipeline{catalog: catalog.New(checkpoint), desired: desired.New(config.mapping), output: out}
+	p := &Pipeline{catalog: catalog.New(checkpoint), desired: desired.New(config.mapping), output: out, unfinished: sets.New[string]()}
 	p.setConfig(now, config)
 	p.restore(stored)
 	p.updateAll()
@@ -49,15 +52,20 @@ func New(now time.Time, config Config, checkpoint catalog.Checkpoint, stored out
 // Apply takes a whole update of a listed source, and reports whether it was still news.
 func (p *Pipeline) Apply(now time.Time, source string, update events.Update, cause output.Cause) bool {
 	outcome := p.catalog.Apply(now, source, update)
+	if update.Service != nil && p.unfinished.Has(update.Service.Name) {
+		outcome.Changed = append(outcome.Changed, update.Service.Name)
+	}
 	p.update(outcome.Changed, cause)
 	return !outcome.Stale
 }
 
 func (p *Pipeline) update(services []string, cause output.Cause) {
+	p.unfinished.Insert(services...)
 	for i := 0; i < len(services); i++ {
 		name := services[i]
 		service, affected := p.desired.Update(name, p.catalog.Views(name))
 		p.output.Set(name, p.objectsOf(service), cause)
+		p.unfinished.Delete(name).Insert(affected...)
 		services = append(services, affected...)
 	}
 }
@@ -121,5 +129,16 @@ type Status struct {
 func (p *Pipeline) Status(now time.Time) Status {
 	status := Status{Skipped: p.desired.Skipped(), Sources: p.catalog.Sources(now)}
 	status.Services, status.Instances, status.Problems = p.desired.Totals()
+	for service := range p.unfinished {
+		status.Problems = append(status.Problems, problem.New(service, problem.WriteFailed, "the sink failed to map its last change, and its log has the cause"))
+	}
+	for _, source := range status.Sources {
+		for _, service := range source.Overdue {
+			if !p.config.mapping.Excludes(service) {
+				status.Problems = append(status.Problems, problem.New(service, problem.Overdue,
+					source.Name+" lists it, but its own events don't arrive: check that source's problems, the Trigger's filter and any limit on an event's size"))
+			}
+		}
+	}
 	return status
 }

@@ -25,6 +25,7 @@ type reconciler struct {
 // ReconcileKind runs the sink's pods behind a Service, and tells in its status what they see.
 func (r *reconciler) ReconcileKind(ctx context.Context, sink *sinks.IstioSink) knative.Event {
 	status, conditions := &sink.Status, sink.Status.Manage()
+	defer workload.LogFailures(ctx, &status.Status)()
 	listed := r.lookUpSources(sink)
 	pods := newWorkload(sink, r.image, listed)
 

@@ -80,6 +80,13 @@ func (w *world) play() *violation {
 	if difference := w.judge.difference(lingering{hosts: true, endpoints: w.holds}); difference != "" {
 		w.fail(converges, "two resync periods after the faults: %s", difference)
 	}
+	if w.sink.core != nil {
+		for _, source := range w.sink.core.Status(w.sink.now()).Sources {
+			if len(source.Overdue) > 0 {
+				w.fail(converges, "two resync periods after the faults, %v are overdue", source.Overdue)
+			}
+		}
+	}
 	w.awaitRemovals()
 	w.restartIdle()
 	return w.violation

@@ -1,0 +1,52 @@
+package sink
+
+import (
+	"time"
+
+	"github.com/eventingconsul/eventing-consul/internal/lease"
+	"github.com/eventingconsul/eventing-consul/internal/problem"
+	"github.com/eventingconsul/eventing-consul/internal/telemetry"
+)
+
+var (
+	writingMetric    = telemetry.NewGauge("sink.writing", "1 while the sink can write to Istio, and 0 while it can't.")
+	servicesMetric   = telemetry.NewGauge("sink.services", "Services that have a host.")
+	instancesMetric  = telemetry.NewGauge("sink.instances", "Instances that are routed to.")
+	skippedMetric    = telemetry.NewGauge("sink.skipped_instances", "Instances that are skipped for a fault in their registration.")
+	pendingMetric    = telemetry.NewGauge("sink.pending_writes", "Writes that are yet to be done.")
+	problemsMetric   = telemetry.NewGauge("sink.problems", "Services that have a problem.", "reason")
+	heldMetric       = telemetry.NewGauge("sink.held_removals", "Services that have left Consul but are kept.", "source")
+	listingAgeMetric = telemetry.NewGauge("sink.last_listing_age_seconds", "Time since the source's last listing.", "source")
+)
+
+// collectMetrics serves the latest status and takes no lock, so that a stuck data path can still be scraped.
+func (s *session) collectMetrics() (stop func()) {
+	return telemetry.Collect(func(set telemetry.Set) {
+		latest := s.latest.Load()
+		if latest == nil {
+			return
+		}
+		writing := 0.0
+		if !latest.starting && latest.failure.Reason == "" && time.Since(latest.at) <= lease.StalledAfter {
+			writing = 1
+		}
+		if set(writingMetric, writing); latest.starting {
+			return
+		}
+		set(servicesMetric, float64(latest.Services))
+		set(instancesMetric, float64(latest.Instances))
+		set(skippedMetric, float64(latest.Skipped))
+		set(pendingMetric, float64(latest.output.Pending))
+		byReason := map[string]float64{}
+		for _, p := range latest.Problems {
+			byReason[p.Reason]++
+		}
+		for _, reason := range problem.Reasons {
+			set(problemsMetric, byReason[reason], reason)
+		}
+		for _, source := range latest.Sources {
+			set(heldMetric, float64(source.HeldRemovals), source.Name)
+			set(listingAgeMetric, time.Since(source.LastListing).Seconds(), source.Name)
+		}
+	}, writingMetric, servicesMetric, instancesMetric, skippedMetric, pendingMetric, problemsMetric, heldMetric, listingAgeMetric)
+}
