@@ -72,6 +72,11 @@ var specCases = []specCase{
 	{minimalSink, `spec: {sources: []}`, "at least 1"},
 	{minimalSink, `spec: {virtualIPRange: 241.0.0.0/33}`, "must be a CIDR"},
 	{minimalSink, `spec: {removal: {gracePeriod: soon}}`, "must be a duration"},
+	{minimalSink, `spec: {removal: {holdMinServices: 2147483647}, pods: {replicas: 2147483647}}`, ""},
+	{minimalSink, `spec: {removal: {holdMinServices: 3000000000}}`, "holdMinServices"},
+	{minimalSink, `spec: {pods: {replicas: 3000000000}}`, "replicas"},
+	{minimalSource, `spec: {pods: {replicas: 3000000000}}`, "replicas"},
+	{minimalSink, `spec: {pods: {topologySpreadConstraints: [{maxSkew: 3000000000, topologyKey: zone, whenUnsatisfiable: ScheduleAnyway}]}}`, "maxSkew"},
 	{minimalSink, `spec: {protocol: carrier}`, "must be HTTP"},
 	{minimalSink, `spec: {services: [{name: "web*", virtualIP: 241.0.0.1}]}`, "can't be a glob"},
 }
