@@ -173,8 +173,8 @@ spec:
                   which are left out by default.
                 type: boolean
               includeKubernetes:
-                description: IncludeKubernetes routes to instances that were synced
-                  from Kubernetes, which are left out by default.
+                description: IncludeKubernetes routes to instances that consul-k8s
+                  registered, which are left out by default.
                 type: boolean
               labels:
                 description: Labels says which tags and Meta become labels.
@@ -1153,6 +1153,19 @@ spec:
                             x-kubernetes-list-type: atomic
                         type: object
                     type: object
+                    x-kubernetes-validations:
+                    - message: a weight under nodeAffinity is out of range
+                      rule: '!has(self.nodeAffinity) || !has(self.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution)
+                        || self.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution.all(p,
+                        p.weight >= -2147483648 && p.weight <= 2147483647)'
+                    - message: a weight under podAffinity is out of range
+                      rule: '!has(self.podAffinity) || !has(self.podAffinity.preferredDuringSchedulingIgnoredDuringExecution)
+                        || self.podAffinity.preferredDuringSchedulingIgnoredDuringExecution.all(p,
+                        p.weight >= -2147483648 && p.weight <= 2147483647)'
+                    - message: a weight under podAntiAffinity is out of range
+                      rule: '!has(self.podAntiAffinity) || !has(self.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution)
+                        || self.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution.all(p,
+                        p.weight >= -2147483648 && p.weight <= 2147483647)'
                   annotations:
                     additionalProperties:
                       type: string
@@ -1196,6 +1209,9 @@ spec:
                     format: int32
                     minimum: 0
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be 2147483647 at most
+                      rule: self <= 2147483647
                   resources:
                     description: Resources replaces the container's default requests
                       and limits.
@@ -1470,6 +1486,12 @@ spec:
                       - whenUnsatisfiable
                       type: object
                     type: array
+                    x-kubernetes-validations:
+                    - message: a maxSkew is out of range
+                      rule: self.all(c, c.maxSkew >= -2147483648 && c.maxSkew <= 2147483647)
+                    - message: a minDomains is out of range
+                      rule: self.all(c, !has(c.minDomains) || c.minDomains >= -2147483648
+                        && c.minDomains <= 2147483647)
                 type: object
               port:
                 description: |-
@@ -1549,6 +1571,9 @@ spec:
                     format: int32
                     minimum: 1
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be 2147483647 at most
+                      rule: self <= 2147483647
                   holdPercent:
                     default: 50
                     description: |-
@@ -1689,8 +1714,8 @@ spec:
                         which are left out by default.
                       type: boolean
                     includeKubernetes:
-                      description: IncludeKubernetes routes to instances that were
-                        synced from Kubernetes, which are left out by default.
+                      description: IncludeKubernetes routes to instances that consul-k8s
+                        registered, which are left out by default.
                       type: boolean
                     labels:
                       description: Labels says which tags and Meta become labels.
@@ -2141,8 +2166,8 @@ spec:
                       format: int32
                       type: integer
                     heldUntil:
-                      description: HeldUntil is when those services go, unless the
-                        catalog recovers or they are released.
+                      description: HeldUntil is when the first of those services go,
+                        unless the catalog recovers or they are released.
                       format: date-time
                       type: string
                     name:

@@ -77,6 +77,10 @@ var specCases = []specCase{
 	{minimalSink, `spec: {pods: {replicas: 3000000000}}`, "replicas"},
 	{minimalSource, `spec: {pods: {replicas: 3000000000}}`, "replicas"},
 	{minimalSink, `spec: {pods: {topologySpreadConstraints: [{maxSkew: 3000000000, topologyKey: zone, whenUnsatisfiable: ScheduleAnyway}]}}`, "maxSkew"},
+	{minimalSink, `spec: {pods: {topologySpreadConstraints: [{maxSkew: 1, minDomains: -3000000000, topologyKey: zone, whenUnsatisfiable: DoNotSchedule}]}}`, "minDomains"},
+	{minimalSink, `spec: {pods: {affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 3000000000, preference: {}}]}}}}`, "weight"},
+	{minimalSink, `spec: {pods: {affinity: {podAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 3000000000, podAffinityTerm: {topologyKey: zone}}]}}}}`, "weight"},
+	{minimalSink, `spec: {pods: {affinity: {podAntiAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 3000000000, podAffinityTerm: {topologyKey: zone}}]}}}}`, "weight"},
 	{minimalSink, `spec: {protocol: carrier}`, "must be HTTP"},
 	{minimalSink, `spec: {services: [{name: "web*", virtualIP: 241.0.0.1}]}`, "can't be a glob"},
 }

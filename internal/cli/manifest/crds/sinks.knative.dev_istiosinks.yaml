@@ -604,6 +604,19 @@ spec:
                             x-kubernetes-list-type: atomic
                         type: object
                     type: object
+                    x-kubernetes-validations:
+                    - message: a weight under nodeAffinity is out of range
+                      rule: '!has(self.nodeAffinity) || !has(self.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution)
+                        || self.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution.all(p,
+                        p.weight >= -2147483648 && p.weight <= 2147483647)'
+                    - message: a weight under podAffinity is out of range
+                      rule: '!has(self.podAffinity) || !has(self.podAffinity.preferredDuringSchedulingIgnoredDuringExecution)
+                        || self.podAffinity.preferredDuringSchedulingIgnoredDuringExecution.all(p,
+                        p.weight >= -2147483648 && p.weight <= 2147483647)'
+                    - message: a weight under podAntiAffinity is out of range
+                      rule: '!has(self.podAntiAffinity) || !has(self.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution)
+                        || self.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution.all(p,
+                        p.weight >= -2147483648 && p.weight <= 2147483647)'
                   annotations:
                     additionalProperties:
                       type: string
@@ -631,6 +644,9 @@ spec:
                     format: int32
                     minimum: 0
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be 2147483647 at most
+                      rule: self <= 2147483647
                   resources:
                     properties:
                       claims:
@@ -734,6 +750,12 @@ spec:
                       - whenUnsatisfiable
                       type: object
                     type: array
+                    x-kubernetes-validations:
+                    - message: a maxSkew is out of range
+                      rule: self.all(c, c.maxSkew >= -2147483648 && c.maxSkew <= 2147483647)
+                    - message: a minDomains is out of range
+                      rule: self.all(c, !has(c.minDomains) || c.minDomains >= -2147483648
+                        && c.minDomains <= 2147483647)
                 type: object
               port:
                 format: int32
@@ -792,6 +814,9 @@ spec:
                     format: int32
                     minimum: 1
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be 2147483647 at most
+                      rule: self <= 2147483647
                   holdPercent:
                     default: 50
                     format: int32

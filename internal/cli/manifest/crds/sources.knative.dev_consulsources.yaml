@@ -666,6 +666,19 @@ spec:
                             x-kubernetes-list-type: atomic
                         type: object
                     type: object
+                    x-kubernetes-validations:
+                    - message: a weight under nodeAffinity is out of range
+                      rule: '!has(self.nodeAffinity) || !has(self.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution)
+                        || self.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution.all(p,
+                        p.weight >= -2147483648 && p.weight <= 2147483647)'
+                    - message: a weight under podAffinity is out of range
+                      rule: '!has(self.podAffinity) || !has(self.podAffinity.preferredDuringSchedulingIgnoredDuringExecution)
+                        || self.podAffinity.preferredDuringSchedulingIgnoredDuringExecution.all(p,
+                        p.weight >= -2147483648 && p.weight <= 2147483647)'
+                    - message: a weight under podAntiAffinity is out of range
+                      rule: '!has(self.podAntiAffinity) || !has(self.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution)
+                        || self.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution.all(p,
+                        p.weight >= -2147483648 && p.weight <= 2147483647)'
                   annotations:
                     additionalProperties:
                       type: string
@@ -693,6 +706,9 @@ spec:
                     format: int32
                     minimum: 0
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be 2147483647 at most
+                      rule: self <= 2147483647
                   resources:
                     properties:
                       claims:
@@ -796,6 +812,12 @@ spec:
                       - whenUnsatisfiable
                       type: object
                     type: array
+                    x-kubernetes-validations:
+                    - message: a maxSkew is out of range
+                      rule: self.all(c, c.maxSkew >= -2147483648 && c.maxSkew <= 2147483647)
+                    - message: a minDomains is out of range
+                      rule: self.all(c, !has(c.minDomains) || c.minDomains >= -2147483648
+                        && c.minDomains <= 2147483647)
                 type: object
               resyncPeriod:
                 default: 60s

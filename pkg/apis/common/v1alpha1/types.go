@@ -12,10 +12,14 @@ type ObjectName string
 // +kubebuilder:validation:MaxLength=256
 type Glob string
 
+// The API server doesn't hold a custom resource's integers to their format, and one value that doesn't fit keeps the
+// controller from reading any resource of that kind. So each int32 in a spec needs bounds or a rule.
+
 // Pods shapes the pods that the controller runs for a resource.
 type Pods struct {
 	// Replicas is the number of pods. One works and the others stand by. The default is 1.
 	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:XValidation:rule="self <= 2147483647",message="must be 2147483647 at most"
 	// +optional
 	Replicas *int32 `json:"replicas,omitempty"`
 
@@ -40,10 +44,15 @@ type Pods struct {
 	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
 
 	// Affinity is as in a pod's spec.
+	// +kubebuilder:validation:XValidation:rule="!has(self.nodeAffinity) || !has(self.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution) || self.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution.all(p, p.weight >= -2147483648 && p.weight <= 2147483647)",message="a weight under nodeAffinity is out of range"
+	// +kubebuilder:validation:XValidation:rule="!has(self.podAffinity) || !has(self.podAffinity.preferredDuringSchedulingIgnoredDuringExecution) || self.podAffinity.preferredDuringSchedulingIgnoredDuringExecution.all(p, p.weight >= -2147483648 && p.weight <= 2147483647)",message="a weight under podAffinity is out of range"
+	// +kubebuilder:validation:XValidation:rule="!has(self.podAntiAffinity) || !has(self.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution) || self.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution.all(p, p.weight >= -2147483648 && p.weight <= 2147483647)",message="a weight under podAntiAffinity is out of range"
 	// +optional
 	Affinity *corev1.Affinity `json:"affinity,omitempty"`
 
 	// TopologySpreadConstraints are as in a pod's spec.
+	// +kubebuilder:validation:XValidation:rule="self.all(c, c.maxSkew >= -2147483648 && c.maxSkew <= 2147483647)",message="a maxSkew is out of range"
+	// +kubebuilder:validation:XValidation:rule="self.all(c, !has(c.minDomains) || c.minDomains >= -2147483648 && c.minDomains <= 2147483647)",message="a minDomains is out of range"
 	// +optional
 	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`
 

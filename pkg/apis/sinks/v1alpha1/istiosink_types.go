@@ -134,6 +134,7 @@ type Removal struct {
 	// HoldMinServices is the fewest services that a catalog must lose for removals to be held.
 	// +kubebuilder:default=10
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:XValidation:rule="self <= 2147483647",message="must be 2147483647 at most"
 	// +optional
 	HoldMinServices int32 `json:"holdMinServices,omitempty"`
 
@@ -169,7 +170,7 @@ type SourceStatus struct {
 	// +optional
 	HeldRemovals int32 `json:"heldRemovals,omitempty"`
 
-	// HeldUntil is when those services go, unless the catalog recovers or they are released.
+	// HeldUntil is when the first of those services go, unless the catalog recovers or they are released.
 	// +optional
 	HeldUntil *metav1.Time `json:"heldUntil,omitempty"`
 }

@@ -13,7 +13,7 @@ type Settings struct {
 	// +optional
 	IncludeConnect *bool `json:"includeConnect,omitempty"`
 
-	// IncludeKubernetes routes to instances that were synced from Kubernetes, which are left out by default.
+	// IncludeKubernetes routes to instances that consul-k8s registered, which are left out by default.
 	// +optional
 	IncludeKubernetes *bool `json:"includeKubernetes,omitempty"`
 
