@@ -43,6 +43,14 @@ spec:
             summary: "{{ $labels.namespace }}/{{ $labels.workload }} gave up on some events."
             description: A resync repairs services. Subscribers to other events may have missed some.
 
+        - alert: IstioSinkNotWriting
+          expr: max by (namespace, workload) (eventing_consul_sink_writing) == 0
+          for: 2m
+          labels: {severity: critical}
+          annotations:
+            summary: "{{ $labels.namespace }}/{{ $labels.workload }} can't write to Istio."
+            description: The mesh keeps its endpoints, dead ones too. The IstioSink's Writing condition names the cause.
+
         # Five times the default resyncPeriod. Raise it with that period.
         - alert: IstioSinkSourceSilent
           expr: max by (namespace, workload, source) (eventing_consul_sink_last_listing_age_seconds) > 300
@@ -66,7 +74,15 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: The API server keeps failing writes of {{ $labels.namespace }}/{{ $labels.workload }}.
-            description: The sink's log names each object and the cause.
+            description: The IstioSink's status.problems names each service and the cause.
+
+        - alert: IstioSinkServicesOverdue
+          expr: max by (namespace, workload) (eventing_consul_sink_problems{reason="Overdue"}) > 0
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.namespace }}/{{ $labels.workload }} gets no events of {{ $value }} listed services."
+            description: Their endpoints may be out of date. The IstioSink lists them under status.problems.
 
         - alert: IstioSinkSlow
           expr: |
