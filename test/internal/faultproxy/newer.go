@@ -2,6 +2,7 @@ package faultproxy
 
 import (
 	"net/http"
+	"net/http/httptest"
 	"strconv"
 	"strings"
 	"sync"
@@ -23,7 +24,11 @@ const (
 // the one that the management token gets. Anonymous requests and streamed replies never have it.
 func MarkFiltered(managementToken string) Fault {
 	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		if r.Method != http.MethodGet || r.Header.Get(tokenHeader) == "" || isStreamed(r) {
+		if isStreamed(r) {
+			relay(w, r, fetchStreamed(next, r))
+			return
+		}
+		if r.Method != http.MethodGet || r.Header.Get(tokenHeader) == "" {
 			next.ServeHTTP(w, r)
 			return
 		}
@@ -64,7 +69,7 @@ func StreamedIndex(service string, floor uint64) Fault {
 		if below(r.URL.Query().Get("index")) {
 			r = withoutWait(r)
 		}
-		reply := fetch(next, r)
+		reply := fetchStreamed(next, r)
 		if below(reply.Header().Get(indexHeader)) {
 			reply.Header().Set(indexHeader, strconv.FormatUint(floor, 10))
 		}
@@ -74,6 +79,14 @@ func StreamedIndex(service string, floor uint64) Fault {
 
 func isStreamed(r *http.Request) bool {
 	return strings.HasPrefix(r.URL.Path, healthPath) && describe(r).Blocking && !r.URL.Query().Has("consistent")
+}
+
+// fetchStreamed gives a reply the headers of a stream, which never knows of a leader.
+func fetchStreamed(next http.Handler, r *http.Request) *httptest.ResponseRecorder {
+	reply := fetch(next, r)
+	reply.Header().Set("X-Consul-Query-Backend", "streaming")
+	reply.Header().Set("X-Consul-KnownLeader", "false")
+	return reply
 }
 
 func withoutWait(r *http.Request) *http.Request { return without(r, "index", "wait") }

@@ -211,11 +211,13 @@ func metaOf(response *http.Response) Meta {
 	header := response.Header
 	index, indexErr := strconv.ParseUint(header.Get("X-Consul-Index"), 10, 64)
 	lag, lagErr := time.ParseDuration(header.Get("X-Consul-LastContact") + "ms")
+	streamed := header.Get("X-Consul-Query-Backend") == "streaming"
+	leaderless := header.Get("X-Consul-KnownLeader") == "false" && !streamed // A stream always says so.
 	return Meta{
 		Index:    max(index, 1), // To wait for an index above 0 would be not to wait at all.
 		Filtered: header.Get("X-Consul-Results-Filtered-By-ACLs") == "true",
-		Streamed: header.Get("X-Consul-Query-Backend") == "streaming",
-		Lagging:  header.Get("X-Consul-KnownLeader") == "false" || lagErr == nil && lag > maxLag,
+		Streamed: streamed,
+		Lagging:  leaderless || lagErr == nil && lag > maxLag,
 		indexed:  indexErr == nil,
 		http2:    response.ProtoMajor == 2,
 	}

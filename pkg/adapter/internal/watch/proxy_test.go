@@ -184,6 +184,7 @@ func TestAStreamedIndexAboveTheLeadersDoesNotSpin(t *testing.T) {
 						r.consul.ServeHTTP(reply, view)
 						w.Header().Set("X-Consul-Index", "1000")
 						w.Header().Set("X-Consul-Query-Backend", "streaming")
+						w.Header().Set("X-Consul-KnownLeader", "false") // A stream always says so.
 						_, _ = reply.Body.WriteTo(w)
 					}
 					return streamed
