@@ -105,7 +105,8 @@ type waits struct {
 }
 
 const (
-	trialPeriod = 3 * time.Minute
+	// trialEvery is the time between trials, in timeouts. A short timeout is costly, and a restart can feign one.
+	trialEvery = 6
 	// cutsTogether is how near in time cuts are compared.
 	cutsTogether = consul.LongestWait
 )
@@ -123,7 +124,7 @@ func (w *waits) next(now time.Time, longest time.Duration, first bool) time.Dura
 	defer w.mu.Unlock()
 	longest = min(longest, w.bound)
 	if trial := w.timeout * 5 / 4; w.timeout > 0 && trial <= longest && now.After(w.trialAt) {
-		w.trialAt = now.Add(trialPeriod)
+		w.trialAt = now.Add(trialEvery * w.timeout)
 		return trial
 	} else if w.timeout > 0 {
 		longest = min(longest, w.timeout*3/4)
@@ -152,6 +153,7 @@ func (w *waits) observe(now time.Time, age time.Duration, cut bool) {
 	case outlives(w.oldestCut) || now.Sub(w.oldestCutAt) > cutsTogether:
 		w.oldestCut, w.oldestCutAt = age, now
 	case age > w.oldestCut*9/10:
-		w.timeout, w.oldestCutAt, w.trialAt = min(age, w.oldestCut), now, now.Add(trialPeriod)
+		w.timeout, w.oldestCutAt = min(age, w.oldestCut), now
+		w.trialAt = now.Add(trialEvery * w.timeout)
 	}
 }

@@ -154,6 +154,21 @@ func TestWaitsStayUnderAnIdleTimeout(t *testing.T) {
 	})
 }
 
+// Queries that were opened together are cut at the same age by a restart too.
+func TestOneEarlyCutDoesNotShortenWaitsForLong(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.addServices(100)
+		b := &balancer{connections: 1000, idle: 4 * time.Second}
+		b.standBefore(r.consul)
+		r.start(sources.Watches{})
+		r.consul.heal()
+		time.Sleep(time.Minute)
+		began := time.Now()
+		time.Sleep(time.Minute)
+		r.expectAtMost(100, r.consul.count(began, isBlocking), "queries in the second minute")
+	})
+}
+
 func TestTheUserBoundsWatchesAndWaits(t *testing.T) {
 	withRig(t, func(r *rig) {
 		r.addServices(100)
