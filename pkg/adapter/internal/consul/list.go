@@ -37,7 +37,7 @@ func (c *Client) Services(ctx context.Context, query Query) (Reply[map[string]Li
 }
 
 func (c *Client) listLocal(ctx context.Context, query Query) (Reply[map[string][]string], error) {
-	reply, err := get[map[string][]string](ctx, c, request{path: listPath, Query: query, urgent: true})
+	reply, err := get[map[string][]string](ctx, c, request{path: listPath, Query: query, urgent: query.After == 0})
 	if err != nil {
 		return reply, err
 	}
@@ -66,7 +66,7 @@ func (c *Client) listImported(ctx context.Context, query Query) (Reply[map[strin
 	reply, err := get[[]struct {
 		Name, PeerName string
 		Tags           []string
-	}](ctx, c, request{path: "/v1/internal/ui/services", params: url.Values{"peer": {peer}}, Query: query, urgent: true})
+	}](ctx, c, request{path: "/v1/internal/ui/services", params: url.Values{"peer": {peer}}, Query: query, urgent: query.After == 0})
 	list := Reply[map[string][]string]{map[string][]string{}, reply.Meta}
 	for _, row := range reply.Value {
 		if strings.EqualFold(row.PeerName, peer) {

@@ -64,7 +64,8 @@ type request struct {
 	params url.Values
 	// body makes it a POST.
 	body []byte
-	// urgent ones don't queue behind the others while the client has slowed down.
+	// urgent ones don't queue behind the others while the client has slowed down. They must be rare, or they
+	// would use up the limit: a blocking query isn't, under churn.
 	urgent bool
 	// expected holds the statuses of failure that answer the caller's question, and so are no fault.
 	expected []int

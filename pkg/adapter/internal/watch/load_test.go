@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"fmt"
 	"net/http"
 	"sync/atomic"
 	"testing"
@@ -146,5 +147,26 @@ func TestAServiceThatIsAlwaysRefusedIsNamed(t *testing.T) {
 			r.Errorf("the problems are %v, want one of web", problems)
 		}
 		r.expectWarnings()
+	})
+}
+
+func TestChurnDoesNotUseUpARateLimit(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.addServices(40)
+		r.start(sources.Watches{})
+		r.consul.limitRate(7, http.StatusTooManyRequests)
+		// The first changes reach open queries. The second need those to have been opened again.
+		for _, node := range []string{"e", "f"} {
+			for n := range 40 {
+				r.consul.set(fmt.Sprint("app", n), "d", node)
+			}
+			for n := range 300 {
+				r.consul.set("db", "c", fmt.Sprint("node", n%2))
+				time.Sleep(100 * time.Millisecond)
+			}
+			for n := 0; n < 40 && !r.Failed(); n++ {
+				r.expect(fmt.Sprint("app", n), "d "+node)
+			}
+		}
 	})
 }
