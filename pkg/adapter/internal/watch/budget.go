@@ -14,6 +14,8 @@ const (
 	crowd = 16
 	// A lowered limit is held for a while. That grows where the same limit is met again, since to meet it hurts others too.
 	firstHold, longestHold, longestHoldAtZero = 5 * time.Second, 5 * time.Minute, 30 * time.Second
+	// trialWait bounds the wait of a query that is on trial.
+	trialWait = 3 * time.Second
 )
 
 // budget bounds how many services have a blocking query of their own. A load balancer may speak HTTP/2 to us and
@@ -51,6 +53,12 @@ func (b *budget) take() bool {
 	}
 	b.held++
 	return true
+}
+
+// isOnTrial reports whether the open queries are about as many as were too many before. The latest may then take
+// Consul's last connection, and must give it back soon.
+func (b *budget) isOnTrial() bool {
+	return b.openThen >= crowd && b.limit < b.most() && b.open > b.openThen*3/4 && b.open < 2*b.openThen
 }
 
 // noteRefusal takes a failure of a service's request.

@@ -2,6 +2,7 @@ package watch
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"sync/atomic"
@@ -131,6 +132,30 @@ func TestWatchesAreLimitedToWhatABalancerBears(t *testing.T) {
 		r.consul.heal()
 		time.Sleep(7 * time.Minute)
 		r.expectWarnings()
+	})
+}
+
+// Queries that were opened together end late, so those on trial must make room by themselves.
+func TestTryingMoreWatchesFillsABalancerBriefly(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.addServices(300)
+		b := &balancer{connections: 200, idle: time.Hour}
+		b.standBefore(r.consul)
+		r.start(sources.Watches{})
+		time.Sleep(30 * time.Second)
+		longest, spell := 0, 0
+		for second := range 450 {
+			for n := 0; n < 300 && second%30 == 0; n++ {
+				r.consul.set(fmt.Sprint("app", n), "d", fmt.Sprint("node", second))
+			}
+			if time.Sleep(time.Second); b.open.Load() < b.connections {
+				spell = 0
+			} else {
+				spell++
+			}
+			longest = max(longest, spell)
+		}
+		r.expectAtMost(5, longest, "seconds in a row with no connection left")
 	})
 }
 

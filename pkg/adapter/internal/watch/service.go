@@ -162,7 +162,7 @@ func (w *serviceWatcher) openQuery(ctx context.Context) {
 	c, open := w.catalog, make(chan answer, 1)
 	w.open = open
 	spelling, _ := c.spellingOf(w)
-	query := w.blocker.query(w.after, consul.LongestWait)
+	query := w.blocker.query(w.after, c.longestWait())
 	query.Filter = c.selection.Filter
 	c.work.Go(func() {
 		defer c.queryClosed()

@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 	"time"
+
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 )
 
 // Of the queries that may be open, these aren't for services' own watches: the readers,
@@ -68,6 +70,15 @@ func (c *catalog) mayOpen(w *serviceWatcher) bool {
 		c.budget.open++
 	}
 	return w.watched
+}
+
+func (c *catalog) longestWait() time.Duration {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.budget.isOnTrial() {
+		return trialWait
+	}
+	return consul.LongestWait
 }
 
 func (c *catalog) queryClosed() {
