@@ -95,7 +95,7 @@ func (c *catalog) apply(ctx context.Context, reply consul.Reply[map[string]consu
 	}
 	for _, name := range sets.List(names) {
 		if c.services[name] == nil {
-			c.follow(ctx, name, listed[name].Spelling)
+			c.follow(ctx, name, listed[name].Spelling, previous == nil)
 		}
 	}
 }
@@ -105,8 +105,8 @@ func tooLong(names sets.Set[string]) []string {
 }
 
 // follow starts a service's watcher. The caller holds c.mu.
-func (c *catalog) follow(ctx context.Context, name, spelling string) *serviceWatcher {
-	w := newServiceWatcher(ctx, c, name, spelling)
+func (c *catalog) follow(ctx context.Context, name, spelling string, atStart bool) *serviceWatcher {
+	w := newServiceWatcher(ctx, c, name, spelling, atStart)
 	c.services[name], w.watched = w, c.budget.take()
 	c.work.Go(func() { w.run(ctx) })
 	return w
@@ -141,7 +141,7 @@ func (c *catalog) recheck(ctx context.Context, old *serviceWatcher, removed inst
 	defer c.mu.Unlock()
 	w := c.services[old.name]
 	if w == nil && denied && ctx.Err() == nil {
-		w = c.follow(ctx, old.name, old.spelling)
+		w = c.follow(ctx, old.name, old.spelling, false)
 	}
 	if w == nil {
 		return

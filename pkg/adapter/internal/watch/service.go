@@ -27,6 +27,8 @@ var serviceBackoff = doubling(100*time.Millisecond, 15*time.Second)
 type serviceWatcher struct {
 	catalog *catalog
 	name    string
+	// atStart means that the first list had it. The status then shows its first read as part of the start.
+	atStart bool
 
 	// The catalog's lock guards these. Watched means that it has a blocking query of its own, and otherwise the sweep
 	// looks after it. Suspects are instances that were removed, and may only have been hidden.
@@ -60,9 +62,9 @@ type answer struct {
 	err   error
 }
 
-func newServiceWatcher(ctx context.Context, c *catalog, name, spelling string) *serviceWatcher {
+func newServiceWatcher(ctx context.Context, c *catalog, name, spelling string, atStart bool) *serviceWatcher {
 	w := &serviceWatcher{
-		catalog: c, name: name, spelling: spelling, wanted: newSignal(), granted: newSignal(),
+		catalog: c, name: name, atStart: atStart, spelling: spelling, wanted: newSignal(), granted: newSignal(),
 		blocker: blocker{Watcher: c.Watcher, name: fmt.Sprintf("the service %.64q", name)},
 	}
 	w.needLeader.Store(true)
@@ -112,7 +114,7 @@ func (w *serviceWatcher) run(ctx context.Context) {
 }
 
 func (w *serviceWatcher) try(ctx context.Context) error {
-	if w.index.Load() > 0 {
+	if w.index.Load() > 0 || !w.atStart {
 		w.catalog.board.markDue(w.name, nil)
 	}
 	if w.failing.Load() {
@@ -192,6 +194,7 @@ func (w *serviceWatcher) take(ctx context.Context, got answer) bool {
 	if now.Index == got.query.After && now.equals(w.last) {
 		return true
 	}
+	w.catalog.board.markDue(w.name, nil)
 	if now.Index == got.query.After || !w.canBelieve(now) || w.publish(ctx, now) != nil {
 		w.needLeader.Store(true)
 		return false

@@ -97,25 +97,39 @@ func refreshOnChange[K comparable, V any](ctx context.Context, c *catalog, name 
 	warning := "reading " + name
 	defer c.board.setWarning(warning, nil)
 	var known map[K]V
-	failures := 0
-	watched := table[K, V]{blocker: blocker{Watcher: c.Watcher, name: name}, read: read, longestWait: consul.LongestWait}
+	failed, blind := false, false
+	goBlind := func(err error) {
+		if !blind {
+			blind = true
+			c.sweep.blind++
+			c.wantSweep(blindDeadline)
+			c.board.setWarning(warning, consul.Errorf(consul.ReasonPolling, "%s can't be read, so services without a watch are polled: %v", name, err))
+		}
+	}
+	// A read that hangs is tried in other ways before it counts as failed, which would take too long.
+	timedRead := func(ctx context.Context, query consul.Query) (consul.Reply[map[K]V], error) {
+		reply, err := read(ctx, query)
+		if err != nil && reply.Took > query.Wait+blindPeriod {
+			c.editSweep(func() { goBlind(err) })
+		}
+		return reply, err
+	}
+	watched := table[K, V]{blocker: blocker{Watcher: c.Watcher, name: name}, read: timedRead, longestWait: consul.LongestWait}
 	watched.watch(ctx, func(reply consul.Reply[map[K]V], err error) error {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		const blindAfter = 2
 		if err != nil {
-			if failures++; failures == blindAfter {
-				c.sweep.blind++
-				c.wantSweep(blindDeadline)
-				c.board.setWarning(warning, consul.Errorf(consul.ReasonPolling, "%s can't be read, so services without a watch are polled: %v", name, err))
+			if failed {
+				goBlind(err)
 			}
+			failed = true
 			return err
 		}
-		if failures >= blindAfter {
+		if blind {
 			c.sweep.blind--
 			c.board.setWarning(warning, nil)
 		}
-		if known == nil || failures >= blindAfter {
+		if known == nil || blind {
 			c.wantSweep(behindAfter) // for what changed between a service's last read and this one
 		}
 		for key, was := range known {
@@ -128,7 +142,7 @@ func refreshOnChange[K comparable, V any](ctx context.Context, c *catalog, name 
 				refresh(key, is)
 			}
 		}
-		known, failures = reply.Value, 0
+		known, failed, blind = reply.Value, false, false
 		return nil
 	})
 }
