@@ -1,13 +1,16 @@
 package watches
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/cloudevents/sdk-go/v2/event"
 
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
+	"github.com/eventingconsul/eventing-consul/test/internal/faultproxy"
 )
 
 const (
@@ -104,12 +107,48 @@ func TestLostPermissionIsNotDeletion(t *testing.T) {
 func TestHiddenKeyCostsOnlyItself(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, readKeys)
+	proxy := faultproxy.Start(t, r.HTTPAddress, faultproxy.Options{})
 	r.put("app/hidden", nil)
-	r.watch("keys: [{prefix: app/}]")
+	r.put("app/old", nil)
+	r.watch(fmt.Sprintf("{consul: {address: %q}, keys: [{prefix: app/}]}", proxy.URL))
 	r.Must(r.Token.SetRules(r.Ctx(), readKeys+deny("key", "app/hidden")))
 	r.put("app/first", nil)
 	r.expect("key.put app/first")
 	r.waitDoubtSaying("key:read")
+
+	began, reads := time.Now(), faultproxy.Path("/v1/kv/")
+	time.Sleep(10 * time.Second)
+	if count := proxy.Count(reads, faultproxy.Since(began)); count > 4 {
+		t.Errorf("the keys were read %d times in 10 s with no change, want at most 4", count)
+	}
+	r.Eventually(func() error {
+		if proxy.Count(reads, faultproxy.Blocking, faultproxy.Open) == 0 {
+			return errors.New("no blocking query is open")
+		}
+		return nil
+	})
+
+	r.deleteKeys("app/old")
+	r.expect("key.deleted app/old")
 	r.put("app/second", nil)
 	r.expect("key.put app/second")
+	r.waitDoubtSaying("key:read")
+}
+
+func TestDeletedTreeCostsFewReads(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, readKeys)
+	proxy := faultproxy.Start(t, r.HTTPAddress, faultproxy.Options{})
+	var want []string
+	for n := range 200 {
+		key := fmt.Sprintf("app/tree/%03d", n)
+		r.put(key, nil)
+		want = append(want, "key.deleted "+key)
+	}
+	r.watch(fmt.Sprintf("{consul: {address: %q}, keys: [{prefix: app/}]}", proxy.URL))
+	r.deleteKeys("app/tree/")
+	r.expect(want...)
+	if count := proxy.Count(faultproxy.Path("/v1/kv/app/tree/")); count > 20 {
+		t.Errorf("%d of the %d keys were looked up one by one, want at most 20", count, len(want))
+	}
 }

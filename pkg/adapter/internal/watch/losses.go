@@ -12,8 +12,13 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 )
 
-// hiddenPeriod is the least time between two checks of a row that is hidden.
-const hiddenPeriod = 5 * time.Second
+const (
+	// hiddenPeriod is the least time between two checks of a row that is hidden.
+	hiddenPeriod = 5 * time.Second
+	// enoughAsked is the number of rows, in no order, for which the leader must bear out an agent's verdict before
+	// that is believed for the rest. A deleted tree can have thousands.
+	enoughAsked = 16
+)
 
 var errFiltered = consul.Errorf(consul.ReasonPermissionLost, "Consul says that ACLs hide some of what the token could read before")
 
@@ -84,13 +89,19 @@ func (l *losses[K, V]) check(ctx context.Context, p *permissions, rows map[K]V) 
 		return nil, err
 	}
 	hidden, gone := map[K]error{}, map[K]V{}
+	misled := false
 	for key, row := range rows {
+		allowed := !denied.HasAny(l.needs(key, row)...)
+		if l.isHidden != nil && allowed && len(gone) >= enoughAsked && !misled && l.hidden[key] == nil {
+			gone[key] = row
+			continue
+		}
 		cause, err := l.whyHidden(ctx, key, row, denied, checked)
 		switch {
 		case err != nil:
 			return nil, err
 		case cause != nil:
-			hidden[key] = cause
+			hidden[key], misled = cause, misled || allowed
 		default:
 			gone[key] = row
 		}
