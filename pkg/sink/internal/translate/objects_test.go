@@ -118,7 +118,7 @@ func TestPeerHost(t *testing.T) {
 	imported.Origin = events.Origin{Datacenter: local.Origin.Datacenter, Peer: "east"}
 	same(t, "routes", run(t, `hosts: {aliases: ["{name}.{dc}"]}`, "web", outcome{}, local, imported).routes(), []string{
 		"web.dc1:8080 TCP 10.0.1.1:8080", "web.east:8080 TCP 10.0.2.1:8080",
-		"web.service.consul:8080 TCP 10.0.1.1:8080", "web.service.east.peer.consul:8080 TCP 10.0.2.1:8080",
+		"web.service.east.peer.consul:8080 TCP 10.0.2.1:8080", "web:8080 TCP 10.0.1.1:8080",
 	})
 }
 
