@@ -23,6 +23,19 @@ var tlsSecrets = map[string]string{
 	"imc-dispatcher": "imc-dispatcher-server-tls",
 }
 
+// certificateCRD is enough of cert-manager's for Knative's controller to start, which lists Certificates.
+const certificateCRD = `
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: certificates.cert-manager.io}
+spec:
+  group: cert-manager.io
+  scope: Namespaced
+  names: {kind: Certificate, plural: certificates}
+  versions:
+    - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
+`
+
 // Encryption turns Knative's transport-encryption on.
 //
 // Through an HTTP proxy, Knative's programs would skip their own TLS dialer, whose short timeouts are what makes
@@ -51,6 +64,13 @@ func hostOf(service string) string { return service + "." + Namespace + ".svc.cl
 
 // configure sets the flag and makes the certificates, with keys of the kind that Knative's manifests ask for.
 func (e *Encryption) configure(ctx context.Context, cluster *kube.Cluster) error {
+	crd, err := kube.Parse(certificateCRD)
+	if err != nil {
+		return err
+	}
+	if err := cluster.Apply(ctx, "", crd...); err != nil {
+		return err
+	}
 	ca := certs.NewCA()
 	for service, secret := range tlsSecrets {
 		pair := ca.IssueRSA(hostOf(service))
