@@ -110,7 +110,7 @@ func TestOutageBlamesNoService(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := settled(500)
 			blamed := func() bool { return f.stuckServices() != "[]" }
-			if took := f.playUntil(time.Minute, down, func() bool { return f.Failures(f.now).All != nil }); took > 8*time.Second {
+			if took := f.playUntil(time.Minute, down, func() bool { return f.Failures(f.now).All != nil }); took > shownWithin {
 				t.Errorf("the outage showed after %s", took)
 			}
 			if f.playUntil(3*time.Minute, down, blamed); blamed() {

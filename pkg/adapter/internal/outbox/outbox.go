@@ -202,7 +202,7 @@ func (o *Outbox) Stats() Stats {
 }
 
 // Window gives how many sends of one kind the sink is thought to bear at once.
-func (o *Outbox) Window() int { return o.window.size }
+func (o *Outbox) Window() int { return int(o.window.size) }
 
 // TakeDropped gives the number of changes given up on since the last call.
 func (o *Outbox) TakeDropped() (dropped int) {

@@ -107,7 +107,10 @@ func (o *Outbox) prepare(now time.Time, id queueID, queued *Message) *Message {
 func (o *Outbox) NextAt(now time.Time) (time.Time, bool) {
 	var due []time.Time
 	for id := range queueCount {
-		if at, ok := o.window.opensAt(now, id); ok && len(o.queues[id].waiting) > 0 {
+		if len(o.queues[id].waiting) == 0 {
+			continue
+		}
+		if at, ok := o.window.opensAt(now, id); ok {
 			due = append(due, at)
 		}
 	}

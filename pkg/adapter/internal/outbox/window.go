@@ -14,6 +14,9 @@ const (
 	// A send counts against the window for twice the latency, within these bounds. One that takes longer has most
 	// likely reached our sink, and waits for someone else's.
 	minCounted, maxChangeCounted = 250 * time.Millisecond, time.Second
+	// But a sink that answers nothing may as well be drowning, and the two look alike. So a silent queue takes turns:
+	// for drainFor its sends count for as long as they last, which lets the sink recover, and for pressFor they don't.
+	drainFor, pressFor = maxTimeout, time.Minute
 
 	// A send's timeout is twice the latency, within these bounds. The longest leaves time to report it within 30 s.
 	minTimeout, maxTimeout = 3 * time.Second, 20 * time.Second
@@ -33,12 +36,14 @@ var maxInFlight = [queueCount]int{changeQueue: 128, listingQueue: 1, notificatio
 // window adapts concurrency and timeouts to what the sink bears, as TCP's congestion window does.
 type window struct {
 	// size is how many sends of each queue may count at once.
-	size int
-	// latency follows a slow delivery at once, and fast ones by degrees.
+	size float64
+	// latency rises with a slow delivery at once, and falls by a quarter of the time that passes.
 	latency time.Duration
 	// inFlight is in the order of sending.
 	inFlight    []*Message
 	pausedUntil [queueCount]time.Time
+	// silentSince is each queue's first send since it last had a delivery.
+	silentSince [queueCount]time.Time
 
 	filledAt, deliveredAt time.Time
 }
@@ -57,7 +62,7 @@ func (w *window) admit(now time.Time, id queueID) bool {
 			counted++
 		}
 	}
-	size := w.size
+	size := int(w.size)
 	if id == changeQueue {
 		size = max(size, minChangeWindow)
 	}
@@ -72,6 +77,8 @@ func (w *window) countsUntil(m *Message) time.Time {
 	counted := max(2*w.latency, minCounted)
 	if m.queue == changeQueue {
 		counted = min(counted, maxChangeCounted)
+	} else if since := w.silentSince[m.queue]; !since.IsZero() && !w.deliveredAt.After(m.sentAt) {
+		counted = max(counted, drainFor-m.sentAt.Sub(since)%(drainFor+pressFor))
 	}
 	return m.sentAt.Add(counted)
 }
@@ -81,12 +88,13 @@ func (w *window) opensAt(now time.Time, id queueID) (time.Time, bool) {
 	if now.Before(w.pausedUntil[id]) {
 		return w.pausedUntil[id], true
 	}
+	var first time.Time
 	for _, m := range w.inFlight {
-		if until := w.countsUntil(m); m.queue == id && now.Before(until) {
-			return until, true
+		if until := w.countsUntil(m); m.queue == id && now.Before(until) && (first.IsZero() || until.Before(first)) {
+			first = until
 		}
 	}
-	return time.Time{}, false
+	return first, !first.IsZero()
 }
 
 // start gives a message its timeout, and counts it.
@@ -101,6 +109,9 @@ func (w *window) start(now time.Time, m *Message) {
 	if m.patient = patient < maxPatient && m.canWait(); m.patient {
 		m.timeout = maxTimeout
 	}
+	if w.silentSince[m.queue].IsZero() {
+		w.silentSince[m.queue] = now
+	}
 	w.inFlight = append(w.inFlight, m)
 }
 
@@ -110,11 +121,11 @@ func (w *window) finish(now time.Time, m *Message, result Result, backlog bool) 
 	switch result.Outcome {
 	case Delivered:
 		took := min(now.Sub(m.sentAt), maxTimeout)
-		// A latency that is high and rising shows a queue at the sink, which more sends would only lengthen.
-		if backlog && took <= max(w.latency, minTimeout) {
-			w.size = min(w.size+1, maxWindow)
+		if backlog {
+			w.size = min(max(w.size+w.growth(m, took), minWindow), maxWindow)
 		}
-		w.latency, w.deliveredAt = max(took, w.latency-(w.latency-took)/8), now
+		w.latency, w.deliveredAt = max(took, w.latency-now.Sub(w.deliveredAt)/4), now
+		w.silentSince[m.queue] = time.Time{}
 	case TimedOut:
 		w.size = max(w.size/2, minWindow)
 		if m.timeout == maxTimeout && w.deliveredAt.Before(m.sentAt) {
@@ -127,6 +138,23 @@ func (w *window) finish(now time.Time, m *Message, result Result, backlog bool) 
 			w.pause(id, now.Add(min(result.RetryAfter, maxRetryAfter)))
 		}
 	}
+}
+
+// growth is what a delivery adds to the window.
+func (w *window) growth(m *Message, took time.Duration) float64 {
+	isStuck := func(other *Message) bool {
+		return other.queue == m.queue && m.sentAt.Sub(other.sentAt) > max(took, minCounted)
+	}
+	switch {
+	case took > max(w.latency, minTimeout):
+		return -1 // A latency that is high and rising shows a queue at the sink.
+	case slices.ContainsFunc(w.inFlight, isStuck):
+		return 0
+	case took < w.latency && w.latency > minCounted:
+		// A fast delivery over an open connection says little of what a new one costs.
+		return float64(took) / float64(w.latency)
+	}
+	return 1
 }
 
 func (w *window) pause(id queueID, until time.Time) {

@@ -49,7 +49,7 @@ func TestFirstSyncAdaptsToTheSink(t *testing.T) {
 		"close to the limit":     {func(*fixture) sink { return answers(18*time.Second, delivered) }, 4 * time.Minute},
 		"ten events each second": {func(f *fixture) sink { return f.busy(100 * time.Millisecond) }, 40 * time.Second},
 		"five events a second":   {func(f *fixture) sink { return f.busy(200 * time.Millisecond) }, 75 * time.Second},
-		"two events a second":    {func(f *fixture) sink { return f.busy(500 * time.Millisecond) }, 6 * time.Minute},
+		"two events a second":    {func(f *fixture) sink { return f.busy(500 * time.Millisecond) }, 3 * time.Minute},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(services)
@@ -114,6 +114,44 @@ func TestHangingTriggerHoldsNothingUp(t *testing.T) {
 			}
 			if limit := 128 + 1 + 16 + 48 + maxPatient; f.mostUnderWay > limit {
 				t.Errorf("%d sends were under way, want at most %d", f.mostUnderWay, limit)
+			}
+		})
+	}
+}
+
+// Knative's TLS dialer tries again and again, so a few dozen new connections at once are enough to finish none.
+func TestDrowningSinkGetsTimeToRecover(t *testing.T) {
+	for name, c := range map[string]struct {
+		begin  func() *fixture
+		within time.Duration
+	}{
+		"in a first sync": {func() *fixture { return newFixture(243) }, 30 * time.Second},
+		"after a burst of changes": {func() *fixture {
+			f := settled(243)
+			f.change(243, "b")
+			return f
+		}, 3 * time.Minute},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := c.begin()
+			var dials []time.Time
+			connections := 0
+			handshakes := func(*Message) (time.Duration, Result) {
+				dials = slices.DeleteFunc(dials, func(at time.Time) bool { return f.now.Sub(at) > 10*time.Second })
+				if len(f.underWay) < connections && len(dials) <= 32 {
+					return 100 * time.Millisecond, delivered
+				}
+				if dials = append(dials, f.now); len(dials) > 32 {
+					connections = 0
+					return hangs(nil)
+				}
+				connections++
+				return 2 * time.Second, delivered
+			}
+			began := f.now
+			took := allDeliveredAfter(t, began, 243, f.play(5*time.Minute, handshakes))
+			if t.Logf("it took %s", took); took > c.within {
+				t.Errorf("want at most %s", c.within)
 			}
 		})
 	}
