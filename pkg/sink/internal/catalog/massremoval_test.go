@@ -94,7 +94,7 @@ func TestHoldKeepsOnlyItsMassRemoval(t *testing.T) {
 		{"a removal with uneven pauses", func(c consul) {
 			for i, name := range batch {
 				c.deregister(name)
-				c.wait([]time.Duration{1, 1, 6}[i%3] * time.Second)
+				c.wait([]time.Duration{time.Second, time.Second, 6 * time.Second}[i%3])
 			}
 		}, held},
 		{"a slow removal ends too", func(c consul) {

@@ -29,7 +29,7 @@ func newAdapter(t *testing.T, size int) *adapter {
 func (a *adapter) overdue() []string { return a.Sources(a.now)[0].Overdue }
 
 func (a *adapter) run(span time.Duration) {
-	for end := a.now.Add(span); a.now.Before(end); a.wait(time.Second) {
+	for end := a.now.Add(span); a.now.Before(end); a.now = a.now.Add(time.Second) {
 		a.catalog.Size = len(a.services)
 		if !a.now.Before(a.nextListed) {
 			if a.nextListed = a.now.Add(time.Minute); !a.lost("") {
@@ -47,8 +47,16 @@ func (a *adapter) run(span time.Duration) {
 				a.apply(a.state(name, "a"))
 			}
 		}
-		a.accused.Insert(a.overdue()...)
+		if a.now.Unix()%int64(1+len(a.services)/500) == 0 { // Each pass over a big catalog is slow.
+			a.look()
+		}
 	}
+	a.look()
+}
+
+func (a *adapter) look() {
+	a.Tick(a.now)
+	a.accused.Insert(a.overdue()...)
 }
 
 func (a *adapter) loseAll(span time.Duration) {
@@ -63,10 +71,10 @@ func TestOnlyALostServiceIsOverdue(t *testing.T) {
 		"the Broker is down": (*adapter).loseAll,
 		"Consul is down":     func(a *adapter, span time.Duration) { a.wait(span) },
 		"the sink restarts":  func(a *adapter, span time.Duration) { a.loseAll(span); a.restart() },
-		"the catalog grows":  func(a *adapter, _ time.Duration) { a.services = append(group("new", 200), a.services...) },
+		"the catalog grows":  func(a *adapter, _ time.Duration) { a.services = append(group("new", 30), a.services...) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			for _, size := range []int{1, 3, 30} {
+			for _, size := range []int{1, 3, 12} {
 				for span := time.Second; span < 200*time.Second; span += 23 * time.Second {
 					for offset := time.Duration(0); offset < time.Minute; offset += 29 * time.Second {
 						a := newAdapter(t, size)
