@@ -83,7 +83,8 @@ func (w *serviceWatcher) refresh() {
 func (w *serviceWatcher) review() { w.wanted.raise() }
 
 func (w *serviceWatcher) run(ctx context.Context) {
-	ctx, cancel := context.WithCancel(ctx)
+	// Only the blocking query ends with this watcher. Its reads of the list start other watchers, which must go on.
+	own, cancel := context.WithCancel(ctx)
 	defer cancel()
 	pace := rate.NewLimiter(maxReadsPerSecond, maxReadsPerSecond)
 	for failures, backoff := 0, serviceBackoff; pace.Wait(ctx) == nil; {
@@ -96,7 +97,7 @@ func (w *serviceWatcher) run(ctx context.Context) {
 		}
 		if err == nil {
 			failures, backoff = 0, serviceBackoff
-			for w.awaitChange(ctx) {
+			for w.awaitChange(own) {
 				if pace.Wait(ctx) != nil {
 					return
 				}

@@ -149,3 +149,18 @@ func TestOneReadingTellsHiddenFromGone(t *testing.T) {
 		}
 	})
 }
+
+// The watcher of a service that has left reads the list, and so may be the first to see a new one.
+func TestAServiceOutlivesTheWatcherThatFoundIt(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.consul.delay(time.Hour, func(request *http.Request) bool { return request.URL.Path == listPath && isBlocking(request) })
+		r.start(sources.Watches{})
+		r.consul.set("job", "d")
+		r.consul.set("db")
+		time.Sleep(time.Second)
+		r.expect("db", "")
+		r.consul.set("job", "d", "e")
+		time.Sleep(time.Second)
+		r.expect("job", "d e")
+	})
+}
