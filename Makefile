@@ -40,8 +40,9 @@ test-release: need-go ## Build a release against a registry on loopback, and run
 release: need-go ## Push the images to KO_DOCKER_REPO, and write release.yaml and the plugin to dist (VERSION=v1.2.3)
 	@hack/release.sh
 
-simulate: need-go ## Play 20,000 histories of faults against the adapter's and the sink's logic
+simulate: need-go ## Play 20,000 histories of faults against the adapter's and the sink's logic, and 24 against Consul
 	go test -tags simulation ./pkg/sink/internal/simulation -run TestPromises -timeout 60m -seeds 20000
+	go test -count=1 ./test/faults -run TestChaos -timeout 60m -seeds 24
 
 bench: need-go ## Measure latency, load and scale against their targets (ONLY=small,thousand and ENDPOINTS=Inline for some)
 	@$(ISOLATE) go run ./test/cmd/bench $(if $(ONLY),-only '$(ONLY)') $(if $(ENDPOINTS),-endpoints '$(ENDPOINTS)')

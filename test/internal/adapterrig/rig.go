@@ -106,12 +106,12 @@ func (r *Rig) StartAdapter(watches sources.Watches, send func(context.Context, e
 		watches.Consul.TLS.CACert = &sources.SecretKey{Key: "ca"}
 		r.SetSecret("ca", r.CA.Cert)
 	}
-	if r.ACL {
+	if r.ACL && watches.Consul.Login == nil {
 		watches.Consul.Token = &sources.SecretKey{Key: "token"}
 		r.SetSecret("token", []byte(r.Token.Secret))
 	}
 	running, err := adapter.New(adapter.Config{
-		Watches: watches, Source: events.Source("default", "consul"), Send: send,
+		Watches: watches, Source: events.Source("default", "consul"), Send: send, BearerTokenFile: filepath.Join(r.secrets, BearerToken),
 		Secrets: func(_, key string) adapter.Credential {
 			return adapter.Credential{File: filepath.Join(r.secrets, key), Origin: key}
 		},

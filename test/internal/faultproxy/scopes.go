@@ -1,7 +1,10 @@
 package faultproxy
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -28,6 +31,8 @@ func scope(parameter, objectsPath, name string) Fault {
 		switch {
 		case strings.HasPrefix(r.URL.Path, objectsPath):
 			serveObject(w, r, objectsPath+name, map[string]string{"Name": name})
+		case r.URL.Path == "/v1/internal/acl/authorize":
+			authorizeUnscoped(w, r, next)
 		case r.URL.Path == listPath:
 			edit(w, r, next, func(services *map[string][]string) {
 				for service := range *services {
@@ -43,6 +48,18 @@ func scope(parameter, objectsPath, name string) Fault {
 			next.ServeHTTP(w, r)
 		}
 	}
+}
+
+// authorizeUnscoped leaves out the fields that only Enterprise accepts.
+func authorizeUnscoped(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	var questions []struct{ Resource, Segment, Access string }
+	var body bytes.Buffer
+	if err := errors.Join(json.NewDecoder(r.Body).Decode(&questions), json.NewEncoder(&body).Encode(questions)); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	r.Body, r.ContentLength = io.NopCloser(&body), int64(body.Len())
+	next.ServeHTTP(w, r)
 }
 
 // Peering imports the services of another Consul, as Consul does from 1.14. Only a service's health and the UI's
