@@ -15,9 +15,9 @@ const (
 	// cacheAge is how long a client agent answers from its cache of a token, while the servers filter at once.
 	cacheAge = 31 * time.Second
 	// refreshTime allows for an agent that gives the old answer once more, and only then fetches the new one.
-	refreshTime = 5 * time.Second
+	refreshTime = 3 * time.Second
 	// recheckPeriod gathers the checks that are due into few requests.
-	recheckPeriod = 2 * time.Second
+	recheckPeriod = time.Second
 
 	permissionsWatch = "permissions"
 )
