@@ -120,6 +120,37 @@ spec:
                 x-kubernetes-validations:
                 - message: '* and ~ must stand alone'
                   rule: size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))
+              extraPorts:
+                description: ExtraPorts are ports that the instances listen on, but
+                  don't register. Each reaches the same port of every instance.
+                items:
+                  description: ExtraPort is a port that no instance registers.
+                  properties:
+                    port:
+                      description: Port is the port that callers dial, and that the
+                        instances listen on.
+                      format: int32
+                      maximum: 65535
+                      minimum: 1
+                      type: integer
+                    protocol:
+                      description: 'Protocol is the port''s protocol: defaultProtocol
+                        by default.'
+                      maxLength: 12
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be HTTP, HTTPS, HTTP2, GRPC, GRPC-WEB, TLS,
+                          TCP, MONGO, MYSQL or REDIS
+                        rule: self.trim().upperAscii() in ['HTTP', 'HTTPS', 'HTTP2',
+                          'GRPC', 'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
+                  required:
+                  - port
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - port
+                x-kubernetes-list-type: map
               health:
                 description: Health says which instances get traffic.
                 properties:
@@ -145,6 +176,10 @@ spec:
                       type: string
                     maxItems: 16
                     type: array
+                  datacenters:
+                    description: Datacenters adds [<tag>.]<service>.service.<datacenter>.consul
+                      for every source, the first one too.
+                    type: boolean
                   mergeDatacenters:
                     description: MergeDatacenters puts the instances of all sources
                       under one host, each with its locality.
@@ -158,12 +193,13 @@ spec:
                     - message: must be a domain name, such as service.consul
                       rule: self.trim().matches('^(?i)[.]?([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?[.])*[a-z]([-a-z0-9]{0,61}[a-z0-9])?[.]?$')
                   tags:
-                    description: Tags each add a host <tag>.<host>, for the instances
-                      that have the tag at the time.
+                    description: |-
+                      Tags each add a host <tag>.<host>, for the instances that have the tag at the time. They can be globs,
+                      such as "*", which pass over the tags that can't be part of a host. A service gets 32 such hosts at most.
                     items:
                       description: Tag is a Consul tag that can be part of a host.
                       maxLength: 63
-                      pattern: ^\s*[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
+                      pattern: ^\s*[a-zA-Z0-9*?]([-.a-zA-Z0-9*?]*[a-zA-Z0-9*?])?\s*$
                       type: string
                     maxItems: 32
                     type: array
@@ -190,8 +226,8 @@ spec:
                     maxItems: 64
                     type: array
                   tags:
-                    description: Tags are globs for the keys of key|value and key=value
-                      tags.
+                    description: Tags are globs for plain tags, and for the keys of
+                      key|value and key=value tags.
                     items:
                       description: 'Glob matches a whole name in any letter case:
                         * is any text and ? is one character.'
@@ -1496,7 +1532,8 @@ spec:
               port:
                 description: |-
                   Port is the port that callers use. By default it is the commonest instance port when the host
-                  is created, and is then kept.
+                  is created, and is then kept. Ports that the service moves to are added beside it, unless this is set.
+                  Instances that are registered with no port are reached on this one.
                 format: int32
                 maximum: 65535
                 minimum: 1
@@ -1660,6 +1697,39 @@ spec:
                       x-kubernetes-validations:
                       - message: '* and ~ must stand alone'
                         rule: size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))
+                    extraPorts:
+                      description: ExtraPorts are ports that the instances listen
+                        on, but don't register. Each reaches the same port of every
+                        instance.
+                      items:
+                        description: ExtraPort is a port that no instance registers.
+                        properties:
+                          port:
+                            description: Port is the port that callers dial, and that
+                              the instances listen on.
+                            format: int32
+                            maximum: 65535
+                            minimum: 1
+                            type: integer
+                          protocol:
+                            description: 'Protocol is the port''s protocol: defaultProtocol
+                              by default.'
+                            maxLength: 12
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be HTTP, HTTPS, HTTP2, GRPC, GRPC-WEB,
+                                TLS, TCP, MONGO, MYSQL or REDIS
+                              rule: self.trim().upperAscii() in ['HTTP', 'HTTPS',
+                                'HTTP2', 'GRPC', 'GRPC-WEB', 'TLS', 'TCP', 'MONGO',
+                                'MYSQL', 'REDIS']
+                        required:
+                        - port
+                        type: object
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - port
+                      x-kubernetes-list-type: map
                     health:
                       description: Health says which instances get traffic.
                       properties:
@@ -1685,6 +1755,10 @@ spec:
                             type: string
                           maxItems: 16
                           type: array
+                        datacenters:
+                          description: Datacenters adds [<tag>.]<service>.service.<datacenter>.consul
+                            for every source, the first one too.
+                          type: boolean
                         mergeDatacenters:
                           description: MergeDatacenters puts the instances of all
                             sources under one host, each with its locality.
@@ -1698,13 +1772,14 @@ spec:
                           - message: must be a domain name, such as service.consul
                             rule: self.trim().matches('^(?i)[.]?([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?[.])*[a-z]([-a-z0-9]{0,61}[a-z0-9])?[.]?$')
                         tags:
-                          description: Tags each add a host <tag>.<host>, for the
-                            instances that have the tag at the time.
+                          description: |-
+                            Tags each add a host <tag>.<host>, for the instances that have the tag at the time. They can be globs,
+                            such as "*", which pass over the tags that can't be part of a host. A service gets 32 such hosts at most.
                           items:
                             description: Tag is a Consul tag that can be part of a
                               host.
                             maxLength: 63
-                            pattern: ^\s*[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
+                            pattern: ^\s*[a-zA-Z0-9*?]([-.a-zA-Z0-9*?]*[a-zA-Z0-9*?])?\s*$
                             type: string
                           maxItems: 32
                           type: array
@@ -1732,8 +1807,8 @@ spec:
                           maxItems: 64
                           type: array
                         tags:
-                          description: Tags are globs for the keys of key|value and
-                            key=value tags.
+                          description: Tags are globs for plain tags, and for the
+                            keys of key|value and key=value tags.
                           items:
                             description: 'Glob matches a whole name in any letter
                               case: * is any text and ? is one character.'
@@ -1781,7 +1856,8 @@ spec:
                     port:
                       description: |-
                         Port is the port that callers use. By default it is the commonest instance port when the host
-                        is created, and is then kept.
+                        is created, and is then kept. Ports that the service moves to are added beside it, unless this is set.
+                        Instances that are registered with no port are reached on this one.
                       format: int32
                       maximum: 65535
                       minimum: 1
@@ -1880,7 +1956,7 @@ spec:
                           tag:
                             description: Tag marks the role's instances.
                             maxLength: 63
-                            pattern: ^\s*[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
+                            pattern: ^\s*[a-zA-Z0-9]([-.a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
                             type: string
                         required:
                         - tag
@@ -1977,7 +2053,7 @@ spec:
                     tag:
                       description: Tag marks the role's instances.
                       maxLength: 63
-                      pattern: ^\s*[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
+                      pattern: ^\s*[a-zA-Z0-9]([-.a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
                       type: string
                   required:
                   - tag

@@ -1636,6 +1636,22 @@ spec:
                       rule: self.all(c, !has(c.minDomains) || c.minDomains >= -2147483648
                         && c.minDomains <= 2147483647)
                 type: object
+              queries:
+                description: Queries has prepared queries executed and sent as services
+                  named <query>.query, even when it is empty.
+                properties:
+                  names:
+                    description: Names keeps only the queries whose name matches one
+                      of these globs.
+                    items:
+                      description: 'Glob matches a whole name in any letter case:
+                        * is any text and ? is one character.'
+                      maxLength: 256
+                      minLength: 1
+                      type: string
+                    maxItems: 256
+                    type: array
+                type: object
               resyncPeriod:
                 default: 60s
                 description: ResyncPeriod is how often every service is sent again,

@@ -16,6 +16,8 @@ type Catalog struct {
 
 // Service is one listed service.
 type Service struct {
+	// Query is the name of the prepared query whose results these are, if they are.
+	Query     string
 	Instances []events.Instance
 	// Oversized counts the instances that are too big for an event.
 	Oversized int

@@ -6,10 +6,15 @@ import (
 	"slices"
 )
 
+// QuerySuffix follows the name of a prepared query, where it stands among the services.
+const QuerySuffix = ".query"
+
 // Service is the whole state of one service at the event's sequence. Any later one replaces it.
 type Service struct {
 	// Name is the service's name, lower-cased.
 	Name string `json:"name"`
+	// Query is set where these are the results of a prepared query. It is the query's name, and Name is that with QuerySuffix.
+	Query string `json:"query,omitempty"`
 	Origin
 	// Instances are sorted by node and ID, and include the unhealthy ones. A service that is gone has none.
 	Instances []Instance `json:"instances"`
@@ -66,6 +71,8 @@ type Instance struct {
 	Kind string `json:"kind,omitempty"`
 	// Address is as registered. Where it is empty, the node's applies.
 	Address string `json:"address,omitempty"`
+	// AddressNode is the node that the address names, where that is <node>.node.consul and the node is another one.
+	AddressNode *Node `json:"addressNode,omitempty"`
 	// Port is as registered, and may be no valid port.
 	Port int `json:"port"`
 	// Ports are the named ports of newer Consul versions.
@@ -136,6 +143,7 @@ func (i Instance) Equal(other Instance) bool {
 	return i.ID == other.ID && i.Health == other.Health && i.Kind == other.Kind &&
 		i.Address == other.Address && i.Port == other.Port &&
 		i.Weights == other.Weights && i.Locality == other.Locality && i.Node.Equal(other.Node) &&
+		(i.AddressNode == nil) == (other.AddressNode == nil) && (i.AddressNode == nil || i.AddressNode.Equal(*other.AddressNode)) &&
 		slices.Equal(i.Tags, other.Tags) && maps.Equal(i.Meta, other.Meta) &&
 		maps.Equal(i.Ports, other.Ports) && maps.Equal(i.TaggedAddresses, other.TaggedAddresses)
 }

@@ -38,8 +38,10 @@ func NewPreview(sink *sinks.IstioSink, existing []*istio.ServiceEntry) (*Preview
 // View is what one source says of a service.
 type View struct {
 	// Source is the namespace/name of a source that the sink lists.
-	Source    string
-	Origin    events.Origin
+	Source string
+	Origin events.Origin
+	// Query is the name of the prepared query whose results these are, if they are.
+	Query     string
 	Instances []events.Instance
 	// Oversized counts the instances that are too big for an event.
 	Oversized int
@@ -79,7 +81,7 @@ func (p *Preview) Update(views map[string][]View) map[string]Service {
 func catalogViews(views []View) []catalog.View {
 	converted := make([]catalog.View, len(views))
 	for i, view := range views {
-		converted[i] = catalog.View{Source: view.Source, Origin: view.Origin, Instances: view.Instances, Oversized: view.Oversized}
+		converted[i] = catalog.View{Source: view.Source, Origin: view.Origin, Query: view.Query, Instances: view.Instances, Oversized: view.Oversized}
 	}
 	return converted
 }

@@ -88,6 +88,30 @@ spec:
                 x-kubernetes-validations:
                 - message: '* and ~ must stand alone'
                   rule: size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))
+              extraPorts:
+                items:
+                  properties:
+                    port:
+                      format: int32
+                      maximum: 65535
+                      minimum: 1
+                      type: integer
+                    protocol:
+                      maxLength: 12
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be HTTP, HTTPS, HTTP2, GRPC, GRPC-WEB, TLS,
+                          TCP, MONGO, MYSQL or REDIS
+                        rule: self.trim().upperAscii() in ['HTTP', 'HTTPS', 'HTTP2',
+                          'GRPC', 'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
+                  required:
+                  - port
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - port
+                x-kubernetes-list-type: map
               health:
                 properties:
                   keepAllWhenAllFail:
@@ -104,6 +128,8 @@ spec:
                       type: string
                     maxItems: 16
                     type: array
+                  datacenters:
+                    type: boolean
                   mergeDatacenters:
                     type: boolean
                   suffix:
@@ -115,7 +141,7 @@ spec:
                   tags:
                     items:
                       maxLength: 63
-                      pattern: ^\s*[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
+                      pattern: ^\s*[a-zA-Z0-9*?]([-.a-zA-Z0-9*?]*[a-zA-Z0-9*?])?\s*$
                       type: string
                     maxItems: 32
                     type: array
@@ -875,6 +901,31 @@ spec:
                       x-kubernetes-validations:
                       - message: '* and ~ must stand alone'
                         rule: size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))
+                    extraPorts:
+                      items:
+                        properties:
+                          port:
+                            format: int32
+                            maximum: 65535
+                            minimum: 1
+                            type: integer
+                          protocol:
+                            maxLength: 12
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be HTTP, HTTPS, HTTP2, GRPC, GRPC-WEB,
+                                TLS, TCP, MONGO, MYSQL or REDIS
+                              rule: self.trim().upperAscii() in ['HTTP', 'HTTPS',
+                                'HTTP2', 'GRPC', 'GRPC-WEB', 'TLS', 'TCP', 'MONGO',
+                                'MYSQL', 'REDIS']
+                        required:
+                        - port
+                        type: object
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - port
+                      x-kubernetes-list-type: map
                     health:
                       properties:
                         keepAllWhenAllFail:
@@ -891,6 +942,8 @@ spec:
                             type: string
                           maxItems: 16
                           type: array
+                        datacenters:
+                          type: boolean
                         mergeDatacenters:
                           type: boolean
                         suffix:
@@ -902,7 +955,7 @@ spec:
                         tags:
                           items:
                             maxLength: 63
-                            pattern: ^\s*[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
+                            pattern: ^\s*[a-zA-Z0-9*?]([-.a-zA-Z0-9*?]*[a-zA-Z0-9*?])?\s*$
                             type: string
                           maxItems: 32
                           type: array
@@ -1026,7 +1079,7 @@ spec:
                                 'MYSQL', 'REDIS']
                           tag:
                             maxLength: 63
-                            pattern: ^\s*[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
+                            pattern: ^\s*[a-zA-Z0-9]([-.a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
                             type: string
                         required:
                         - tag
@@ -1099,7 +1152,7 @@ spec:
                           'GRPC', 'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
                     tag:
                       maxLength: 63
-                      pattern: ^\s*[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
+                      pattern: ^\s*[a-zA-Z0-9]([-.a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
                       type: string
                   required:
                   - tag

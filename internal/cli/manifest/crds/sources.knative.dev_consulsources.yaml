@@ -819,6 +819,16 @@ spec:
                       rule: self.all(c, !has(c.minDomains) || c.minDomains >= -2147483648
                         && c.minDomains <= 2147483647)
                 type: object
+              queries:
+                properties:
+                  names:
+                    items:
+                      maxLength: 256
+                      minLength: 1
+                      type: string
+                    maxItems: 256
+                    type: array
+                type: object
               resyncPeriod:
                 default: 60s
                 maxLength: 32

@@ -15,6 +15,7 @@ import (
 
 // Service is one service, as it was at one reading.
 type Service struct {
+	Query     string
 	Instances []events.Instance
 	Oversized int
 	// Unselected are the instances that the source leaves out. They are read only where one service was asked for.

@@ -22,7 +22,8 @@ type Settings struct {
 	Hosts Hosts `json:"hosts,omitzero"`
 
 	// Port is the port that callers use. By default it is the commonest instance port when the host
-	// is created, and is then kept.
+	// is created, and is then kept. Ports that the service moves to are added beside it, unless this is set.
+	// Instances that are registered with no port are reached on this one.
 	// +optional
 	Port Port `json:"port,omitempty"`
 
@@ -41,6 +42,13 @@ type Settings struct {
 	// +listMapKey=name
 	// +optional
 	Ports []NamedPort `json:"ports,omitempty"`
+
+	// ExtraPorts are ports that the instances listen on, but don't register. Each reaches the same port of every instance.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=map
+	// +listMapKey=port
+	// +optional
+	ExtraPorts []ExtraPort `json:"extraPorts,omitempty"`
 
 	// SplitByTag moves the instances that have one of these tags from the service's host to <tag>.<host>,
 	// which has its own port and protocol.
@@ -141,10 +149,16 @@ type Hosts struct {
 	// +optional
 	Aliases []string `json:"aliases,omitempty"`
 
-	// Tags each add a host <tag>.<host>, for the instances that have the tag at the time.
+	// Tags each add a host <tag>.<host>, for the instances that have the tag at the time. They can be globs,
+	// such as "*", which pass over the tags that can't be part of a host. A service gets 32 such hosts at most.
 	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:Pattern=`^\s*[a-zA-Z0-9*?]([-.a-zA-Z0-9*?]*[a-zA-Z0-9*?])?\s*$`
 	// +optional
 	Tags []Tag `json:"tags,omitempty"`
+
+	// Datacenters adds [<tag>.]<service>.service.<datacenter>.consul for every source, the first one too.
+	// +optional
+	Datacenters *bool `json:"datacenters,omitempty"`
 
 	// MergeDatacenters puts the instances of all sources under one host, each with its locality.
 	// +optional
@@ -167,9 +181,20 @@ type NamedPort struct {
 	Protocol Protocol `json:"protocol,omitempty"`
 }
 
+// ExtraPort is a port that no instance registers.
+type ExtraPort struct {
+	// Port is the port that callers dial, and that the instances listen on.
+	Port Port `json:"port"`
+
+	// Protocol is the port's protocol: defaultProtocol by default.
+	// +optional
+	Protocol Protocol `json:"protocol,omitempty"`
+}
+
 // Role is the part of a service that has one tag.
 type Role struct {
 	// Tag marks the role's instances.
+	// +kubebuilder:validation:Pattern=`^\s*[a-zA-Z0-9]([-.a-zA-Z0-9]*[a-zA-Z0-9])?\s*$`
 	Tag Tag `json:"tag"`
 
 	// Port is the port that callers use: by default the commonest among the role's instances.
@@ -194,7 +219,7 @@ type Health struct {
 
 // Labels says which tags and Meta become labels. A list that isn't set allows all, and an empty one allows none.
 type Labels struct {
-	// Tags are globs for the keys of key|value and key=value tags.
+	// Tags are globs for plain tags, and for the keys of key|value and key=value tags.
 	// +kubebuilder:validation:MaxItems=64
 	// +optional
 	Tags []common.Glob `json:"tags,omitzero"`
@@ -217,7 +242,6 @@ type Protocol string
 
 // Tag is a Consul tag that can be part of a host.
 // +kubebuilder:validation:MaxLength=63
-// +kubebuilder:validation:Pattern=`^\s*[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?\s*$`
 type Tag string
 
 // LabelValue is the value of a Kubernetes label.

@@ -64,6 +64,10 @@ type Watches struct {
 	// +optional
 	Services ServiceWatch `json:"services,omitzero"`
 
+	// Queries has prepared queries executed and sent as services named <query>.query, even when it is empty.
+	// +optional
+	Queries *QueryWatch `json:"queries,omitempty"`
+
 	// Keys turns on key events, for each key or prefix listed.
 	// +kubebuilder:validation:MaxItems=16
 	// +optional
@@ -249,6 +253,14 @@ type ServiceWatch struct {
 	// +kubebuilder:validation:MaxLength=2048
 	// +optional
 	Filter string `json:"filter,omitempty"`
+}
+
+// QueryWatch selects prepared queries.
+type QueryWatch struct {
+	// Names keeps only the queries whose name matches one of these globs.
+	// +kubebuilder:validation:MaxItems=256
+	// +optional
+	Names []common.Glob `json:"names,omitempty"`
 }
 
 // KeyWatch watches one key, or all keys under a prefix.

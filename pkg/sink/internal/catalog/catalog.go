@@ -92,8 +92,10 @@ func (c *Catalog) Tick(now time.Time) []string {
 // View is what one listed source says of a service.
 type View struct {
 	// Source is the source's namespace/name.
-	Source    string
-	Origin    events.Origin
+	Source string
+	Origin events.Origin
+	// Query is the name of the prepared query whose results these are, if they are.
+	Query     string
 	Instances []events.Instance
 	Oversized int
 	// Restored means that no event of the source has had the service since the sink started.
@@ -107,11 +109,22 @@ func (c *Catalog) Views(service string) []View {
 	for _, name := range c.order {
 		if r := c.sources[name].records[service]; r != nil && r.phase != forgotten {
 			views = append(views, View{
-				Source: name, Origin: r.origin, Instances: r.instances, Oversized: r.oversized, Restored: r.restored,
+				Source: name, Origin: r.origin, Query: r.query, Instances: r.instances, Oversized: r.oversized, Restored: r.restored,
 			})
 		}
 	}
 	return views
+}
+
+// Awaits reports whether some source may have a service of which no event has come since the sink started.
+func (c *Catalog) Awaits(service string) bool {
+	for _, s := range c.sources {
+		r := s.records[service]
+		if heard := r != nil && r.phase != forgotten && !r.restored; !heard && (s.listing.sequence == 0 || s.listing.names.Has(service)) {
+			return true
+		}
+	}
+	return false
 }
 
 // Services gives every service that some source has a view of, perhaps more than once.

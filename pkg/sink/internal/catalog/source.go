@@ -61,6 +61,7 @@ type record struct {
 	watermark events.Sequence
 	filter    string
 	origin    events.Origin
+	query     string
 	instances []events.Instance
 	oversized int
 	restored  bool
@@ -146,11 +147,11 @@ func (s *source) applyService(now time.Time, sequence events.Sequence, service *
 		if r.phase != present && r.phase != held {
 			r.arrived = sequence
 		}
-		changed = r.restored || r.origin != service.Origin || r.oversized != service.Oversized ||
+		changed = r.restored || r.origin != service.Origin || r.query != service.Query || r.oversized != service.Oversized ||
 			!slices.EqualFunc(r.instances, service.Instances, events.Instance.Equal)
 		s.move(r, present, service.Catalog.Filter)
 		if changed {
-			r.origin, r.instances, r.oversized, r.restored = service.Origin, service.Instances, service.Oversized, false
+			r.origin, r.query, r.instances, r.oversized, r.restored = service.Origin, service.Query, service.Instances, service.Oversized, false
 		}
 	}
 	if !changed {
