@@ -17,6 +17,7 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	istiosink "github.com/eventingconsul/eventing-consul/pkg/sink"
 )
 
 var hostHeader = []string{"HOST", "PORTS", "PROTOCOLS", "RESOLUTION", "ENDPOINTS"}
@@ -32,7 +33,7 @@ func hostRow(host *istio.ServiceEntry, entries []*istio.WorkloadEntry) []string 
 		endpoints = host.Spec.Addresses
 	} else if len(ports) > 0 {
 		for _, endpoint := range routedBy(host, entries) {
-			endpoints = append(endpoints, hostPort(endpoint.GetAddress(), int(endpoint.GetPorts()[host.Spec.Ports[0].Name])))
+			endpoints = append(endpoints, hostPort(endpoint.GetAddress(), int(istiosink.TargetPort(host.Spec.Ports[0], endpoint.GetPorts()))))
 		}
 	}
 	shown := strings.Join(endpoints[:min(len(endpoints), endpointsShown)], ", ")

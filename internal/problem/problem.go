@@ -25,6 +25,10 @@ const (
 	InvalidAddress    = "InvalidAddress"
 	InvalidPort       = "InvalidPort"
 	MissingPort       = "MissingPort"
+	NameNotFollowed   = "NameNotFollowed"
+	RoleFailing       = "RoleFailing"
+	HostLeftOut       = "HostLeftOut"
+	PortDropped       = "PortDropped"
 	UDP               = "UDP"
 	HostnameNotRouted = "HostnameNotRouted"
 	PortLeftOut       = "PortLeftOut"
@@ -37,8 +41,8 @@ const (
 // Reasons lists all reasons, the gravest first.
 var Reasons = []string{
 	WriteRefused, WriteFailed, Undeliverable, Unreadable, Overdue,
-	HostClaimed, NoVirtualIP, InvalidHost, TooLarge, InvalidAddress, InvalidPort, MissingPort,
-	UDP, HostnameNotRouted, PortLeftOut, ResolutionChanged, NameRewritten, UnknownProtocol, LabelDropped,
+	HostClaimed, NoVirtualIP, InvalidHost, TooLarge, InvalidAddress, NameNotFollowed, InvalidPort, MissingPort,
+	UDP, HostnameNotRouted, RoleFailing, HostLeftOut, PortLeftOut, PortDropped, ResolutionChanged, NameRewritten, UnknownProtocol, LabelDropped,
 }
 
 // New makes a problem that is safe to print, and small enough for a status.

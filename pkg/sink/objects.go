@@ -1,6 +1,7 @@
 package sink
 
 import (
+	networking "istio.io/api/networking/v1"
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
@@ -23,6 +24,11 @@ const (
 
 // ServiceLabel gives a service's name, rewritten where that is no label value.
 func ServiceLabel(service string) string { return translate.ServiceLabel(service) }
+
+// TargetPort gives the port of an endpoint that Istio sends a host's port to, from the ports that the endpoint names.
+func TargetPort(port *networking.ServicePort, named map[string]uint32) uint32 {
+	return translate.TargetPort(port, named)
+}
 
 // InlineEntries gives the endpoints that a sink's ServiceEntries list, in the form of WorkloadEntries.
 // It leaves out those that are among the objects too.

@@ -54,6 +54,9 @@ type Service struct {
 	WorkloadEntries []*istio.WorkloadEntry
 	Verdicts        []Verdict
 	Problems        []common.Problem
+	// Follows names the other services that these objects depend on, such as one that an address names.
+	// Update must be given their views too.
+	Follows []string
 }
 
 // Verdict tells what became of one instance.
@@ -67,11 +70,14 @@ type Verdict struct {
 // Update takes services by name, each with its views in the order of the sink's sources, and gives their objects.
 // A later call builds on what earlier ones handed out.
 func (p *Preview) Update(views map[string][]View) map[string]Service {
-	services := make(map[string]Service, len(views))
+	services, snapshot := make(map[string]Service, len(views)), make(catalog.Snapshot, len(views))
+	for name, given := range views {
+		snapshot[name] = catalogViews(given)
+	}
 	for queue := slices.Sorted(maps.Keys(views)); len(queue) > 0; queue = queue[1:] {
 		name := queue[0]
 		if _, given := views[name]; given {
-			service, affected := p.state.Update(name, catalogViews(views[name]))
+			service, affected := p.state.Update(name, snapshot)
 			services[name], queue = previewOf(service), append(queue, affected...)
 		}
 	}
@@ -87,7 +93,7 @@ func catalogViews(views []View) []catalog.View {
 }
 
 func previewOf(service desired.Service) Service {
-	preview := Service{WorkloadEntries: service.WorkloadEntries(), Problems: service.Problems}
+	preview := Service{WorkloadEntries: service.WorkloadEntries(), Problems: service.Problems, Follows: service.Follows}
 	for _, host := range service.Hosts {
 		preview.ServiceEntries = append(preview.ServiceEntries, host.Entry)
 	}

@@ -22,7 +22,9 @@ type State struct {
 	services map[string]Service
 	owners   map[string]string // the service of each host
 	// waiting holds the services that want a host which they can't have. They ask again when it is free.
-	waiting   map[string]sets.Set[string]
+	waiting map[string]sets.Set[string]
+	// followers holds the services whose objects depend on each service in the catalog.
+	followers map[string]sets.Set[string]
 	foreign   foreignEntries
 	addresses addresses
 	// rangeFull means that some host went without a virtual IP.
@@ -41,7 +43,8 @@ type Service struct {
 func New(mapping *translate.Mapping) *State {
 	return &State{
 		mapping: mapping, services: map[string]Service{}, owners: map[string]string{},
-		waiting: map[string]sets.Set[string]{}, foreign: newForeignEntries(), addresses: newAddresses(),
+		waiting: map[string]sets.Set[string]{}, followers: map[string]sets.Set[string]{},
+		foreign: newForeignEntries(), addresses: newAddresses(),
 	}
 }
 
@@ -67,7 +70,7 @@ func (d *State) RestoreEntry(service string, entry *istio.WorkloadEntry) {
 
 // Update translates a service anew. It also returns the services that need an Update in turn,
 // because a host or an address that they wait for is free now.
-func (d *State) Update(name string, views []catalog.View) (next Service, affected []string) {
+func (d *State) Update(name string, from translate.Catalog) (next Service, affected []string) {
 	previous := d.services[name]
 	for _, host := range previous.denied {
 		if d.waiting[host].Delete(name).Len() == 0 {
@@ -75,7 +78,8 @@ func (d *State) Update(name string, views []catalog.View) (next Service, affecte
 		}
 	}
 	var log problem.Log
-	next.Service = d.mapping.Service(name, views, previous.Service, &log)
+	next.Service = d.mapping.Service(name, from, previous.Service, &log)
+	d.setFollows(name, previous.Follows, next.Follows)
 	for _, host := range previous.Hosts {
 		if next.Host(host.Name()) == nil {
 			affected = append(affected, d.free(host.Name())...)
@@ -90,8 +94,8 @@ func (d *State) Update(name string, views []catalog.View) (next Service, affecte
 		return !granted
 	})
 	next.Problems = log.Problems(name)
-	next.skipped = countSkipped(views, next.Verdicts)
-	if len(next.Hosts)+len(next.Entries)+len(next.Problems) == 0 {
+	next.skipped = countSkipped(from.Views(name), next.Verdicts)
+	if len(next.Hosts)+len(next.Entries)+len(next.Problems)+len(next.Follows) == 0 {
 		delete(d.services, name)
 	} else {
 		kept := next

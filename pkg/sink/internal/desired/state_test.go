@@ -45,7 +45,7 @@ func (r *rig) update(services ...string) {
 		if i > 100 {
 			r.t.Fatalf("services affect each other without end: %v", services[:10])
 		}
-		updated, affected := r.Update(services[i], r.views[services[i]])
+		updated, affected := r.Update(services[i], catalog.Snapshot(r.views))
 		r.updated[services[i]], services = updated, append(services, affected...)
 	}
 }

@@ -55,7 +55,10 @@ func (p *Pipeline) Apply(now time.Time, source string, update events.Update, cau
 	if update.Service != nil && p.unfinished.Has(update.Service.Name) {
 		outcome.Changed = append(outcome.Changed, update.Service.Name)
 	}
-	p.update(outcome.Changed, cause)
+	if update.Listing != nil {
+		outcome.Changed = append(outcome.Changed, p.desired.Waiting()...)
+	}
+	p.update(p.desired.WithFollowers(outcome.Changed), cause)
 	return !outcome.Stale
 }
 
@@ -63,7 +66,7 @@ func (p *Pipeline) update(services []string, cause output.Cause) {
 	p.unfinished.Insert(services...)
 	for i := 0; i < len(services); i++ {
 		name := services[i]
-		service, affected := p.desired.Update(name, p.catalog.Views(name))
+		service, affected := p.desired.Update(name, p.catalog)
 		p.output.Set(name, p.objectsOf(service), cause)
 		p.unfinished.Delete(name).Insert(affected...)
 		services = append(services, affected...)
@@ -85,7 +88,9 @@ func (p *Pipeline) objectsOf(service desired.Service) []output.Object {
 }
 
 // Tick lets holds and grace periods run out. Call it every second or so.
-func (p *Pipeline) Tick(now time.Time) { p.update(p.catalog.Tick(now), output.Cause{}) }
+func (p *Pipeline) Tick(now time.Time) {
+	p.update(p.desired.WithFollowers(p.catalog.Tick(now)), output.Cause{})
+}
 
 // SetForeign takes changes of other people's ServiceEntries, which may free or take a host.
 func (p *Pipeline) SetForeign(entries []output.Foreign) {

@@ -14,6 +14,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
 
 // lingering says what may still be there of a service that has left Consul.
@@ -59,7 +60,7 @@ func (j *judge) mesh() (hosts map[string][]string, strays sets.Set[string]) {
 	for _, host := range own[*istio.ServiceEntry](&j.api, kubernetes.ServiceEntry) {
 		var routed []string
 		for _, spec := range j.routedBy(host) {
-			routed = append(routed, route(spec.Address, int(spec.Ports[host.Spec.Ports[0].Name]), int(spec.Weight)))
+			routed = append(routed, route(spec.Address, int(translate.TargetPort(host.Spec.Ports[0], spec.Ports)), int(spec.Weight)))
 		}
 		slices.Sort(routed)
 		hosts[host.Spec.Hosts[0]] = routed

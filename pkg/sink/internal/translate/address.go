@@ -14,14 +14,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
-const (
-	// mainPort names the port that an instance registered with, whatever its protocol,
-	// so that a change of protocol rewrites no WorkloadEntry.
-	mainPort      = "main"
-	maxNamedPorts = 16
-	// maxPortName is the limit of Istio's CRD, one under a DNS label's.
-	maxPortName = 62
-)
+const maxNamedPorts = 16
 
 // protocols are those of Istio's that run over TCP.
 var protocols = []string{"HTTP", "HTTPS", "HTTP2", "GRPC", "GRPC-WEB", "TLS", "TCP", "MONGO", "MYSQL", "REDIS"}
@@ -74,8 +67,8 @@ func cleanAddress(address string) string {
 		}
 		return ip.String()
 	}
-	if name := strings.TrimSuffix(address, "."); isHost(name) {
-		return name
+	if isHost(strings.TrimSuffix(address, ".")) {
+		return address // A final dot stays, so that the proxy skips its search path.
 	}
 	return ""
 }
@@ -118,19 +111,28 @@ func (t *translation) namedPorts(instance events.Instance) map[string]port {
 	for _, tag := range slices.Sorted(maps.Keys(instance.TaggedAddresses)) {
 		scheme, host, number := splitTagged(instance.TaggedAddresses[tag])
 		// An entry has one address, so a port on another one can't be reached through it.
-		if !isNetworkTag(tag) && fold(tag) != fold(t.settings.Address) && number != 0 && cleanAddress(host) == cleanAddress(own) {
+		if !isNetworkTag(tag) && fold(tag) != fold(t.settings.Address) && number != 0 && strings.TrimSuffix(cleanAddress(host), ".") == strings.TrimSuffix(cleanAddress(own), ".") {
 			add(tag, scheme, number)
 		}
 	}
 	return ports
 }
 
-// portName gives a name that is not the main port's, and that a WorkloadEntry may have.
-func portName(name string) string {
-	if name = dnsLabel(strings.TrimSpace(name)); name == mainPort || len(name) > maxPortName {
-		return objectName(name, name)
+// announcedPort gives the gRPC port that Spring's gRPC starters announce beside the web port.
+func (t *translation) announcedPort(instance events.Instance) (port, bool) {
+	said := cmp.Or(property(instance, "grpc_port"), property(instance, "grpc.port"))
+	if said == "" {
+		return port{}, false
 	}
-	return name
+	number, _ := strconv.Atoi(said) // What is no number is reported as 0 is.
+	if !isPort(number) {
+		t.log.Add(problem.PortLeftOut, describe(instance)+": its gRPC port is not from 1 to 65535")
+		return port{}, false
+	}
+	if fold(property(instance, "secure")) == "true" {
+		return port{number: number, protocol: "TCP"}, true // It may be TLS too, and a proxy that took that for gRPC would break it.
+	}
+	return port{number: number, protocol: "GRPC"}, true
 }
 
 // isNetworkTag tells Consul's own tagged addresses, which are other ways to the same port.

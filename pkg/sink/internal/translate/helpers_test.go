@@ -57,12 +57,17 @@ type outcome struct {
 
 func run(t *testing.T, spec, service string, previous outcome, views ...catalog.View) outcome {
 	t.Helper()
+	return runAmong(t, spec, service, previous, catalog.Snapshot{service: views})
+}
+
+func runAmong(t *testing.T, spec, service string, previous outcome, all catalog.Snapshot) outcome {
+	t.Helper()
 	mapping, err := translate.NewMapping(sinkWith(t, spec))
 	if err != nil {
 		t.Fatal(err)
 	}
 	var log problem.Log
-	result := outcome{Service: mapping.Service(service, views, previous.Service, &log)}
+	result := outcome{Service: mapping.Service(service, all, previous.Service, &log)}
 	for _, p := range log.Problems(service) {
 		result.reasons, result.said = append(result.reasons, p.Reason), result.said+p.Message+"\n"
 	}
@@ -76,11 +81,11 @@ func (o outcome) routes() []string {
 		for _, port := range host.Entry.Spec.Ports {
 			line := fmt.Sprintf("%s:%d %s", strings.TrimSuffix(host.Name(), ".service.consul"), port.Number, port.Protocol)
 			for _, endpoint := range host.Entry.Spec.Endpoints {
-				line += fmt.Sprintf(" %s:%d", endpoint.Address, endpoint.Ports[port.Name])
+				line += fmt.Sprintf(" %s:%d", endpoint.Address, translate.TargetPort(port, endpoint.Ports))
 			}
 			for _, entry := range o.WorkloadEntries() {
 				if isSelected(host.Entry, entry) {
-					line += fmt.Sprintf(" %s:%d", entry.Spec.Address, entry.Spec.Ports[port.Name])
+					line += fmt.Sprintf(" %s:%d", entry.Spec.Address, translate.TargetPort(port, entry.Spec.Ports))
 				}
 			}
 			lines = append(lines, line)

@@ -42,6 +42,8 @@ type claim struct {
 	siblings []*networking.ServicePort
 	// onePort keeps the instances' other ports off the host.
 	onePort bool
+	// split means that its instances are those of a tag of splitByTag.
+	split bool
 	// pods means that the selector is the user's, and can't be narrowed.
 	pods    bool
 	fixedIP netip.Addr
@@ -50,7 +52,7 @@ type claim struct {
 func (t *translation) addHosts(backends []*backend) {
 	backends = slices.DeleteFunc(slices.Clone(backends), func(b *backend) bool { return len(b.views) == 0 && !t.hasPods(b) })
 	// Main hosts go first, so that an alias never displaces one.
-	for _, claims := range []func(*backend) []claim{t.mainClaims, t.furtherClaims} {
+	for _, claims := range []func(*backend) []claim{t.mainClaims, t.datacenterClaims, t.tagClaims, t.portClaims} {
 		for _, b := range backends {
 			for _, c := range claims(b) {
 				t.addHost(b, c)
@@ -104,12 +106,19 @@ func (t *translation) addHost(b *backend, c claim) {
 
 func (t *translation) hasPods(b *backend) bool { return b.plain && t.PodSelectors[t.service] != nil }
 
-// hostName is the service's part of its hosts.
+// hostName gives the service's part of its hosts.
 func (t *translation) hostName(b *backend) string {
-	if isHost(t.service + "." + b.domain) {
-		return t.service
+	name := cmp.Or(t.query, t.service)
+	cause := "the name can't be part of a host"
+	if isHost(name + "." + b.domain) {
+		if cause = t.whyShadowed(b); cause == "" {
+			return name
+		}
 	}
-	return objectName(t.service, t.service)
+	if name = objectName(name, name); len(b.members) > 0 {
+		t.log.Add(problem.NameRewritten, fmt.Sprintf("%s, so the host is %s.%s", cause, name, b.domain))
+	}
+	return name
 }
 
 func (t *translation) mainSelector(b *backend) map[string]string {
@@ -123,7 +132,7 @@ func (t *translation) mainSelector(b *backend) map[string]string {
 }
 
 func (t *translation) mainClaim(b *backend) claim {
-	host := t.hostName(b) + "." + b.domain
+	host := b.mainHost()
 	return claim{
 		host:     host,
 		siblings: t.siblingPorts(host),
@@ -152,30 +161,36 @@ func (t *translation) mainClaims(b *backend) []claim {
 	if b.plain {
 		main.fixedIP, _ = netip.ParseAddr(strings.TrimSpace(t.settings.VirtualIP)) // NewMapping checked it.
 	}
-	if t.hostName(b) != t.service && len(b.members) > 0 {
-		t.log.Add(problem.NameRewritten, "the name can't be part of a host, so the host is "+main.host)
-	}
 	return []claim{main}
 }
 
-// furtherClaims asks for a host for each role, tag and named port.
-func (t *translation) furtherClaims(b *backend) []claim {
+// datacenterClaims asks for the hosts that name a datacenter, where the backend's own don't.
+func (t *translation) datacenterClaims(b *backend) (claims []claim) {
+	if !b.plain || !isSet(t.settings.Hosts.Datacenters) {
+		return nil
+	}
+	for _, view := range b.views {
+		claims = append(claims, t.claimWithin(b, view, b.name+"."+t.domainOf(view)))
+	}
+	return claims
+}
+
+// claimWithin asks for a host like the main one, with only one datacenter's instances.
+func (t *translation) claimWithin(b *backend, view *catalog.View, host string) claim {
+	c := t.mainClaim(b)
+	c.host, c.pods = host, false
+	c.selector[labelBackend], c.selector[labelDatacenter] = b.id, labelValue(clusterOf(view.Origin))
+	return c
+}
+
+// portClaims asks for a host for each named port.
+func (t *translation) portClaims(b *backend) (claims []claim) {
 	main := t.mainClaim(b)
-	under := func(prefix, label string, port sinks.NamedPort) claim {
-		return claim{host: prefix + "." + main.host, selector: map[string]string{labelBackend: b.id, label: present}, port: port}
-	}
-	var claims []claim
-	for _, role := range t.settings.SplitByTag {
-		port := sinks.NamedPort{Name: mainPort, Port: role.Port, Protocol: cmp.Or(role.Protocol, t.settings.Protocol)}
-		claims = append(claims, under(fold(role.Tag), labelTagPrefix+fold(role.Tag), port))
-	}
-	for _, tag := range t.settings.Hosts.Tags {
-		claims = append(claims, under(fold(tag), labelTagPrefix+fold(tag), main.port))
-	}
 	for _, name := range t.portNames(b, main.host) {
-		c := under(name+".port", labelPortPrefix+name, t.declaredPort(name))
-		c.onePort, c.siblings = true, main.siblings
-		claims = append(claims, c)
+		claims = append(claims, claim{
+			host: name + portInfix + main.host, selector: map[string]string{labelBackend: b.id, labelPortPrefix + name: present},
+			port: t.declaredPort(name), siblings: main.siblings, onePort: true,
+		})
 	}
 	return claims
 }
@@ -205,7 +220,7 @@ func (t *translation) aliasClaims(b *backend) []claim {
 	var claims []claim
 	for _, alias := range t.settings.Hosts.Aliases {
 		alias = strings.Trim(fold(alias), ".")
-		name := t.hostName(b)
+		name := b.name
 		if strings.HasSuffix(alias, "{name}") && strings.Contains(name, ".") {
 			// Or whoever registers a service called example.com would get its traffic.
 			if len(b.members) > 0 {
@@ -222,10 +237,7 @@ func (t *translation) aliasClaims(b *backend) []claim {
 			continue
 		}
 		for _, view := range b.views {
-			c := t.mainClaim(b)
-			c.host, c.pods = strings.ReplaceAll(alias, "{dc}", dnsLabel(clusterOf(view.Origin))), false
-			c.selector[labelBackend], c.selector[labelDatacenter] = b.id, labelValue(clusterOf(view.Origin))
-			claims = append(claims, c)
+			claims = append(claims, t.claimWithin(b, view, strings.ReplaceAll(alias, "{dc}", dnsLabel(clusterOf(view.Origin)))))
 		}
 	}
 	return claims

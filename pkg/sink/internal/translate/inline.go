@@ -21,7 +21,7 @@ const (
 )
 
 // inline replaces a host's selector with the endpoints that it selects, where that routes the same.
-func inline(entry, previous *istio.ServiceEntry, members []member) {
+func inline(entry, previous *istio.ServiceEntry, members []member, routed []*istio.WorkloadEntry) {
 	spec := &entry.Spec
 	if spec.WorkloadSelector == nil {
 		return
@@ -35,9 +35,9 @@ func inline(entry, previous *istio.ServiceEntry, members []member) {
 		return
 	}
 	var endpoints []*networking.WorkloadEntry
-	for _, m := range members {
-		if m.entry != nil && canList(spec, m) {
-			endpoints = append(endpoints, asEndpoint(m.entry, spec.Ports))
+	for _, endpoint := range selectedEntries(spec.WorkloadSelector.Labels, routed) {
+		if canList(spec, endpoint) {
+			endpoints = append(endpoints, asEndpoint(endpoint, spec.Ports))
 		}
 	}
 	if len(endpoints) == 0 && spec.Resolution != networking.ServiceEntry_STATIC {
@@ -50,10 +50,13 @@ func inline(entry, previous *istio.ServiceEntry, members []member) {
 	spec.WorkloadSelector, spec.Endpoints = nil, endpoints
 }
 
-// canList is false only for a kept entry that no longer fits its host, for which istiod would refuse the whole host.
-func canList(spec *networking.ServiceEntry, m member) bool {
-	lacks := func(port *networking.ServicePort) bool { return m.ports[port.Name].number == 0 }
-	return (isIP(m.address) || spec.Resolution != networking.ServiceEntry_STATIC) && !slices.ContainsFunc(spec.Ports, lacks)
+// canList is false only for a kept entry that no longer fits its host: istiod would refuse the whole host for its
+// hostname, or would send it a named port's traffic that it has no port for.
+func canList(spec *networking.ServiceEntry, entry *istio.WorkloadEntry) bool {
+	lacks := func(port *networking.ServicePort) bool {
+		return isNamedPort(port.Name) && entry.Spec.Ports[port.Name] == 0
+	}
+	return (isIP(entry.Spec.Address) || spec.Resolution != networking.ServiceEntry_STATIC) && !slices.ContainsFunc(spec.Ports, lacks)
 }
 
 // inlineSize counts unhealthy members too, so that a failing check never changes a host's form.
@@ -82,7 +85,9 @@ func asEndpoint(entry *istio.WorkloadEntry, hostPorts []*networking.ServicePort)
 	}
 	maps.Copy(endpoint.Labels, entry.Spec.Labels)
 	for _, port := range hostPorts { // istiod refuses an endpoint with a port that its host lacks.
-		endpoint.Ports[port.Name] = entry.Spec.Ports[port.Name]
+		if number := entry.Spec.Ports[port.Name]; number != 0 {
+			endpoint.Ports[port.Name] = number
+		}
 	}
 	return endpoint
 }
@@ -112,7 +117,7 @@ func InlineEntries(hosts []*istio.ServiceEntry, objects []*istio.WorkloadEntry) 
 func fromEndpoint(host *istio.ServiceEntry, endpoint *networking.WorkloadEntry) *istio.WorkloadEntry {
 	name, sources := endpoint.GetLabels()[labelEntry], Sources(host)
 	at := slices.IndexFunc(sources, func(source string) bool { return labelValue(source) == endpoint.GetLabels()[labelSource] })
-	if !isDNSLabel(name) || at < 0 || len(endpoint.Ports) == 0 {
+	if !isDNSLabel(name) || at < 0 {
 		return nil
 	}
 	entry := &istio.WorkloadEntry{ObjectMeta: metav1.ObjectMeta{
@@ -120,6 +125,9 @@ func fromEndpoint(host *istio.ServiceEntry, endpoint *networking.WorkloadEntry) 
 		Annotations: map[string]string{AnnotationService: host.Annotations[AnnotationService], AnnotationSource: sources[at]},
 	}}
 	endpoint.DeepCopyInto(&entry.Spec)
+	if entry.Spec.Ports == nil { // A machine with roles names none.
+		entry.Spec.Ports = map[string]uint32{}
+	}
 	delete(entry.Spec.Labels, labelEntry)
 	delete(entry.Spec.Labels, labelSource)
 	return entry

@@ -3,14 +3,12 @@ package translate
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
-	networking "istio.io/api/networking/v1"
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 
 	"github.com/eventingconsul/eventing-consul/internal/problem"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
 )
@@ -22,139 +20,149 @@ const (
 	reasonKubernetes = "FromKubernetes"
 	reasonUnhealthy  = "Unhealthy"
 	reasonZeroWeight = "ZeroWeight"
+	reasonAwaited    = "Awaited"
 )
 
-const maxWeight = 65535
-
-// member is an instance that could get traffic. Unhealthy ones count too when a host's ports
+// member is one address of an instance that could get traffic. Unhealthy ones count too when a host's ports
 // and protocol are chosen, so that a failing check never changes a ServiceEntry.
 type member struct {
 	address string
 	ports   map[string]port
 	labels  map[string]string
-	// entry is nil unless it gets traffic.
-	entry *istio.WorkloadEntry
+	health  events.Health
+	// split means that splitByTag has taken it off the main host.
+	split bool
+	// followed means that the instance registered a Consul name, and this is one of the addresses behind that.
+	followed bool
 
-	// These are unset for an entry that is kept for a source not yet heard.
+	// These are unset for an entry that is kept until its source, or the service that it follows, is heard.
 	view     *catalog.View
 	instance *events.Instance
 }
 
-// admit makes a member of an instance, or tells why it can't be one.
-func (t *translation) admit(b *backend, view *catalog.View, instance *events.Instance) (m member, reason, message string) {
-	switch {
-	case isSet(t.settings.Exclude):
-		return m, reasonExcluded, "the sink's settings exclude the service"
-	case instance.Kind != "" && instance.Kind != "typical" && !isSet(t.settings.IncludeConnect):
-		return m, reasonConnect, fmt.Sprintf("its kind is %.32q, and includeConnect is off", instance.Kind)
-	case fold(instance.Meta["external-source"]) == "kubernetes" && !isSet(t.settings.IncludeKubernetes):
-		return m, reasonKubernetes, "it was synced from Kubernetes, and includeKubernetes is off"
-	case fold(instance.Meta["managed-by"]) == "consul-k8s-endpoints-controller" && !isSet(t.settings.IncludeKubernetes):
-		return m, reasonKubernetes, "it is a pod that consul-k8s registered, and includeKubernetes is off"
-	}
-	registered, number := chooseAddress(*instance, fold(t.settings.Address))
-	address := cleanAddress(registered)
-	switch resolution := upper(t.settings.Resolution); {
-	case address == "":
-		return m, problem.InvalidAddress, fmt.Sprintf("%.64q is no usable IP address or hostname", problem.SafeToShow(registered))
-	case !isPort(number):
-		return m, problem.InvalidPort, fmt.Sprintf("its port %d is not from 1 to 65535", number)
-	case hasTag(*instance, "udp") && !hasTag(*instance, "tcp") || fold(property(*instance, "protocol")) == "udp":
-		return m, problem.UDP, "it speaks UDP, which Istio doesn't carry"
-	case !isIP(address) && (resolution == "STATIC" || resolution == "NONE"):
-		return m, problem.HostnameNotRouted, "it has a hostname, and resolution is " + resolution
-	}
-	named := t.namedPorts(*instance)
-	for _, declared := range t.settings.Ports {
-		if _, has := named[portName(declared.Name)]; !has {
-			return m, problem.MissingPort, fmt.Sprintf("it lacks the port %q, which the sink's settings list", declared.Name)
+func (m member) isKept() bool { return m.instance == nil }
+
+func (t *translation) addMembers(b *backend) {
+	for _, entry := range t.previous.Entries {
+		if t.isRestored(Sources(entry)) && entry.Spec.Labels[labelBackend] == b.id {
+			b.keep(entry)
 		}
 	}
-	m = member{address: address, ports: named, labels: t.memberLabels(b, view, *instance, named), view: view, instance: instance}
-	m.ports[mainPort] = port{number: number, protocol: t.mainProtocol(*instance, number, named)}
-	return m, "", ""
-}
-
-func (t *translation) memberLabels(b *backend, view *catalog.View, instance events.Instance, named map[string]port) map[string]string {
-	own := map[string]string{labelBackend: b.id, labelDatacenter: labelValue(clusterOf(view.Origin))}
-	for name := range named {
-		own[labelPortPrefix+name] = present
-	}
-	for _, tag := range t.settings.Hosts.Tags {
-		if hasTag(instance, fold(tag)) {
-			own[labelTagPrefix+fold(tag)] = present
+	for _, view := range b.views {
+		if view.Oversized > 0 {
+			t.log.Add(problem.TooLarge, problem.Oversized(view.Oversized))
+		}
+		for i := range view.Instances {
+			instance := &view.Instances[i]
+			if reason, message := t.admit(b, view, instance); reason != "" {
+				t.addVerdict(view, instance, Verdict{Reason: reason, Message: message})
+				if slices.Contains(problem.Reasons, reason) {
+					t.log.Add(reason, describe(*instance)+" is skipped: "+message)
+				}
+			}
 		}
 	}
-	split := false
-	for _, role := range t.settings.SplitByTag {
-		if hasTag(instance, fold(role.Tag)) {
-			own[labelTagPrefix+fold(role.Tag)], split = present, true
-		}
-	}
-	if !split {
-		maps.Copy(own, t.mainSelector(b))
-	}
-	labels := t.consulLabels(instance)
-	maps.Copy(labels, own)
-	t.dropPodLabels(labels, own)
-	return labels
 }
 
-// weight gives an instance's share of traffic, or 0 and the reason for it.
-func (t *translation) weight(instance *events.Instance, allFail bool) (weight int, reason, message string) {
-	switch {
-	case instance.Health == events.Passing, allFail && instance.Health != events.Maintenance:
-		weight = instance.Weights.Passing
-	case instance.Health == events.Warning && isSet(t.settings.Health.RouteWarning):
-		weight = instance.Weights.Warning
-	default:
-		return 0, reasonUnhealthy, "its health is " + events.Escape(string(instance.Health))
-	}
-	if weight <= 0 {
-		return 0, reasonZeroWeight, "its weight is 0" // Istio would take that for 1.
-	}
-	return min(weight, maxWeight), "", ""
-}
-
-func (t *translation) workloadEntry(m member, weight int) *istio.WorkloadEntry {
-	node, id := m.instance.Node.Name, m.instance.ID
-	ports := make(map[string]uint32, len(m.ports))
-	for name, port := range m.ports {
-		ports[name] = uint32(port.number)
-	}
-	source := t.spec.Sources[slices.Index(t.Sources, m.view.Source)]
-	entry := &istio.WorkloadEntry{
-		ObjectMeta: t.objectMeta(t.EntryName(m.view.Source, t.service, node, id), t.service, m.view.Source),
-		Spec: networking.WorkloadEntry{
-			Address:        m.address,
-			Ports:          ports,
-			Labels:         m.labels,
-			Weight:         uint32(weight),
-			Locality:       locality(m.view.Origin, *m.instance),
-			Network:        strings.TrimSpace(cmp.Or(t.settings.Network, source.Network)),
-			ServiceAccount: string(t.settings.ServiceAccount),
-		},
-	}
-	entry.Annotations[AnnotationNode], entry.Annotations[AnnotationInstance] = annotationText(node), annotationText(id)
-	return entry
-}
-
-// restoredMember stands for an entry whose source hasn't been heard since the sink started.
-func restoredMember(entry *istio.WorkloadEntry) member {
-	m := member{address: entry.Spec.Address, labels: entry.Spec.Labels, ports: map[string]port{}, entry: entry}
+// keep carries an entry over as it is.
+func (b *backend) keep(entry *istio.WorkloadEntry) {
+	m := member{address: entry.Spec.Address, labels: entry.Spec.Labels, ports: map[string]port{}}
 	for name, number := range entry.Spec.Ports {
 		m.ports[name] = port{number: int(number)}
 	}
-	return m
+	b.members, b.entries, b.kept = append(b.members, m), append(b.entries, entry), b.kept+1
 }
 
-func locality(origin events.Origin, instance events.Instance) string {
-	region := labelValue(cmp.Or(instance.Locality.Region, clusterOf(origin)))
-	zone := cmp.Or(instance.Locality.Zone, property(instance, "zone"), instance.Node.Meta["zone"])
-	if region == "" || zone == "" {
-		return region
+// admit makes members of an instance, or tells why it can't have any.
+func (t *translation) admit(b *backend, view *catalog.View, instance *events.Instance) (reason, message string) {
+	switch {
+	case isSet(t.settings.Exclude):
+		return reasonExcluded, "the sink's settings exclude the service"
+	case instance.Kind != "" && instance.Kind != "typical" && !isSet(t.settings.IncludeConnect):
+		return reasonConnect, fmt.Sprintf("its kind is %.32q, and includeConnect is off", instance.Kind)
+	case fold(instance.Meta["external-source"]) == "kubernetes" && !isSet(t.settings.IncludeKubernetes):
+		return reasonKubernetes, "it was synced from Kubernetes, and includeKubernetes is off"
+	case fold(instance.Meta["managed-by"]) == "consul-k8s-endpoints-controller" && !isSet(t.settings.IncludeKubernetes):
+		return reasonKubernetes, "it is a pod that consul-k8s registered, and includeKubernetes is off"
 	}
-	return region + "/" + labelValue(zone)
+	registered, number := chooseAddress(*instance, fold(t.settings.Address))
+	role, split := t.splitRole(*instance)
+	number = cmp.Or(number, int(role.Port), int(t.settings.Port))
+	switch {
+	case !t.isAddress(registered):
+		return problem.InvalidAddress, fmt.Sprintf("%.64q is no usable IP address or hostname", problem.SafeToShow(registered))
+	case number == 0:
+		return problem.InvalidPort, "it is registered with no port: set port in the sink's settings for this service"
+	case !isPort(number):
+		return problem.InvalidPort, fmt.Sprintf("its port %d is not from 1 to 65535", number)
+	case hasTag(*instance, "udp") && !hasTag(*instance, "tcp") || fold(property(*instance, "protocol")) == "udp":
+		return problem.UDP, "it speaks UDP, which Istio doesn't carry"
+	}
+	ports := t.namedPorts(*instance)
+	for _, declared := range t.settings.Ports {
+		if _, has := ports[portName(declared.Name)]; !has {
+			return problem.MissingPort, fmt.Sprintf("it lacks the port %q, which the sink's settings list", declared.Name)
+		}
+	}
+	ports[mainPort] = port{number: number, protocol: t.mainProtocol(*instance, number, ports)}
+	if grpc, ok := t.announcedPort(*instance); ok {
+		ports[announcedPort] = grpc
+	}
+	return t.addAddresses(b, member{ports: ports, split: split, view: view, instance: instance}, registered)
+}
+
+// addAddresses adds a member for each address that the registered one stands for.
+func (t *translation) addAddresses(b *backend, m member, registered string) (reason, message string) {
+	found := t.follow(m.view, m.instance, registered)
+	if found.awaited && t.keepFollowed(b, m) {
+		return reasonAwaited, "the service that its address names is yet to be heard of, so its endpoints stay as they were"
+	}
+	if len(found.targets) == 0 {
+		return problem.NameNotFollowed, found.failure
+	}
+	resolution := upper(t.settings.Resolution)
+	if resolution == "STATIC" || resolution == "NONE" {
+		if found.targets = slices.DeleteFunc(found.targets, func(to target) bool { return !isIP(to.address) }); len(found.targets) == 0 {
+			return problem.HostnameNotRouted, "it has a hostname, and resolution is " + resolution
+		}
+	}
+	if found.failure != "" {
+		t.log.Add(problem.NameNotFollowed, describe(*m.instance)+" is routed in part: "+found.failure)
+	}
+	for _, to := range found.targets {
+		m.address, m.health, m.followed = to.address, to.health, to.followed
+		b.members = append(b.members, m)
+	}
+	return "", ""
+}
+
+// keepFollowed carries over an instance's entries for another service's addresses, so that a restart removes nothing.
+func (t *translation) keepFollowed(b *backend, m member) (kept bool) {
+	if weight, _, _ := t.weight(m.instance.Health, m.instance.Weights, false); weight == 0 {
+		return false
+	}
+	alias := t.instanceName(m)
+	for _, entry := range t.previous.Entries {
+		if entry.Spec.Labels[labelAlias] == alias {
+			b.keep(entry)
+			t.result.Entries, kept = append(t.result.Entries, entry), true
+		}
+	}
+	return kept
+}
+
+func (t *translation) instanceName(m member) string {
+	return t.EntryName(m.view.Source, t.service, m.instance.Node.Name, m.instance.ID)
+}
+
+// splitRole gives the first of splitByTag that an instance has.
+func (t *translation) splitRole(instance events.Instance) (sinks.Role, bool) {
+	for _, role := range t.settings.SplitByTag {
+		if hasTag(instance, fold(role.Tag)) {
+			return role, true
+		}
+	}
+	return sinks.Role{}, false
 }
 
 func describe(instance events.Instance) string {

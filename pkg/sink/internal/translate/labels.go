@@ -10,17 +10,55 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
-// maxConsulLabels leaves room for the bridge's own labels under Istio's limit of 256.
-const maxConsulLabels = 128
+const (
+	// maxLabels leaves room for those of an inline endpoint under Istio's limit of 256.
+	maxLabels = 254
+	// These leave room for the labels that hosts select by.
+	maxConsulLabels, maxPlainTags = 128, 32
+)
+
+func (t *translation) memberLabels(b *backend, m member) map[string]string {
+	own := map[string]string{labelBackend: b.id, labelDatacenter: labelValue(clusterOf(m.view.Origin))}
+	for name := range m.ports {
+		if isNamedPort(name) {
+			own[labelPortPrefix+name] = present
+		}
+	}
+	plainTags := 0
+	for _, tag := range m.instance.Tags {
+		switch tag = fold(tag); {
+		case slices.Contains(b.tags, tag) || slices.ContainsFunc(t.settings.SplitByTag, func(role sinks.Role) bool { return fold(role.Tag) == tag }):
+			own[tagLabel(tag)] = present
+		// This is for the subsets of DestinationRules. A tag that can't be a label was never meant to be one.
+		case plainTags < maxPlainTags && tag != "" && isLabelValue(tag) && allows(t.settings.Labels.Tags, tag):
+			own[tagLabel(tag)], plainTags = present, plainTags+1
+		}
+	}
+	if !m.split {
+		maps.Copy(own, t.mainSelector(b))
+	}
+	labels := t.consulLabels(*m.instance)
+	maps.Copy(labels, own)
+	t.dropPodLabels(labels, own)
+	return labels
+}
+
+func tagLabel(tag string) string { return labelTagPrefix + labelValue(tag) }
+
+// allows takes no list for all, and an empty one for none.
+func allows(globs []common.Glob, key string) bool {
+	return globs == nil || common.MatchesAny(globs, key)
+}
 
 // consulLabels turns Meta and key|value or key=value tags into labels. Meta wins, then the first tag in order.
 func (t *translation) consulLabels(instance events.Instance) map[string]string {
 	labels := map[string]string{}
 	add := func(allowed []common.Glob, key, value string) {
-		if _, taken := labels[key]; taken || allowed != nil && !common.MatchesAny(allowed, key) {
+		if _, taken := labels[key]; taken || !allows(allowed, key) {
 			return
 		}
 		if cause := t.whyInvalid(key, value, len(labels)); cause != "" {

@@ -26,6 +26,8 @@ const (
 	AnnotationSource   = Domain + "/source"
 	AnnotationNode     = Domain + "/node"
 	AnnotationInstance = Domain + "/instance"
+	// annotationDroppedPort is the last old port that a host has let go.
+	annotationDroppedPort = Domain + "/dropped-port"
 )
 
 // Labels in a WorkloadEntry's spec, by which ServiceEntries select it.
@@ -33,6 +35,8 @@ const (
 	labelBackend    = Domain + "/backend"
 	labelDatacenter = Domain + "/datacenter"
 	labelUnsplit    = Domain + "/unsplit"
+	// labelAlias marks the entries that one instance has for the addresses behind the Consul name that it registered.
+	labelAlias      = Domain + "/alias"
 	labelTagPrefix  = "tag." + Domain + "/"
 	labelPortPrefix = "port." + Domain + "/"
 	present         = "true"

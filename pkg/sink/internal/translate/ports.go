@@ -14,31 +14,82 @@ import (
 
 // portChoice is what a host's ports are chosen from.
 type portChoice struct {
+	selector map[string]string
 	members  []member
 	previous []*networking.ServicePort
 	siblings []*networking.ServicePort
 	// partial means that a source is not yet heard, so its instances can't say their protocol.
 	partial bool
+	// pods means that pods are behind the host too, and roles that its endpoints are machines with several.
+	pods, roles bool
 }
 
-// servicePorts gives the claim's own port, and then each named port that the host can carry.
-func (t *translation) servicePorts(c claim, choice portChoice) []*networking.ServicePort {
+// servicePorts gives the claim's own port, and then all others that the host can carry.
+// It also gives an old port that had to make room, if any.
+func (t *translation) servicePorts(b *backend, c claim, choice portChoice) (ports []*networking.ServicePort, dropped uint32) {
 	first := t.servicePort(c.port, choice)
 	if first == nil {
-		return nil
+		return nil, 0
 	}
-	ports := []*networking.ServicePort{first}
-	if c.onePort {
-		return ports
+	if c.pods {
+		first.TargetPort = uint32(t.settings.PodPort)
 	}
-	for _, name := range t.sharedPortNames(c, choice) {
-		port := t.servicePort(t.declaredPort(name), choice)
+	ports = []*networking.ServicePort{first}
+	if choice.roles {
+		ports = t.withRoles(b, c, first, choice)
+	}
+	// The ports whose numbers aren't the user's choice follow the instances.
+	var following []*networking.ServicePort
+	if c.port.Port == 0 {
+		following = append(following, first)
+	}
+	for _, name := range t.furtherPortNames(c, choice) {
+		declared := t.declaredPort(name)
 		// A number that is taken is most often the main port again, under its name.
-		if port != nil && !slices.ContainsFunc(ports, func(p *networking.ServicePort) bool { return p.Number == port.Number }) {
-			ports = append(ports, port)
+		if port := t.servicePort(declared, choice); port != nil && portNumbered(ports, port.Number) == nil {
+			if ports = append(ports, port); declared.Port == 0 {
+				following = append(following, port)
+			}
+		}
+	}
+	for _, base := range following {
+		var gone uint32
+		ports, gone = t.withMoves(b, ports, base, choice)
+		dropped = cmp.Or(gone, dropped)
+	}
+	if !c.onePort {
+		ports = t.withExtraPorts(ports)
+	}
+	return ports, dropped
+}
+
+// withExtraPorts needs nothing of the entries: Istio sends a port that they don't name to the same number.
+// Of a port that the sink has added by itself, an extra port sets only the protocol.
+func (t *translation) withExtraPorts(ports []*networking.ServicePort) []*networking.ServicePort {
+	for _, extra := range t.settings.ExtraPorts {
+		number, protocol := uint32(extra.Port), upper(extra.Protocol)
+		switch port := portNumbered(ports, number); {
+		case port == nil:
+			ports = append(ports, &networking.ServicePort{Name: extraPortName(number), Number: number, Protocol: cmp.Or(protocol, upper(t.settings.DefaultProtocol))})
+		case port != ports[0] && !isNamedPort(port.Name):
+			port.Protocol = cmp.Or(protocol, port.Protocol)
 		}
 	}
 	return ports
+}
+
+// furtherPortNames gives the named ports, and the announced one. That one stays where some instances lack it,
+// as during a rollout, since its callers have no other name to dial.
+func (t *translation) furtherPortNames(c claim, choice portChoice) []string {
+	if c.onePort {
+		return nil
+	}
+	names := t.sharedPortNames(c, choice)
+	wasAnnounced := portNamed(choice.previous, announcedPort) != nil && (len(choice.members) == 0 || choice.partial)
+	if wasAnnounced || slices.ContainsFunc(choice.members, func(m member) bool { return m.ports[announcedPort].number != 0 }) {
+		names = append(names, announcedPort)
+	}
+	return names
 }
 
 // sharedPortNames gives the ports that the user listed, and those that every instance has.
@@ -51,7 +102,7 @@ func (t *translation) sharedPortNames(c claim, choice portChoice) []string {
 	case c.pods: // Nothing tells which ports the pods have.
 	case len(choice.members) == 0 || choice.partial:
 		for _, port := range choice.previous {
-			if port.Name != mainPort && choice.allHave(port.Name) {
+			if isNamedPort(port.Name) && choice.allHave(port.Name) {
 				names = append(names, port.Name)
 			}
 		}
@@ -86,23 +137,44 @@ func (t *translation) declaredPort(name string) sinks.NamedPort {
 // Its protocol is the user's, else what most instances say.
 func (t *translation) servicePort(want sinks.NamedPort, choice portChoice) *networking.ServicePort {
 	previous := cmp.Or(portNamed(choice.previous, want.Name), portNamed(choice.siblings, want.Name), &networking.ServicePort{})
-	fallback := upper(t.settings.DefaultProtocol)
-	numbers, said := map[int]int{}, map[string]int{}
+	numbers := map[int]int{}
 	for _, m := range choice.members {
 		if port, has := m.ports[want.Name]; has {
 			numbers[port.number]++
-			said[cmp.Or(port.protocol, fallback)]++
 		}
 	}
 	number := cmp.Or(uint32(want.Port), previous.Number, uint32(mostCommon(numbers, 0, 0)))
 	if number == 0 {
 		return nil
 	}
-	protocol := mostCommon(said, previous.Protocol, fallback)
-	if choice.partial || protocol == "" {
-		protocol = cmp.Or(previous.Protocol, protocol, fallback)
+	return &networking.ServicePort{Name: want.Name, Number: number, Protocol: cmp.Or(upper(want.Protocol), t.protocolOf(want.Name, choice, previous))}
+}
+
+// protocolOf gives what most instances say of a port. The previous port may be nil.
+func (t *translation) protocolOf(name string, choice portChoice, previous *networking.ServicePort) string {
+	fallback, said := upper(t.settings.DefaultProtocol), map[string]int{}
+	for _, m := range choice.members {
+		if port, has := m.ports[name]; has {
+			said[cmp.Or(port.protocol, fallback)]++
+		}
 	}
-	return &networking.ServicePort{Name: want.Name, Number: number, Protocol: cmp.Or(upper(want.Protocol), protocol)}
+	protocol := mostCommon(said, previous.GetProtocol(), fallback)
+	if choice.partial || protocol == "" {
+		return cmp.Or(previous.GetProtocol(), protocol, fallback)
+	}
+	return protocol
+}
+
+// TargetPort gives the port of an endpoint that Istio sends a host's port to, from the ports that the endpoint names.
+func TargetPort(port *networking.ServicePort, named map[string]uint32) uint32 {
+	return cmp.Or(named[port.Name], port.TargetPort, port.Number)
+}
+
+func portNumbered(ports []*networking.ServicePort, number uint32) *networking.ServicePort {
+	if at := slices.IndexFunc(ports, func(p *networking.ServicePort) bool { return p.GetNumber() == number }); at >= 0 {
+		return ports[at]
+	}
+	return nil
 }
 
 func portNamed(ports []*networking.ServicePort, name string) *networking.ServicePort {
@@ -128,9 +200,10 @@ func namesOfPorts(members []member) []string {
 	names := map[string]bool{}
 	for _, m := range members {
 		for name := range m.ports {
-			names[name] = true
+			if isNamedPort(name) {
+				names[name] = true
+			}
 		}
 	}
-	delete(names, mainPort)
 	return slices.Sorted(maps.Keys(names))
 }

@@ -19,41 +19,70 @@ type Service struct {
 	// Entries are the routed instances. Those that hosts list inline are no objects of their own.
 	Entries  []*istio.WorkloadEntry
 	Verdicts []Verdict
+	// Follows names the other services that this result depends on. Waits means that one of them is yet to be heard of.
+	Follows []string
+	Waits   bool
 }
 
-// Verdict tells what became of one instance: an entry, or the reason that it has none.
+// Verdict tells what became of one instance: an entry, which it may share with others, or the reason that it has none.
 type Verdict struct {
 	Source, Node, ID string
 	Entry            *istio.WorkloadEntry
 	Reason, Message  string
 }
 
+// Catalog is what the sources say of all services.
+type Catalog interface {
+	// Views gives what each source says of a service, in the order that they are listed.
+	Views(service string) []catalog.View
+	// Awaits reports whether some source may have a service that it hasn't told of yet.
+	Awaits(service string) bool
+}
+
 // translation is the work on one service.
 type translation struct {
 	*Mapping
-	service  string
+	catalog Catalog
+	service string
+	// query is set where the service is the results of a prepared query.
+	query    string
 	settings sinks.Settings
 	previous Service
 	restored []string
 	log      *problem.Log
 	result   Service
+	// lookUps counts the instances that were looked at to follow Consul's names.
+	lookUps int
 }
 
 // backend is the instances that share one main host: those of one source, or of all where they are merged.
 type backend struct {
-	id      string
-	domain  string
-	plain   bool // whether its hosts are those that name no datacenter
-	views   []*catalog.View
+	id     string
+	domain string
+	plain  bool // whether its hosts are those that name no datacenter
+	views  []*catalog.View
+	// name is the service's part of its hosts.
+	name    string
 	members []member
+	// tags are those that get a host, and roles the ports that each machine serves side by side.
+	tags  []string
+	roles []int
+	// entries are the routed ones. The first few may be carried over, and must not be changed.
+	entries []*istio.WorkloadEntry
+	kept    int
 }
+
+func (b *backend) mainHost() string { return b.name + "." + b.domain }
 
 // Service translates a service. Ports, and the objects of sources not yet heard, carry over from
 // the previous result. What is skipped or rewritten goes to the log.
-func (m *Mapping) Service(name string, views []catalog.View, previous Service, log *problem.Log) Service {
-	t := &translation{Mapping: m, service: name, settings: m.settings(name), previous: previous, log: log}
-	backends := t.backends(views)
+func (m *Mapping) Service(name string, from Catalog, previous Service, log *problem.Log) Service {
+	t := &translation{Mapping: m, catalog: from, service: name, settings: m.settings(name), previous: previous, log: log}
+	backends := t.backends(from.Views(name))
 	for _, b := range backends {
+		t.addMembers(b)
+		b.name = t.hostName(b)
+		b.tags, b.roles = t.hostTags(b), t.roles(b)
 		t.addEntries(b)
 	}
 	if !isSet(t.settings.Exclude) {
@@ -64,8 +93,12 @@ func (m *Mapping) Service(name string, views []catalog.View, previous Service, l
 }
 
 func (t *translation) backends(views []catalog.View) []*backend {
-	suffix := strings.Trim(fold(t.settings.Hosts.Suffix), ".")
-	plain := &backend{id: objectName(t.service, t.Sink, t.service), domain: suffix, plain: true}
+	if at := slices.IndexFunc(views, func(view catalog.View) bool { return view.Query != "" }); at >= 0 {
+		// A query has chosen its tags and its datacenter already, and Consul answers no further name for it.
+		t.query, t.settings.SplitByTag = views[at].Query, nil
+		t.settings.Hosts = sinks.Hosts{Suffix: t.settings.Hosts.Suffix, Datacenters: t.settings.Hosts.Datacenters}
+	}
+	plain := &backend{id: objectName(t.service, t.Sink, t.service), domain: t.ofKind(t.suffix()), plain: true}
 	backends := []*backend{plain}
 	for i := range views {
 		view := &views[i]
@@ -75,7 +108,7 @@ func (t *translation) backends(views []catalog.View) []*backend {
 		case view.Source == t.Sources[0] || isSet(t.settings.Hosts.MergeDatacenters):
 			plain.views = append(plain.views, view)
 		default:
-			domain := domainOf(view.Origin, suffix)
+			domain := t.domainOf(view)
 			at := slices.IndexFunc(backends, func(b *backend) bool { return b.domain == domain })
 			if at < 0 {
 				// The suffix is no part of the ID, so that changing it rewrites no WorkloadEntry.
@@ -88,51 +121,19 @@ func (t *translation) backends(views []catalog.View) []*backend {
 	return backends
 }
 
-func (t *translation) addEntries(b *backend) {
-	for _, entry := range t.previous.Entries {
-		if t.isRestored(Sources(entry)) && entry.Spec.Labels[labelBackend] == b.id {
-			b.members = append(b.members, restoredMember(entry))
-		}
-	}
-	for _, view := range b.views {
-		if view.Oversized > 0 {
-			t.log.Add(problem.TooLarge, problem.Oversized(view.Oversized))
-		}
-		for i := range view.Instances {
-			instance := &view.Instances[i]
-			m, reason, message := t.admit(b, view, instance)
-			if reason == "" {
-				b.members = append(b.members, m)
-				continue
-			}
-			t.addVerdict(view, instance, Verdict{Reason: reason, Message: message})
-			if slices.Contains(problem.Reasons, reason) {
-				t.log.Add(reason, describe(*instance)+" is skipped: "+message)
-			}
-		}
-	}
-	allFail := isSet(t.settings.Health.KeepAllWhenAllFail) && !slices.ContainsFunc(b.members, t.isHealthy)
-	for i, m := range b.members {
-		if m.instance == nil {
-			continue
-		}
-		weight, reason, message := t.weight(m.instance, allFail)
-		verdict := Verdict{Reason: reason, Message: message}
-		if weight > 0 {
-			verdict.Entry = t.workloadEntry(m, weight)
-			b.members[i].entry = verdict.Entry
-			t.result.Entries = append(t.result.Entries, verdict.Entry)
-		}
-		t.addVerdict(m.view, m.instance, verdict)
-	}
+func (t *translation) suffix() string { return strings.Trim(fold(t.settings.Hosts.Suffix), ".") }
+
+// domainOf gives the suffix of the hosts that name a view's datacenter.
+func (t *translation) domainOf(view *catalog.View) string {
+	return t.ofKind(domainOf(view.Origin, t.suffix()))
 }
 
-func (t *translation) isHealthy(m member) bool {
-	if m.instance == nil {
-		return true
+// ofKind turns the domain of services into that of queries, where this is one.
+func (t *translation) ofKind(domain string) string {
+	if t.query == "" {
+		return domain
 	}
-	weight, _, _ := t.weight(m.instance, false)
-	return weight > 0
+	return "query." + strings.TrimPrefix(domain, "service.")
 }
 
 func (t *translation) addVerdict(view *catalog.View, instance *events.Instance, verdict Verdict) {

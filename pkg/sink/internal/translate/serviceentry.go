@@ -1,9 +1,11 @@
 package translate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	networking "istio.io/api/networking/v1"
@@ -24,8 +26,12 @@ func (t *translation) serviceEntry(b *backend, c claim) *istio.ServiceEntry {
 	} else if len(members) == 0 && !c.pods {
 		return nil
 	}
-	choice := portChoice{members: members, previous: previous.Spec.Ports, siblings: c.siblings, partial: t.isRestored(Sources(previous))}
-	ports := t.servicePorts(c, choice)
+	choice := portChoice{
+		selector: c.selector, members: members, previous: previous.Spec.Ports, siblings: c.siblings,
+		partial: t.isRestored(Sources(previous)) || slices.ContainsFunc(members, member.isKept),
+		pods:    c.pods, roles: len(b.roles) > 0 && !c.onePort && !c.split,
+	}
+	ports, dropped := t.servicePorts(b, c, choice)
 	if len(ports) == 0 {
 		return nil
 	}
@@ -40,20 +46,36 @@ func (t *translation) serviceEntry(b *backend, c claim) *istio.ServiceEntry {
 			WorkloadSelector: &networking.WorkloadSelector{Labels: maps.Clone(c.selector)},
 		},
 	}
-	if c.pods {
-		ports[0].TargetPort = uint32(t.settings.PodPort)
-	} else {
-		// Istio sends a port's traffic even to an entry that lacks the port. With this in the selector,
-		// no order of writes lets that happen.
-		for _, port := range ports[1:] {
+	// Istio sends a port's traffic even to an entry that lacks the port. With this in the selector,
+	// no order of writes lets that happen.
+	for _, port := range ports[1:] {
+		if isNamedPort(port.Name) && !c.pods {
 			entry.Spec.WorkloadSelector.Labels[labelPortPrefix+port.Name] = present
 		}
 	}
-	t.resolve(entry, c, members)
+	t.noteDroppedPort(entry, previous, c, dropped)
+	routed := selectedEntries(c.selector, b.entries)
+	t.resolve(entry, c, routed)
 	if fold(t.settings.Endpoints) == "inline" && !c.pods {
-		inline(entry, previous, members)
+		inline(entry, previous, members, routed)
 	}
 	return entry
+}
+
+// noteDroppedPort keeps telling of the last old port that went, since one event would be gone before a status shows it.
+// That ends where the port is back, or the user has set one.
+func (t *translation) noteDroppedPort(entry, previous *istio.ServiceEntry, c claim, dropped uint32) {
+	if earlier, err := strconv.ParseUint(previous.Annotations[annotationDroppedPort], 10, 16); err == nil {
+		dropped = cmp.Or(dropped, uint32(earlier))
+	}
+	if dropped != 0 && portNumbered(entry.Spec.Ports, dropped) == nil && c.port.Port == 0 {
+		entry.Annotations[annotationDroppedPort] = fmt.Sprint(dropped)
+		t.log.Add(problem.PortDropped, fmt.Sprintf("%s no longer has the old port %d: a host keeps its first port, and the last %d that it moved to", c.host, dropped, maxMoves))
+	}
+}
+
+func selectedEntries(selector map[string]string, entries []*istio.WorkloadEntry) []*istio.WorkloadEntry {
+	return slices.DeleteFunc(slices.Clone(entries), func(entry *istio.WorkloadEntry) bool { return !selects(selector, entry.Spec.Labels) })
 }
 
 func selected(selector map[string]string, members []member) []member {
@@ -74,12 +96,10 @@ func (t *translation) hostSources(b *backend, previous *istio.ServiceEntry) []st
 	return sources
 }
 
-func (t *translation) resolve(entry *istio.ServiceEntry, c claim, members []member) {
+func (t *translation) resolve(entry *istio.ServiceEntry, c claim, routed []*istio.WorkloadEntry) {
 	var addresses []string
-	for _, m := range members {
-		if m.entry != nil {
-			addresses = append(addresses, m.address)
-		}
+	for _, endpoint := range routed {
+		addresses = append(addresses, endpoint.Spec.Address)
 	}
 	spec := &entry.Spec
 	spec.Resolution = networking.ServiceEntry_STATIC

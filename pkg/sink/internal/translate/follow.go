@@ -1,0 +1,198 @@
+package translate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/eventingconsul/eventing-consul/internal/consulname"
+	"github.com/eventingconsul/eventing-consul/internal/problem"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
+)
+
+// An address can be one of Consul's own names. A proxy would resolve that to a virtual IP of ours, which leads nowhere,
+// so the name is followed here, as Consul's DNS would.
+
+const (
+	// maxHops is how many names may lead to one another.
+	maxHops = 4
+	// maxLookUps bounds the work for one service.
+	maxLookUps = 20_000
+)
+
+// target is an address that a registered one stands for. Its health is the worst on the way there.
+type target struct {
+	address string
+	health  events.Health
+	// followed means that the way there leads through another service's instances.
+	followed bool
+}
+
+// search gathers what one registered address stands for.
+type search struct {
+	targets []target
+	// failure tells of the first name on the way that can't be followed.
+	failure string
+	// awaited means that some service on the way is yet to be heard of.
+	awaited bool
+}
+
+// hop is an instance on the way, and the name that it was found under.
+type hop struct {
+	view     *catalog.View
+	instance *events.Instance
+	name     consulname.Name
+}
+
+func (t *translation) parseName(address string) (consulname.Name, bool) {
+	if domain, ok := strings.CutPrefix(t.suffix(), "service."); ok {
+		return consulname.Parse(address, domain)
+	}
+	return consulname.Parse(address)
+}
+
+// isAddress also takes a Consul name that is no valid hostname, such as one with an underscore.
+func (t *translation) isAddress(registered string) bool {
+	if cleanAddress(registered) != "" {
+		return true
+	}
+	name, ok := t.parseName(registered)
+	return ok && name.Kind != consulname.Other
+}
+
+func (t *translation) follow(view *catalog.View, instance *events.Instance, registered string) (found search) {
+	own := consulname.Name{Kind: consulname.Service, Name: t.service}
+	if t.query != "" {
+		own = consulname.Name{Kind: consulname.Query, Name: t.query}
+	}
+	t.visit(&found, []hop{{view, instance, own}}, registered, instance.Health)
+	return found
+}
+
+// visit follows an address of the last instance on the way.
+func (t *translation) visit(found *search, way []hop, address string, health events.Health) {
+	at := way[len(way)-1]
+	name, isName := t.parseName(address)
+	fail := func(why string) {
+		found.failure = cmp.Or(found.failure, fmt.Sprintf("the address %.100q %s", problem.SafeToShow(address), why))
+	}
+	if !isName {
+		if clean := cleanAddress(address); clean != "" {
+			found.targets = append(found.targets, target{clean, health, len(way) > 1})
+		} else {
+			fail("is no usable IP address or hostname")
+		}
+		return
+	}
+	node := nodeNamed(name, at)
+	switch {
+	case node != nil && fold(node.Address) == fold(address):
+		fail("is also that of its node, so it leads in a loop")
+	case node != nil:
+		// With the node in the place of the instance's own, a name in the node's address is read like any other.
+		next := *at.instance
+		next.Node, next.AddressNode = *node, nil
+		t.visit(found, append(slices.Clone(way[:len(way)-1]), hop{at.view, &next, at.name}), node.Address, health)
+	case name.Kind == consulname.Node:
+		fail("names no node that the source can see in its datacenter")
+	case name.Kind == consulname.Other:
+		fail("is a kind of Consul name that can't be followed")
+	case len(way) > maxHops:
+		fail(fmt.Sprintf("is the last of over %d names that lead to one another", maxHops))
+	default:
+		if why := t.visitService(found, way, name, health); why != "" {
+			fail(why)
+		}
+	}
+}
+
+// nodeNamed gives the node that a name in an instance's address stands for, if it stands for one.
+// The name under which an instance is found means its own node.
+func nodeNamed(name consulname.Name, at hop) *events.Node {
+	instance := at.instance
+	switch {
+	case !isAt(name, at.view.Origin, at.view.Origin):
+	case name.Kind != consulname.Node:
+		if name.Kind == at.name.Kind && name.Name == at.name.Name && (name.Tag == "" || hasTag(*instance, name.Tag)) {
+			return &instance.Node
+		}
+	case strings.EqualFold(name.Name, instance.Node.Name):
+		return &instance.Node
+	case instance.AddressNode != nil && strings.EqualFold(name.Name, instance.AddressNode.Name):
+		return instance.AddressNode
+	}
+	return nil
+}
+
+// visitService follows a name to the instances behind it. It gives the reason where it finds none.
+func (t *translation) visitService(found *search, way []hop, name consulname.Name, health events.Health) (why string) {
+	service, from := name.Name, way[len(way)-1].view.Origin
+	if name.Kind == consulname.Query {
+		service += events.QuerySuffix
+	}
+	views := t.lookUp(service, func(view catalog.View) bool { return isAt(name, from, view.Origin) })
+	if len(views) == 0 && t.awaits(service) {
+		found.awaited = true
+	}
+	why = fmt.Sprintf("names no instance that a source of this sink has sent, of the %s %.64q", name.Kind, name.Name)
+	loops := false
+	for v := range views {
+		for i := range views[v].Instances {
+			next := hop{&views[v], &views[v].Instances[i], name}
+			if t.lookUps++; t.lookUps > maxLookUps {
+				return fmt.Sprintf("can't be followed: the service's addresses lead to over %d instances", maxLookUps)
+			}
+			if name.Tag != "" && !hasTag(*next.instance, name.Tag) {
+				continue
+			}
+			if slices.ContainsFunc(way, next.isSame) {
+				loops = true
+				continue
+			}
+			why = ""
+			address, _ := chooseAddress(*next.instance, fold(t.settings.Address))
+			t.visit(found, append(slices.Clip(way), next), address, worse(health, next.instance.Health))
+		}
+	}
+	if loops {
+		return "leads in a loop"
+	}
+	return why
+}
+
+func (h hop) isSame(other hop) bool {
+	return h.name.Kind == other.name.Kind && h.name.Name == other.name.Name && h.view.Source == other.view.Source &&
+		h.instance.ID == other.instance.ID && h.instance.Node.Name == other.instance.Node.Name
+}
+
+// lookUp gives what the sources have said of another service, and records that the result depends on it.
+func (t *translation) lookUp(service string, wanted func(catalog.View) bool) []catalog.View {
+	if service != t.service && !slices.Contains(t.result.Follows, service) {
+		t.result.Follows = append(t.result.Follows, service)
+	}
+	return slices.DeleteFunc(slices.Clone(t.catalog.Views(service)), func(view catalog.View) bool { return view.Restored || !wanted(view) })
+}
+
+func (t *translation) awaits(service string) bool {
+	awaited := t.catalog.Awaits(service)
+	t.result.Waits = t.result.Waits || awaited
+	return awaited
+}
+
+// isAt reports whether a name that was registered at one origin means something at another.
+func isAt(name consulname.Name, from, at events.Origin) bool {
+	place := fold(at.Datacenter) == cmp.Or(name.Datacenter, fold(from.Datacenter)) && at.Peer == cmp.Or(name.Peer, from.Peer)
+	return place && cmp.Or(at.Namespace, "default") == cmp.Or(name.Namespace, from.Namespace, "default") &&
+		cmp.Or(at.Partition, "default") == cmp.Or(name.Partition, from.Partition, "default")
+}
+
+var fromBestToWorst = []events.Health{events.Passing, events.Warning, events.Critical, events.Maintenance}
+
+func worse(a, b events.Health) events.Health {
+	if slices.Index(fromBestToWorst, b) > slices.Index(fromBestToWorst, a) || !slices.Contains(fromBestToWorst, b) {
+		return b
+	}
+	return a
+}
