@@ -95,6 +95,17 @@ func (o outcome) routes() []string {
 	return lines
 }
 
+// sortedRoutes is for comparing the two forms, which list their endpoints in different orders.
+func (o outcome) sortedRoutes() []string {
+	lines := o.routes()
+	for i, line := range lines {
+		fields := strings.Fields(line)
+		slices.Sort(fields[2:])
+		lines[i] = strings.Join(fields, " ")
+	}
+	return lines
+}
+
 func isSelected(host *istio.ServiceEntry, entry *istio.WorkloadEntry) bool {
 	with := maps.Clone(entry.Spec.Labels)
 	maps.Copy(with, host.Spec.WorkloadSelector.GetLabels())

@@ -66,7 +66,10 @@ func TestBigHostSelects(t *testing.T) {
 		{800, 0, "selects; 800 objects"},
 		{400, 0, "lists 400; 0 objects"},
 	} {
-		instances := slices.Concat(slices.Repeat([]string{`address: 10.0.0.1`}, step.healthy), slices.Repeat([]string{`address: 10.0.0.1, health: critical`}, step.failing))
+		instances := slices.Concat(slices.Repeat([]string{`health: passing`}, step.healthy), slices.Repeat([]string{`health: critical`}, step.failing))
+		for i := range instances {
+			instances[i] += fmt.Sprintf(", address: 10.0.%d.%d", i/100, i%100)
+		}
 		got = run(t, inline, "web", got, viewOf(t, 1, instances...))
 		same(t, fmt.Sprint(step), got.forms(), step.want)
 	}

@@ -38,7 +38,8 @@ func (t *translation) withMoves(b *backend, ports []*networking.ServicePort, bas
 				if oldest < 0 {
 					break
 				}
-				dropped, numbers = numbers[oldest], slices.Delete(numbers, oldest, oldest+1)
+				dropped = numbers[oldest]
+				numbers = slices.Delete(numbers, oldest, oldest+1)
 			}
 			numbers = append(numbers, number)
 		}

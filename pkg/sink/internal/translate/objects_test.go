@@ -18,8 +18,8 @@ import (
 const storedForm = `
 tax-api-bim23tbwx6wj-service-consul-bmb333asag23 tax-api-bim23tbwx6wj.service.consul
 active-tax-api-bim23tbwx6wj-service-consul-xxw22xkwfj4g active.tax-api-bim23tbwx6wj.service.consul
-admin-port-tax-api-bim23tbwx6wj-service-consul-37v3i7abnmtp admin.port.tax-api-bim23tbwx6wj.service.consul
 rpc-tax-api-bim23tbwx6wj-service-dc2-consul-2fqh3yfgh4ba rpc.tax-api-bim23tbwx6wj.service.dc2.consul
+admin-port-tax-api-bim23tbwx6wj-service-consul-37v3i7abnmtp admin.port.tax-api-bim23tbwx6wj.service.consul
 ---
 metadata:
   annotations:
@@ -170,7 +170,9 @@ func TestLabels(t *testing.T) {
 		want           labels
 		dropped        bool
 	}{
-		"both spellings, and Meta wins": {"", `tags: [a|1, b = 2, c=3, plain], meta: {c: "4"}`, labels{"a": "1", "b": "2", "c": "4"}, false},
+		"both spellings, and Meta wins": {"", `tags: [a|1, b = 2, c=3], meta: {c: "4"}`, labels{"a": "1", "b": "2", "c": "4"}, false},
+		"plain tags":                    {"", `tags: [Plain, v1.2, "no label"]`, labels{"tag.consul.knative.dev/plain": "true", "tag.consul.knative.dev/v1.2": "true"}, false},
+		"plain tags by glob":            {`labels: {tags: ["v*"]}`, `tags: [plain, v1]`, labels{"tag.consul.knative.dev/v1": "true"}, false},
 		"chosen by glob":                {`labels: {tags: ["v*"], meta: []}`, `tags: [version|v1, x=/], meta: {c: d}`, labels{"version": "v1"}, false},
 		"invalid":                       {"", `tags: [a b=1, c=/x, =d, e=f]`, labels{"e": "f"}, true},
 		"reserved": {

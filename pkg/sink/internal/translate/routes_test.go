@@ -28,6 +28,7 @@ func checkRoutes(t *testing.T, cases map[string]routeCase) {
 			same(t, "routes", got.routes(), c.routes)
 			same(t, "reasons", got.reasons, c.reasons)
 			same(t, "routes after a repeat", run(t, c.spec, service, got, views...).routes(), c.routes)
+			same(t, "inline routes", run(t, inline+c.spec, service, previous, views...).sortedRoutes(), got.sortedRoutes())
 		})
 	}
 }
@@ -36,7 +37,7 @@ func TestClientShapes(t *testing.T) {
 	checkRoutes(t, map[string]routeCase{
 		"Spring 2": {
 			dc1:    list{`address: VM1.corp.example., tags: [contextPath=/x, secure=false]`, `tags: [secure=false]`},
-			routes: list{"web:8080 HTTP vm1.corp.example:8080 10.0.1.2:8080"}, reasons: list{problem.LabelDropped},
+			routes: list{"web:8080 HTTP vm1.corp.example.:8080 10.0.1.2:8080"}, reasons: list{problem.LabelDropped},
 		},
 		"Spring 3 and Steeltoe": {dc1: list{`meta: {secure: "True"}`}, routes: list{"web:8080 HTTPS 10.0.1.1:8080"}},
 		"Nomad task": {
@@ -99,8 +100,8 @@ func TestHosts(t *testing.T) {
 			routes: list{"web.corp.example:8080 TCP 10.0.1.1:8080", "web.dc2.corp.example:8080 TCP 10.0.2.1:8080"},
 		},
 		"a later alias has the main host's port": {
-			spec: `hosts: {aliases: ["{name}.old"]}`, before: list{`port: 1`}, dc1: list{``},
-			routes: list{"web.old:1 TCP 10.0.1.1:8080", "web:1 TCP 10.0.1.1:8080"},
+			spec: `hosts: {aliases: ["{name}.old"]}`, before: list{`port: 1`}, dc1: list{`port: 2`, `port: 3`},
+			routes: list{"web.old:1 TCP 10.0.1.1:2 10.0.1.2:3", "web:1 TCP 10.0.1.1:2 10.0.1.2:3"},
 		},
 		"a bare alias can't take a domain": {
 			service: "example.com", spec: `hosts: {aliases: ["{name}"]}`, dc1: list{``},
@@ -124,8 +125,8 @@ func TestHosts(t *testing.T) {
 
 func TestPorts(t *testing.T) {
 	checkRoutes(t, map[string]routeCase{
-		"the mostCommon":        {dc1: list{`port: 1`, ``, ``}, routes: list{"web:8080 TCP 10.0.1.1:1 10.0.1.2:8080 10.0.1.3:8080"}},
-		"kept":                  {before: list{`port: 1`}, dc1: list{``}, routes: list{"web:1 TCP 10.0.1.1:8080"}},
+		"the commonest":         {dc1: list{`port: 1`, `port: 2`, ``, ``}, routes: list{"web:8080 TCP 10.0.1.1:1 10.0.1.2:2 10.0.1.3:8080 10.0.1.4:8080"}},
+		"kept":                  {before: list{`port: 1`}, dc1: list{``}, routes: list{"web:1 TCP 10.0.1.1:8080", "web:8080 TCP 10.0.1.1:8080"}},
 		"kept with no one":      {before: list{`tags: [protocol|http]`}, routes: list{"web:8080 HTTP"}},
 		"set":                   {spec: `port: 80, protocol: " http2"`, before: list{``}, dc1: list{`meta: {protocol: x}`}, routes: list{"web:80 HTTP2 10.0.1.1:8080"}},
 		"default protocol":      {spec: `defaultProtocol: http`, dc1: list{``}, routes: list{"web:8080 HTTP 10.0.1.1:8080"}},
@@ -141,7 +142,9 @@ func TestPorts(t *testing.T) {
 		},
 		"a port returns with its number": {
 			before: list{`ports: {admin: 1}`, ``}, dc1: list{`ports: {admin: 2}`},
-			routes: list{"admin.port.web:1 TCP 10.0.1.1:2", "web:1 TCP 10.0.1.1:2", "web:8080 TCP 10.0.1.1:8080"},
+			routes: list{
+				"admin.port.web:1 TCP 10.0.1.1:2", "admin.port.web:2 TCP 10.0.1.1:2", "web:1 TCP 10.0.1.1:2", "web:2 TCP 10.0.1.1:2", "web:8080 TCP 10.0.1.1:8080",
+			},
 		},
 		"a declared port": {
 			spec: `ports: [{name: Admin, port: 81, protocol: http}]`, dc1: list{`ports: {admin: 1}`, ``},
@@ -158,7 +161,7 @@ func TestAddresses(t *testing.T) {
 		"the node's": {spec: `address: Node`, dc1: list{``}, routes: list{"web:8080 TCP 10.9.9.1:8080"}},
 		"tagged": {
 			spec: `address: WAN`, dc1: list{`taggedAddresses: {wan: {address: 10.5.5.1, port: 9}}`, `node: {taggedAddresses: {wan: 10.5.5.2}}`, ``},
-			routes: list{"web:8080 TCP 10.5.5.1:9 10.5.5.2:8080 10.0.1.3:8080"},
+			routes: list{"web:8080 TCP 10.5.5.1:9 10.5.5.2:8080 10.0.1.3:8080", "web:9 TCP 10.5.5.1:9 10.5.5.2:8080 10.0.1.3:8080"},
 		},
 		"spellings": {
 			dc1:    list{`address: 0.0.0.0`, `address: "[2001:DB8:0::1]"`, `address: "::ffff:10.1.1.1"`, `address: " 10.2.2.2\n"`},

@@ -1,0 +1,184 @@
+package translate_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/eventingconsul/eventing-consul/internal/problem"
+)
+
+// on gives instances as flow YAML, from words such as 2:4647, 2:4647/rpc or 2:4647/rpc!. Those are a machine's
+// number, a port, a tag, and a mark for a failing check.
+func on(words string) (instances list) {
+	for word := range strings.FieldsSeq(words) {
+		word, failing := strings.CutSuffix(word, "!")
+		word, tag, _ := strings.Cut(word, "/")
+		machine, port, _ := strings.Cut(word, ":")
+		text := fmt.Sprintf("id: p%[2]s, node: {name: n%[1]s}, address: 10.0.0.%[1]s, port: %[2]s, tags: [%[3]s]", machine, port, tag)
+		if failing {
+			text += ", health: critical"
+		}
+		instances = append(instances, text)
+	}
+	return instances
+}
+
+// play translates one state after another, in both forms, and gives the last routes without protocols and "10.0.0.".
+func play(t *testing.T, spec string, states ...string) (routes string, reasons list) {
+	t.Helper()
+	var selecting, listing outcome
+	for _, state := range append(states, states[len(states)-1]) {
+		view := viewOf(t, 1, on(state)...)
+		selecting, listing = run(t, spec, "web", selecting, view), run(t, inline+spec, "web", listing, view)
+		same(t, "inline routes at "+state, listing.sortedRoutes(), selecting.sortedRoutes())
+	}
+	return strings.NewReplacer("10.0.0.", "", " TCP", "").Replace(strings.Join(selecting.sortedRoutes(), "; ")), selecting.reasons
+}
+
+type history struct {
+	spec    string
+	states  list
+	routes  string
+	reasons list
+}
+
+func checkHistories(t *testing.T, cases map[string]history) {
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			routes, reasons := play(t, c.spec, c.states...)
+			same(t, "routes", routes, c.routes)
+			same(t, "reasons", reasons, c.reasons)
+		})
+	}
+}
+
+func TestRoles(t *testing.T) {
+	const (
+		two    = "1:1 1:2 2:1 2:2"
+		tagged = "1:1/http 1:2/rpc 2:1/http 2:2/rpc"
+		apart  = "web:1 1:1 2:1; web:2 1:2 2:2"
+	)
+	failing := list{problem.RoleFailing}
+	checkHistories(t, map[string]history{
+		"several machines repeat them":      {states: list{two}, routes: apart},
+		"their tags differ":                 {states: list{"1:1/http 1:2/rpc"}, routes: "web:1 1:1; web:2 1:2"},
+		"replicas on one machine":           {states: list{"1:1/a 1:2/a"}, routes: "web:1 1:1 1:2"},
+		"dynamic ports with unique tags":    {states: list{"1:1/a 1:2/b 2:3/c 2:4/d"}, routes: "web:1 1:1 1:2 2:3 2:4"},
+		"registered one by one":             {states: list{"1:2", "1:1 1:2", "1:1 1:2 2:1", two}, routes: apart},
+		"one fails on one machine":          {states: list{two, "1:1! 1:2 2:1 2:2"}, routes: apart, reasons: failing},
+		"one fails everywhere":              {states: list{two, "1:1! 1:2 2:1! 2:2"}, routes: apart, reasons: failing},
+		"one leaves one machine":            {states: list{two, "1:2 2:1 2:2"}, routes: apart, reasons: failing},
+		"the first leaves every machine":    {states: list{"1:1/a 1:2/b 1:3/c", "1:2/b 1:3/c"}, routes: "web:1 1:1; web:2 1:2; web:3 1:3"},
+		"a machine fails":                   {states: list{two, "1:1! 1:2! 2:1 2:2"}, routes: "web:1 2:1; web:2 2:2"},
+		"one machine is left":               {states: list{two, "2:1 2:2"}, routes: "web:1 2:1; web:2 2:2"},
+		"all leave, and return":             {states: list{two, "", "2:1 2:2"}, routes: "web:1 2:1; web:2 2:2"},
+		"a stray port":                      {states: list{two, two + " 2:3"}, routes: apart, reasons: list{problem.PortLeftOut}},
+		"the first moves":                   {states: list{two, "1:2 1:3 2:2 2:3"}, routes: "web:1 1:3 2:3; web:2 1:2 2:2; web:3 1:3 2:3"},
+		"they were a move after all":        {states: list{"1:1 2:1", two, "1:2 2:2"}, routes: "web:1 1:2 2:2; web:2 1:2 2:2"},
+		"port names another number":         {spec: "port: 80", states: list{two}, routes: apart + "; web:80 1:1 2:1"},
+		"extraPorts sets a role's protocol": {spec: "extraPorts: [{port: 2, protocol: grpc}]", states: list{two}, routes: "web:1 1:1 2:1; web:2 GRPC 1:2 2:2"},
+		"a tag host has the healthy ones": {
+			spec: "port: 80, hosts: {tags: [rpc]}", states: list{tagged, "1:1/http 1:2/rpc! 2:1/http 2:2/rpc"}, reasons: failing,
+			routes: "rpc.web:1 2:1; rpc.web:2 2:2; rpc.web:80 2:2; " + apart + "; web:80 1:1 2:1",
+		},
+		"splitByTag comes first": {spec: "splitByTag: [{tag: rpc}]", states: list{tagged}, routes: "rpc.web:2 1:2 2:2; web:1 1:1 2:1"},
+	})
+}
+
+func TestAFailingRoleWritesNothing(t *testing.T) {
+	before := run(t, "", "web", outcome{}, viewOf(t, 1, on("1:1 1:2 2:1 2:2")...))
+	after := run(t, "", "web", before, viewOf(t, 1, on("1:1! 1:2 2:1 2:2")...))
+	if len(before.Entries) != 2 || before.Entries[0].Name != after.Entries[0].Name || before.Entries[0].Spec.String() != after.Entries[0].Spec.String() {
+		t.Errorf("the entries were %v, and are %v", before.Entries, after.Entries)
+	}
+}
+
+func TestMoves(t *testing.T) {
+	checkHistories(t, map[string]history{
+		"a lone instance":          {states: list{"1:80", "1:90"}, routes: "web:80 1:90; web:90 1:90"},
+		"a lone one on high ports": {states: list{"1:21000", "1:22000"}, routes: "web:21000 1:22000; web:22000 1:22000"},
+		"the first of two":         {states: list{"1:80 2:80", "1:90 2:80"}, routes: "web:80 1:90 2:80; web:90 1:90 2:80"},
+		"a canary":                 {states: list{"1:80 2:80", "1:80 2:80 3:90"}, routes: "web:80 1:80 2:80 3:90; web:90 1:80 2:80 3:90"},
+		"blue, then green":         {states: list{"1:80", "1:80 2:90", "2:90"}, routes: "web:80 2:90; web:90 2:90"},
+		"all at once":              {states: list{"1:80 2:80", "1:90 2:90"}, routes: "web:80 1:90 2:90; web:90 1:90 2:90"},
+		"and back":                 {states: list{"1:80", "1:90", "1:80"}, routes: "web:80 1:80; web:90 1:80"},
+		"port is set":              {spec: "port: 80", states: list{"1:80", "1:90"}, routes: "web:80 1:90"},
+		"a tag's own": {
+			spec: "hosts: {tags: [master]}", states: list{"1:1/master 2:2", "1:1 2:2/master"}, routes: "master.web:1 2:2; master.web:2 2:2; web:1 1:1 2:2",
+		},
+		"the oldest makes room": {
+			states: list{"1:1", "1:2", "1:3", "1:4", "1:5"}, routes: "web:1 1:5; web:3 1:5; web:4 1:5; web:5 1:5", reasons: list{problem.PortDropped},
+		},
+	})
+}
+
+func TestTheProblemOfADroppedPortEndsWithItsReturn(t *testing.T) {
+	var got outcome
+	for port := range 5 {
+		got = run(t, "", "web", got, viewOf(t, 1, fmt.Sprint("port: ", port+1)))
+	}
+	if !strings.Contains(got.said, "old port 2") {
+		t.Errorf("the problems say %q", got.said)
+	}
+	same(t, "reasons", run(t, "extraPorts: [{port: 2}]", "web", got, viewOf(t, 1, "port: 5")).reasons, nil)
+}
+
+func TestDynamicPortsNeverChangeAHost(t *testing.T) {
+	for _, size := range []int{1, 2, 3, 10} {
+		for _, startFirst := range []bool{true, false} {
+			if size == 1 && !startFirst {
+				continue // That is a lone instance on a new port.
+			}
+			var running, states list
+			for n := range 4 * size {
+				if running = append(running, fmt.Sprintf("%d:%d/v%d", n%3+1, 20001+n, n/size)); len(running) > size {
+					if startFirst {
+						states = append(states, strings.Join(running, " "))
+					} else {
+						states = append(states, strings.Join(running[1:size], " "))
+					}
+					running = slices.Clone(running[1:])
+				}
+				states = append(states, strings.Join(running, " "))
+			}
+			var got outcome
+			for _, state := range states {
+				got = run(t, "", "web", got, viewOf(t, 1, on(state)...))
+				if ports := got.Hosts[0].Entry.Spec.Ports; len(ports) != 1 || ports[0].Number != 20001 {
+					t.Fatalf("with %d instances, at %s, the ports are %v", size, state, ports)
+				}
+			}
+		}
+	}
+}
+
+func TestFurtherPorts(t *testing.T) {
+	checkRoutes(t, map[string]routeCase{
+		"gRPC in Meta and in a tag": {
+			dc1:    list{`meta: {gRPC_port: "9090"}`, `tags: [gRPC.port=9091]`},
+			routes: list{"web:8080 TCP 10.0.1.1:8080 10.0.1.2:8080", "web:9090 GRPC 10.0.1.1:9090 10.0.1.2:9091"},
+		},
+		"one instance doesn't announce it": {
+			dc1: list{`meta: {gRPC_port: "9090"}`, ``}, routes: list{"web:8080 TCP 10.0.1.1:8080 10.0.1.2:8080", "web:9090 GRPC 10.0.1.1:9090 10.0.1.2:9090"},
+		},
+		"it moves": {
+			before: list{`meta: {gRPC_port: "9090"}`}, dc1: list{`meta: {gRPC_port: "9191"}`},
+			routes: list{"web:8080 TCP 10.0.1.1:8080", "web:9090 GRPC 10.0.1.1:9191", "web:9191 GRPC 10.0.1.1:9191"},
+		},
+		"it may be TLS":   {dc1: list{`meta: {gRPC_port: "9090", secure: "true"}`}, routes: list{"web:8080 HTTPS 10.0.1.1:8080", "web:9090 TCP 10.0.1.1:9090"}},
+		"it is no number": {dc1: list{`meta: {gRPC_port: none}`}, routes: list{"web:8080 TCP 10.0.1.1:8080"}, reasons: list{problem.PortLeftOut}},
+		"extra ports": {
+			spec: `hosts: {tags: [master]}, extraPorts: [{port: 8008, protocol: http}, {port: 8080, protocol: grpc}]`, dc1: list{`tags: [master]`, ``},
+			routes: list{
+				"master.web:8008 HTTP 10.0.1.1:8008", "master.web:8080 TCP 10.0.1.1:8080",
+				"web:8008 HTTP 10.0.1.1:8008 10.0.1.2:8008", "web:8080 TCP 10.0.1.1:8080 10.0.1.2:8080",
+			},
+		},
+		"no port, and port is set": {spec: `port: 80`, dc1: list{`port: 0`, ``}, routes: list{"web:80 TCP 10.0.1.1:80 10.0.1.2:8080"}},
+	})
+	if got := run(t, "", "web", outcome{}, viewOf(t, 1, `port: 0`)); !strings.Contains(got.said, "set port") {
+		t.Errorf("the problems say %q", got.said)
+	}
+}
