@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/consul/api"
 	"github.com/spf13/cobra"
 
+	"github.com/eventingconsul/eventing-consul/internal/cli/cluster"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
@@ -67,6 +68,28 @@ func (a *access) newAdapter(source *source, readSecret secretReader, send sendFu
 	}
 	made, err := adapter.New(config)
 	return made, errors.Join(err, failure)
+}
+
+func (a *access) datacenters(ctx context.Context, s *source, readSecret secretReader) ([]string, error) {
+	reader, err := a.newAdapter(s, readSecret, nil)
+	if err != nil {
+		return nil, err
+	}
+	return reader.Datacenters(ctx)
+}
+
+// secretsOf reads the Secrets of a namespace.
+func secretsOf(ctx context.Context, c *cluster.Cluster, namespace string) secretReader {
+	return func(name, key string) ([]byte, error) {
+		secret, err := c.Secrets.Get(ctx, namespace, name)
+		if err != nil {
+			return nil, err
+		}
+		if len(secret.Data[key]) == 0 {
+			return nil, fmt.Errorf("the Secret %q has no entry %q", name, key)
+		}
+		return secret.Data[key], nil
+	}
 }
 
 // flagSecret stands for the flags where a spec names a Secret. No real one can have this name.

@@ -1,28 +1,29 @@
 package cli
 
 import (
-	"github.com/eventingconsul/eventing-consul/pkg/adapter"
+	"github.com/eventingconsul/eventing-consul/internal/cli/names"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	istiosink "github.com/eventingconsul/eventing-consul/pkg/sink"
 )
 
-// catalog is what one source sees.
-type catalog struct {
-	// Source is the source's namespace/name.
-	Source string
-	adapter.Catalog
-}
+type catalog = names.Catalog
 
-// translate puts every service of the catalogs through a preview.
-func translate(preview *istiosink.Preview, catalogs []catalog) map[string]istiosink.Service {
+// translate puts every service of the catalogs through a sink's preview.
+func translate(sink *sinks.IstioSink, preview *istiosink.Preview, catalogs []catalog) names.Comparison {
 	views := map[string][]istiosink.View{}
 	for _, c := range catalogs {
 		for name, service := range c.Services {
 			of := views[name]
 			if len(service.Instances)+service.Oversized > 0 {
-				of = append(of, istiosink.View{Source: c.Source, Origin: c.Origin, Instances: service.Instances, Oversized: service.Oversized})
+				of = append(of, istiosink.View{
+					Source: c.Source, Origin: c.Origin, Query: service.Query, Instances: service.Instances, Oversized: service.Oversized,
+				})
 			}
 			views[name] = of
 		}
 	}
-	return preview.Update(views)
+	return names.Comparison{
+		Consul:  names.Consul{Catalogs: catalogs, First: sink.Spec.Sources[0].In(sink.Namespace).String()},
+		Planned: preview.Update(views), Settings: preview.Settings,
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -20,6 +21,9 @@ func (a *app) create() *cobra.Command {
 		Example: `  # Put Consul's services in the mesh
   kn source consul create consul --address https://consul.example:8501 --token-secret consul-token --istio
 
+  # The same for every federated datacenter, with prepared queries
+  kn source consul create consul --address https://consul.example:8501 --all-datacenters --queries --istio
+
   # Send the changes of some services to a Knative Service
   kn source consul create payments --address consul.example:8500 --include 'pay-*' --sink ksvc:notifier`,
 		Args: oneArgument("the name of the ConsulSource"), ValidArgsFunction: cobra.NoFileCompletions,
@@ -27,31 +31,59 @@ func (a *app) create() *cobra.Command {
 	edits, waiting := sourceFlags(cmd), a.waitFlags(cmd)
 	withIstio := cmd.Flags().Bool("istio", false, "Also make the IstioSink and its Trigger, or join those that exist")
 	sinkName := cmd.Flags().String("istio-sink", defaultSink, "The `name` of that IstioSink; implies --istio")
+	everywhere := cmd.Flags().Bool("all-datacenters", false, "Make a source for each datacenter: NAME for the agent's own, and NAME-<datacenter> for the others")
+	listAddress := cmd.Flags().String("list-address", "", "The `URL` at which this machine reaches Consul to list the datacenters (default: --address)")
 	_ = cmd.MarkFlagRequired("address") // The flag exists.
-	cmd.RunE = a.onCluster(func(ctx context.Context, c *cluster.Cluster, args []string) error {
+	cmd.MarkFlagsMutuallyExclusive("all-datacenters", "datacenter")
+	cmd.MarkFlagsMutuallyExclusive("all-datacenters", "peer")
+	cmd.RunE = a.onCluster(func(ctx context.Context, c *cluster.Cluster, args []string) (err error) {
 		s := &source{ObjectMeta: metav1.ObjectMeta{Name: args[0], Namespace: c.Namespace}}
 		s.SetGroupVersionKind(s.GetGroupVersionKind())
 		s.Spec.Sink, _ = parseSink("broker:default")
 		edits.apply(s)
 		bridged := *withIstio || cmd.Flags().Changed("istio-sink")
-		if bridged && !trigger.IsBroker(s.Spec.Sink.Ref) {
+		switch {
+		case bridged && !trigger.IsBroker(s.Spec.Sink.Ref):
 			return errors.New("--istio makes a Trigger, so --sink must be a Broker")
-		}
-		if bridged && !*s.Spec.WithDefaults().Services.Enabled {
+		case bridged && !*s.Spec.WithDefaults().Services.Enabled:
 			return errors.New("--istio needs service events, which --no-services turns off")
+		case *listAddress != "" && !*everywhere:
+			return errors.New("--list-address is only for --all-datacenters")
 		}
-		if err := c.Sources.Create(ctx, s); err != nil {
-			return err
+		wanted, existing := []*source{s}, map[string]*source{}
+		if *everywhere {
+			if wanted, err = perDatacenter(ctx, c, s, *listAddress); err != nil {
+				return err
+			}
+			if bridged && len(wanted) > maxSinkSources {
+				return fmt.Errorf("there are %d datacenters, and an IstioSink takes %d sources at most", len(wanted), maxSinkSources)
+			}
+			if existing, err = existingSources(ctx, c, wanted); err != nil {
+				return err
+			}
 		}
-		made := []target{a.did("created", target{c.Sources.Resource, s.Namespace, s.Name})}
-		if bridged {
+		var made, shared []target
+		for _, s := range wanted {
+			verb := "created"
+			if found := existing[s.Name]; found != nil {
+				s, verb = found, "unchanged"
+			} else if err := c.Sources.Create(ctx, s); err != nil {
+				return err
+			}
+			made = append(made, a.did(verb, target{c.Sources.Resource, s.Namespace, s.Name}))
+			if !bridged {
+				continue
+			}
+			if !trigger.IsBroker(s.Spec.Sink.Ref) {
+				return fmt.Errorf("ConsulSource %s exists and sends to no Broker, so --istio can't make its Trigger", s.Name)
+			}
 			more, err := a.bridge(ctx, c, s, *sinkName)
 			if err != nil {
 				return fmt.Errorf("the ConsulSource stays, but doesn't reach Istio: %w", err)
 			}
-			made = append(made, more...)
+			shared = append(shared, slices.DeleteFunc(more, func(t target) bool { return slices.Contains(shared, t) })...)
 		}
-		return waiting.until(ctx, made...)
+		return waiting.until(ctx, append(made, shared...)...)
 	})
 	return cmd
 }

@@ -70,6 +70,7 @@ func settingsTable(s *source) (table terminal.Table) {
 	add("Exclude", join(spec.Services.Exclude))
 	add("Tags", join(spec.Services.Tags))
 	add("Filter", spec.Services.Filter)
+	add("Query names", join(cmp.Or(spec.Queries, &sources.QueryWatch{}).Names))
 	add("Resync period", spec.ResyncPeriod.Duration.String())
 	add("Sink", formatSink(s.Spec.Sink))
 	add("Sink URL", s.Status.SinkURI.URL().Redacted())
@@ -82,7 +83,9 @@ func settingsTable(s *source) (table terminal.Table) {
 }
 
 func watched(spec sources.Watches) (names []string) {
-	for name, on := range map[string]bool{"services": *spec.Services.Enabled, "nodes": spec.Nodes != nil, "checks": spec.Checks != nil, "events": spec.Events != nil} {
+	for name, on := range map[string]bool{
+		"services": *spec.Services.Enabled, "queries": spec.Queries != nil, "nodes": spec.Nodes != nil, "checks": spec.Checks != nil, "events": spec.Events != nil,
+	} {
 		if on {
 			names = append(names, name)
 		}

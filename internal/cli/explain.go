@@ -11,22 +11,27 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/internal/cli/cluster"
 	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
+	"github.com/eventingconsul/eventing-consul/internal/consulname"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 )
 
 func (a *app) explain() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "explain SERVICE",
+		Use:   "explain NAME",
 		Short: "Follow one service from Consul to the mesh, and say what stops it",
-		Long: `Follow one service from Consul to the mesh, and say what stops it. SERVICE is its name in Consul, or one of its hosts.
+		Long: `Follow one service from Consul to the mesh, and say what stops it. NAME is the service's name in Consul,
+or a name as a caller dials it: a host, a host:port or a URL.
 
 Consul is read from this machine, with each source's address and Secrets. Flags and Consul's variables override those.
 The exit code is 1 where something is wrong.`,
 		Example: `  kn source consul explain web -n consul-mesh
 
+  # Does this name and port work in the mesh?
+  kn source consul explain primary.db.service.dc1.consul:5432
+
   # Through a port-forward to Consul
   kn source consul explain web --address localhost:8500`,
-		Args: oneArgument("the name of a Consul service"), ValidArgsFunction: cobra.NoFileCompletions,
+		Args: oneArgument("the name of a Consul service, or a name that callers dial"), ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	e := &explainer{app: a, edits: &edits{flags: cmd.Flags()}, access: accessFlags(cmd)}
 	e.edits.addConsul()
@@ -83,7 +88,7 @@ func (e *explainer) run(ctx context.Context, asked string) error {
 	if len(all) == 0 {
 		return fmt.Errorf("the namespace %q has %d ConsulSources and no IstioSink, so nothing in it writes to the mesh: -n names the sink's namespace", e.Namespace, len(sources))
 	}
-	if err := e.followSinks(ctx, all, asked); err != nil {
+	if err := e.followSinks(ctx, all, datacentersOf(sources), asked); err != nil {
 		return err
 	}
 	for _, s := range sources {
@@ -100,12 +105,19 @@ func (e *explainer) run(ctx context.Context, asked string) error {
 	return nil
 }
 
-func (e *explainer) followSinks(ctx context.Context, all []*sinks.IstioSink, asked string) error {
+func (e *explainer) followSinks(ctx context.Context, all []*sinks.IstioSink, datacenters []string, asked string) error {
 	hosts, err := e.ServiceEntries.List(ctx, e.Namespace, "")
 	if err != nil {
 		return err
 	}
-	service := serviceMeant(asked, hosts)
+	q, err := questionOf(asked, all, hosts, datacenters)
+	if err != nil {
+		return err
+	}
+	if _, isConsuls := consulname.Parse(q.service); isConsuls {
+		e.note("Of Consul's names, only those of services and prepared queries get hosts.")
+	}
+	service, failing := q.service, 0
 	var unrouted []string
 	for i, sink := range all {
 		if i > 0 {
@@ -116,17 +128,26 @@ func (e *explainer) followSinks(ctx context.Context, all []*sinks.IstioSink, ask
 			return err
 		}
 		terminal.Linef(e.Out, "Service %q, through IstioSink %s/%s", service, sink.Namespace, sink.Name)
-		catalogs := e.readConsul(ctx, e.followPath(ctx, sink, service), service)
-		e.compare(mesh, catalogs)
+		catalogs := e.readConsul(ctx, e.followPath(ctx, sink, service), mesh)
+		comparison, isValid := e.compare(mesh, catalogs)
+		before := len(unrouted)
 		if why := whyUnrouted(mesh, catalogs); why != "" && mesh.hasPods() {
 			e.note("%s Its host also selects pods, which are not checked.", why)
 		} else if why != "" {
 			unrouted = append(unrouted, why)
 		}
+		if q.Host != "" && isValid {
+			if why := e.answerName(q, mesh, comparison); why != "" {
+				unrouted = append(unrouted, why)
+			}
+		}
+		if len(unrouted) > before {
+			failing++
+		}
 	}
 	// Sinks may divide the services among them, so one that routes this service is enough.
 	tell := e.note
-	if len(unrouted) == len(all) {
+	if failing == len(all) {
 		tell = e.find
 	}
 	for _, why := range unrouted {

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 
+	"github.com/eventingconsul/eventing-consul/internal/cli/names"
 	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter"
@@ -17,17 +18,19 @@ import (
 )
 
 // compare prints the hosts, and each instance beside what became of it.
-func (e *explainer) compare(m *mesh, catalogs []catalog) {
-	planned, err := m.preview(catalogs)
+func (e *explainer) compare(m *mesh, catalogs []catalog) (_ names.Comparison, isValid bool) {
+	comparison, err := m.preview(catalogs)
 	if err != nil {
 		e.find("The spec of IstioSink %s is invalid: %v", m.sink.Name, err)
 		catalogs = nil
 	}
+	planned := comparison.Planned[m.service]
 	isWhole := m.allSourcesRead(catalogs) &&
 		!slices.ContainsFunc(catalogs, func(c catalog) bool { return c.Services[m.service].Err != nil })
 	e.hosts(m, planned, isWhole).Section(e.Out, "Hosts", append(slices.Clone(hostHeader), "SERVICEENTRY")...)
-	e.instances(m, catalogs, planned).Section(e.Out, "Instances", "SOURCE", "NODE", "INSTANCE", "ADDRESS", "HEALTH", "WORKLOADENTRY")
+	e.instances(m, catalogs, planned, isWhole).Section(e.Out, "Instances", "SOURCE", "NODE", "INSTANCE", "ADDRESS", "HEALTH", "WORKLOADENTRY")
 	printProblems(e.Out, "Problems", m.problems(planned))
+	return comparison, err == nil
 }
 
 func (m *mesh) allSourcesRead(catalogs []catalog) bool {
@@ -36,7 +39,10 @@ func (m *mesh) allSourcesRead(catalogs []catalog) bool {
 
 // whyUnrouted is empty where the sink routes the service.
 func whyUnrouted(m *mesh, catalogs []catalog) string {
-	listed := slices.ContainsFunc(catalogs, func(c catalog) bool { return len(c.Services) > 0 })
+	listed := slices.ContainsFunc(catalogs, func(c catalog) bool {
+		_, has := c.Services[m.service]
+		return has
+	})
 	switch {
 	case m.allSourcesRead(catalogs) && !listed:
 		return fmt.Sprintf("Consul lists no service %q for IstioSink %s, or the token lacks service:read for it.", m.service, m.sink.Name)
@@ -81,8 +87,21 @@ func wantedEndpoints(planned istiosink.Service) map[string]endpoint {
 	return endpointsByName(planned.WorkloadEntries, istiosink.InlineEntries(planned.ServiceEntries, planned.WorkloadEntries))
 }
 
-func (e *explainer) instances(m *mesh, catalogs []catalog, planned istiosink.Service) (table terminal.Table) {
-	wanted, unmatched := wantedEndpoints(planned), endpointsByName(m.entries, m.inline)
+// matching sets the entries that a sink should have written beside those that it has.
+type matching struct {
+	*explainer
+	wanted, written map[string]endpoint
+	// outcomes are by entry, since instances can share one.
+	outcomes map[string]string
+	// isWhole means that every source was read. Ports that move depend on all instances, and so do followed names.
+	isWhole, follows bool
+}
+
+func (e *explainer) instances(m *mesh, catalogs []catalog, planned istiosink.Service, isWhole bool) (table terminal.Table) {
+	match := &matching{
+		explainer: e, wanted: wantedEndpoints(planned), written: endpointsByName(m.entries, m.inline),
+		outcomes: map[string]string{}, isWhole: isWhole, follows: len(planned.Follows) > 0,
+	}
 	verdicts := map[instanceKey]istiosink.Verdict{}
 	for _, verdict := range planned.Verdicts {
 		verdicts[instanceKey{verdict.Source, verdict.Node, verdict.ID}] = verdict
@@ -99,21 +118,28 @@ func (e *explainer) instances(m *mesh, catalogs []catalog, planned istiosink.Ser
 			table.Add(c.Source, clip(instance.Node.Name), clip(instance.ID), hostPort(clip(address), instance.Port), string(instance.Health), outcome)
 		}
 		for _, instance := range service.Instances {
-			add(instance, e.outcome(verdicts[instanceKey{c.Source, instance.Node.Name, instance.ID}], wanted, unmatched))
+			add(instance, match.ofVerdict(verdicts[instanceKey{c.Source, instance.Node.Name, instance.ID}]))
 		}
 		for _, instance := range service.Unselected {
 			if instance.Fits() {
-				add(instance, "none (NotSelected): the source's services settings leave it out")
+				add(instance, "none (NotSelected): the source's settings leave it out")
 			} else {
 				add(instance, "none ("+problem.TooLarge+"): it is too big for an event")
 			}
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(unmatched)) {
-		entry := unmatched[name]
-		outcome := entry.cell()
-		from := entry.Annotations[istiosink.AnnotationSource]
-		if seen[from] {
+	// An instance whose address names another service has an entry for each address behind it.
+	rest := maps.Clone(match.written)
+	maps.Copy(rest, match.wanted)
+	for _, name := range slices.Sorted(maps.Keys(rest)) {
+		if match.outcomes[name] != "" {
+			continue
+		}
+		entry := rest[name]
+		outcome, from := entry.cell(), entry.Annotations[istiosink.AnnotationSource]
+		if _, isWanted := match.wanted[name]; isWanted {
+			outcome = match.ofEntry(name, "The address "+entry.Spec.Address)
+		} else if seen[from] && (isWhole || !match.follows) {
 			outcome += " (stale)"
 			e.find("%s is stale: Consul gives no reason to route to %s.", entry, entry.Spec.Address)
 		}
@@ -122,24 +148,43 @@ func (e *explainer) instances(m *mesh, catalogs []catalog, planned istiosink.Ser
 	return table
 }
 
-// outcome tells what became of an instance, and takes its entry off the unmatched ones.
-func (e *explainer) outcome(verdict istiosink.Verdict, wanted, unmatched map[string]endpoint) string {
+// ofVerdict tells what became of an instance.
+func (m *matching) ofVerdict(verdict istiosink.Verdict) string {
 	if verdict.Entry == nil {
 		return "none (" + verdict.Reason + "): " + verdict.Message
 	}
-	want := wanted[verdict.Entry.Name]
-	written, isWritten := unmatched[want.Name]
-	delete(unmatched, want.Name)
-	switch {
+	return m.ofEntry(verdict.Entry.Name, fmt.Sprintf("Instance %q on %q", clip(verdict.ID), clip(verdict.Node)))
+}
+
+func (m *matching) ofEntry(name, subject string) string {
+	if m.outcomes[name] == "" {
+		m.outcomes[name] = m.judge(m.wanted[name], subject)
+	}
+	return m.outcomes[name]
+}
+
+func (m *matching) judge(want endpoint, subject string) string {
+	switch written, isWritten := m.written[want.Name]; {
 	case !isWritten && want.inline:
-		e.find("Instance %q on %q should be an inline endpoint, and isn't.", clip(verdict.ID), clip(verdict.Node))
+		m.find("%s should be an inline endpoint, and isn't.", subject)
 		return want.cell() + " (missing)"
 	case !isWritten:
-		e.find("Instance %q on %q should have a WorkloadEntry, and has none.", clip(verdict.ID), clip(verdict.Node))
+		m.find("%s should have a WorkloadEntry, and has none.", subject)
 		return want.cell() + " (missing)"
-	case !proto.Equal(&written.Spec, &want.Spec):
-		e.find("%s differs from what Consul says.", written)
+	case !m.agree(written, want):
+		m.find("%s differs from what Consul says.", written)
 		return written.cell() + " (out of date)"
+	default:
+		return written.cell()
 	}
-	return written.cell()
+}
+
+// agree compares only the ports that both name, where some instances are unseen.
+func (m *matching) agree(written, want endpoint) bool {
+	a, b := written.Spec.DeepCopy(), want.Spec.DeepCopy()
+	if !m.isWhole {
+		maps.DeleteFunc(a.Ports, func(name string, _ uint32) bool { return b.Ports[name] == 0 })
+		maps.DeleteFunc(b.Ports, func(name string, _ uint32) bool { return a.Ports[name] == 0 })
+	}
+	return proto.Equal(a, b)
 }

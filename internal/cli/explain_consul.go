@@ -4,26 +4,63 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 
 	"github.com/hashicorp/consul/api"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/eventingconsul/eventing-consul/pkg/adapter"
 )
 
-// readConsul gives the catalogs of the sources that can be read from here.
-func (e *explainer) readConsul(ctx context.Context, feeding []*source, service string) (catalogs []catalog) {
+// readConsul gives the catalogs of the sources that can be read from here. They hold the service,
+// and those that its objects depend on.
+func (e *explainer) readConsul(ctx context.Context, feeding []*source, m *mesh) []catalog {
+	var catalogs []catalog
+	byName := map[string]*source{}
 	for _, s := range feeding {
-		read, err := e.readSource(ctx, s, service)
-		if err != nil {
-			e.note("The Consul of %s can't be read from here, so its instances are not compared: %v", e.nameOf(s.Namespace, s.Name), hint(err))
-			continue
+		byName[fullName(s)] = s
+		catalogs = append(catalogs, catalog{Source: fullName(s), Catalog: adapter.Catalog{Services: map[string]adapter.Service{}}})
+	}
+	read := sets.New[string]()
+	for unread := []string{m.service}; len(unread) > 0; {
+		var readable []catalog
+		for _, c := range catalogs {
+			s := byName[c.Source]
+			if err := e.readServices(ctx, s, unread, m.service, &c); err != nil {
+				e.note("The Consul of %s can't be read from here, so its instances are not compared: %v", e.nameOf(s.Namespace, s.Name), hint(err))
+				continue
+			}
+			readable = append(readable, c)
 		}
-		catalogs = append(catalogs, read)
+		catalogs = readable
+		comparison, err := m.preview(catalogs)
+		if err != nil {
+			break // compare reports it.
+		}
+		unread = sets.List(sets.New(comparison.Planned[m.service].Follows...).Difference(read.Insert(unread...)))
 	}
 	return catalogs
 }
 
-func (e *explainer) readSource(ctx context.Context, original *source, service string) (catalog, error) {
+// readServices fails where a service other than the one asked about is hidden, since what depends on it can't be judged.
+func (e *explainer) readServices(ctx context.Context, s *source, services []string, asked string, into *catalog) error {
+	for _, name := range services {
+		read, err := e.readSource(ctx, s, name)
+		if err != nil {
+			return err
+		}
+		if err := read.Services[name].Err; err != nil && name != asked {
+			return fmt.Errorf("%q depends on %q: %w", asked, clip(name), err)
+		}
+		into.Origin = read.Origin
+		maps.Copy(into.Services, read.Services)
+	}
+	return nil
+}
+
+func (e *explainer) readSource(ctx context.Context, original *source, service string) (adapter.Catalog, error) {
 	s := original.DeepCopy()
 	spec := &s.Spec.Consul
 	if address := os.Getenv(api.HTTPAddrEnvName); address != "" {
@@ -32,22 +69,12 @@ func (e *explainer) readSource(ctx context.Context, original *source, service st
 	// Another address may be that of another datacenter's agent.
 	spec.Datacenter = cmp.Or(spec.Datacenter, s.Status.Datacenter)
 	e.edits.apply(s)
-	reader, err := e.access.newAdapter(s, func(name, key string) ([]byte, error) {
-		secret, err := e.Secrets.Get(ctx, s.Namespace, name)
-		if err != nil {
-			return nil, err
-		}
-		if len(secret.Data[key]) == 0 {
-			return nil, fmt.Errorf("the Secret %q has no entry %q", name, key)
-		}
-		return secret.Data[key], nil
-	}, nil)
+	reader, err := e.access.newAdapter(s, secretsOf(ctx, e.Cluster, s.Namespace), nil)
 	if err != nil {
-		return catalog{}, err
+		return adapter.Catalog{}, err
 	}
 	if own := original.Spec.Consul.AllAddresses(); !slices.Equal(spec.AllAddresses(), own) {
 		e.note("The Consul of %s was looked for at %s, in place of %s.", e.nameOf(s.Namespace, s.Name), reader.Status().Address, join(own))
 	}
-	read, err := reader.Read(ctx, service)
-	return catalog{fullName(s), read}, err
+	return reader.Read(ctx, service)
 }

@@ -7,6 +7,7 @@ import (
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/eventingconsul/eventing-consul/internal/cli/names"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
@@ -23,20 +24,6 @@ type mesh struct {
 	entries        []*istio.WorkloadEntry
 	// inline stands for the endpoints that the hosts list.
 	inline []*istio.WorkloadEntry
-}
-
-// serviceMeant takes what the user asked for as a host where it is no service's name. Any sink's host counts.
-func serviceMeant(asked string, hosts []*istio.ServiceEntry) string {
-	meant := asked
-	for _, host := range hosts {
-		switch service := host.Annotations[istiosink.AnnotationService]; {
-		case service == asked:
-			return asked
-		case service != "" && slices.Contains(host.Spec.Hosts, asked):
-			meant = service
-		}
-	}
-	return meant
 }
 
 func (e *explainer) readMesh(ctx context.Context, sink *sinks.IstioSink, service string, all []*istio.ServiceEntry) (m *mesh, err error) {
@@ -67,12 +54,13 @@ func (m *mesh) hasPods() bool {
 }
 
 // preview starts from what exists, as the sink does, since a host keeps its port and its owner.
-func (m *mesh) preview(catalogs []catalog) (istiosink.Service, error) {
+func (m *mesh) preview(catalogs []catalog) (names.Comparison, error) {
 	preview, err := istiosink.NewPreview(m.sink, m.namespaceHosts)
 	if err != nil {
-		return istiosink.Service{}, err
+		return names.Comparison{}, err
 	}
-	return translate(preview, catalogs)[m.service], nil
+	preview.Restore(slices.Concat(m.entries, m.inline))
+	return translate(m.sink, preview, catalogs), nil
 }
 
 // problems adds to the preview's own what only the running sink knows, such as a refused write.

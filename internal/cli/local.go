@@ -31,7 +31,7 @@ func (a *app) localFlags(cmd *cobra.Command) *local {
 	l := &local{app: a, edits: &edits{flags: cmd.Flags()}, access: accessFlags(cmd)}
 	cmd.Flags().StringArrayVarP(&l.files, "filename", "f", nil, "A `file` of ConsulSource and IstioSink manifests, or - for standard input (repeatable)")
 	l.edits.addConsul()
-	l.edits.addSelection()
+	l.edits.addSelection(cmd)
 	return l
 }
 

@@ -26,11 +26,13 @@ func (a *app) preview() *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	input, output := a.localFlags(cmd), outputFlag(cmd, "yaml", "json")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return input.preview(cmd.Context(), *output) }
+	allNames := cmd.Flags().Bool("all-names", false, "List every name and port that works through Consul's DNS and wouldn't in the mesh")
+	cmd.MarkFlagsMutuallyExclusive("all-names", "output")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return input.preview(cmd.Context(), *output, *allNames) }
 	return cmd
 }
 
-func (l *local) preview(ctx context.Context, format string) error {
+func (l *local) preview(ctx context.Context, format string, allNames bool) error {
 	set, err := l.read()
 	if err != nil {
 		return err
@@ -49,11 +51,15 @@ func (l *local) preview(ctx context.Context, format string) error {
 	if err != nil {
 		return err
 	}
-	planned := translate(preview, catalogs)
+	comparison := translate(sink, preview, catalogs)
+	planned := comparison.Planned
 
 	if format == "" {
+		gaps := l.gaps(ctx, feeding, comparison)
 		printHosts(l.Out, planned)
-		return printRemarks(l.Out, catalogs, planned)
+		incomplete := printRemarks(l.Out, catalogs, planned)
+		printGaps(l.Out, gaps, allNames)
+		return incomplete
 	}
 	if err := printObjects(l.Out, format, istioObjects(planned, placed)); err != nil {
 		return err
@@ -112,7 +118,7 @@ func (l *local) readCatalogs(ctx context.Context, sink *sinks.IstioSink, all []*
 			return nil, hint(err)
 		}
 		terminal.Linef(l.ErrOut, "Read the datacenter %s at %s.", read.Origin.Datacenter, reader.Status().Address)
-		catalogs = append(catalogs, catalog{name, read})
+		catalogs = append(catalogs, catalog{Source: name, Catalog: read})
 	}
 	if len(catalogs) == 0 {
 		return nil, errors.New("the IstioSink lists none of the ConsulSources in the files")

@@ -21,7 +21,7 @@ type source = sources.ConsulSource
 func sourceFlags(cmd *cobra.Command) *edits {
 	e := &edits{flags: cmd.Flags()}
 	e.addConsul()
-	e.addSelection()
+	e.addSelection(cmd)
 	e.addWatches(cmd)
 	e.addSecrets()
 	parsedFlag(e, "sink, s", "Where events go: `kind:name`[:namespace] for a broker, channel, ksvc, svc or istiosink, or a URL", parseSink,
@@ -56,11 +56,12 @@ func (e *edits) addConsul() {
 	})
 }
 
-func (e *edits) addSelection() {
+func (e *edits) addSelection(cmd *cobra.Command) {
 	listFlag(e, "include", "Keep only the services that match one of these `globs`", atCommas, func(s *source, v []common.Glob) { s.Spec.Services.Include = v })
 	listFlag(e, "exclude", "Leave out the services that match one of these `globs`", atCommas, func(s *source, v []common.Glob) { s.Spec.Services.Exclude = v })
 	listFlag(e, "tag", "Keep only the instances that have all of these `tags`", atCommas, func(s *source, v []string) { s.Spec.Services.Tags = v })
 	e.text("filter", "Keep only the instances that match a Consul filter `expression`", func(s *source, v string) { s.Spec.Services.Filter = v })
+	e.toggle(cmd, "queries", "Send the results of prepared queries, as services", func(s *source, on bool) { switchWatch(&s.Spec.Queries, on) })
 }
 
 func (e *edits) addWatches(cmd *cobra.Command) {

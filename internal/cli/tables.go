@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -33,20 +34,41 @@ func hostRow(host *istio.ServiceEntry, entries []*istio.WorkloadEntry) []string 
 		endpoints = host.Spec.Addresses
 	} else if len(ports) > 0 {
 		for _, endpoint := range routedBy(host, entries) {
-			endpoints = append(endpoints, hostPort(endpoint.GetAddress(), int(istiosink.TargetPort(host.Spec.Ports[0], endpoint.GetPorts()))))
+			endpoints = append(endpoints, net.JoinHostPort(endpoint.GetAddress(), targetPorts(host, endpoint)))
 		}
-	}
-	shown := strings.Join(endpoints[:min(len(endpoints), endpointsShown)], ", ")
-	if more := len(endpoints) - endpointsShown; more > 0 {
-		shown += fmt.Sprintf(" and %d more", more)
 	}
 	return []string{
 		strings.Join(host.Spec.Hosts, ","), strings.Join(ports, ","), strings.Join(protocols, ","),
-		host.Spec.Resolution.String(), cmp.Or(shown, "none"),
+		host.Spec.Resolution.String(), cmp.Or(firstFew(endpoints, endpointsShown), "none"),
 	}
 }
 
+// targetPorts gives where each of a host's ports leads on an endpoint, or one number where they all lead to it.
+func targetPorts(host *istio.ServiceEntry, endpoint *networking.WorkloadEntry) string {
+	var numbers []string
+	for _, port := range host.Spec.Ports {
+		numbers = append(numbers, fmt.Sprint(istiosink.TargetPort(port, endpoint.GetPorts())))
+	}
+	if slices.Min(numbers) == slices.Max(numbers) {
+		return numbers[0]
+	}
+	return strings.Join(numbers, "/")
+}
+
+func firstFew(items []string, few int) string {
+	if len(items) <= few {
+		return join(items)
+	}
+	return fmt.Sprintf("%s and %d more", join(items[:few]), len(items)-few)
+}
+
 func routedBy(host *istio.ServiceEntry, entries []*istio.WorkloadEntry) (endpoints []*networking.WorkloadEntry) {
+	if host.Spec.Resolution == networking.ServiceEntry_NONE {
+		for _, address := range host.Spec.Addresses {
+			endpoints = append(endpoints, &networking.WorkloadEntry{Address: address})
+		}
+		return endpoints
+	}
 	if host.Spec.WorkloadSelector == nil {
 		return host.Spec.Endpoints
 	}

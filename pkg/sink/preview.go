@@ -15,7 +15,10 @@ import (
 )
 
 // Preview works out the objects that a sink would write, with no cluster. It isn't safe for concurrent use.
-type Preview struct{ state *desired.State }
+type Preview struct {
+	mapping *translate.Mapping
+	state   *desired.State
+}
 
 // NewPreview starts from the ServiceEntries that the sink's namespace has, since a host keeps its port, its virtual IP
 // and its owner. It fails for a spec that a sink would refuse.
@@ -32,8 +35,19 @@ func NewPreview(sink *sinks.IstioSink, existing []*istio.ServiceEntry) (*Preview
 			state.SetForeign(host.Name, host.Spec.Hosts, host.Spec.Addresses)
 		}
 	}
-	return &Preview{state: state}, nil
+	return &Preview{mapping: mapping, state: state}, nil
 }
+
+// Restore adds the entries that the sink has written, as objects or inline, since they tell whether a port has moved.
+// It goes before Update.
+func (p *Preview) Restore(entries []*istio.WorkloadEntry) {
+	for _, entry := range entries {
+		p.state.RestoreEntry(entry.Annotations[AnnotationService], entry.DeepCopy())
+	}
+}
+
+// Settings gives those that apply to a service: the defaults, overlaid with the sink's and with each rule that matches.
+func (p *Preview) Settings(service string) sinks.Settings { return p.mapping.Settings(service) }
 
 // View is what one source says of a service.
 type View struct {

@@ -29,7 +29,7 @@ func TestExplainFindsAnEntryOutOfDate(t *testing.T) {
 
 	moving.Port = 9090
 	must(t, agent.Register(t.Context(), moving))
-	n.says("explain web", 1, `192.0.2.1:9090 +passing +web-\w+ \(out of date\)$`, `192.0.2.2:8080 +passing +web-\w+$`,
+	n.says("explain web", 1, `192.0.2.1:9090 +passing +web-\w+ \(out of date\)$`, `^- ServiceEntry \S+ differs .*, in its ports\.$`,
 		`^- WorkloadEntry web-\w+ differs from what Consul says`)
 }
 
@@ -40,9 +40,9 @@ func TestExplainFindsAHostOutOfDate(t *testing.T) {
 	n.applyPreview(source, staged)
 	n.says("explain web", 0, `^- Not every namespace sees web.service.consul, since its exportTo is \["staging"\]`)
 
-	// A host keeps the port that it has, so of these two settings only exportTo makes a difference.
+	// A host keeps the port that it has, and gains the instance's own beside it.
 	n.applyPreview(source, sinkYAML("istio", `sources: [{name: consul}], exportTo: ["*"], port: 80`))
-	n.says("explain web", 1, `^web.service.consul +80 .* \(out of date\)$`, `^- ServiceEntry \S+ differs .*, in its exportTo\.$`, `!^Notes`)
+	n.says("explain web", 1, `^web.service.consul +80 .* \(out of date\)$`, `^- ServiceEntry \S+ differs .*, in its ports, exportTo\.$`, `!^Notes`)
 }
 
 // A host's spec depends on all its instances, so with some unseen it can't be judged.

@@ -22,8 +22,8 @@ func TestPreview(t *testing.T) {
 		`^web.service.consul +8080 +HTTP +STATIC +192.0.2.1:8080, 192.0.2.2:8080$`, `^db.service.consul +8080 +TCP +DNS +db.example:8080$`,
 		`^web +n3 +i3 +Unhealthy`, `^web +n4 +i4 +InvalidPort`, `^consul .* Excluded`, `^a//b +Unreadable`,
 		`^odd name +n6 +id\\nforged\\x1b\[2J\\u009b +Unhealthy`, `NameRewritten`))
-	must(t, run(t, 0, "preview", "--tag", "BLUE").shows(`STATIC +192.0.2.1:8080$`, `!db\.service`))
-	must(t, run(t, 0, "preview", "--filter", `Node.Node == "n2"`).shows(`STATIC +192.0.2.2:8080$`, `!db\.service`, `!Hidden`))
+	must(t, run(t, 0, "preview", "--tag", "BLUE").shows(`STATIC +192.0.2.1:8080$`, `!^db\.service`))
+	must(t, run(t, 0, "preview", "--filter", `Node.Node == "n2"`).shows(`STATIC +192.0.2.2:8080$`, `!^db\.service`, `!Hidden`))
 	must(t, run(t, 1, "preview", "--filter", `Node ===`).shows(`can't use the filter`))
 	must(t, run(t, 0, "preview", "-o", "yaml").shows(`^kind: ServiceEntry$`, `^kind: WorkloadEntry$`, `!^  namespace:`, `!^status:`))
 	must(t, run(t, 0, "preview", "-o", "yaml", "-n", "mesh").shows(`^  namespace: mesh$`))

@@ -97,6 +97,9 @@ func (m *Mapping) addRule(rule sinks.ServiceRule) error {
 // Excludes reports whether the settings leave a service out.
 func (m *Mapping) Excludes(service string) bool { return isSet(m.settings(service).Exclude) }
 
+// Settings gives those that apply to a service.
+func (m *Mapping) Settings(service string) sinks.Settings { return m.settings(service) }
+
 // settings gives the defaults, overlaid with each rule that matches.
 func (m *Mapping) settings(service string) sinks.Settings {
 	settings := overlay(sinks.Settings{

@@ -1,0 +1,94 @@
+package cli_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/eventingconsul/eventing-consul/test/internal/consul"
+)
+
+func onPort(i consul.Instance, port int) consul.Instance {
+	i.ID, i.Port = fmt.Sprint(i.ID, "-", port), port
+	return i
+}
+
+func TestPreviewListsWhatOnlyConsulAnswers(t *testing.T) {
+	admin := instance("web", 1, "blue")
+	admin.Meta = map[string]string{"port-admin": "9901"}
+	agent := startConsul(t, consul.Options{}, admin, instance("web", 2), onPort(instance("cron", 3), 0), instance("my_app", 4), instance("test", 5),
+		onPort(instance("nomad", 6, "http"), 4646), onPort(instance("nomad", 6, "rpc"), 4647))
+	preview := []string{"preview", "--address", agent.HTTPAddress}
+
+	must(t, run(t, 0, append(preview, "--exclude", "test")...).shows(
+		`^nomad.service.consul +4646,4647 .* 192.0.2.6:4646/4647$`,
+		`^hosts.tags: \["\*"\] .* http.nomad.service.consul, rpc.nomad.service.consul, blue.web.service.consul$`,
+		`^hosts.datacenters: true .* nomad.service.dc1.consul, web.service.dc1.consul$`,
+		`^extraPorts .* web.service.consul:9901$`, `^port .* cron.service.consul$`, `^none .* my_app.service.consul$`,
+		`^exclude: false .* consul.service.consul$`, `^services: \{\} .* test.service.consul$`, `!--all-names`))
+	must(t, run(t, 0, append(preview, "-o", "yaml")...).shows(`!Consul's DNS`))
+
+	sink := saved(t, sinkYAML("istio", `sources: [{name: consul}], exclude: false, hosts: {tags: ["*"], datacenters: true},
+  services: [{name: web, extraPorts: [{port: 9901}]}, {name: cron, port: 80}]`))
+	must(t, run(t, 0, append(preview, "-f", sink, "--all-names")...).shows(`^SETTING .*\nnone .* my_app.service.consul\n\z`))
+}
+
+func TestExplainAName(t *testing.T) {
+	agent := startConsul(t, consul.Options{}, instance("db", 1, "primary"), instance("db", 2, "replica"), instance("shop.v2", 3))
+	n := newNamespace(t, "mesh")
+	bridge := func(settings string) {
+		documents := []string{sourceYAML("consul", agent, straightTo("istio")), sinkYAML("istio", "sources: [{name: consul}], "+settings)}
+		n.applyReady(documents...)
+		n.applyPreview(documents...)
+	}
+	bridge(`hosts: {aliases: ["{name}.corp"]}`)
+	const name = "explain Primary.DB.service.dc1.consul.:5432"
+	n.says(name, 1, `^192.0.2.1 +port 8080 +not reached$`, `!^192.0.2.2 `,
+		`has no host primary.db.service.dc1.consul: .* would add it: hosts.tags: \["primary"\], hosts.datacenters: true$`)
+	n.says("explain http://db.corp:8080/path", 0, `^Name db.corp:8080:$`, `^192.0.2.2 +port 8080 +port 8080$`)
+	n.says("explain http://db.corp", 1, `db.corp has no port 80, only 8080`)
+	n.says("explain db:8080", 0, `^- db is taken for db.service.consul`)
+	n.says("explain shop.v2", 0, `^Service "shop.v2"`, `!^Name `)
+	n.says("explain gone.db.service.consul", 1, `Consul's DNS gives no address for it either`)
+	n.says("explain db.service.dc2.consul", 1, `would add it: create --all-datacenters$`)
+	n.says("explain n1.node.consul", 1, `only those of services and prepared queries`)
+	n.says("explain db:70000", 1, `not from 1 to 65535`)
+
+	n = newNamespace(t, "mesh")
+	bridge("hosts: {tags: [primary], datacenters: true}")
+	n.says(name, 1, `has no port 5432, only 8080: .* would add it: extraPorts: \[\{port: 5432\}\]$`)
+
+	n = newNamespace(t, "mesh")
+	bridge("hosts: {tags: [primary], datacenters: true}, extraPorts: [{port: 5432}]")
+	n.says(name, 0, `^192.0.2.1 +port 8080 +port 5432$`, `!^192.0.2.2 `, `!^Notes`)
+}
+
+func TestExplainSharedAndFollowedEntries(t *testing.T) {
+	naming := func(service string, node int, address string) consul.Instance {
+		i := instance(service, node)
+		i.NodeAddress, i.Address = i.Address, address
+		return i
+	}
+	for _, form := range []string{"WorkloadEntries", "Inline"} {
+		t.Run(form, func(t *testing.T) {
+			stays, goes := onPort(instance("job", 8), 21001), onPort(instance("job", 9), 21000)
+			agent, n := startConsul(t, consul.Options{},
+				onPort(instance("nomad", 1, "http"), 4646), onPort(instance("nomad", 1, "rpc"), 4647),
+				naming("vip", 2, "192.0.2.100"), naming("vip", 3, "192.0.2.100"), stays, goes,
+				naming("front", 4, "middle.service.consul"), naming("middle", 5, "back.service.consul"), instance("back", 6), instance("back", 7),
+			), newNamespace(t, "mesh")
+			bridge := []string{sourceYAML("consul", agent, straightTo("istio")), sinkYAML("istio", "sources: [{name: consul}], endpoints: "+form)}
+			n.applyReady(bridge...)
+			n.applyPreview(bridge...)
+			n.says("explain nomad.service.consul:4647", 0, `^192.0.2.1 +port 4646,4647 +port 4647$`)
+			n.says("explain vip", 0, `^vip.service.consul .* 192.0.2.100:8080 +\S+$`)
+			n.says("explain front.service.consul", 0, `^192.0.2.6 +port 8080 +port 8080$`, `^192.0.2.7 +port 8080 +port 8080$`)
+
+			// The last of several dynamic ports has not moved, so the host is as it should be.
+			must(t, agent.Deregister(t.Context(), goes))
+			n.says("explain job", 1, `\(stale\)$`, `!out of date`)
+
+			must(t, agent.Register(t.Context(), instance("back", 99)))
+			n.says("explain front.service.consul", 1, `^- The address 192.0.2.99 should `, `^192.0.2.99 +port 8080 +not reached$`, `!stale`)
+		})
+	}
+}
