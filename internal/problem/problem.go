@@ -18,6 +18,7 @@ const (
 	Undeliverable     = "Undeliverable"
 	Overdue           = "Overdue"
 	Unreadable        = "Unreadable"
+	QuerySkipped      = "QuerySkipped"
 	HostClaimed       = "HostClaimed"
 	NoVirtualIP       = "NoVirtualIP"
 	InvalidHost       = "InvalidHost"
@@ -43,6 +44,7 @@ var Reasons = []string{
 	WriteRefused, WriteFailed, Undeliverable, Unreadable, Overdue,
 	HostClaimed, NoVirtualIP, InvalidHost, TooLarge, InvalidAddress, NameNotFollowed, InvalidPort, MissingPort,
 	UDP, HostnameNotRouted, RoleFailing, HostLeftOut, PortLeftOut, PortDropped, ResolutionChanged, NameRewritten, UnknownProtocol, LabelDropped,
+	QuerySkipped,
 }
 
 // New makes a problem that is safe to print, and small enough for a status.

@@ -84,7 +84,7 @@ func New(config Config) (*Adapter, error) {
 // newAdapter makes an adapter whose sequences are above the floor.
 func newAdapter(config Config, consulConfig consul.Config, floor events.Sequence) *Adapter {
 	a := &Adapter{config: config, consul: consulConfig, changed: make(chan struct{}, 1), outbox: outbox.New(outbox.Config{
-		Filter: watch.Select(config.Watches.Services).Hash(), Resync: config.Watches.ResyncPeriod.Duration, Floor: floor, Random: rand.Float64,
+		Filter: watch.SelectionHash(config.Watches), Resync: config.Watches.ResyncPeriod.Duration, Floor: floor, Random: rand.Float64,
 	})}
 	a.watcher = watch.New(consulConfig, config.Watches, handler{a})
 	return a

@@ -30,6 +30,18 @@ func (h handler) Observe(name string, instances []events.Instance, oversized int
 	h.outbox.Observe(time.Now(), name, instances, oversized)
 }
 
+func (h handler) ObserveQuery(query string, instances []events.Instance, oversized int) {
+	h.mu.Lock()
+	defer h.unlockAndWake()
+	h.outbox.ObserveQuery(time.Now(), query, instances, oversized)
+}
+
+func (h handler) HoldListings(hold bool) {
+	h.mu.Lock()
+	defer h.unlockAndWake()
+	h.outbox.HoldListings(time.Now(), hold)
+}
+
 func (h handler) MarkUnreadable(name string) {
 	h.mu.Lock()
 	defer h.unlockAndWake()

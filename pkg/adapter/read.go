@@ -27,7 +27,7 @@ type Service struct {
 	Err error
 }
 
-// Read reads the selected services once, by the rules that Run follows. Where only isn't empty, it reads the service
+// Read reads the selected services and prepared queries once, by the rules that Run follows. Where only isn't empty, it reads the service
 // of that lower-cased name alone, selected or not.
 func (a *Adapter) Read(ctx context.Context, only string) (Catalog, error) {
 	origin, services, err := watch.Read(ctx, a.consul, a.config.Watches, only)

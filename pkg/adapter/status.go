@@ -116,7 +116,7 @@ func (a *Adapter) collectMetrics(ctx context.Context) (stop func()) {
 		set(doubtMetric, float64(inDoubt))
 		set(readAgeMetric, time.Since(cmp.Or(a.watcher.Status().LastRead, began)).Seconds())
 		set(warningsMetric, float64(len(seen.Warnings)))
-		byReason := map[string]float64{problem.Undeliverable: 0, problem.Unreadable: 0, problem.TooLarge: 0}
+		byReason := map[string]float64{problem.Undeliverable: 0, problem.Unreadable: 0, problem.TooLarge: 0, problem.QuerySkipped: 0}
 		for _, p := range seen.Problems {
 			byReason[p.Reason]++
 		}

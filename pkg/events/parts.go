@@ -37,6 +37,9 @@ func (i Instance) sizeBound() int {
 	}
 	add(i.ID, i.Kind, i.Address, i.Node.Name, i.Node.Address, i.Locality.Region, i.Locality.Zone, string(i.Health))
 	add(i.Tags...)
+	if i.AddressNode != nil {
+		bound += Instance{Node: *i.AddressNode}.sizeBound()
+	}
 	for _, entries := range []map[string]string{i.Meta, i.Node.Meta, i.Node.TaggedAddresses} {
 		for key, value := range entries {
 			add(key, value)

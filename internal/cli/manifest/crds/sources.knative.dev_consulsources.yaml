@@ -926,6 +926,13 @@ spec:
                 events in another source'
               rule: '!has(self.consul.peer) || size(self.consul.peer) == 0 || !(has(self.keys)
                 || has(self.nodes) || has(self.checks) || has(self.events))'
+            - message: 'a peer exports no prepared queries: set queries in another
+                source'
+              rule: '!has(self.queries) || !has(self.consul.peer) || size(self.consul.peer)
+                == 0'
+            - message: 'queries are sent as services: enable services, and set services.exclude
+                to [''*''] for queries alone'
+              rule: '!has(self.queries) || self.services.enabled'
           status:
             properties:
               annotations:

@@ -69,6 +69,7 @@ type healthEntry struct {
 	Node    node
 	Service struct {
 		ID, Kind, Address string
+		Service           string
 		Port              int
 		Ports             []api.ServicePort
 		Tags              []string

@@ -83,7 +83,7 @@ func (o *Outbox) catalog() events.Catalog {
 
 func (o *Outbox) serviceMessage(now time.Time, eventType string, s *service, changes []events.Change) *Message {
 	return &Message{Envelope: o.newEnvelope(now, eventType, s.name), of: s, service: &events.Service{
-		Name: s.name, Origin: o.origin, Instances: s.instances, Changes: changes, Oversized: s.oversized, Catalog: o.catalog(),
+		Name: s.name, Query: s.query, Origin: o.origin, Instances: s.instances, Changes: changes, Oversized: s.oversized, Catalog: o.catalog(),
 	}}
 }
 

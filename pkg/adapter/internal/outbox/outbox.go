@@ -34,6 +34,7 @@ type Outbox struct {
 	size int
 	// listed is false before the first list, and again while Consul is unreadable.
 	listed, everListed bool
+	listingsHeld       bool
 
 	queues        [queueCount]queue
 	window        window
@@ -49,6 +50,7 @@ type Outbox struct {
 // service is what is known of one service.
 type service struct {
 	name       string
+	query      string // where these are the results of one
 	instances  []events.Instance
 	oversized  int
 	listed     bool // in Consul's catalog
@@ -119,6 +121,10 @@ func (o *Outbox) MarkUnreadable(name string) {
 
 // Observe takes a service's state, with its instances sorted. With none, the service is gone.
 func (o *Outbox) Observe(now time.Time, name string, instances []events.Instance, oversized int) {
+	o.observe(now, name, "", instances, oversized)
+}
+
+func (o *Outbox) observe(now time.Time, name, query string, instances []events.Instance, oversized int) {
 	s := o.services[name]
 	if s == nil {
 		s = &service{name: name}
@@ -126,6 +132,7 @@ func (o *Outbox) Observe(now time.Time, name string, instances []events.Instance
 	}
 	previous, wasRead := s.instances, s.read
 	changed := oversized != s.oversized || !slices.EqualFunc(previous, instances, events.Instance.Equal)
+	changed, s.query = changed || query != s.query && s.exists(), query
 	o.recount(s, func() { s.instances, s.oversized, s.read, s.unreadable = instances, oversized, true, false })
 	switch {
 	case changed && !wasRead && s.preexisting:

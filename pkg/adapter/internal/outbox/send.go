@@ -84,7 +84,7 @@ func (o *Outbox) Next(now time.Time) (*Message, bool) {
 func (o *Outbox) prepare(now time.Time, id queueID, queued *Message) *Message {
 	switch s := queued.of; id {
 	case listingQueue:
-		if o.listed {
+		if o.listed && !o.listingsHeld {
 			return o.listingMessage(now)
 		}
 	case resyncQueue:

@@ -37,7 +37,7 @@ func Read(ctx context.Context, config consul.Config, watches sources.Watches, on
 	}
 	selection, services := Select(watches.Services), map[string]Service{}
 	var mu sync.Mutex
-	group, ctx := errgroup.WithContext(ctx)
+	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(readers)
 	for name, listed := range list.Value {
 		selected := *watches.Services.Enabled && selection.HasService(name, listed)
@@ -45,7 +45,7 @@ func Read(ctx context.Context, config consul.Config, watches sources.Watches, on
 			continue
 		}
 		group.Go(func() error {
-			service, err := readOnce(ctx, oneReading{client, name, listed.Spelling}, selection, selected, only != "")
+			service, err := readOnce(groupCtx, oneReading{client, name, listed.Spelling}, selection, selected, only != "")
 			if reason := consul.ReasonOf(err); reason == consul.ReasonUnreadable || reason == consul.ReasonInstancesHidden {
 				service.Err, err = err, nil
 			}
@@ -55,7 +55,11 @@ func Read(ctx context.Context, config consul.Config, watches sources.Watches, on
 			return err
 		})
 	}
-	return client.Origin(), services, group.Wait()
+	if err = group.Wait(); err == nil {
+		err = readQueries(ctx, client, watches, only, services)
+		readNamedNodes(ctx, client, services)
+	}
+	return client.Origin(), services, err
 }
 
 func readOnce(ctx context.Context, from oneReading, selection Selection, selected, withUnselected bool) (service Service, err error) {

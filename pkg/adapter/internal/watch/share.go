@@ -14,7 +14,7 @@ import (
 const reservedQueries = readers + sweepers + 4
 
 func (c *catalog) mostWatches() int {
-	return min(c.client.Capacity()-reservedQueries-len(c.resources), cmp.Or(int(c.watches.Consul.MaxWatches), math.MaxInt))
+	return min(c.client.Capacity()-reservedQueries-len(c.resources)-c.queries.requestsAtOnce(), cmp.Or(int(c.watches.Consul.MaxWatches), math.MaxInt))
 }
 
 // shareWatches hands out the watches that are free, and has the sweep run while some service has none.

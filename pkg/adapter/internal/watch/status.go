@@ -37,6 +37,9 @@ type Status struct {
 func (w *Watcher) Status() Status {
 	status := w.board.status(time.Now())
 	status.Address = w.client.Address()
+	if w.queries != nil {
+		status.Problems = append(status.Problems, w.queries.problems()...)
+	}
 	status.Warnings = append(status.Warnings, w.client.Warnings()...)
 	byReason := func(a, b error) int { return cmp.Compare(consul.ReasonOf(a), consul.ReasonOf(b)) }
 	slices.SortStableFunc(status.Warnings, byReason)

@@ -26,6 +26,10 @@ type Handler interface {
 	List(names sets.Set[string])
 	// Observe takes a service's state, with its instances sorted. With none, the service is gone.
 	Observe(name string, instances []events.Instance, oversized int)
+	// ObserveQuery is Observe for a prepared query's results. To the other methods, its name has events.QuerySuffix.
+	ObserveQuery(query string, instances []events.Instance, oversized int)
+	// HoldListings says whether List may lack names that exist.
+	HoldListings(hold bool)
 	// MarkUnreadable says that a service's last state may be out of date, until it is observed again.
 	MarkUnreadable(name string)
 	// Suspend says that of all services, until the next List.
@@ -44,6 +48,9 @@ type Watcher struct {
 	waits       *waits
 	permissions *permissions
 	board       *board
+	named       *namedNodes
+	// queries is nil where the source has none.
+	queries *queryList
 }
 
 // New makes a watcher for watches that have their defaults.
@@ -58,6 +65,10 @@ func New(config consul.Config, watches sources.Watches, handler Handler) *Watche
 	}
 	if *watches.Services.Enabled {
 		w.board.unread.Insert(servicesWatch)
+	}
+	w.named = newNamedNodes(handler)
+	if w.handler = w.named; watches.Queries != nil {
+		w.queries = newQueryList(w)
 	}
 	return w
 }
@@ -77,6 +88,10 @@ func (w *Watcher) Run(ctx context.Context) {
 	work.Go(func() { w.permissions.run(ctx) })
 	for _, resource := range w.resources {
 		work.Go(func() { resource.follow(ctx, w) })
+	}
+	work.Go(func() { w.named.run(ctx, w) })
+	if w.queries != nil {
+		w.queries.start(ctx, &work)
 	}
 	if *w.watches.Services.Enabled {
 		newCatalog(w).run(ctx)

@@ -40,6 +40,8 @@ type ConsulSource struct {
 // +kubebuilder:validation:XValidation:rule="!has(self.ceOverrides) || !has(self.ceOverrides.extensions) || ['id', 'source', 'specversion', 'type', 'subject', 'time', 'data', 'datacontenttype', 'dataschema', 'sequence', 'signature', 'partitionkey', 'datacenter', 'health'].all(name, !(name in self.ceOverrides.extensions))",message="ceOverrides can't replace an attribute that the source sets itself"
 // +kubebuilder:validation:XValidation:rule="self.services.enabled || (has(self.keys) && size(self.keys) > 0) || has(self.nodes) || has(self.checks) || has(self.events)",message="nothing to watch: enable services, or set keys, nodes, checks or events"
 // +kubebuilder:validation:XValidation:rule="!has(self.consul.peer) || size(self.consul.peer) == 0 || !(has(self.keys) || has(self.nodes) || has(self.checks) || has(self.events))",message="a peer exports only services: watch keys, nodes, checks and events in another source"
+// +kubebuilder:validation:XValidation:rule="!has(self.queries) || !has(self.consul.peer) || size(self.consul.peer) == 0",message="a peer exports no prepared queries: set queries in another source"
+// +kubebuilder:validation:XValidation:rule="!has(self.queries) || self.services.enabled",message="queries are sent as services: enable services, and set services.exclude to ['*'] for queries alone"
 type ConsulSourceSpec struct {
 	duckv1.SourceSpec `json:",inline"`
 	Watches           `json:",inline"`
