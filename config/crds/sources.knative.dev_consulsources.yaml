@@ -4,6 +4,69 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.21.0
+    registry.knative.dev/eventTypes: |
+      [
+        {
+          "type": "dev.knative.consul.service.registered",
+          "schema": "https://raw.githubusercontent.com/eventingconsul/eventing-consul/main/schemas/service.json",
+          "description": "A service got its first instance."
+        },
+        {
+          "type": "dev.knative.consul.service.updated",
+          "schema": "https://raw.githubusercontent.com/eventingconsul/eventing-consul/main/schemas/service.json",
+          "description": "A service's instances or their health changed."
+        },
+        {
+          "type": "dev.knative.consul.service.deregistered",
+          "schema": "https://raw.githubusercontent.com/eventingconsul/eventing-consul/main/schemas/service.json",
+          "description": "A service lost its last instance."
+        },
+        {
+          "type": "dev.knative.consul.service.synced",
+          "schema": "https://raw.githubusercontent.com/eventingconsul/eventing-consul/main/schemas/service.json",
+          "description": "A service's state, sent again."
+        },
+        {
+          "type": "dev.knative.consul.catalog.listed",
+          "schema": "https://raw.githubusercontent.com/eventingconsul/eventing-consul/main/schemas/listing.json",
+          "description": "The names of all services."
+        },
+        {
+          "type": "dev.knative.consul.key.put",
+          "schema": "https://raw.githubusercontent.com/eventingconsul/eventing-consul/main/schemas/key.json",
+          "description": "A key was written."
+        },
+        {
+          "type": "dev.knative.consul.key.deleted",
+          "schema": "https://raw.githubusercontent.com/eventingconsul/eventing-consul/main/schemas/key.json",
+          "description": "A key was deleted."
+        },
+        {
+          "type": "dev.knative.consul.node.joined",
+          "schema": "https://raw.githubusercontent.com/eventingconsul/eventing-consul/main/schemas/nodechange.json",
+          "description": "A node entered the catalog."
+        },
+        {
+          "type": "dev.knative.consul.node.changed",
+          "schema": "https://raw.githubusercontent.com/eventingconsul/eventing-consul/main/schemas/nodechange.json",
+          "description": "A node's addresses or Meta changed."
+        },
+        {
+          "type": "dev.knative.consul.node.left",
+          "schema": "https://raw.githubusercontent.com/eventingconsul/eventing-consul/main/schemas/nodechange.json",
+          "description": "A node left the catalog."
+        },
+        {
+          "type": "dev.knative.consul.check.changed",
+          "schema": "https://raw.githubusercontent.com/eventingconsul/eventing-consul/main/schemas/checkchange.json",
+          "description": "A health check changed its status, came or went."
+        },
+        {
+          "type": "dev.knative.consul.event.fired",
+          "schema": "https://raw.githubusercontent.com/eventingconsul/eventing-consul/main/schemas/userevent.json",
+          "description": "A user fired an event."
+        }
+      ]
   labels:
     duck.knative.dev/source: "true"
     eventing.knative.dev/source: "true"
