@@ -188,7 +188,7 @@ func selectQueries(globs []common.Glob, all []consul.PreparedQuery) (selected ma
 		case query.Template:
 			skipped = append(skipped, problem.New(name+"*"+events.QuerySuffix, problem.QuerySkipped,
 				"the prepared query is a template, whose names can't be listed: add a plain query for each name that callers use"))
-		case len(name+events.QuerySuffix) > events.MaxNameBytes:
+		case len(name+events.QuerySuffix) > events.MaxNameBytes/2: // An event has it twice.
 			skipped = append(skipped, problem.New(name, problem.QuerySkipped, "the prepared query's name is too long"))
 		case name != "":
 			selected[name+events.QuerySuffix] = query
