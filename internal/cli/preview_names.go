@@ -13,6 +13,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
 	"github.com/eventingconsul/eventing-consul/internal/consulname"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter"
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
@@ -28,7 +29,7 @@ func (l *local) gaps(ctx context.Context, all []*source, comparison names.Compar
 		comparison.Catalogs[i].Services = maps.Clone(c.Services)
 		for _, wider := range widerSources(s) {
 			if err := l.addUnselected(ctx, wider.source, comparison.Catalogs[i]); err != nil {
-				terminal.Linef(l.ErrOut, "Note: the %s of %s are not checked: %v", wider.what, c.Origin.Datacenter, err)
+				terminal.Linef(l.ErrOut, "Note: the %s of %s are not all checked: %v", wider.what, c.Origin.Datacenter, err)
 			}
 		}
 		if i == 0 {
@@ -78,7 +79,7 @@ func widerSources(s *source) (wider []widerSource) {
 
 func onlyQueries(s *source) *source {
 	queries := s.DeepCopy()
-	queries.Spec.Services, queries.Spec.Queries = sources.ServiceWatch{Enabled: new(false)}, &sources.QueryWatch{}
+	queries.Spec.Services, queries.Spec.Queries = sources.ServiceWatch{Exclude: []common.Glob{"*"}}, &sources.QueryWatch{}
 	return queries
 }
 
@@ -91,14 +92,16 @@ func (l *local) addUnselected(ctx context.Context, wider *source, to catalog) er
 	if err != nil {
 		return err
 	}
-	addUnselected(to, read)
-	return nil
+	return addUnselected(to, read)
 }
 
-// addUnselected adds the instances of a wider reading that a catalog lacks.
-func addUnselected(to catalog, wider adapter.Catalog) {
-	for name, whole := range wider.Services {
-		service := to.Services[name]
+// addUnselected adds the instances of a wider reading that a catalog lacks. It tells of the first that can't be seen.
+func addUnselected(to catalog, wider adapter.Catalog) (err error) {
+	for _, name := range slices.Sorted(maps.Keys(wider.Services)) {
+		whole, service := wider.Services[name], to.Services[name]
+		if err == nil && whole.Err != nil && service.Err == nil {
+			err = fmt.Errorf("%q: %w", clip(name), whole.Err)
+		}
 		service.Query = whole.Query
 		service.Unselected = slices.DeleteFunc(whole.Instances, func(instance events.Instance) bool {
 			_, selected := slices.BinarySearchFunc(service.Instances, instance, events.CompareInstances)
@@ -106,6 +109,7 @@ func addUnselected(to catalog, wider adapter.Catalog) {
 		})
 		to.Services[name] = service
 	}
+	return err
 }
 
 // printGaps gives one row to each fix, so that a large catalog takes no more rows than a small one.
