@@ -165,12 +165,19 @@ func (t *translation) mainClaims(b *backend) []claim {
 }
 
 // datacenterClaims asks for the hosts that name a datacenter, where the backend's own don't.
+// A further source in the same datacenter has those already, and keeps them while it is yet to be heard.
 func (t *translation) datacenterClaims(b *backend) (claims []claim) {
 	if !b.plain || !isSet(t.settings.Hosts.Datacenters) {
 		return nil
 	}
 	for _, view := range b.views {
-		claims = append(claims, t.claimWithin(b, view, b.name+"."+t.domainOf(view)))
+		domain := t.domainOf(view)
+		host := b.name + "." + domain
+		previous := t.previous.Host(host)
+		awaited := previous != nil && t.isRestored(Sources(previous.Entry)) && !slices.Contains(Sources(previous.Entry), view.Source)
+		if !awaited && !slices.Contains(t.domains, domain) {
+			claims = append(claims, t.claimWithin(b, view, host))
+		}
 	}
 	return claims
 }

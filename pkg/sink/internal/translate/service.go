@@ -49,8 +49,10 @@ type translation struct {
 	settings sinks.Settings
 	previous Service
 	restored []string
-	log      *problem.Log
-	result   Service
+	// domains are those of the backends, which only their own hosts may be under.
+	domains []string
+	log     *problem.Log
+	result  Service
 	// lookUps counts the instances that were looked at to follow Consul's names.
 	lookUps int
 }
@@ -80,6 +82,7 @@ func (m *Mapping) Service(name string, from Catalog, previous Service, log *prob
 	t := &translation{Mapping: m, catalog: from, service: name, settings: m.settings(name), previous: previous, log: log}
 	backends := t.backends(from.Views(name))
 	for _, b := range backends {
+		t.domains = append(t.domains, b.domain)
 		t.addMembers(b)
 		b.name = t.hostName(b)
 		b.tags, b.roles = t.hostTags(b), t.roles(b)
