@@ -40,6 +40,8 @@ type claim struct {
 	port     sinks.NamedPort
 	// siblings are the same ports on the service's other hosts. One that is new to this host takes its number from them.
 	siblings []*networking.ServicePort
+	// parent holds the ports of the host that a tag's host is under.
+	parent []*networking.ServicePort
 	// onePort keeps the instances' other ports off the host.
 	onePort bool
 	// split means that its instances are those of a tag of splitByTag.

@@ -30,7 +30,8 @@ func (t *translation) withMoves(b *backend, ports []*networking.ServicePort, bas
 	if isRoles := base.Name == mainPort && choice.roles; !isRoles && !choice.partial {
 		usage := t.usageOf(b, base, choice)
 		for _, number := range slices.Sorted(maps.Keys(usage.addresses)) {
-			if slices.Contains(numbers, number) || portNumbered(ports, number) != nil || !usage.isMove(number) {
+			known := isDialled(choice.parent, base.Name, number)
+			if slices.Contains(numbers, number) || portNumbered(ports, number) != nil || !known && !usage.isMove(number) {
 				continue
 			}
 			if len(numbers) == maxMoves {
@@ -57,6 +58,12 @@ func (t *translation) withMoves(b *backend, ports []*networking.ServicePort, bas
 		}
 	}
 	return ports, dropped
+}
+
+// isDialled reports whether a main host has a number for one of its ports. A tag's few instances may not show the move.
+func isDialled(ports []*networking.ServicePort, name string, number uint32) bool {
+	port := portNumbered(ports, number)
+	return port != nil && (port.Name == movedPortName(name, number) || port.Name == name && number < dynamicPorts)
 }
 
 // usage is which numbers a host's instances have for one port.

@@ -18,6 +18,7 @@ type portChoice struct {
 	members  []member
 	previous []*networking.ServicePort
 	siblings []*networking.ServicePort
+	parent   []*networking.ServicePort
 	// partial means that a source is not yet heard, so its instances can't say their protocol.
 	partial bool
 	// pods means that pods are behind the host too, and roles that its endpoints are machines with several.

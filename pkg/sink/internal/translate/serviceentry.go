@@ -27,7 +27,7 @@ func (t *translation) serviceEntry(b *backend, c claim) *istio.ServiceEntry {
 		return nil
 	}
 	choice := portChoice{
-		selector: c.selector, members: members, previous: previous.Spec.Ports, siblings: c.siblings,
+		selector: c.selector, members: members, previous: previous.Spec.Ports, siblings: c.siblings, parent: c.parent,
 		partial: t.isRestored(Sources(previous)) || slices.ContainsFunc(members, member.isKept),
 		pods:    c.pods, roles: len(b.roles) > 0 && !c.onePort && !c.split,
 	}

@@ -76,7 +76,7 @@ func (t *translation) tagClaims(b *backend) (claims []claim) {
 			if datacenter, ok := parent.selector[labelDatacenter]; ok {
 				selector[labelDatacenter] = datacenter
 			}
-			return claim{host: tag + "." + parent.host, selector: selector, port: port, split: split}
+			return claim{host: tag + "." + parent.host, selector: selector, port: port, split: split, parent: t.siblingPorts(parent.host)}
 		}
 		for _, role := range t.settings.SplitByTag {
 			port := sinks.NamedPort{Name: mainPort, Port: role.Port, Protocol: cmp.Or(role.Protocol, t.settings.Protocol)}
