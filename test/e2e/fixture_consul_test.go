@@ -71,6 +71,17 @@ func withPort(port int) func(*placed)          { return func(p *placed) { p.Port
 func withID(id string) func(*placed)           { return func(p *placed) { p.ID = id } }
 func withStatus(status string) func(*placed)   { return func(p *placed) { p.Status = status } }
 
+func withTags(tags ...string) func(*placed) { return func(p *placed) { p.Tags = tags } }
+
+// atNode gives the instance with its node's address as its own.
+func (p placed) atNode() placed { return p.but(withAddress(p.NodeAddress)) }
+
+// putNode registers a node with no services, or changes its address.
+func (f *fixture) putNode(name, address string) {
+	f.t.Helper()
+	f.must(f.Consul.Put(f.ctx(), &api.CatalogRegistration{Node: name, Address: address}))
+}
+
 func (f *fixture) place(instances ...placed) {
 	f.t.Helper()
 	for _, p := range instances {

@@ -34,6 +34,8 @@ type setup struct {
 	// source, sink and trigger are merge patches in YAML.
 	source, sink, trigger string
 	sidecar               xds.Options
+	// consulNames gives hosts the form of Consul's own names, under the fixture's domain.
+	consulNames bool
 	// stack defaults to the shared one.
 	stack *stack.Stack
 }
@@ -48,6 +50,8 @@ type fixture struct {
 	events *recorder.Recorder
 	// token is the source's, where Consul has ACLs.
 	token *consul.Token
+	// consulNames is the setup's.
+	consulNames bool
 }
 
 // start returns a fixture whose bridge is Ready.
@@ -63,7 +67,7 @@ func start(t *testing.T, s setup) *fixture {
 func prepare(t *testing.T, s setup) *fixture {
 	t.Helper()
 	name := notInName.ReplaceAllString(strings.ToLower(strings.TrimPrefix(t.Name(), "Test")), "")
-	f := &fixture{t: t, stack: cmp.Or(s.stack, shared)}
+	f := &fixture{t: t, stack: cmp.Or(s.stack, shared), consulNames: s.consulNames}
 	f.Bridge = stack.Bridge{
 		Namespace:      fmt.Sprintf("%.24s-%d", name, namespaces.Add(1)),
 		SourcePatches:  []string{s.source},
@@ -116,7 +120,14 @@ func (f *fixture) ctx() context.Context {
 	return ctx
 }
 
-func (f *fixture) suffix() string { return f.Namespace + ".test" }
+func (f *fixture) domain() string { return f.Namespace + ".test" }
+
+func (f *fixture) suffix() string {
+	if f.consulNames {
+		return "service." + f.domain()
+	}
+	return f.domain()
+}
 
 // host returns the host that a service of the first source gets.
 func (f *fixture) host(service string) string { return service + "." + f.suffix() }

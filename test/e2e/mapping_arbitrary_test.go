@@ -39,7 +39,8 @@ func (a arbitrary) address() string {
 		return fmt.Sprint("192.0.2.", a.IntN(256))
 	}
 	return oneOf(a, a.text(), a.text(), "", "vm.example", "VM.example.", "vm", "vm.7", "0.0.0.0", "::", "2001:db8::1", "[2001:DB8::2]",
-		"::ffff:192.0.2.1", "fe80::1%eth0", "192.0.2.01", "192.0.2.0/24", "192.0.2.1:80", "unix:///run/x", "grpc://192.0.2.1:9000", "*.example")
+		"::ffff:192.0.2.1", "fe80::1%eth0", "192.0.2.01", "192.0.2.0/24", "192.0.2.1:80", "unix:///run/x", "grpc://192.0.2.1:9000", "*.example",
+		"shop.service.consul", "active.Shop.service.consul.", a.text()+".service.consul", a.text()+".node.consul")
 }
 
 func (a arbitrary) port() int {
@@ -57,10 +58,10 @@ func (a arbitrary) instance(n int) events.Instance {
 		Meta:     map[string]string{}, Ports: map[string]int{}, TaggedAddresses: map[string]events.Address{},
 	}
 	for range a.IntN(4) {
-		i.Tags = append(i.Tags, oneOf(a, "active", "RPC", a.text(), a.text()+"|"+a.text(), a.text()+"="+a.text(), "secure=true", "zone="+a.text()))
+		i.Tags = append(i.Tags, oneOf(a, "active", "RPC", "v1.0", a.text(), a.text()+"|"+a.text(), a.text()+"="+a.text(), "secure=true", "zone="+a.text()))
 		i.Meta[oneOf(a, a.text(), "app", "protocol")] = oneOf(a, a.text(), "", "http", "GRPC-web", "shop")
 	}
-	switch a.IntN(12) {
+	switch a.IntN(13) {
 	case 0, 1, 2:
 		i.Ports["admin"] = a.port()
 	case 3:
@@ -68,11 +69,23 @@ func (a arbitrary) instance(n int) events.Instance {
 	case 4:
 		i.TaggedAddresses[oneOf(a, a.text(), "wan")] = events.Address{Address: oneOf(a, i.Address, "grpc://"+i.Address, a.address()), Port: a.port()}
 	case 5:
+		i.Meta["gRPC_port"] = fmt.Sprint(a.port())
+	case 6:
 		for n := range 300 {
 			i.Meta[fmt.Sprint("key", n)] = "value"
 		}
 	}
 	return i
+}
+
+// roles gives one machine's instances on several ports.
+func (a arbitrary) roles(like events.Instance) (all []events.Instance) {
+	for _, role := range []string{"http", "rpc", "serf"} {
+		i := like
+		i.ID, i.Port, i.Tags = role, a.port(), []string{role}
+		all = append(all, i)
+	}
+	return all
 }
 
 func (a arbitrary) views(of *sinks.IstioSink) []sink.View {
@@ -81,6 +94,9 @@ func (a arbitrary) views(of *sinks.IstioSink) []sink.View {
 		view := sink.View{Source: source.In(of.Namespace).String(), Origin: events.Origin{Datacenter: oneOf(a, "dc1", "DC_2", "7", a.text()), Namespace: rarely(a, a.text())}}
 		for n := range a.IntN(4) {
 			view.Instances = append(view.Instances, a.instance(n))
+		}
+		if len(view.Instances) > 0 && a.IntN(5) == 0 {
+			view.Instances = a.roles(view.Instances[0])
 		}
 		views = append(views, view)
 	}
@@ -97,13 +113,15 @@ func (a arbitrary) settings() sinks.Settings {
 		Hosts: sinks.Hosts{
 			Suffix:           rarely(a, ".Corp.Example.", "x", longest+".example"),
 			Aliases:          rarely(a, []string{"{name}", "{name}.{dc}"}, []string{"one.example", "{dc}", "-{name}", "{name}..x", "{name}{name}.7", "."}),
-			Tags:             rarely(a, []sinks.Tag{"Active", "active ", "rpc"}, []sinks.Tag{sinks.Tag(longest), "7"}),
+			Tags:             rarely(a, []sinks.Tag{"Active", "active ", "rpc"}, []sinks.Tag{sinks.Tag(longest), "7"}, []sinks.Tag{"*"}, []sinks.Tag{"v1.0", "?*.*", "a..b"}),
+			Datacenters:      rarely(a, new(true)),
 			MergeDatacenters: rarely(a, new(true)),
 		},
 		Port: port(), Protocol: protocol(), DefaultProtocol: protocol(), PodPort: port(),
 		Ports: rarely(a,
 			[]sinks.NamedPort{{Name: "admin", Port: port(), Protocol: protocol()}, {Name: " Admin", Port: port()}},
 			[]sinks.NamedPort{{Name: oneOf(a, "main", "a_b", longest), Port: 81}}),
+		ExtraPorts:      rarely(a, []sinks.ExtraPort{{Port: 80}, {Port: 8080, Protocol: protocol()}}, []sinks.ExtraPort{{Port: 65535, Protocol: protocol()}}),
 		SplitByTag:      rarely(a, []sinks.Role{{Tag: "rpc", Port: port(), Protocol: protocol()}, {Tag: "RPC"}}),
 		Address:         rarely(a, "node", "WAN", "nowhere"),
 		Location:        rarely(a, "mesh_external"),

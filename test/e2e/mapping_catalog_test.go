@@ -1,38 +1,8 @@
 package e2e
 
-import (
-	"context"
-	"fmt"
-	"slices"
-	"strings"
-	"testing"
+import "github.com/hashicorp/consul/api"
 
-	"github.com/hashicorp/consul/api"
-
-	"github.com/eventingconsul/eventing-consul/test/internal/xds"
-)
-
-// catalogStep changes Consul's catalog, and says what a sidecar must then see.
-type catalogStep struct {
-	put, remove []placed
-	want        []hostState
-}
-
-// hostState is one host as a sidecar sees it. A port of 0 and nil weights are not compared.
-type hostState struct {
-	service string
-	routed  []placed
-	port    int
-	weights []uint32
-	absent  bool
-}
-
-func routes(service string, routed ...placed) hostState {
-	return hostState{service: service, routed: routed}
-}
-
-func (h hostState) onPort(port int) hostState { h.port = port; return h }
-
+// catalogScenarios are the shapes of catalog that bridges get wrong. They need no settings.
 func catalogScenarios() map[string][]catalogStep {
 	type (
 		list = []placed
@@ -80,7 +50,7 @@ func catalogScenarios() map[string][]catalogStep {
 	})
 	return map[string][]catalogStep{
 		"endpoints follow registrations": {
-			{put: list{demo1}, want: want{routes("demo", demo1).onPort(9999)}},
+			{put: list{demo1}, want: want{routes("demo", demo1).onPorts(9999)}},
 			{put: list{demo2}, want: want{routes("demo", demo1, demo2)}},
 			{remove: list{demo1}, want: want{routes("demo", demo2)}},
 		},
@@ -99,14 +69,14 @@ func catalogScenarios() map[string][]catalogStep {
 		},
 		"the host stays while all are critical": {
 			{put: list{price}, want: want{routes("price", price)}},
-			{put: list{price.but(critical)}, want: want{routes("price").onPort(8080)}},
+			{put: list{price.but(critical)}, want: want{routes("price").onPorts(8080)}},
 		},
 		"a warning lowers the weight": {
-			{put: list{find1, find2}, want: want{{service: "find", routed: list{find1, find2}, port: 8080, weights: []uint32{10, 2}}}},
+			{put: list{find1, find2}, want: want{{service: "find", routed: list{find1, find2}, ports: []int{8080}, weights: []uint32{10, 2}}}},
 		},
 		"the service port outlives dynamic ports": {
-			{put: list{job1, job2}, want: want{routes("job", job1, job2).onPort(21001)}},
-			{put: list{job3}, remove: list{job1, job2}, want: want{routes("job", job3).onPort(21001)}},
+			{put: list{job1, job2}, want: want{routes("job", job1, job2).onPorts(21001)}},
+			{put: list{job3}, remove: list{job1, job2}, want: want{routes("job", job3).onPorts(21001)}},
 		},
 		"instances share an address": {
 			{put: list{thumbA, thumbB}, want: want{routes("thumb", thumbA, thumbB)}},
@@ -117,7 +87,7 @@ func catalogScenarios() map[string][]catalogStep {
 			{remove: list{till1}, want: want{routes("till", till2)}},
 		},
 		"the node's address stands in": {
-			{put: list{redis}, want: want{routes("redis", redis.but(withAddress(redis.NodeAddress)))}},
+			{put: list{redis}, want: want{routes("redis", redis.atNode())}},
 		},
 		"an address moves": {
 			{put: list{smtp}, want: want{routes("smtp", smtp)}},
@@ -147,62 +117,4 @@ func catalogScenarios() map[string][]catalogStep {
 			{put: list{now1}, want: want{routes("before", was2), routes("after", now1)}},
 		},
 	}
-}
-
-func TestCatalogScenarios(t *testing.T) {
-	t.Parallel()
-	f := start(t, setup{})
-	scenarios := catalogScenarios()
-	for name, steps := range scenarios {
-		t.Run(name, func(t *testing.T) {
-			f := f.within(t)
-			for _, step := range steps {
-				f.place(step.put...)
-				for _, p := range step.remove {
-					f.deregister(p.Instance)
-				}
-				f.waitHostStates(step.want)
-			}
-		})
-	}
-	// By now a host that wrongly follows a skipped registration has had time to appear.
-	for _, steps := range scenarios {
-		f.waitHostStates(steps[len(steps)-1].want)
-	}
-}
-
-func (f *fixture) waitHostStates(states []hostState) {
-	f.t.Helper()
-	f.eventually(func(context.Context) error {
-		view := f.sidecar.View()
-		for _, state := range states {
-			if err := state.check(view, f.host(state.service)); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-func (h hostState) check(view *xds.View, host string) error {
-	if view.HasHost(host) == h.absent {
-		return fmt.Errorf("%s: absent is %t, want %t; the hosts are %s", host, !h.absent, h.absent, strings.Join(view.Hosts(), " "))
-	}
-	var addresses []string
-	for _, p := range h.routed {
-		addresses = append(addresses, p.Endpoint())
-	}
-	slices.Sort(addresses)
-	if !slices.Equal(view.Addresses(host), addresses) {
-		return fmt.Errorf("%s has endpoints %v, want %v", host, view.Addresses(host), addresses)
-	}
-	if h.port != 0 && !slices.Equal(view.Ports(host), []int{h.port}) {
-		return fmt.Errorf("%s has ports %v, want %d", host, view.Ports(host), h.port)
-	}
-	for i, weight := range h.weights {
-		if got := view.Endpoints(host, h.port, "")[i]; got.Weight != weight {
-			return fmt.Errorf("%s has endpoint %+v, want weight %d", host, got, weight)
-		}
-	}
-	return nil
 }

@@ -110,13 +110,14 @@ func keepsAddressAndPort(f *fixture) {
 	f.waitEndpoints("batch", first)
 	before := f.serviceEntryOf(host)
 
-	f.deregister(first)
-	f.waitEndpoints("batch")
 	f.register(second)
+	f.waitEndpoints("batch", first, second)
+	f.deregister(first)
 	f.waitCluster(host, first.Port, "", second.Endpoint())
 
 	f.delete(f.ref("pod", f.readyPod(f.Sink()).Name))
 	f.register(third)
+	f.waitEndpoints("batch", second, third)
 	f.deregister(second)
 	f.waitCluster(host, first.Port, "", third.Endpoint())
 	if after := f.serviceEntryOf(host); after.UID != before.UID || after.Generation != before.Generation {

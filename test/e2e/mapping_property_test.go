@@ -80,7 +80,7 @@ func objectNames(s sink.Service) (names []string) {
 }
 
 // checkNothingIsShared fails where two objects have one name, host or virtual IP, and where
-// a host selects an entry of another service, or one that lacks a port of the host.
+// a host selects an entry of another service, or one that lacks a named port of the host.
 func checkNothingIsShared(t *testing.T, planned map[string]sink.Service) {
 	seen := sets.New[string]()
 	once := func(key string) {
@@ -91,11 +91,9 @@ func checkNothingIsShared(t *testing.T, planned map[string]sink.Service) {
 	}
 	var entries []*istio.WorkloadEntry
 	for _, s := range planned {
-		for _, verdict := range s.Verdicts {
-			if entry := verdict.Entry; entry != nil {
-				once("the WorkloadEntry name " + entry.Name)
-				entries = append(entries, entry)
-			}
+		for _, entry := range slices.Concat(s.WorkloadEntries, sink.InlineEntries(s.ServiceEntries, s.WorkloadEntries)) {
+			once("the WorkloadEntry name " + entry.Name)
+			entries = append(entries, entry)
 		}
 	}
 	for service, s := range planned {
@@ -117,12 +115,26 @@ func checkNothingIsShared(t *testing.T, planned map[string]sink.Service) {
 				}
 			}
 			for _, endpoint := range routed {
-				if slices.ContainsFunc(spec.Ports, func(port *networking.ServicePort) bool { return endpoint.Ports[port.Name] == 0 }) {
+				if slices.ContainsFunc(spec.Ports, func(port *networking.ServicePort) bool { return lacks(endpoint, port, s) }) {
 					t.Errorf("%v routes to %v, which lacks a port", spec, endpoint)
 				}
 			}
 		}
 	}
+}
+
+// lacks reports whether an endpoint leaves out a port that it must name. Istio sends such a port to one number on
+// every endpoint, which is right only for extra ports, the announced gRPC port and the ports of machines with roles.
+func lacks(endpoint *networking.WorkloadEntry, port *networking.ServicePort, s sink.Service) bool {
+	isRole := func(port *networking.ServicePort) bool { return strings.HasPrefix(port.Name, "consul-role-") }
+	hasRoles := slices.ContainsFunc(s.ServiceEntries, func(host *istio.ServiceEntry) bool { return slices.ContainsFunc(host.Spec.Ports, isRole) })
+	switch {
+	case isRole(port), strings.HasPrefix(port.Name, "consul-extra-"), port.Name == "spring-grpc":
+		return false
+	case hasRoles && (port.Name == "main" || port.Name == fmt.Sprint("consul-moved-", port.Number)):
+		return false
+	}
+	return endpoint.Ports[port.Name] == 0
 }
 
 // checkAdmitted asks istiod's webhook and the API server about every object.

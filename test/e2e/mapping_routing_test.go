@@ -35,7 +35,7 @@ kind: DestinationRule
 metadata: {name: reviews}
 spec:
   host: %[1]s
-  subsets: [{name: v1, labels: {version: v1}}, {name: v2, labels: {version: v2}}]
+  subsets: [{name: v1, labels: {version: v1}}, {name: v2, labels: {version: v2}}, {name: canary, labels: {tag.consul.knative.dev/canary: "true"}}]
 ---
 apiVersion: networking.istio.io/v1
 kind: VirtualService
@@ -56,7 +56,7 @@ spec:
 
 func TestRouting(t *testing.T) {
 	t.Parallel()
-	for _, endpoints := range []string{"WorkloadEntries", "Inline"} {
+	for _, endpoints := range endpointForms {
 		t.Run(endpoints, func(t *testing.T) {
 			t.Parallel()
 			f := start(t, setup{sink: fmt.Sprintf(routingRules, endpoints), sidecar: xds.Options{Listeners: true}})
@@ -73,11 +73,12 @@ func TestRouting(t *testing.T) {
 func routesBySubset(f *fixture) {
 	host := f.host("reviews")
 	v1 := taggedInstance("reviews", 1, 9080, "version|v1", "protocol|http")
-	v2 := taggedInstance("reviews", 2, 9080, "version=v2", "protocol=http")
+	v2 := taggedInstance("reviews", 2, 9080, "version=v2", "protocol=http", "Canary")
 	f.register(v1, v2)
 	f.apply(fmt.Sprintf(subsetRoute, host))
 	f.waitCluster(host, 9080, "v1", v1.Endpoint())
 	f.waitCluster(host, 9080, "v2", v2.Endpoint())
+	f.waitCluster(host, 9080, "canary", v2.Endpoint())
 	f.eventually(func(context.Context) error {
 		for _, virtual := range f.sidecar.View().Routes["9080"].GetVirtualHosts() {
 			if slices.Contains(virtual.GetDomains(), host) && virtual.GetRoutes()[0].GetRoute().GetCluster() == "outbound|9080|v1|"+host {

@@ -34,6 +34,8 @@ type Options struct {
 	VerifyClients bool
 	// ServerName is the only name in the certificate, in place of 127.0.0.1.
 	ServerName string
+	// DNS opens the DNS port, for Resolve.
+	DNS bool
 	// Config is more configuration in HCL, such as `limits { rpc_rate = 10 }`.
 	Config string
 }
@@ -73,7 +75,7 @@ func Start(ctx context.Context, dir string, options Options) (*Agent, error) {
 
 func newAgent(dir string, options Options, role role, managementToken string) (*Agent, error) {
 	options.Datacenter = cmp.Or(options.Datacenter, "dc1")
-	a := &Agent{Options: options, CA: certs.NewCA(), role: role, dir: dir, nodeID: uuid.NewString(), ports: newPorts(options.TLS)}
+	a := &Agent{Options: options, CA: certs.NewCA(), role: role, dir: dir, nodeID: uuid.NewString(), ports: newPorts(options)}
 	a.HTTPAddress = loopback.Address(a.ports.HTTP)
 	if options.TLS {
 		a.HTTPSAddress = loopback.Address(a.ports.HTTPS)

@@ -16,11 +16,14 @@ const (
 	portOff    = -1
 )
 
-type ports struct{ HTTP, HTTPS, Server, LAN, WAN int }
+type ports struct{ HTTP, HTTPS, Server, LAN, WAN, DNS int }
 
-func newPorts(tls bool) ports {
-	p := ports{HTTP: loopback.Port(), HTTPS: portOff, Server: loopback.Port(), LAN: loopback.Port(), WAN: loopback.Port()}
-	if tls {
+func newPorts(options Options) ports {
+	p := ports{HTTP: loopback.Port(), HTTPS: portOff, Server: loopback.Port(), LAN: loopback.Port(), WAN: loopback.Port(), DNS: portOff}
+	if options.DNS {
+		p.DNS = loopback.Port()
+	}
+	if options.TLS {
 		p.HTTPS = loopback.Port()
 	}
 	return p
@@ -59,8 +62,8 @@ data_dir = %q
 bind_addr = "127.0.0.1"
 client_addr = "127.0.0.1"
 disable_update_check = true
-ports { http = %d, https = %d, server = %d, serf_lan = %d, serf_wan = %d, dns = -1, grpc = -1 }
-`, a.Datacenter, a.role.name+"-"+a.Datacenter, a.nodeID, dataDir, a.ports.HTTP, a.ports.HTTPS, a.ports.Server, a.ports.LAN, a.ports.WAN)
+ports { http = %d, https = %d, server = %d, serf_lan = %d, serf_wan = %d, dns = %d, grpc = -1 }
+`, a.Datacenter, a.role.name+"-"+a.Datacenter, a.nodeID, dataDir, a.ports.HTTP, a.ports.HTTPS, a.ports.Server, a.ports.LAN, a.ports.WAN, a.ports.DNS)
 
 	if a.JoinWAN != nil {
 		config += fmt.Sprintf(`
