@@ -31,6 +31,7 @@ func (t *translation) addEntries(b *backend) {
 		entry *istio.WorkloadEntry
 	}
 	groups := make(map[endpoint]group, len(b.members))
+	kept := t.keptEndpoints(b)
 	var last *events.Instance
 	for i := range b.members {
 		m := &b.members[i]
@@ -48,7 +49,9 @@ func (t *translation) addEntries(b *backend) {
 		}
 		weight, reason, message := t.weight(m.health, m.instance.Weights, allFail)
 		verdict := Verdict{Reason: reason, Message: message}
-		if weight > 0 {
+		if entry := kept[key]; weight > 0 && entry != nil {
+			g.entry, verdict.Entry = entry, entry
+		} else if weight > 0 {
 			if g.entry == nil {
 				g.entry = t.workloadEntry(g.first, *m)
 				b.entries, t.result.Entries = append(b.entries, g.entry), append(t.result.Entries, g.entry)
@@ -67,6 +70,16 @@ func (t *translation) addEntries(b *backend) {
 		last = m.instance
 	}
 	t.reportFailingRoles(b, allFail)
+}
+
+// keptEndpoints gives the entries that are carried over. A member at the same endpoint must not get a second one.
+func (t *translation) keptEndpoints(b *backend) map[endpoint]*istio.WorkloadEntry {
+	kept := make(map[endpoint]*istio.WorkloadEntry, b.kept)
+	for _, entry := range b.entries[:b.kept] {
+		split := !selects(t.mainSelector(b), entry.Spec.Labels)
+		kept[endpoint{entry.Annotations[AnnotationSource], entry.Spec.Address, int(entry.Spec.Ports[mainPort]), split}] = entry
+	}
+	return kept
 }
 
 func (t *translation) isHealthy(m member) bool {
