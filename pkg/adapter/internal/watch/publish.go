@@ -3,6 +3,7 @@ package watch
 import (
 	"context"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -30,10 +31,7 @@ func (w *serviceWatcher) publish(ctx context.Context, now reading) error {
 	}
 	changes, doubt := events.Diff(w.instances, instances), w.losses.doubt()
 	now.nodes = nil
-	w.last, w.instances, w.rereadAt = now, instances, time.Now().Add(spread(rereadPeriod))
-	if doubt != nil {
-		w.rereadAt = time.Now().Add(spread(hiddenRereadPeriod))
-	}
+	w.last, w.instances, w.rereadAt = now, instances, time.Now().Add(w.rereadDelay(doubt != nil))
 
 	// A change is told, and repeated until the next read. But what is hidden can't be vouched for.
 	if doubt != nil && len(changes) == 0 {
@@ -45,6 +43,16 @@ func (w *serviceWatcher) publish(ctx context.Context, now reading) error {
 	w.failing.Store(false)
 	c.board.setServiceError(w.name, doubt)
 	return nil
+}
+
+func (w *serviceWatcher) rereadDelay(someHidden bool) time.Duration {
+	switch {
+	case someHidden:
+		return spread(hiddenRereadPeriod)
+	case w.rereadAt.IsZero(): // All first reads come together, and the next ones shouldn't.
+		return rereadPeriod/4 + rand.N(rereadPeriod)
+	}
+	return spread(rereadPeriod)
 }
 
 // hiddenInstances gives those that a reading lacks only because the token may not read their node or their service.
