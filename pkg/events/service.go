@@ -65,6 +65,8 @@ type Catalog struct {
 type Instance struct {
 	// ID is unique on its node only.
 	ID string `json:"id"`
+	// Service is the lower-cased name of the instance's service. It is set only in the results of a prepared query.
+	Service string `json:"service,omitempty"`
 	// Node is where the instance is registered.
 	Node Node `json:"node"`
 	// Kind is empty for a plain service, and otherwise such as connect-proxy or mesh-gateway.
@@ -140,7 +142,7 @@ const (
 
 // Equal reports whether two instances say the same.
 func (i Instance) Equal(other Instance) bool {
-	return i.ID == other.ID && i.Health == other.Health && i.Kind == other.Kind &&
+	return i.ID == other.ID && i.Service == other.Service && i.Health == other.Health && i.Kind == other.Kind &&
 		i.Address == other.Address && i.Port == other.Port &&
 		i.Weights == other.Weights && i.Locality == other.Locality && i.Node.Equal(other.Node) &&
 		(i.AddressNode == nil) == (other.AddressNode == nil) && (i.AddressNode == nil || i.AddressNode.Equal(*other.AddressNode)) &&

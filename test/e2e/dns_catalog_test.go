@@ -52,7 +52,7 @@ func (a arbitrary) catalog(seed uint64) (services []*randomService, queries []co
 		case dottedName:
 			s.other = services[0]
 			s.name = oneOf(a, "blue", "v1.0.1") + "." + s.other.name
-		case fixedPort, manyAgents: // Not withRoles: a query's results may lack what tells roles from a move, and the sink then mixes their ports.
+		case fixedPort, manyAgents, withRoles:
 			tags := oneOf(a, nil, []string{"blue"}, []string{"!blue"})
 			queries = append(queries, consul.NamedQuery{Name: "q-" + s.name, Service: s.name, Tags: tags, OnlyPassing: a.IntN(2) == 0})
 		}

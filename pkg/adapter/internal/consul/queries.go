@@ -59,6 +59,7 @@ func (c *Client) Execute(ctx context.Context, prepared PreparedQuery, query Quer
 		// Consul returns an instance with such a check only where the query ignores the check.
 		entry.Checks = slices.DeleteFunc(entry.Checks, func(c check) bool { return c.health() != events.Warning })
 		instance := entry.instance()
+		instance.Service = strings.ToLower(entry.Service.Service)
 		if failedOver {
 			instance.Locality.Region = cmp.Or(instance.Locality.Region, reply.Value.Datacenter)
 		}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/eventingconsul/eventing-consul/internal/problem"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
 )
 
 // on gives instances as flow YAML, from words such as 2:4647, 2:4647/rpc or 2:4647/rpc!. Those are a machine's
@@ -108,6 +109,10 @@ func TestMoves(t *testing.T) {
 		"a tag's own": {
 			spec: "hosts: {tags: [master]}", states: list{"1:1/master 2:2", "1:1 2:2/master"}, routes: "master.web:1 2:2; master.web:2 2:2; web:1 1:1 2:2",
 		},
+		"a tag's host follows its service": {
+			spec: "hosts: {tags: [a]}", states: list{"1:1/a 2:1/a! 3:1 4:1", "1:2/a 2:1/a! 3:2 4:2"},
+			routes: "a.web:1 1:2; a.web:2 1:2; web:1 1:2 3:2 4:2; web:2 1:2 3:2 4:2",
+		},
 		"the oldest makes room": {
 			states: list{"1:1", "1:2", "1:3", "1:4", "1:5"}, routes: "web:1 1:5; web:3 1:5; web:4 1:5; web:5 1:5", reasons: list{problem.PortDropped},
 		},
@@ -181,4 +186,18 @@ func TestFurtherPorts(t *testing.T) {
 	if got := run(t, "", "web", outcome{}, viewOf(t, 1, `port: 0`)); !strings.Contains(got.said, "set port") {
 		t.Errorf("the problems say %q", got.said)
 	}
+}
+
+func TestAQueryHasTheRolesOfItsService(t *testing.T) {
+	results := viewOf(t, 1, on("1:1 2:2")...)
+	results.Query = "best"
+	for i := range results.Instances {
+		results.Instances[i].Service = "web"
+	}
+	all := catalog.Snapshot{"best.query": {results}, "web": {viewOf(t, 1, on("1:1 1:2! 2:1! 2:2")...)}}
+	want := list{"best.query.consul:1 TCP 10.0.0.1:1 10.0.0.2:1", "best.query.consul:2 TCP 10.0.0.1:2 10.0.0.2:2"}
+	got := runAmong(t, "", "best.query", outcome{}, all)
+	same(t, "routes", got.routes(), want)
+	all["web"] = []catalog.View{{Source: "mesh/dc1", Restored: true}}
+	same(t, "routes after a restart", runAmong(t, "", "best.query", got, all).routes(), want)
 }

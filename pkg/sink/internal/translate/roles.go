@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/eventingconsul/eventing-consul/internal/problem"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
 )
 
 // Where each machine registers the same few ports under one name, as Nomad's servers do, the ports are roles and
@@ -27,6 +28,9 @@ func (b *backend) isRole(m member) bool { return len(b.roles) > 0 && !m.split &&
 func (t *translation) roles(b *backend) []int {
 	if t.hasPods(b) && t.settings.PodPort != 0 {
 		return nil // A port has one target for all endpoints that don't name their own, and podPort is that.
+	}
+	if t.query != "" {
+		b = t.wholeService(b)
 	}
 	registered, count := map[int]int{}, 0
 	for _, m := range b.members {
@@ -58,6 +62,32 @@ func (t *translation) roles(b *backend) []int {
 		return still
 	}
 	return nil
+}
+
+// wholeService gives a query's backend with all the instances of the query's service, where the sink has those.
+// The results alone are only the healthy ones with some tags, in which roles would look like a move.
+func (t *translation) wholeService(b *backend) *backend {
+	at := slices.IndexFunc(b.members, func(m member) bool { return !m.isKept() && m.instance.Service != "" })
+	if at < 0 {
+		return b
+	}
+	whole, service := *b, b.members[at].instance.Service
+	whole.members = nil
+	views := t.lookUp(service, func(view catalog.View) bool { return view.Origin == b.members[at].view.Origin })
+	for v := range views {
+		for i := range views[v].Instances {
+			instance := &views[v].Instances[i]
+			if address, number := chooseAddress(*instance, fold(t.settings.Address)); isPort(number) {
+				whole.members = append(whole.members, member{
+					address: cleanAddress(address), ports: map[string]port{mainPort: {number: number}}, view: &views[v], instance: instance,
+				})
+			}
+		}
+	}
+	if len(whole.members) == 0 && !t.awaits(service) {
+		return b
+	}
+	return &whole
 }
 
 // previousRoles reads them from the main host, with the one that its first port reaches.
