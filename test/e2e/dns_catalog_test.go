@@ -43,7 +43,7 @@ type randomService struct {
 }
 
 func (a arbitrary) catalog(seed uint64) (services []*randomService, queries []consul.NamedQuery) {
-	shapes := []shape{fixedPort, manyAgents, withRoles, movingPort, movingPort, dynamicPorts, noPort, ownName, nodeNames, serviceNames, dottedName, invalidName}
+	shapes := []shape{fixedPort, manyAgents, withRoles, movingPort, movingPort, dynamicPorts, noPort, ownName, nodeNames, serviceNames, dottedName, invalidName, dottedName}
 	for n, shape := range shapes {
 		s := &randomService{name: fmt.Sprintf("%s-%d-%d", shape, seed, n), shape: shape, machines: 2 + a.IntN(3)}
 		switch shape {
@@ -51,7 +51,9 @@ func (a arbitrary) catalog(seed uint64) (services []*randomService, queries []co
 			s.other = oneOf(a, services[:2]...)
 		case dottedName:
 			s.other = services[0]
-			s.name = oneOf(a, "blue", "v1.0.1") + "." + s.other.name
+			if s.name = oneOf(a, "blue", "v1.0.1") + "." + s.other.name; n == len(shapes)-1 {
+				s.name = "rpc." + s.other.name // That service never has this tag, whatever the seed.
+			}
 		case fixedPort, manyAgents, withRoles:
 			tags := oneOf(a, nil, []string{"blue"}, []string{"!blue"})
 			queries = append(queries, consul.NamedQuery{Name: "q-" + s.name, Service: s.name, Tags: tags, OnlyPassing: a.IntN(2) == 0})

@@ -167,7 +167,8 @@ func TestFaultEntriesOutliveTheirSourceAndSink(t *testing.T) {
 	west.Stop()
 	f.waitNotReady(f.ref("consulsource", "west"), "ConsulUnreachable", "")
 	f.crashPod(f.Sink())
-	f.waitCondition(f.Sink(), kube.Condition{Reason: "AwaitingListing", Message: f.Namespace + "/west"})
+	// An adapter's listings go on for the first seconds of an outage, so the new sink may or may not have had one.
+	f.waitCondition(f.Sink(), kube.Condition{Type: "SourcesHeard", Status: "False", Message: f.Namespace + "/west"})
 	f.waitListings(2)
 
 	t.Log("The sink is deleted and created again.")

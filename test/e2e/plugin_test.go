@@ -150,7 +150,7 @@ var fileCases = []specCase{
 	{minimalSink, `spec: {hosts: {suffix: .Example.}}`, ""},
 	{minimalSink, `spec: {hosts: {suffix: a b}}`, "spec.hosts.suffix"},
 	{minimalSink, `spec: {hosts: {suffix: corp.1}}`, "spec.hosts.suffix"},
-	{minimalSink, `spec: {hosts: {tags: [a.b]}}`, "spec.hosts.tags[0]"},
+	{minimalSink, `spec: {hosts: {tags: [a_b]}}`, "spec.hosts.tags[0]"},
 	{minimalSink, `spec: {hosts: {aliases: ["{name}.{dc}.x"]}}`, ""},
 	{minimalSink, `spec: {hosts: {aliases: ["{service}"]}}`, "spec.hosts.aliases[0]"},
 	{minimalSink, `spec: {hosts: {sufix: x}}`, `unknown field "spec.hosts.sufix"`},
