@@ -28,14 +28,19 @@ func (s *Scheduler) isPremature(service string, key Key) bool {
 	want, isDesired := s.desired[key]
 	if key.Kind == WorkloadEntry {
 		return !isDesired && slices.ContainsFunc(s.keys[service], func(host Key) bool {
-			return host.Kind == ServiceEntry && formOf(s.desired[host].object).lists &&
-				(s.inFlight[host] != nil || s.observed[host].owned && s.observed[host].form.selects)
+			return host.Kind == ServiceEntry && formOf(s.desired[host].object).lists && s.maySelect(host)
 		})
 	}
 	return s.observed[key].form.lists && formOf(want.object).selects && slices.ContainsFunc(s.keys[service], func(entry Key) bool {
 		_, isUnwritten := s.stepFor(entry)
 		return entry.Kind == WorkloadEntry && (isUnwritten || s.inFlight[entry] != nil)
 	})
+}
+
+// maySelect includes a host that hasn't been seen: its create may have landed with no answer, while the watch lags.
+func (s *Scheduler) maySelect(host Key) bool {
+	have, isObserved := s.observed[host]
+	return !isObserved || s.inFlight[host] != nil || have.owned && have.form.selects
 }
 
 func (s *Scheduler) enqueuePostponed() {

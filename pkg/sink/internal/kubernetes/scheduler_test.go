@@ -256,6 +256,25 @@ func TestHostChangesItsFormWithoutAGap(t *testing.T) {
 	}
 }
 
+func TestUnseenHostMaySelectItsEntries(t *testing.T) {
+	selecting, listing := host("h"), host("h")
+	selecting.Spec.WorkloadSelector = &networking.WorkloadSelector{}
+	listing.Spec.Endpoints = []*networking.WorkloadEntry{{Address: "1"}}
+	f := newFixture(t)
+	f.see(entry("a", "1"))
+	f.want(entry("a", "1"), selecting)
+	f.Done(f.now, f.take()[0], nil, errDown)
+
+	f.admit = func(Write) error { return errExists }
+	f.want(listing)
+	if wrote := f.run(time.Minute); !strings.HasPrefix(wrote, "create h") || strings.Contains(wrote, "delete a") {
+		t.Errorf("wrote %q, want only tries to create h", wrote)
+	}
+	f.admit = func(Write) error { return nil }
+	f.see(selecting.DeepCopy())
+	f.expect(time.Minute, "update h | delete a")
+}
+
 func TestUnansweredWriteMayHaveLanded(t *testing.T) {
 	f := newFixture(t)
 	f.want(entry("a", "1"))
