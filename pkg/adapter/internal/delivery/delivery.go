@@ -1,12 +1,10 @@
-// Package delivery sends events as Knative's variables say. It stands where knative.dev/eventing's
+// Package delivery sends events as Knative's variables and mounts say. It stands where knative.dev/eventing's
 // adapter package would, and is all that would change if that were used.
 package delivery
 
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,17 +23,10 @@ import (
 	cehttp "github.com/cloudevents/sdk-go/v2/protocol/http"
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/propagation"
-	"k8s.io/client-go/transport"
 	duckv1 "knative.dev/pkg/apis/duck/v1"
 
 	"github.com/eventingconsul/eventing-consul/internal/program"
 )
-
-// defaultTokenFile is where a SinkBinding or a ContainerSource mounts the token.
-const defaultTokenFile = "/oidc/token"
-
-// dialTimeout bounds a connection's set-up, which goes on when the request that began it has timed out.
-const dialTimeout = 30 * time.Second
 
 // maxAnswerBytes is how much of an answer is read, which is only so that its connection can be used again.
 const maxAnswerBytes = 64 << 10
@@ -57,7 +48,9 @@ type Sender struct {
 }
 
 // FromEnv makes the sender that the variables describe.
-func FromEnv() (*Sender, error) {
+func FromEnv() (*Sender, error) { return fromEnv(knativeMounts) }
+
+func fromEnv(mounted mounts) (*Sender, error) {
 	sink := strings.TrimSpace(os.Getenv(program.EnvSink))
 	if sink != "" && !strings.Contains(sink, "://") {
 		sink = "http://" + sink
@@ -86,7 +79,7 @@ func FromEnv() (*Sender, error) {
 		}
 		sender.extensions = overrides.Extensions
 	}
-	roundTripper, err := newRoundTripper()
+	roundTripper, err := newRoundTripper(mounted)
 	if err != nil {
 		return nil, err
 	}
@@ -96,40 +89,6 @@ func FromEnv() (*Sender, error) {
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}))
 	return sender, err
-}
-
-func newRoundTripper() (http.RoundTripper, error) {
-	roots, err := x509.SystemCertPool()
-	if err != nil {
-		return nil, fmt.Errorf("reading the system's certificates: %w", err)
-	}
-	if certificates := os.Getenv(program.EnvCACerts); certificates != "" && !roots.AppendCertsFromPEM([]byte(certificates)) {
-		return nil, fmt.Errorf("%s holds no PEM certificate", program.EnvCACerts)
-	}
-	if file := os.Getenv(program.EnvTrustBundle); file != "" {
-		bundle, err := os.ReadFile(file)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", program.EnvTrustBundle, err)
-		}
-		roots.AppendCertsFromPEM(bundle) // A broken bundle is the cluster's, and must not stop a source that doesn't need it.
-	}
-	base := &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		TLSClientConfig:     &tls.Config{RootCAs: roots},
-		DialContext:         (&net.Dialer{Timeout: dialTimeout}).DialContext,
-		TLSHandshakeTimeout: dialTimeout,
-		ForceAttemptHTTP2:   true,
-		MaxIdleConnsPerHost: 64,
-		IdleConnTimeout:     30 * time.Second,
-	}
-	if os.Getenv(program.EnvAudience) == "" {
-		return base, nil
-	}
-	withToken, err := transport.NewBearerAuthWithRefreshRoundTripper("", cmp.Or(os.Getenv(program.EnvTokenFile), defaultTokenFile), base)
-	if err != nil {
-		return nil, fmt.Errorf("%s is set, so a token is needed: %w", program.EnvAudience, err)
-	}
-	return withToken, nil
 }
 
 // Send posts one event, once. Its error reads the same for as long as the cause lasts.
