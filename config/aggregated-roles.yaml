@@ -1,4 +1,4 @@
-# These roles only read. To create either kind is an administrator's power:
+# These roles change nothing. To create either kind is an administrator's power:
 # an IstioSink routes the whole mesh, and a ConsulSource sends a Secret to any address.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -12,6 +12,20 @@ rules:
   - apiGroups: [sources.knative.dev]
     resources: [consulsources]
     verbs: [get, list, watch]
+---
+# Knative's controller makes a source the owner of its EventTypes. Under OwnerReferencesPermissionEnforcement that
+# takes this right, which only that admission plugin asks about: the API server serves no such subresource.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: eventing-consul-source-dependents
+  labels:
+    app.kubernetes.io/name: eventing-consul
+    duck.knative.dev/source: "true"
+rules:
+  - apiGroups: [sources.knative.dev]
+    resources: [consulsources/finalizers]
+    verbs: [update]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -86,6 +86,7 @@ func (c *Cluster) StartAPIServer(ctx context.Context) (err error) {
 		"--tls-private-key-file=server.key",
 		"--token-auth-file=tokens.csv",
 		"--authorization-mode=RBAC",
+		"--enable-admission-plugins=OwnerReferencesPermissionEnforcement", // as on OpenShift
 		"--service-account-issuer=https://kubernetes.default.svc",
 		"--service-account-key-file=accounts.key",
 		"--service-account-signing-key-file=accounts.key",
@@ -112,7 +113,7 @@ func (c *Cluster) StartControllers(ctx context.Context) (err error) {
 		"--kube-api-qps=200",
 		"--kube-api-burst=400",
 		"--controllers=garbagecollector,namespace,serviceaccount,root-ca-cert-publisher,"+
-			"clusterrole-aggregation,deployment,replicaset",
+			"clusterrole-aggregation,deployment,replicaset,disruption",
 	)
 	return err
 }

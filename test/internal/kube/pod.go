@@ -9,8 +9,11 @@ import (
 )
 
 // PodReady reports whether a Service would send traffic to the pod.
-func PodReady(pod *corev1.Pod) bool {
-	return pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+func PodReady(pod *corev1.Pod) bool { return pod.DeletionTimestamp == nil && PodServing(pod) }
+
+// PodServing reports whether the pod passes its readiness probe, even if it is terminating.
+func PodServing(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
 		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
 	})
 }
