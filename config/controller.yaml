@@ -16,6 +16,9 @@ spec:
       labels:
         app.kubernetes.io/name: eventing-consul
         app.kubernetes.io/component: controller
+        # The bridge must work while the mesh doesn't.
+        sidecar.istio.io/inject: "false"
+        istio.io/dataplane-mode: none
     spec:
       serviceAccountName: eventing-consul-controller
       enableServiceLinks: false

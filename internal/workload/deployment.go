@@ -38,7 +38,7 @@ func (w Workload) Deployment(telemetry []corev1.EnvVar) *appsv1.Deployment {
 	meta := w.Meta(w.Name())
 	meta.Annotations = map[string]string{annotationRevision: revision}
 	return &appsv1.Deployment{ObjectMeta: meta, Spec: appsv1.DeploymentSpec{
-		Replicas: cmp.Or(w.Pods.Replicas, new(int32(1))),
+		Replicas: new(w.replicas()),
 		Selector: &metav1.LabelSelector{MatchLabels: w.Selector()},
 		Template: template,
 	}}
@@ -76,7 +76,7 @@ func (w Workload) podTemplate(telemetry []corev1.EnvVar) corev1.PodTemplateSpec 
 	}
 	return corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{
-			Labels:      kmap.Union(w.Pods.Labels, w.Selector()),
+			Labels:      kmap.Union(w.meshLabels(), w.Pods.Labels, w.Selector()),
 			Annotations: kmap.Union(w.Pods.Annotations, w.Annotations),
 		},
 		Spec: corev1.PodSpec{
@@ -86,7 +86,7 @@ func (w Workload) podTemplate(telemetry []corev1.EnvVar) corev1.PodTemplateSpec 
 			EnableServiceLinks:        new(false), // A Service named consul would bring CONSUL_* variables.
 			NodeSelector:              w.Pods.NodeSelector,
 			Tolerations:               w.Pods.Tolerations,
-			Affinity:                  w.Pods.Affinity,
+			Affinity:                  w.affinity(),
 			TopologySpreadConstraints: w.Pods.TopologySpreadConstraints,
 			PriorityClassName:         w.Pods.PriorityClassName,
 			ImagePullSecrets:          w.Pods.ImagePullSecrets,

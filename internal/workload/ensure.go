@@ -26,17 +26,24 @@ type client[T any] interface {
 	Update(context.Context, T, metav1.UpdateOptions) (T, error)
 }
 
+// annotationOwner holds the owner's UID, which outlasts the owner reference.
+const annotationOwner = "consul.knative.dev/owner-uid"
+
 // errNotOwned means that an object's name is taken.
 var errNotOwned = errors.New("exists already, and isn't this resource's")
 
 // Ensure creates an object, or updates it if repair finds something to change. With no repair, only its labels are kept up.
 func Ensure[T object[T]](ctx context.Context, cached lister[T], api client[T], want T, repair func(have, want T)) (T, error) {
+	ownerUID := metav1.GetControllerOf(want).UID
+	owned := map[string]string{annotationOwner: string(ownerUID)}
 	have, err := cached.Get(want.GetName())
 	if apierrors.IsNotFound(err) {
 		// The cache may lag, and doesn't show an object that lacks the labels.
 		have, err = api.Get(ctx, want.GetName(), metav1.GetOptions{})
 	}
 	if apierrors.IsNotFound(err) {
+		want = want.DeepCopy()
+		want.SetAnnotations(kmap.Union(want.GetAnnotations(), owned))
 		return api.Create(ctx, want, metav1.CreateOptions{})
 	} else if err != nil {
 		return have, err
@@ -44,13 +51,16 @@ func Ensure[T object[T]](ctx context.Context, cached lister[T], api client[T], w
 
 	next := have.DeepCopy()
 	switch owner := metav1.GetControllerOf(have); {
+	case owner == nil && have.GetAnnotations()[annotationOwner] == string(ownerUID):
+		// The owner is being deleted with --cascade=orphan, which its cache may not show yet. Adopted, the object would go with it.
 	case owner == nil && have.GetLabels()[labelWorkload] == want.GetLabels()[labelWorkload]:
-		// It was orphaned, or restored from a backup.
+		// An earlier resource of this name orphaned it, or it was restored from a backup.
 		next.SetOwnerReferences(append(next.GetOwnerReferences(), want.GetOwnerReferences()...))
-	case owner == nil || owner.UID != metav1.GetControllerOf(want).UID:
+	case owner == nil || owner.UID != ownerUID:
 		return have, fmt.Errorf("%q %w", want.GetName(), errNotOwned)
 	}
 	next.SetLabels(kmap.Union(next.GetLabels(), want.GetLabels()))
+	next.SetAnnotations(kmap.Union(next.GetAnnotations(), owned))
 	if repair != nil {
 		repair(next, want)
 	}

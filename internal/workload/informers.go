@@ -8,6 +8,7 @@ import (
 	"knative.dev/pkg/configmap"
 	"knative.dev/pkg/controller"
 	"knative.dev/pkg/logging"
+	knative "knative.dev/pkg/reconciler"
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 )
@@ -31,8 +32,13 @@ func (r *Reconciler) Start(ctx context.Context, impl *controller.Impl, configMap
 			}
 		},
 	})
+	Handle(ctx, r.budgets, cache.FilteringResourceEventHandler{
+		FilterFunc: knative.LabelFilterFunc(labelApp, app, false), Handler: controller.HandleAll(impl.EnqueueControllerOf),
+	})
+	go r.budgets.RunWithContext(ctx)
 	r.Informers.Start(ctx.Done())
 	r.Informers.WaitForCacheSync(ctx.Done())
+	cache.WaitForCacheSync(ctx.Done(), r.budgets.HasSynced)
 }
 
 // Handle adds an event handler, which fails only when the controller is stopping.

@@ -8,8 +8,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/informers"
+	policyinformers "k8s.io/client-go/informers/policy/v1"
 	"k8s.io/client-go/kubernetes"
 	appslisters "k8s.io/client-go/listers/apps/v1"
+	"k8s.io/client-go/tools/cache"
 	kubeclient "knative.dev/pkg/client/injection/kube/client"
 	"knative.dev/pkg/kmap"
 )
@@ -22,13 +24,16 @@ type Reconciler struct {
 	Client kubernetes.Interface
 	// Informers see only the objects that the controller made for this component.
 	Informers informers.SharedInformerFactory
+	// budgets sees everyone's.
+	budgets   cache.SharedIndexInformer
 	telemetry telemetryConfig
 }
 
 // NewReconciler makes a reconciler, which needs Start.
 func NewReconciler(ctx context.Context, component string) *Reconciler {
 	client := kubeclient.Get(ctx)
-	return &Reconciler{Client: client, Informers: informers.NewSharedInformerFactoryWithOptions(client, 0,
+	budgets := policyinformers.NewPodDisruptionBudgetInformer(client, metav1.NamespaceAll, 0, cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc})
+	return &Reconciler{Client: client, budgets: budgets, Informers: informers.NewSharedInformerFactoryWithOptions(client, 0,
 		informers.WithTweakListOptions(func(options *metav1.ListOptions) {
 			options.LabelSelector = labels.Set{labelApp: app, labelComponent: component}.String()
 		}),
@@ -62,6 +67,9 @@ func (r *Reconciler) Reconcile(ctx context.Context, w Workload) (State, error) {
 		w.Deployment(r.telemetry.env()), repairDeployment)
 	if err != nil {
 		return State{}, fmt.Errorf("the Deployment: %w", err)
+	}
+	if err := r.reconcileBudget(ctx, w, deployment.Spec.Template.Labels); err != nil {
+		return State{}, fmt.Errorf("the PodDisruptionBudget: %w", err)
 	}
 	return State{deployment: deployment, lease: lease}, nil
 }

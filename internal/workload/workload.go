@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	"knative.dev/pkg/kmeta"
 
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
@@ -73,6 +74,8 @@ func (w Workload) Name() string {
 func (w Workload) Selector() map[string]string {
 	return map[string]string{labelApp: app, labelComponent: w.Component, labelWorkload: w.Name()}
 }
+
+func (w Workload) replicas() int32 { return ptr.Deref(w.Pods.Replicas, 1) }
 
 // Meta is the metadata of one of the workload's objects.
 func (w Workload) Meta(name string) metav1.ObjectMeta {

@@ -13,6 +13,7 @@ import (
 	"knative.dev/pkg/system"
 
 	"github.com/eventingconsul/eventing-consul/internal/workload"
+	"github.com/eventingconsul/eventing-consul/pkg/client/injection/client"
 	sourceinformer "github.com/eventingconsul/eventing-consul/pkg/client/injection/informers/sources/v1alpha1/consulsource"
 	sourcereconciler "github.com/eventingconsul/eventing-consul/pkg/client/injection/reconciler/sources/v1alpha1/consulsource"
 )
@@ -36,6 +37,9 @@ func NewController(ctx context.Context, configMaps configmap.Watcher) *controlle
 	}
 	impl := sourcereconciler.NewImpl(ctx, r)
 	impl.Name = electionName
+	impl.Reconciler = &deletionReconciler{
+		leaderAwareReconciler: impl.Reconciler.(leaderAwareReconciler), sources: sourceinformer.Get(ctx).Lister(), client: client.Get(ctx),
+	}
 	r.sinks = resolver.NewURIResolverFromTracker(ctx, impl.Tracker)
 
 	sources := sourceinformer.Get(ctx).Informer()
