@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
 	coordinationv1 "k8s.io/api/coordination/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	coordination "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/tools/leaderelection"
@@ -38,10 +40,15 @@ type Elector struct {
 	Namespace, Name, Identity string
 	// Begin prepares a session from the annotations that the last one left. It may never be run.
 	Begin func(annotations map[string]string) Session
+	// Prepare, if set, runs in the standby that is to take over while the holder is still at work, so it must only read.
+	// It calls ready when a session could begin, and may go on until its context ends, which outlasts that session.
+	Prepare func(ctx context.Context, ready func())
+	// Linger is how long Run goes on after the pod has left the election, with Holder kept up to date.
+	Linger time.Duration
 
 	mu      sync.Mutex
 	session *publisher
-	holder  string
+	seen    observation
 	reached time.Time
 	tried   time.Time
 	renewed time.Time
@@ -49,14 +56,34 @@ type Elector struct {
 	refused time.Time
 }
 
-// Run campaigns, works and campaigns again, until the context ends.
+// Run campaigns, works and campaigns again, until the context ends. A holder then works on until it has a successor.
 func (e *Elector) Run(ctx context.Context) error {
+	following, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var work sync.WaitGroup
+	defer work.Wait()
+	defer stop()
+	work.Go(func() { e.watch(following) })
+	work.Go(func() { e.standBy(following, ctx.Done()) })
 	for ctx.Err() == nil {
 		if err := e.leadOnce(ctx); err != nil {
 			return err
 		}
 	}
+	e.withdraw(following)
+	lingering, cancel := context.WithTimeout(following, e.Linger)
+	defer cancel()
+	e.await(lingering, func(o observation) bool { return !o.expectsPods() })
 	return nil
+}
+
+// Go calls Run in a group. The context that it gives ends when Run has returned: a pod's servers must last as long as its work.
+func (e *Elector) Go(ctx context.Context, group *errgroup.Group) context.Context {
+	running, stop := context.WithCancel(context.WithoutCancel(ctx))
+	group.Go(func() error {
+		defer stop()
+		return e.Run(ctx)
+	})
+	return running
 }
 
 func (e *Elector) leadOnce(ctx context.Context) error {
@@ -79,24 +106,52 @@ func (e *Elector) leadOnce(ctx context.Context) error {
 	// The election outlives the work, so that the Lease is given up only when the work has stopped.
 	election, resign := context.WithCancel(context.WithoutCancel(ctx))
 	var campaign sync.WaitGroup
+	// client-go only polls, but a new campaign makes its first try at once.
+	before, _ := e.observe()
+	released := make(chan struct{})
+	campaign.Go(func() {
+		if e.await(election, func(o observation) bool { return o.releases != before.releases }) {
+			close(released)
+		}
+	})
 	campaign.Go(func() { elector.Run(election) })
 	select {
 	case leading := <-won:
-		work, stop := context.WithCancel(ctx)
-		defer context.AfterFunc(leading, stop)()
-		e.currentSession().run(work)
-		stop()
+		e.lead(leading, ctx.Done())
+	case <-released:
 	case <-ctx.Done():
 	}
 	resign()
 	campaign.Wait()
 	if e.currentSession() != nil {
-		if err := release(context.WithoutCancel(ctx), lock); err != nil {
+		if err := release(context.WithoutCancel(ctx), lock); err != nil && !apierrors.IsNotFound(err) {
 			logging.FromContext(ctx).Warnw("The Lease was not released, so the next leader waits until it runs out", zap.Error(err))
 		}
 	}
 	e.setSession(nil)
 	return nil
+}
+
+// lead runs the session until the Lease is lost, or the pod is leaving and has a successor.
+func (e *Elector) lead(leading context.Context, leaving <-chan struct{}) {
+	work, stop := context.WithCancel(leading)
+	var guards sync.WaitGroup
+	defer guards.Wait()
+	defer stop()
+	guards.Go(func() {
+		defer stop()
+		// Another pod can take a Lease that was deleted and made again. client-go would go on trying for seconds.
+		e.await(work, func(o observation) bool { return o.holder() != "" && o.holder() != e.Identity })
+	})
+	guards.Go(func() {
+		defer stop()
+		select {
+		case <-leaving:
+			e.awaitSuccessor(work)
+		case <-work.Done():
+		}
+	})
+	e.currentSession().run(work)
 }
 
 // release spares a standby its wait. client-go's ReleaseOnCancel won't do: after a failed renewal it
@@ -126,9 +181,8 @@ func (e *Elector) setSession(session *publisher) {
 
 // Holder gives the identity that held the Lease when it was last read.
 func (e *Elector) Holder() string {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.holder
+	o, _ := e.observe()
+	return o.holder()
 }
 
 // Ready fails while the Lease can't be read or written: such a pod can neither work nor take over, and its report is old.
@@ -157,16 +211,16 @@ func (e *Elector) Live() error {
 	return nil
 }
 
+// saw takes the answer to one of the election's requests.
 func (e *Elector) saw(lease *coordinationv1.Lease, err error) {
+	if err == nil {
+		e.record(lease.DeepCopy()) // client-go changes its own.
+	} else if apierrors.IsNotFound(err) {
+		e.record(nil)
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.tried = time.Now(); err == nil {
-		record := resourcelock.LeaseSpecToLeaderElectionRecord(&lease.Spec)
-		if !record.RenewTime.Time.Equal(e.renewed) {
-			e.refused = time.Time{}
-		}
-		e.reached, e.holder, e.renewed = e.tried, record.HolderIdentity, record.RenewTime.Time
-	}
+	e.tried = time.Now()
 }
 
 func (e *Elector) noteFailedWrite() {
@@ -199,11 +253,12 @@ func (l annotatingLeases) Get(ctx context.Context, name string, options metav1.G
 func (l annotatingLeases) Update(ctx context.Context, lease *coordinationv1.Lease, options metav1.UpdateOptions) (*coordinationv1.Lease, error) {
 	ctx, cancel := context.WithTimeout(ctx, renewDeadline)
 	defer cancel()
+	lease = lease.DeepCopy()
 	session := l.elector.currentSession()
 	if session == nil {
-		session = newPublisher(l.elector.Begin(lease.Annotations))
+		delete(lease.Annotations, handoverAnnotation)
+		session = newPublisher(l.elector.Begin(maps.Clone(lease.Annotations)))
 	}
-	lease = lease.DeepCopy()
 	if lease.Annotations == nil {
 		lease.Annotations = map[string]string{}
 	}

@@ -16,6 +16,7 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/watch"
 	coordination "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"knative.dev/pkg/logging"
 )
@@ -28,6 +29,8 @@ type cluster struct {
 	mu    sync.Mutex
 	lease *coordinationv1.Lease
 	busy  *pod
+	// watches get each write.
+	watches map[*watch.RaceFreeFakeWatcher]*pod
 	// readOnly refuses every write, as an admission policy may.
 	readOnly atomic.Bool
 	logs     *observer.ObservedLogs
@@ -45,11 +48,13 @@ type pod struct {
 	dataPath chan struct{}
 	// found is the note that its latest session began with.
 	found atomic.Value
+	// blind means that it may not watch the Lease.
+	blind bool
 }
 
 func newCluster(t *testing.T, lease *coordinationv1.Lease) *cluster {
 	core, logs := observer.New(zap.WarnLevel)
-	return &cluster{t: t, lease: lease, logs: logs, logger: zap.New(core).Sugar()}
+	return &cluster{t: t, lease: lease, watches: map[*watch.RaceFreeFakeWatcher]*pod{}, logs: logs, logger: zap.New(core).Sugar()}
 }
 
 func (c *cluster) failure() string {
@@ -59,12 +64,15 @@ func (c *cluster) failure() string {
 	return report.Failure.Reason
 }
 
-func (c *cluster) start(name string) *pod {
+func (c *cluster) start(name string, options ...func(*pod)) *pod {
 	p := &pod{cluster: c, dataPath: make(chan struct{}, 1)}
 	p.Elector = &Elector{Client: p, Name: "lease", Identity: name, Begin: func(annotations map[string]string) Session {
 		p.found.Store(annotations["note"])
 		return &slowSession{pod: p}
 	}}
+	for _, option := range options {
+		option(p)
+	}
 	ctx, cancel := context.WithCancel(logging.WithLogger(c.t.Context(), c.logger))
 	var running sync.WaitGroup
 	running.Go(func() {
@@ -129,7 +137,28 @@ func (p *pod) Update(ctx context.Context, lease *coordinationv1.Lease, _ metav1.
 	version, _ := strconv.Atoi(lease.ResourceVersion)
 	p.cluster.lease = lease.DeepCopy()
 	p.cluster.lease.ResourceVersion = strconv.Itoa(version + 1)
+	p.cluster.notify(watch.Modified)
 	return p.cluster.lease.DeepCopy(), nil
+}
+
+func (p *pod) Watch(context.Context, metav1.ListOptions) (watch.Interface, error) {
+	if p.blind {
+		return nil, apierrors.NewForbidden(coordinationv1.Resource("leases"), "lease", errors.New("no rule allows it"))
+	}
+	p.cluster.mu.Lock()
+	defer p.cluster.mu.Unlock()
+	watcher := watch.NewRaceFreeFake()
+	p.cluster.watches[watcher] = p
+	return watcher, nil
+}
+
+// notify needs c.mu.
+func (c *cluster) notify(change watch.EventType) {
+	for watcher, p := range c.watches {
+		if !p.cutOff.Load() {
+			watcher.Action(change, c.lease.DeepCopy())
+		}
+	}
 }
 
 // slowSession takes nearly all the time that it may to stop.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -58,10 +59,9 @@ func (r *Reconciler) Reconcile(ctx context.Context, w Workload) (State, error) {
 		w.roleBinding(), func(have, want *rbacv1.RoleBinding) { have.Subjects = want.Subjects }); err != nil {
 		return State{}, fmt.Errorf("the RoleBinding: %w", err)
 	}
-	lease, err := Ensure(ctx, r.Informers.Coordination().V1().Leases().Lister().Leases(namespace), r.Client.CoordinationV1().Leases(namespace),
-		w.lease(), nil)
+	lease, err := r.reconcileLease(ctx, w)
 	if err != nil {
-		return State{}, fmt.Errorf("the Lease: %w", err)
+		return State{}, err
 	}
 	deployment, err := Ensure(ctx, r.deployments().Deployments(namespace), r.Client.AppsV1().Deployments(namespace),
 		w.Deployment(r.telemetry.env()), repairDeployment)
@@ -74,6 +74,16 @@ func (r *Reconciler) Reconcile(ctx context.Context, w Workload) (State, error) {
 	return State{deployment: deployment, lease: lease}, nil
 }
 
+func (r *Reconciler) reconcileLease(ctx context.Context, w Workload) (*coordinationv1.Lease, error) {
+	want := w.lease()
+	lease, err := Ensure(ctx, r.Informers.Coordination().V1().Leases().Lister().Leases(want.Namespace), r.Client.CoordinationV1().Leases(want.Namespace),
+		want, repairLease)
+	if err != nil {
+		return nil, fmt.Errorf("the Lease: %w", err)
+	}
+	return lease, nil
+}
+
 // ScaleToZero stops a workload's pods, if it has any. Its Lease and all else stay.
 func (r *Reconciler) ScaleToZero(ctx context.Context, w Workload) error {
 	namespace := w.Owner.GetObjectMeta().GetNamespace()
@@ -81,8 +91,12 @@ func (r *Reconciler) ScaleToZero(ctx context.Context, w Workload) error {
 	if err != nil || *have.Spec.Replicas == 0 || !metav1.IsControlledBy(have, w.Owner.GetObjectMeta()) {
 		return nil //nolint:nilerr // A lister fails only where there is none.
 	}
+	w.Pods.Replicas = new(int32(0))
+	if _, err := r.reconcileLease(ctx, w); err != nil {
+		return err
+	}
 	stopped := have.DeepCopy()
-	stopped.Spec.Replicas = new(int32(0))
+	stopped.Spec.Replicas = w.Pods.Replicas
 	_, err = r.Client.AppsV1().Deployments(namespace).Update(ctx, stopped, metav1.UpdateOptions{})
 	return err
 }

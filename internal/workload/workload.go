@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"strings"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -15,6 +16,7 @@ import (
 	"k8s.io/utils/ptr"
 	"knative.dev/pkg/kmeta"
 
+	"github.com/eventingconsul/eventing-consul/internal/lease"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 )
 
@@ -91,13 +93,22 @@ func (w Workload) serviceAccount() *corev1.ServiceAccount {
 
 // lease is made here, since the right to create one can't be limited to its name.
 func (w Workload) lease() *coordinationv1.Lease {
-	return &coordinationv1.Lease{ObjectMeta: w.Meta(w.Name())}
+	meta := w.Meta(w.Name())
+	if w.replicas() == 0 {
+		meta.Annotations = map[string]string{lease.StoppedAnnotation: "true"}
+	}
+	return &coordinationv1.Lease{ObjectMeta: meta}
+}
+
+func repairLease(have, want *coordinationv1.Lease) {
+	delete(have.Annotations, lease.StoppedAnnotation)
+	maps.Copy(have.Annotations, want.Annotations)
 }
 
 func (w Workload) role() *rbacv1.Role {
 	return &rbacv1.Role{ObjectMeta: w.Meta(w.Name()), Rules: append([]rbacv1.PolicyRule{{
 		APIGroups: []string{coordinationv1.GroupName}, Resources: []string{"leases"},
-		ResourceNames: []string{w.Name()}, Verbs: []string{"get", "update"},
+		ResourceNames: []string{w.Name()}, Verbs: []string{"get", "watch", "update"},
 	}}, w.Rules...)}
 }
 

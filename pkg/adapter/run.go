@@ -24,23 +24,23 @@ func Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	pod := &candidate{configured: configured, revision: self.Revision}
 	if self.Lease == "" {
-		newSession(ctx, configured, "", nil).Run(ctx)
+		pod.begin(ctx, nil).Run(ctx)
 		return nil
 	}
 	restConfig, err := program.RESTConfig()
 	if err != nil {
 		return err
 	}
-	elector, err := self.Elector(restConfig, self.PodName, func(annotations map[string]string) lease.Session {
-		return newSession(ctx, configured, self.Revision, annotations)
-	})
+	elector, err := self.Elector(restConfig, self.PodName, func(annotations map[string]string) lease.Session { return pod.begin(ctx, annotations) })
 	if err != nil {
 		return err
 	}
+	elector.Prepare = pod.prepare
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return elector.Run(ctx) })
-	group.Go(func() error { return program.ServeProbes(ctx, elector.Live, elector.Ready) })
+	running := elector.Go(ctx, group)
+	group.Go(func() error { return program.ServeProbes(running, elector.Live, elector.Ready) })
 	return group.Wait()
 }
 

@@ -4,11 +4,7 @@ import (
 	"context"
 	"time"
 
-	"go.uber.org/zap"
-	"knative.dev/pkg/logging"
-
 	"github.com/eventingconsul/eventing-consul/internal/lease"
-	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
 const floorAnnotation = "consul.knative.dev/sequence-floor"
@@ -17,23 +13,19 @@ const floorAnnotation = "consul.knative.dev/sequence-floor"
 type session struct {
 	adapter  *Adapter
 	revision string
-}
-
-// newSession starts afresh from an adapter's configuration, above the sequences of the last leader.
-func newSession(ctx context.Context, from *Adapter, revision string, annotations map[string]string) *session {
-	text, stored := annotations[floorAnnotation]
-	floor, err := events.ParseSequence(text)
-	if stored && err != nil {
-		logging.FromContext(ctx).Warnw("The sequence floor can't be read, so the clock alone sets the sequence", zap.Error(err))
-	}
-	return &session{adapter: newAdapter(from.config, from.consul, floor), revision: revision}
+	// standby is set where the adapter is watching already.
+	standby *standby
 }
 
 // Run implements lease.Session.
 func (s *session) Run(ctx context.Context) {
 	defer s.adapter.collectMetrics(ctx)()
 	defer s.adapter.collectDeliveryMetrics()()
-	s.adapter.Run(ctx)
+	if s.standby != nil {
+		s.standby.takeOver(ctx)
+	} else {
+		s.adapter.Run(ctx)
+	}
 }
 
 // Annotations implements lease.Session.

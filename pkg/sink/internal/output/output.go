@@ -22,6 +22,8 @@ type Output interface {
 	// Run works until the context ends. Every restored service must have been Set before, or its objects are removed.
 	Run(ctx context.Context)
 	Status() Status
+	// Settled reports whether there is no change left that waiting would get made.
+	Settled() bool
 }
 
 // Setter takes the desired objects.

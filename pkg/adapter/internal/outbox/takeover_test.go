@@ -1,0 +1,41 @@
+package outbox
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+func TestAStandbyBeginsWithTheLatestChangesAndTellsNoNewsAgain(t *testing.T) {
+	f := newFixture(100)
+	for _, change := range [][]string{{"s70", "a", "b"}, {"s80"}, {"new", "a"}} {
+		f.now = f.now.Add(100 * time.Millisecond)
+		f.set(change[0], change[1:]...)
+	}
+	f.Notify(f.now, Notification{Type: events.TypeKeyPut, Subject: "key"})
+	floor := events.SequenceAt(f.now.Add(time.Minute))
+	f.RaiseFloor(floor)
+	f.TakeOver(f.now)
+
+	var subjects []string
+	for _, m := range f.run(listLag-time.Millisecond, delivered) {
+		subjects = append(subjects, m.Envelope.Subject)
+		if m.Envelope.Type != events.TypeServiceSynced || m.Envelope.Sequence <= floor {
+			t.Fatalf("sent %+v, want only resyncs above %s", m.Envelope, floor)
+		}
+		if m.Envelope.Subject == "s80" && len(m.service.Instances) > 0 {
+			t.Error("s80 is gone, and was sent with instances")
+		}
+	}
+	if want := []string{"new", "s80", "s70"}; !slices.Equal(subjects[:3], want) {
+		t.Errorf("began with %q, want %q", subjects[:3], want)
+	}
+	if slices.Sort(subjects); len(slices.Compact(subjects)) != 101 || f.Stats().Undelivered != 0 {
+		t.Errorf("not every service was sent, or some change is left: %+v", f.Stats())
+	}
+	if !slices.ContainsFunc(f.run(time.Millisecond, delivered), func(m sent) bool { return m.listing != nil }) {
+		t.Error("no listing has followed")
+	}
+}
