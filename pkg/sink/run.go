@@ -56,9 +56,10 @@ func Run(ctx context.Context) error {
 
 	receiver.CountRefusalsFromZero(ctx)
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return p.elector.Run(ctx) })
-	group.Go(func() error { return program.ServeProbes(ctx, p.elector.Live, p.ready) })
-	group.Go(func() error { return program.Serve(ctx, program.EventsPort, p.route(receiver.NewForwarder(p.elector))) })
+	p.elector.Linger = linger
+	serving := p.elector.Go(ctx, group)
+	group.Go(func() error { return program.ServeProbes(serving, p.elector.Live, p.ready) })
+	group.Go(func() error { return program.Serve(serving, program.EventsPort, p.holdDuringHandover(ctx, p.route(receiver.NewForwarder(p.elector)))) })
 	return group.Wait()
 }
 

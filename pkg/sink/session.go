@@ -114,7 +114,7 @@ func (s *session) drain(ctx context.Context) {
 	pending := 0
 	err := wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, lease.WindDown, true, func(context.Context) (bool, error) {
 		pending = s.output.Status().Pending
-		return pending == 0 || deleted, nil
+		return s.output.Settled() || deleted, nil
 	})
 	if err != nil {
 		logging.FromContext(ctx).Warnw("Stopping with writes left, which the next leader makes at the next resync", "writes", pending)
