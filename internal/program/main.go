@@ -7,15 +7,18 @@ import (
 	"flag"
 	"fmt"
 	"os"
-
-	"knative.dev/pkg/signals"
+	"os/signal"
+	"syscall"
 )
 
 // Main runs the work of a program until it is told to stop.
 func Main(component string, work func(context.Context) error) {
 	AddVersionFlag()
 	flag.Parse()
-	if err := withTelemetry(signals.NewContext(), component, work); err != nil {
+	// Knative's signals.NewContext is of a type of its own, so each context derived from it would cost a goroutine.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second signal ends the program at once.
+	if err := withTelemetry(ctx, component, work); err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %v\n", component, err)
 		os.Exit(1)
 	}
