@@ -98,19 +98,59 @@ spec:
                 description: |-
                   Endpoints is WorkloadEntries (the default: an object for each instance) or Inline, which lists
                   the instances in their hosts' ServiceEntries and costs istiod far less in a big catalog.
+                  A host whose instances share an address gets WorkloadEntries all the same.
                 maxLength: 20
                 type: string
                 x-kubernetes-validations:
                 - message: must be WorkloadEntries or Inline
                   rule: self.trim().lowerAscii() in ['workloadentries', 'inline']
+              entryMetadata:
+                description: EntryMetadata holds labels and annotations for the service's
+                  ServiceEntries.
+                properties:
+                  annotations:
+                    additionalProperties:
+                      description: EntryAnnotationValue is the value of an annotation.
+                      maxLength: 4096
+                      type: string
+                    description: Annotations are such as those that tell a GitOps
+                      tool to leave an object alone.
+                    maxProperties: 32
+                    type: object
+                    x-kubernetes-validations:
+                    - message: each key must be a name of up to 63 letters, digits,
+                        dashes, underscores and dots, with an optional prefix such
+                        as example.com/
+                      rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[a-zA-Z0-9]([-_.a-zA-Z0-9]{0,61}[a-zA-Z0-9])?$'))
+                    - message: keys under consul.knative.dev are reserved
+                      rule: self.all(key, !key.matches('(^|[.])consul[.]knative[.]dev/'))
+                  labels:
+                    additionalProperties:
+                      description: EntryLabelValue is the value of a Kubernetes label,
+                        which may be empty.
+                      maxLength: 63
+                      pattern: ^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$
+                      type: string
+                    description: Labels are such as istio.io/use-waypoint.
+                    maxProperties: 32
+                    type: object
+                    x-kubernetes-validations:
+                    - message: each key must be a name of up to 63 letters, digits,
+                        dashes, underscores and dots, with an optional prefix such
+                        as example.com/
+                      rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[a-zA-Z0-9]([-_.a-zA-Z0-9]{0,61}[a-zA-Z0-9])?$'))
+                    - message: keys under consul.knative.dev are reserved
+                      rule: self.all(key, !key.matches('(^|[.])consul[.]knative[.]dev/'))
+                type: object
               exclude:
                 description: |-
                   Exclude leaves the service out of the mesh.
                   The service "consul" is left out unless this is set to false.
                 type: boolean
               exportTo:
-                description: 'ExportTo lists the namespaces that see the hosts: "."
-                  is the sink''s own, "*" is all and "~" is none.'
+                description: |-
+                  ExportTo lists the namespaces that see the hosts: "." is the sink's own, "*" is all and "~" is none.
+                  Callers in ambient mode ignore it.
                 items:
                   maxLength: 63
                   pattern: ^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$
@@ -1675,19 +1715,59 @@ spec:
                       description: |-
                         Endpoints is WorkloadEntries (the default: an object for each instance) or Inline, which lists
                         the instances in their hosts' ServiceEntries and costs istiod far less in a big catalog.
+                        A host whose instances share an address gets WorkloadEntries all the same.
                       maxLength: 20
                       type: string
                       x-kubernetes-validations:
                       - message: must be WorkloadEntries or Inline
                         rule: self.trim().lowerAscii() in ['workloadentries', 'inline']
+                    entryMetadata:
+                      description: EntryMetadata holds labels and annotations for
+                        the service's ServiceEntries.
+                      properties:
+                        annotations:
+                          additionalProperties:
+                            description: EntryAnnotationValue is the value of an annotation.
+                            maxLength: 4096
+                            type: string
+                          description: Annotations are such as those that tell a GitOps
+                            tool to leave an object alone.
+                          maxProperties: 32
+                          type: object
+                          x-kubernetes-validations:
+                          - message: each key must be a name of up to 63 letters,
+                              digits, dashes, underscores and dots, with an optional
+                              prefix such as example.com/
+                            rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[a-zA-Z0-9]([-_.a-zA-Z0-9]{0,61}[a-zA-Z0-9])?$'))
+                          - message: keys under consul.knative.dev are reserved
+                            rule: self.all(key, !key.matches('(^|[.])consul[.]knative[.]dev/'))
+                        labels:
+                          additionalProperties:
+                            description: EntryLabelValue is the value of a Kubernetes
+                              label, which may be empty.
+                            maxLength: 63
+                            pattern: ^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$
+                            type: string
+                          description: Labels are such as istio.io/use-waypoint.
+                          maxProperties: 32
+                          type: object
+                          x-kubernetes-validations:
+                          - message: each key must be a name of up to 63 letters,
+                              digits, dashes, underscores and dots, with an optional
+                              prefix such as example.com/
+                            rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[a-zA-Z0-9]([-_.a-zA-Z0-9]{0,61}[a-zA-Z0-9])?$'))
+                          - message: keys under consul.knative.dev are reserved
+                            rule: self.all(key, !key.matches('(^|[.])consul[.]knative[.]dev/'))
+                      type: object
                     exclude:
                       description: |-
                         Exclude leaves the service out of the mesh.
                         The service "consul" is left out unless this is set to false.
                       type: boolean
                     exportTo:
-                      description: 'ExportTo lists the namespaces that see the hosts:
-                        "." is the sink''s own, "*" is all and "~" is none.'
+                      description: |-
+                        ExportTo lists the namespaces that see the hosts: "." is the sink's own, "*" is all and "~" is none.
+                        Callers in ambient mode ignore it.
                       items:
                         maxLength: 63
                         pattern: ^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$
@@ -2200,6 +2280,23 @@ spec:
                   was last processed by the controller.
                 format: int64
                 type: integer
+              policies:
+                description: Policies lists the EventPolicies that apply to this sink
+                  and are in force.
+                items:
+                  description: AppliedPolicy names an EventPolicy in the sink's namespace.
+                  properties:
+                    apiVersion:
+                      description: APIVersion is the EventPolicy's group and version.
+                      type: string
+                    name:
+                      description: Name is the EventPolicy's name.
+                      type: string
+                  required:
+                  - apiVersion
+                  - name
+                  type: object
+                type: array
               problemCount:
                 description: ProblemCount counts all problems, listed or not.
                 format: int32

@@ -84,6 +84,11 @@ var specCases = []specCase{
 	{minimalSink, `spec: {pods: {affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 3000000000, preference: {}}]}}}}`, "weight"},
 	{minimalSink, `spec: {pods: {affinity: {podAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 3000000000, podAffinityTerm: {topologyKey: zone}}]}}}}`, "weight"},
 	{minimalSink, `spec: {pods: {affinity: {podAntiAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 3000000000, podAffinityTerm: {topologyKey: zone}}]}}}}`, "weight"},
+	{minimalSink, `spec: {entryMetadata: {labels: {istio.io/use-waypoint: egress, empty: ""}, annotations: {example.com/Note: "any text"}}}`, ""},
+	{minimalSink, `spec: {entryMetadata: {labels: {consul.knative.dev/sink: other}}}`, "reserved"},
+	{minimalSink, `spec: {services: [{name: web, entryMetadata: {annotations: {tag.consul.knative.dev/a: b}}}]}`, "reserved"},
+	{minimalSink, `spec: {entryMetadata: {annotations: {"a,b": c}}}`, "each key must be"},
+	{minimalSink, `spec: {entryMetadata: {labels: {team: "a b"}}}`, "entryMetadata.labels.team"},
 	{minimalSink, `spec: {protocol: carrier}`, "must be HTTP"},
 	{minimalSink, `spec: {services: [{name: "web*", virtualIP: 241.0.0.1}]}`, "can't be a glob"},
 }

@@ -76,6 +76,36 @@ spec:
                 x-kubernetes-validations:
                 - message: must be WorkloadEntries or Inline
                   rule: self.trim().lowerAscii() in ['workloadentries', 'inline']
+              entryMetadata:
+                properties:
+                  annotations:
+                    additionalProperties:
+                      maxLength: 4096
+                      type: string
+                    maxProperties: 32
+                    type: object
+                    x-kubernetes-validations:
+                    - message: each key must be a name of up to 63 letters, digits,
+                        dashes, underscores and dots, with an optional prefix such
+                        as example.com/
+                      rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[a-zA-Z0-9]([-_.a-zA-Z0-9]{0,61}[a-zA-Z0-9])?$'))
+                    - message: keys under consul.knative.dev are reserved
+                      rule: self.all(key, !key.matches('(^|[.])consul[.]knative[.]dev/'))
+                  labels:
+                    additionalProperties:
+                      maxLength: 63
+                      pattern: ^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$
+                      type: string
+                    maxProperties: 32
+                    type: object
+                    x-kubernetes-validations:
+                    - message: each key must be a name of up to 63 letters, digits,
+                        dashes, underscores and dots, with an optional prefix such
+                        as example.com/
+                      rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[a-zA-Z0-9]([-_.a-zA-Z0-9]{0,61}[a-zA-Z0-9])?$'))
+                    - message: keys under consul.knative.dev are reserved
+                      rule: self.all(key, !key.matches('(^|[.])consul[.]knative[.]dev/'))
+                type: object
               exclude:
                 type: boolean
               exportTo:
@@ -889,6 +919,36 @@ spec:
                       x-kubernetes-validations:
                       - message: must be WorkloadEntries or Inline
                         rule: self.trim().lowerAscii() in ['workloadentries', 'inline']
+                    entryMetadata:
+                      properties:
+                        annotations:
+                          additionalProperties:
+                            maxLength: 4096
+                            type: string
+                          maxProperties: 32
+                          type: object
+                          x-kubernetes-validations:
+                          - message: each key must be a name of up to 63 letters,
+                              digits, dashes, underscores and dots, with an optional
+                              prefix such as example.com/
+                            rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[a-zA-Z0-9]([-_.a-zA-Z0-9]{0,61}[a-zA-Z0-9])?$'))
+                          - message: keys under consul.knative.dev are reserved
+                            rule: self.all(key, !key.matches('(^|[.])consul[.]knative[.]dev/'))
+                        labels:
+                          additionalProperties:
+                            maxLength: 63
+                            pattern: ^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$
+                            type: string
+                          maxProperties: 32
+                          type: object
+                          x-kubernetes-validations:
+                          - message: each key must be a name of up to 63 letters,
+                              digits, dashes, underscores and dots, with an optional
+                              prefix such as example.com/
+                            rule: self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[a-zA-Z0-9]([-_.a-zA-Z0-9]{0,61}[a-zA-Z0-9])?$'))
+                          - message: keys under consul.knative.dev are reserved
+                            rule: self.all(key, !key.matches('(^|[.])consul[.]knative[.]dev/'))
+                      type: object
                     exclude:
                       type: boolean
                     exportTo:
@@ -1243,6 +1303,18 @@ spec:
               observedGeneration:
                 format: int64
                 type: integer
+              policies:
+                items:
+                  properties:
+                    apiVersion:
+                      type: string
+                    name:
+                      type: string
+                  required:
+                  - apiVersion
+                  - name
+                  type: object
+                type: array
               problemCount:
                 format: int32
                 type: integer

@@ -2,6 +2,7 @@ package v1alpha1
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"knative.dev/pkg/apis"
 	duckv1 "knative.dev/pkg/apis/duck/v1"
 
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
@@ -9,6 +10,10 @@ import (
 
 // ReleaseAnnotation on an IstioSink releases the removals that are held, each time its value changes.
 const ReleaseAnnotation = "consul.knative.dev/release-removals"
+
+// ConditionExportToHonored is there while exportTo keeps a host from some namespace. It is False where the mesh has
+// ambient mode, whose callers ignore exportTo. It doesn't count towards Ready.
+const ConditionExportToHonored apis.ConditionType = "ExportToHonored"
 
 // +genclient
 // +genreconciler
@@ -156,6 +161,19 @@ type IstioSinkStatus struct {
 	// Sources tells how each listed source is doing.
 	// +optional
 	Sources []SourceStatus `json:"sources,omitempty"`
+
+	// Policies lists the EventPolicies that apply to this sink and are in force.
+	// +optional
+	Policies []AppliedPolicy `json:"policies,omitempty"`
+}
+
+// AppliedPolicy names an EventPolicy in the sink's namespace.
+type AppliedPolicy struct {
+	// APIVersion is the EventPolicy's group and version.
+	APIVersion string `json:"apiVersion"`
+
+	// Name is the EventPolicy's name.
+	Name string `json:"name"`
 }
 
 // SourceStatus tells how one listed source is doing, as the sink sees it.

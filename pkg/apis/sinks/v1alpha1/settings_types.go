@@ -79,12 +79,14 @@ type Settings struct {
 
 	// Endpoints is WorkloadEntries (the default: an object for each instance) or Inline, which lists
 	// the instances in their hosts' ServiceEntries and costs istiod far less in a big catalog.
+	// A host whose instances share an address gets WorkloadEntries all the same.
 	// +kubebuilder:validation:MaxLength=20
 	// +kubebuilder:validation:XValidation:rule="self.trim().lowerAscii() in ['workloadentries', 'inline']",message="must be WorkloadEntries or Inline"
 	// +optional
 	Endpoints string `json:"endpoints,omitempty"`
 
 	// ExportTo lists the namespaces that see the hosts: "." is the sink's own, "*" is all and "~" is none.
+	// Callers in ambient mode ignore it.
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MaxLength=63
 	// +kubebuilder:validation:items:Pattern=`^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$`
@@ -120,6 +122,10 @@ type Settings struct {
 	// Labels says which tags and Meta become labels.
 	// +optional
 	Labels Labels `json:"labels,omitzero"`
+
+	// EntryMetadata holds labels and annotations for the service's ServiceEntries.
+	// +optional
+	EntryMetadata EntryMetadata `json:"entryMetadata,omitzero"`
 
 	// PodSelector adds the pods with these labels, in the sink's namespace, to one service's host.
 	// The host then stays when the service leaves Consul.
@@ -229,6 +235,32 @@ type Labels struct {
 	// +optional
 	Meta []common.Glob `json:"meta,omitzero"`
 }
+
+// EntryMetadata is added to ServiceEntries. Rules add to it key by key, and a later value wins.
+type EntryMetadata struct {
+	// Labels are such as istio.io/use-waypoint.
+	// +kubebuilder:validation:MaxProperties=32
+	// +kubebuilder:validation:XValidation:rule="self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[a-zA-Z0-9]([-_.a-zA-Z0-9]{0,61}[a-zA-Z0-9])?$'))",message="each key must be a name of up to 63 letters, digits, dashes, underscores and dots, with an optional prefix such as example.com/"
+	// +kubebuilder:validation:XValidation:rule="self.all(key, !key.matches('(^|[.])consul[.]knative[.]dev/'))",message="keys under consul.knative.dev are reserved"
+	// +optional
+	Labels map[string]EntryLabelValue `json:"labels,omitempty"`
+
+	// Annotations are such as those that tell a GitOps tool to leave an object alone.
+	// +kubebuilder:validation:MaxProperties=32
+	// +kubebuilder:validation:XValidation:rule="self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[a-zA-Z0-9]([-_.a-zA-Z0-9]{0,61}[a-zA-Z0-9])?$'))",message="each key must be a name of up to 63 letters, digits, dashes, underscores and dots, with an optional prefix such as example.com/"
+	// +kubebuilder:validation:XValidation:rule="self.all(key, !key.matches('(^|[.])consul[.]knative[.]dev/'))",message="keys under consul.knative.dev are reserved"
+	// +optional
+	Annotations map[string]EntryAnnotationValue `json:"annotations,omitempty"`
+}
+
+// EntryLabelValue is the value of a Kubernetes label, which may be empty.
+// +kubebuilder:validation:MaxLength=63
+// +kubebuilder:validation:Pattern=`^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$`
+type EntryLabelValue string
+
+// EntryAnnotationValue is the value of an annotation.
+// +kubebuilder:validation:MaxLength=4096
+type EntryAnnotationValue string
 
 // Port is a TCP port number.
 // +kubebuilder:validation:Minimum=1

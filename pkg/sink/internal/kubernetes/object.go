@@ -70,7 +70,7 @@ func summarize(object output.Object) observed {
 		finalizers: object.GetFinalizers(),
 	}
 	for key, value := range object.GetAnnotations() {
-		if !translate.IsOwnAnnotation(key) {
+		if !translate.OwnsAnnotation(object, key) {
 			if s.annotations == nil {
 				s.annotations = map[string]string{}
 			}
@@ -102,7 +102,7 @@ func digest(object output.Object) uint64 {
 		write("label", key, labels[key])
 	}
 	for _, key := range slices.Sorted(maps.Keys(annotations)) {
-		if translate.IsOwnAnnotation(key) {
+		if translate.OwnsAnnotation(object, key) {
 			write("annotation", key, annotations[key])
 		}
 	}

@@ -1,7 +1,6 @@
 package kubernetes
 
 import (
-	"maps"
 	"strconv"
 	"time"
 
@@ -9,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
 
 // MaxWriters bounds the writes under way, apart from those that have stalled.
@@ -102,7 +102,11 @@ func (s *Scheduler) write(key Key, cause output.Cause) Write {
 	}
 	object.SetResourceVersion(version)
 	object.SetFinalizers(have.finalizers)
-	maps.Copy(object.GetAnnotations(), have.annotations)
+	for key, value := range have.annotations {
+		if !translate.OwnsAnnotation(object, key) {
+			object.GetAnnotations()[key] = value
+		}
+	}
 	return Write{Verb: Update, Key: key, Object: object, Cause: cause}
 }
 

@@ -25,7 +25,7 @@ func (p *Pipeline) restore(stored output.Stored) {
 
 // adopt strips from an object all that the sink doesn't decide, and tells the catalog whom it stands for.
 func (p *Pipeline) adopt(object output.Object, isEndpoint bool) (service string) {
-	maps.DeleteFunc(object.GetAnnotations(), func(key, _ string) bool { return !translate.IsOwnAnnotation(key) })
+	maps.DeleteFunc(object.GetAnnotations(), func(key, _ string) bool { return !translate.OwnsAnnotation(object, key) })
 	object.SetUID("")
 	object.SetResourceVersion("")
 	object.SetCreationTimestamp(metav1.Time{})

@@ -43,6 +43,7 @@ func (t *translation) addEntries(b *backend) {
 		if b.isRole(*m) {
 			key.port = 0
 		}
+		m.endpoint = key
 		g, known := groups[key]
 		if !known {
 			g.first = *m
@@ -76,10 +77,14 @@ func (t *translation) addEntries(b *backend) {
 func (t *translation) keptEndpoints(b *backend) map[endpoint]*istio.WorkloadEntry {
 	kept := make(map[endpoint]*istio.WorkloadEntry, b.kept)
 	for _, entry := range b.entries[:b.kept] {
-		split := !selects(t.mainSelector(b), entry.Spec.Labels)
-		kept[endpoint{entry.Annotations[AnnotationSource], entry.Spec.Address, int(entry.Spec.Ports[mainPort]), split}] = entry
+		kept[t.endpointOf(b, entry)] = entry
 	}
 	return kept
+}
+
+func (t *translation) endpointOf(b *backend, entry *istio.WorkloadEntry) endpoint {
+	split := !selects(t.mainSelector(b), entry.Spec.Labels)
+	return endpoint{entry.Annotations[AnnotationSource], entry.Spec.Address, int(entry.Spec.Ports[mainPort]), split}
 }
 
 func (t *translation) isHealthy(m member) bool {
@@ -125,6 +130,7 @@ func (t *translation) workloadEntry(first, healthy member) *istio.WorkloadEntry 
 		},
 	}
 	entry.Annotations[AnnotationNode], entry.Annotations[AnnotationInstance] = annotationText(first.instance.Node.Name), annotationText(first.instance.ID)
+	t.nameWorkload(entry)
 	return entry
 }
 

@@ -11,43 +11,19 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// For each change behind a selector, istiod scans the whole namespace. A host that lists its endpoints spares it that.
-
-const (
-	// maxInlineBytes keeps a ServiceEntry that each change rewrites far below the limits of etcd and of Istio's CRD.
-	maxInlineBytes = 256 << 10
-	// endpointOverhead stands for an endpoint's fields other than its address, ports and labels.
-	endpointOverhead = 200
-)
-
-// inline replaces a host's selector with the endpoints that it selects, where that routes the same.
-func inline(entry, previous *istio.ServiceEntry, members []member, routed []*istio.WorkloadEntry) {
-	spec := &entry.Spec
-	if spec.WorkloadSelector == nil {
-		return
-	}
-	members = selected(spec.WorkloadSelector.Labels, members)
-	limit := maxInlineBytes
-	if previous.Spec.WorkloadSelector != nil {
-		limit /= 2 // Or a host at the limit would change its form back and forth.
-	}
-	if inlineSize(members) > limit {
-		return
-	}
-	var endpoints []*networking.WorkloadEntry
-	for _, endpoint := range selectedEntries(spec.WorkloadSelector.Labels, routed) {
-		if canList(spec, endpoint) {
-			endpoints = append(endpoints, asEndpoint(endpoint, spec.Ports))
+// inlineEndpoints gives what a host's selector selects, in the form of a list.
+func inlineEndpoints(spec *networking.ServiceEntry, routed []*istio.WorkloadEntry) (endpoints []*networking.WorkloadEntry) {
+	for _, entry := range selectedEntries(spec.WorkloadSelector.Labels, routed) {
+		if canList(spec, entry) {
+			endpoints = append(endpoints, asEndpoint(entry, spec.Ports))
 		}
 	}
-	if len(endpoints) == 0 && spec.Resolution != networking.ServiceEntry_STATIC {
-		return // With neither endpoints nor a selector, proxies would resolve the host itself.
-	}
-	// The order mustn't depend on which sources have been heard, or a restart would cost writes.
+	// Those with no network go first: for ztunnel, istiod gives such an endpoint the network of the one before it.
+	// And the order mustn't depend on which sources have been heard, or a restart would cost writes.
 	slices.SortFunc(endpoints, func(a, b *networking.WorkloadEntry) int {
-		return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.Labels[labelEntry], b.Labels[labelEntry]))
+		return cmp.Or(cmp.Compare(a.Network, b.Network), cmp.Compare(a.Address, b.Address), cmp.Compare(a.Labels[labelEntry], b.Labels[labelEntry]))
 	})
-	spec.WorkloadSelector, spec.Endpoints = nil, endpoints
+	return endpoints
 }
 
 // canList is false only for a kept entry that no longer fits its host: istiod would refuse the whole host for its
@@ -57,20 +33,6 @@ func canList(spec *networking.ServiceEntry, entry *istio.WorkloadEntry) bool {
 		return isNamedPort(port.Name) && entry.Spec.Ports[port.Name] == 0
 	}
 	return (isIP(entry.Spec.Address) || spec.Resolution != networking.ServiceEntry_STATIC) && !slices.ContainsFunc(spec.Ports, lacks)
-}
-
-// inlineSize counts unhealthy members too, so that a failing check never changes a host's form.
-func inlineSize(members []member) (size int) {
-	for _, m := range members {
-		size += endpointOverhead + len(m.address)
-		for name := range m.ports {
-			size += len(name)
-		}
-		for key, value := range m.labels {
-			size += len(key) + len(value)
-		}
-	}
-	return size
 }
 
 func asEndpoint(entry *istio.WorkloadEntry, hostPorts []*networking.ServicePort) *networking.WorkloadEntry {
@@ -84,6 +46,7 @@ func asEndpoint(entry *istio.WorkloadEntry, hostPorts []*networking.ServicePort)
 		ServiceAccount: entry.Spec.ServiceAccount,
 	}
 	maps.Copy(endpoint.Labels, entry.Spec.Labels)
+	nameCanonicalService(endpoint.Labels, entry.Annotations[AnnotationService])
 	for _, port := range hostPorts { // istiod refuses an endpoint with a port that its host lacks.
 		if number := entry.Spec.Ports[port.Name]; number != 0 {
 			endpoint.Ports[port.Name] = number
@@ -121,7 +84,8 @@ func fromEndpoint(host *istio.ServiceEntry, endpoint *networking.WorkloadEntry) 
 		return nil
 	}
 	entry := &istio.WorkloadEntry{ObjectMeta: metav1.ObjectMeta{
-		Name: name, Namespace: host.Namespace, Labels: maps.Clone(host.Labels),
+		Name: name, Namespace: host.Namespace,
+		Labels:      map[string]string{LabelSink: host.Labels[LabelSink], LabelService: host.Labels[LabelService]},
 		Annotations: map[string]string{AnnotationService: host.Annotations[AnnotationService], AnnotationSource: sources[at]},
 	}}
 	endpoint.DeepCopyInto(&entry.Spec)
@@ -130,6 +94,9 @@ func fromEndpoint(host *istio.ServiceEntry, endpoint *networking.WorkloadEntry) 
 	}
 	delete(entry.Spec.Labels, labelEntry)
 	delete(entry.Spec.Labels, labelSource)
+	if entry.Spec.Labels[labelCanonicalName] == ServiceLabel(host.Annotations[AnnotationService]) {
+		delete(entry.Spec.Labels, labelCanonicalName)
+	}
 	return entry
 }
 

@@ -125,6 +125,7 @@ const storedEndpoints = `
     consul.knative.dev/datacenter: dc1
     consul.knative.dev/entry: tax-api-6gsj4v5vgiqs
     consul.knative.dev/source: mesh-dc1-grt2z7g24rsx
+    service.istio.io/canonical-name: tax_api
     version: v1
   locality: dc1
   network: east

@@ -30,6 +30,8 @@ type member struct {
 	ports   map[string]port
 	labels  map[string]string
 	health  events.Health
+	// endpoint is the same for the members that share an entry.
+	endpoint endpoint
 	// split means that splitByTag has taken it off the main host.
 	split bool
 	// followed means that the instance registered a Consul name, and this is one of the addresses behind that.
@@ -45,7 +47,7 @@ func (m member) isKept() bool { return m.instance == nil }
 func (t *translation) addMembers(b *backend) {
 	for _, entry := range t.previous.Entries {
 		if t.isRestored(Sources(entry)) && entry.Spec.Labels[labelBackend] == b.id {
-			b.keep(entry)
+			t.keep(b, entry)
 		}
 	}
 	for _, view := range b.views {
@@ -65,8 +67,8 @@ func (t *translation) addMembers(b *backend) {
 }
 
 // keep carries an entry over as it is.
-func (b *backend) keep(entry *istio.WorkloadEntry) {
-	m := member{address: entry.Spec.Address, labels: entry.Spec.Labels, ports: map[string]port{}}
+func (t *translation) keep(b *backend, entry *istio.WorkloadEntry) {
+	m := member{address: entry.Spec.Address, endpoint: t.endpointOf(b, entry), labels: entry.Spec.Labels, ports: map[string]port{}}
 	for name, number := range entry.Spec.Ports {
 		m.ports[name] = port{number: int(number)}
 	}
@@ -144,7 +146,7 @@ func (t *translation) keepFollowed(b *backend, m member) (kept bool) {
 	alias := t.instanceName(m)
 	for _, entry := range t.previous.Entries {
 		if entry.Spec.Labels[labelAlias] == alias {
-			b.keep(entry)
+			t.keep(b, entry)
 			t.result.Entries, kept = append(t.result.Entries, entry), true
 		}
 	}

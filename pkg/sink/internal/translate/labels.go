@@ -16,7 +16,7 @@ import (
 
 const (
 	// maxLabels leaves room for those of an inline endpoint under Istio's limit of 256.
-	maxLabels = 254
+	maxLabels = 253
 	// These leave room for the labels that hosts select by.
 	maxConsulLabels, maxPlainTags = 128, 32
 )

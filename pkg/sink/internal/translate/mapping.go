@@ -50,6 +50,9 @@ func NewMapping(sink *sinks.IstioSink) (*Mapping, error) {
 		}
 		m.Sources = append(m.Sources, name)
 	}
+	if err := checkEntryMetadata(m.spec.EntryMetadata); err != nil {
+		return nil, err
+	}
 	for _, rule := range m.spec.Services {
 		if err := m.addRule(rule); err != nil {
 			return nil, fmt.Errorf("services: %q: %w", rule.Name, err)
@@ -64,6 +67,9 @@ func NewMapping(sink *sinks.IstioSink) (*Mapping, error) {
 }
 
 func (m *Mapping) addRule(rule sinks.ServiceRule) error {
+	if err := checkEntryMetadata(rule.EntryMetadata); err != nil {
+		return err
+	}
 	service := fold(rule.Name)
 	if rule.VirtualIP != "" {
 		address, err := netip.ParseAddr(strings.TrimSpace(rule.VirtualIP))
@@ -152,8 +158,23 @@ func overlay(under, over sinks.Settings) sinks.Settings {
 			Tags: listOr(over.Labels.Tags, under.Labels.Tags),
 			Meta: listOr(over.Labels.Meta, under.Labels.Meta),
 		},
+		EntryMetadata: sinks.EntryMetadata{
+			Labels:      merged(over.EntryMetadata.Labels, under.EntryMetadata.Labels),
+			Annotations: merged(over.EntryMetadata.Annotations, under.EntryMetadata.Annotations),
+		},
 		PodPort: cmp.Or(over.PodPort, under.PodPort),
 	}
+}
+
+// merged overlays two maps key by key.
+func merged[V ~string](over, under map[string]V) map[string]V {
+	if len(over) == 0 {
+		return under
+	}
+	all := make(map[string]V, len(over)+len(under))
+	maps.Copy(all, under)
+	maps.Copy(all, over)
+	return all
 }
 
 // listOr takes an empty list for a choice, and only a missing one for none.

@@ -30,6 +30,7 @@ metadata:
   labels:
     consul.knative.dev/service: tax_api
     consul.knative.dev/sink: istio
+    service.istio.io/workload-name: tax_api
   name: tax-api-6gsj4v5vgiqs
   namespace: mesh
 spec:
@@ -56,6 +57,7 @@ metadata:
   labels:
     consul.knative.dev/service: tax_api
     consul.knative.dev/sink: istio
+    service.istio.io/workload-name: tax_api
   name: tax-api-istlr4jvxcv2
   namespace: mesh
 spec:
@@ -220,6 +222,9 @@ func TestBadSpecs(t *testing.T) {
 	for spec, want := range map[string]string{
 		`virtualIPRange: 241.0.0.0`:                                                        "virtualIPRange",
 		`sources: [{name: a}, {name: a, namespace: mesh}]`:                                 "mesh/a is listed twice",
+		`entryMetadata: {labels: {consul.knative.dev/sink: x}}`:                            "is reserved",
+		`entryMetadata: {labels: {a: "b c"}}`:                                              `the value of "a" is invalid`,
+		`services: [{name: a, entryMetadata: {annotations: {"a,b": c}}}]`:                  `"a": entryMetadata.annotations: the key "a,b" is invalid`,
 		`services: [{name: a, virtualIP: x}]`:                                              "virtualIP",
 		`services: [{name: a, virtualIP: 10.0.0.1}, {name: b, virtualIP: 10.0.0.1}]`:       `"a" has 10.0.0.1 too`,
 		`services: [{name: a, podSelector: {"a b": c}}]`:                                   "can't be a label's key",

@@ -2,6 +2,7 @@ package translate
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -28,6 +29,10 @@ const (
 	AnnotationInstance = Domain + "/instance"
 	// annotationDroppedPort is the last old port that a host has let go.
 	annotationDroppedPort = Domain + "/dropped-port"
+	// annotationSharedAddress marks a host that keeps its selector, because its instances have shared an address.
+	annotationSharedAddress = Domain + "/shared-address"
+	// annotationManaged lists the annotations that entryMetadata has set, so that they can be taken off again.
+	annotationManaged = Domain + "/managed-annotations"
 )
 
 // Labels in a WorkloadEntry's spec, by which ServiceEntries select it.
@@ -48,8 +53,10 @@ const (
 	labelSource = Domain + "/source"
 )
 
-// IsOwnAnnotation tells the sink's annotations from those that others add.
-func IsOwnAnnotation(key string) bool { return strings.HasPrefix(key, Domain+"/") }
+// OwnsAnnotation tells the sink's annotations on an object from those that others add.
+func OwnsAnnotation(object metav1.Object, key string) bool {
+	return strings.HasPrefix(key, Domain+"/") || slices.Contains(strings.Split(object.GetAnnotations()[annotationManaged], ","), key)
+}
 
 // Sources gives the sources that an object stands for.
 func Sources(object metav1.Object) []string {

@@ -56,9 +56,8 @@ func (t *translation) serviceEntry(b *backend, c claim) *istio.ServiceEntry {
 	t.noteDroppedPort(entry, previous, c, dropped)
 	routed := selectedEntries(c.selector, b.entries)
 	t.resolve(entry, c, routed)
-	if fold(t.settings.Endpoints) == "inline" && !c.pods {
-		inline(entry, previous, members, routed)
-	}
+	t.addEntryMetadata(entry)
+	t.chooseForm(entry, previous, c, members, routed)
 	return entry
 }
 
