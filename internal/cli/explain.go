@@ -35,6 +35,7 @@ The exit code is 1 where something is wrong.`,
 	}
 	e := &explainer{app: a, edits: &edits{flags: cmd.Flags()}, access: accessFlags(cmd)}
 	e.edits.addConsul()
+	cmd.Flags().StringVar(&e.istioNamespace, "istio-namespace", "istio-system", "The `namespace` that has Istio's mesh config")
 	cmd.RunE = a.onCluster(func(ctx context.Context, c *cluster.Cluster, args []string) error {
 		e.Cluster = c
 		return e.run(ctx, strings.ToLower(strings.TrimSpace(args[0])))
@@ -48,6 +49,10 @@ type explainer struct {
 	*cluster.Cluster
 	edits  *edits
 	access *access
+
+	istioNamespace string
+	// isConfined means that the mesh config keeps the namespace's hosts from the ambient callers of all others.
+	isConfined bool
 
 	// findings are what is wrong. Notes are what couldn't be checked, or may be meant.
 	findings, notes []string
@@ -88,6 +93,7 @@ func (e *explainer) run(ctx context.Context, asked string) error {
 	if len(all) == 0 {
 		return fmt.Errorf("the namespace %q has %d ConsulSources and no IstioSink, so nothing in it writes to the mesh: -n names the sink's namespace", e.Namespace, len(sources))
 	}
+	e.checkMeshConfig(ctx)
 	if err := e.followSinks(ctx, all, datacentersOf(sources), asked); err != nil {
 		return err
 	}

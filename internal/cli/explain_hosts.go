@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"maps"
 	"slices"
 
 	networking "istio.io/api/networking/v1"
@@ -15,14 +16,12 @@ func (e *explainer) hosts(m *mesh, planned istiosink.Service, isWhole bool) (tab
 	for _, host := range m.hosts {
 		name, cell := host.Spec.Hosts[0], host.Name
 		if wanted := entryOf(planned.ServiceEntries, name); wanted != nil && isWhole {
-			if fields := differences(&host.Spec, &wanted.Spec); len(fields) > 0 {
+			if fields := append(differences(&host.Spec, &wanted.Spec), metadataDifferences(host, wanted)...); len(fields) > 0 {
 				cell += " (out of date)"
 				e.find("ServiceEntry %s differs from what Consul and the mapping say, in its %s.", host.Name, join(fields))
 			}
 		}
-		if exportTo := host.Spec.ExportTo; len(exportTo) > 0 && !slices.Contains(exportTo, "*") {
-			e.note("Not every namespace sees %s, since its exportTo is %q.", name, exportTo)
-		}
+		e.noteExportTo(m.sink, host)
 		table.Add(append(hostRow(host, m.entries), cell)...)
 	}
 	for _, host := range planned.ServiceEntries {
@@ -47,6 +46,19 @@ func differences(a, b *networking.ServiceEntry) (names []string) {
 		field := fields.Get(i)
 		if field.Name() != "endpoints" && !a.ProtoReflect().Get(field).Equal(b.ProtoReflect().Get(field)) {
 			names = append(names, field.JSONName())
+		}
+	}
+	return names
+}
+
+// metadataDifferences passes over the annotations that others have added, as the sink does.
+func metadataDifferences(host, wanted *istio.ServiceEntry) (names []string) {
+	if !maps.Equal(host.Labels, wanted.Labels) {
+		names = append(names, "labels")
+	}
+	for key, value := range wanted.Annotations {
+		if host.Annotations[key] != value {
+			return append(names, "annotations")
 		}
 	}
 	return names

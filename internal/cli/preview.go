@@ -10,6 +10,7 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/internal/cli/manifest"
 	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
+	"github.com/eventingconsul/eventing-consul/internal/istiomesh"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	istiosink "github.com/eventingconsul/eventing-consul/pkg/sink"
 )
@@ -46,6 +47,9 @@ func (l *local) preview(ctx context.Context, format string, allNames bool) error
 	preview, err := istiosink.NewPreview(sink, nil)
 	if err != nil {
 		return fmt.Errorf("IstioSink %q: %w", sink.Name, err)
+	}
+	if istiomesh.ReliesOnExportTo(sink.Spec) {
+		terminal.Linef(l.ErrOut, "Warning: exportTo hides hosts from sidecars only. Callers in ambient mode see them in every namespace.")
 	}
 	catalogs, err := l.readCatalogs(ctx, sink, feeding)
 	if err != nil {

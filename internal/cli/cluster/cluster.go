@@ -37,6 +37,8 @@ type Cluster struct {
 	Brokers         Kind[duckv1.KResource]
 	Triggers        Kind[trigger.Trigger]
 	Secrets         Kind[corev1.Secret]
+	ConfigMaps      Kind[corev1.ConfigMap]
+	Namespaces      Kind[corev1.Namespace]
 	ServiceEntries  Kind[istio.ServiceEntry]
 	WorkloadEntries Kind[istio.WorkloadEntry]
 }
@@ -53,6 +55,8 @@ func New(client dynamic.Interface, namespace string) *Cluster {
 	c.Brokers.Resource = at(eventing, "Broker", "brokers")
 	c.Triggers.Resource = at(eventing, "Trigger", "triggers")
 	c.Secrets.Resource = at(corev1.SchemeGroupVersion, "Secret", "secrets")
+	c.ConfigMaps.Resource = at(corev1.SchemeGroupVersion, "ConfigMap", "configmaps")
+	c.Namespaces.Resource = at(corev1.SchemeGroupVersion, "Namespace", "namespaces")
 	c.ServiceEntries.Resource = at(istio.SchemeGroupVersion, "ServiceEntry", "serviceentries")
 	c.WorkloadEntries.Resource = at(istio.SchemeGroupVersion, "WorkloadEntry", "workloadentries")
 	return c
