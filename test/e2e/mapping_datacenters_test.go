@@ -49,11 +49,12 @@ func TestFederatedDatacenters(t *testing.T) {
 			return nil
 		})
 	}
-	first := xds.Endpoint{Address: near.Endpoint(), Weight: 1, Locality: "dc1"}
-	second := xds.Endpoint{Address: far.Endpoint(), Weight: 1, Locality: "dc2", Priority: 1}
+	telemetry := "web;" + f.Namespace + ";web;;Kubernetes"
+	first := xds.Endpoint{Address: near.Endpoint(), Weight: 1, Telemetry: telemetry, Locality: "dc1"}
+	second := xds.Endpoint{Address: far.Endpoint(), Weight: 1, Telemetry: telemetry, Locality: "dc2", Priority: 1}
 	waitPriorities(first, second)
 	f.register(near.WithStatus(api.HealthCritical))
-	waitPriorities(xds.Endpoint{Address: far.Endpoint(), Weight: 1, Locality: "dc2"})
+	waitPriorities(xds.Endpoint{Address: far.Endpoint(), Weight: 1, Telemetry: telemetry, Locality: "dc2"})
 	f.register(near)
 	waitPriorities(first, second)
 }

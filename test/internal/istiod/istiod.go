@@ -24,8 +24,14 @@ type Istiod struct {
 	Process *process.Process
 }
 
+// Options configure istiod. The zero value is a mesh of sidecars.
+type Options struct {
+	// Ambient has it serve ztunnel too.
+	Ambient bool
+}
+
 // Start starts istiod and waits until it is ready. It picks up Istio's CRDs whenever they come.
-func Start(ctx context.Context, dir string, cluster *kube.Cluster) (*Istiod, error) {
+func Start(ctx context.Context, dir string, cluster *kube.Cluster, options Options) (*Istiod, error) {
 	path, err := tools.Istiod.Path(ctx)
 	if err != nil {
 		return nil, err
@@ -49,7 +55,7 @@ func Start(ctx context.Context, dir string, cluster *kube.Cluster) (*Istiod, err
 			"CLOUD_PLATFORM=none", // Or it looks for a cloud's metadata server.
 			"ENABLE_CA_SERVER=false", "PILOT_CERT_PROVIDER=none", "ENABLE_LEADER_ELECTION=false",
 			"INJECT_ENABLED=false", "INJECTION_WEBHOOK_CONFIG_NAME=", "VALIDATION_WEBHOOK_CONFIG_NAME=",
-			"PILOT_ENABLE_GATEWAY_API=false",
+			"PILOT_ENABLE_GATEWAY_API=false", fmt.Sprint("PILOT_ENABLE_AMBIENT=", options.Ambient),
 		},
 	})
 	if err != nil {
@@ -92,4 +98,17 @@ func InstallCRDs(ctx context.Context, cluster *kube.Cluster) error {
 		return err
 	}
 	return cluster.ApplyUnordered(ctx, "", crds...)
+}
+
+// InstallGatewayCRD installs the kind that waypoints are of, in the version that istiod is built with.
+func InstallGatewayCRD(ctx context.Context, cluster *kube.Cluster) error {
+	dir, err := tools.IstiodModuleDir(ctx, "sigs.k8s.io/gateway-api")
+	if err != nil {
+		return err
+	}
+	crds, err := kube.ParseFile(filepath.Join(dir, "config", "crd", "standard", "gateway.networking.k8s.io_gateways.yaml"))
+	if err != nil {
+		return err
+	}
+	return cluster.Apply(ctx, "", crds...)
 }

@@ -53,7 +53,7 @@ func TestSidecarSeesEntries(t *testing.T) {
 		_, err := sidecar.WaitUntil(ctx, condition)
 		must(t, err)
 	}
-	want := xds.Endpoint{Address: "192.0.2.1:8080", Weight: 3, Locality: "dc1/a"}
+	want := xds.Endpoint{Address: "192.0.2.1:8080", Weight: 3, Locality: "dc1/a", Telemetry: "web;" + namespace + ";web;;Kubernetes"}
 	if got := sidecar.View().Endpoints("web.test", 80, "")[0]; got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

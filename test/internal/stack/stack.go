@@ -29,6 +29,8 @@ type Options struct {
 	Dir string
 	// WithoutIstioCRDs leaves them for istiod.InstallCRDs.
 	WithoutIstioCRDs bool
+	// Ambient turns istiod's ambient mode on.
+	Ambient bool
 	// StandIn uses the stand-in Broker even where KNATIVE_DIR is set.
 	StandIn bool
 	// TransportEncryption has Knative's own Broker use TLS on every hop.
@@ -107,7 +109,7 @@ func (s *Stack) start(ctx context.Context, options Options) (err error) {
 				return err
 			}
 		}
-		s.Istiod, err = istiod.Start(ctx, s.Dir, s.Cluster)
+		s.Istiod, err = istiod.Start(ctx, s.Dir, s.Cluster, istiod.Options{Ambient: options.Ambient})
 		return err
 	})
 	group.Go(func() error { return s.startWorkloads(ctx, options) })
@@ -176,4 +178,9 @@ func (s *Stack) StartConsul(ctx context.Context, options consul.Options) (*consu
 // Sidecar connects a new xDS client to istiod.
 func (s *Stack) Sidecar(ctx context.Context, options xds.Options) (*xds.Client, error) {
 	return xds.Dial(ctx, s.Istiod.XDSAddress, options)
+}
+
+// Ztunnel connects a client that sees what istiod tells ztunnel. It needs Options.Ambient.
+func (s *Stack) Ztunnel(ctx context.Context) (*xds.Ztunnel, error) {
+	return xds.DialZtunnel(ctx, s.Istiod.XDSAddress)
 }

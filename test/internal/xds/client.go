@@ -1,4 +1,4 @@
-// Package xds is an ADS client that sees what istiod tells a sidecar.
+// Package xds is an ADS client that sees what istiod tells a sidecar, or ztunnel.
 package xds
 
 import (
@@ -27,6 +27,8 @@ const (
 // Options describe the sidecar. The zero value is one in namespace default that takes CDS and EDS.
 type Options struct {
 	Namespace string
+	// IP is the sidecar's own address, which decides the IP family that it listens on.
+	IP string
 	// Listeners subscribes to LDS and RDS as well.
 	Listeners bool
 	// Region and Zone are the sidecar's locality, which decides priorities in a failover.
@@ -53,11 +55,7 @@ type subscription struct {
 
 // Dial connects, and returns once the first clusters (and listeners) are in. The client lasts until Close.
 func Dial(ctx context.Context, address string, options Options) (*Client, error) {
-	conn, err := grpc.NewClient("passthrough:///"+address,
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithNoProxy(),
-		grpc.WithInitialWindowSize(1<<24), grpc.WithInitialConnWindowSize(1<<24),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)))
+	conn, err := connect(address)
 	if err != nil {
 		return nil, err
 	}
@@ -73,6 +71,14 @@ func Dial(ctx context.Context, address string, options Options) (*Client, error)
 		return nil, err
 	}
 	return c, nil
+}
+
+func connect(address string) (*grpc.ClientConn, error) {
+	return grpc.NewClient("passthrough:///"+address,
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithNoProxy(),
+		grpc.WithInitialWindowSize(1<<24), grpc.WithInitialConnWindowSize(1<<24),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)))
 }
 
 // Close ends the stream.
@@ -109,7 +115,7 @@ func node(options Options) *corev3.Node {
 		metadata.Fields[key] = structpb.NewStringValue(value)
 	}
 	return &corev3.Node{
-		Id:       fmt.Sprintf("sidecar~192.0.2.250~probe.%[1]s~%[1]s.svc.cluster.local", namespace),
+		Id:       fmt.Sprintf("sidecar~%[2]s~probe.%[1]s~%[1]s.svc.cluster.local", namespace, cmp.Or(options.IP, "192.0.2.250")),
 		Metadata: metadata,
 		Locality: &corev3.Locality{Region: options.Region, Zone: options.Zone},
 	}

@@ -76,10 +76,11 @@ func endpointsOf(assignment *endpointv3.ClusterLoadAssignment) []Endpoint {
 		locality := strings.TrimRight(l.GetRegion()+"/"+l.GetZone()+"/"+l.GetSubZone(), "/")
 		for _, endpoint := range group.GetLbEndpoints() {
 			endpoints = append(endpoints, Endpoint{
-				Address:  hostPort(endpoint.GetEndpoint().GetAddress()),
-				Weight:   endpoint.GetLoadBalancingWeight().GetValue(),
-				Priority: group.GetPriority(),
-				Locality: locality,
+				Address:   hostPort(endpoint.GetEndpoint().GetAddress()),
+				Weight:    endpoint.GetLoadBalancingWeight().GetValue(),
+				Priority:  group.GetPriority(),
+				Locality:  locality,
+				Telemetry: endpoint.GetMetadata().GetFilterMetadata()["istio"].GetFields()["workload"].GetStringValue(),
 			})
 		}
 	}

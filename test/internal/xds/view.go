@@ -42,6 +42,8 @@ type Endpoint struct {
 	Weight, Priority uint32
 	// Locality is region/zone/subzone, without empty parts at the end.
 	Locality string
+	// Telemetry is workload;namespace;canonical service;canonical revision;cluster, as a sidecar's metrics name it.
+	Telemetry string
 }
 
 func newView() View {
