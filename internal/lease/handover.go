@@ -73,7 +73,7 @@ func (e *Elector) awaitSuccessor(ctx context.Context) {
 	err := e.Live() // A pod that has failed its liveness probe is no use meanwhile.
 	e.await(waiting, func(o observation) bool {
 		h := o.handover()
-		if err != nil || h.Ready || !o.expectsPods() {
+		if err != nil || h.Ready || !o.expectsPods() || o.holder() != e.Identity {
 			return true
 		}
 		if h.From == "" {
