@@ -64,12 +64,21 @@ func (p *Proxy) readyAddresses(service *corev1.Service, target intstr.IntOrStrin
 	if err != nil {
 		return nil, err
 	}
-	var addresses []string
+	ready := addressesOf(pods, target, func(pod *corev1.Pod) bool {
+		return kube.PodReady(pod) || service.Spec.PublishNotReadyAddresses && pod.Status.PodIP != ""
+	})
+	if len(ready) > 0 {
+		return ready, nil
+	}
+	// Like kube-proxy, fall back to the pods that are terminating and still pass their probe.
+	return addressesOf(pods, target, kube.PodServing), nil
+}
+
+func addressesOf(pods []*corev1.Pod, target intstr.IntOrString, serves func(*corev1.Pod) bool) (addresses []string) {
 	for _, pod := range pods {
-		serves := kube.PodReady(pod) || service.Spec.PublishNotReadyAddresses && pod.Status.PodIP != ""
-		if port := kube.PodPort(pod, target); serves && port != "" {
+		if port := kube.PodPort(pod, target); serves(pod) && port != "" {
 			addresses = append(addresses, net.JoinHostPort(pod.Status.PodIP, port))
 		}
 	}
-	return addresses, nil
+	return addresses
 }
