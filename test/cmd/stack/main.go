@@ -52,7 +52,7 @@ func up(ctx context.Context) error {
 		fmt.Println("The stack is already up. Run `make down` first to change or rebuild it.")
 		return nil
 	}
-	for _, tool := range tools.All {
+	for _, tool := range tools.Stack {
 		if _, err := tool.Path(ctx); err != nil {
 			return err
 		}

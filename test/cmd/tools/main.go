@@ -3,9 +3,9 @@ package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"log"
-	"os"
 	"slices"
 
 	"github.com/eventingconsul/eventing-consul/test/internal/tools"
@@ -13,11 +13,15 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	wanted := tools.All
-	if len(os.Args) > 1 {
-		wanted = nil
+	onlyStack := flag.Bool("stack", false, "install what the local stack and the demo need, in place of all")
+	flag.Parse()
+	var wanted []tools.Tool
+	if *onlyStack {
+		wanted = tools.Stack
+	} else if flag.NArg() == 0 {
+		wanted = tools.All
 	}
-	for _, name := range os.Args[1:] {
+	for _, name := range flag.Args() {
 		i := slices.IndexFunc(tools.All, func(t tools.Tool) bool { return t.Name == name })
 		if i < 0 {
 			log.Fatalf("there is no tool named %s", name)

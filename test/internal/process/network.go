@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net"
 	"runtime"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -13,8 +14,10 @@ import (
 // Network is a network namespace that has only loopback, for a program that binds fixed ports on
 // every address. Creating one takes CAP_SYS_ADMIN, which `unshare -rn` gives.
 type Network struct {
-	calls     chan func()
-	closed    chan struct{}
+	calls  chan func()
+	closed chan struct{}
+
+	mu        sync.Mutex
 	listeners []net.Listener
 }
 
@@ -72,6 +75,8 @@ func (n *Network) Admit(address string) error {
 
 // Close ends the namespace and whatever runs in it.
 func (n *Network) Close() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
 	for _, listener := range n.listeners {
 		listener.Close()
 	}
@@ -79,20 +84,25 @@ func (n *Network) Close() {
 }
 
 func (n *Network) forward(listener net.Listener, dial func() (net.Conn, error)) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
 	n.listeners = append(n.listeners, listener)
-	go func() {
-		for {
-			client, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			if server, err := dial(); err == nil {
-				go loopback.Splice(client, server)
-			} else {
-				client.Close()
-			}
+	go relay(listener, dial)
+}
+
+// relay joins each connection to a new one from dial, until the listener is closed.
+func relay(listener net.Listener, dial func() (net.Conn, error)) {
+	for {
+		client, err := listener.Accept()
+		if err != nil {
+			return
 		}
-	}()
+		if server, err := dial(); err == nil {
+			go loopback.Splice(client, server)
+		} else {
+			client.Close() // That is how the client learns of the failure.
+		}
+	}
 }
 
 func (n *Network) within(call func() error) error {
@@ -109,6 +119,10 @@ func enterNewNamespace() error {
 	if err := unix.Unshare(unix.CLONE_NEWNET); err != nil {
 		return err
 	}
+	return raiseLoopback()
+}
+
+func raiseLoopback() error {
 	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -27,6 +28,11 @@ type Spec struct {
 	Log string
 	// Network, if set, is the network namespace to run in.
 	Network *Network
+
+	// name is what errors call the program, where that is not Path's last element.
+	name string
+	// namespaces are clone flags. With any, the program is root in a user namespace of its own.
+	namespaces uintptr
 }
 
 // Process is a program that was started.
@@ -51,6 +57,11 @@ func Start(spec Spec) (*Process, error) {
 	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH")}, spec.Env...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = filepath.Dir(spec.Log), log, log
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL, Setpgid: true}
+	if spec.namespaces != 0 {
+		cmd.SysProcAttr.Cloneflags = syscall.CLONE_NEWUSER | spec.namespaces
+		cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}}
+		cmd.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}}
+	}
 
 	p := &Process{spec: spec, cmd: cmd, done: make(chan struct{})}
 	started := make(chan error)
@@ -81,6 +92,9 @@ func (p *Process) run(started chan<- error) {
 
 // PID returns the process ID.
 func (p *Process) PID() int { return p.cmd.Process.Pid }
+
+// Network returns the namespace that the process was started in, if any.
+func (p *Process) Network() *Network { return p.spec.Network }
 
 // Done is closed once the process has exited.
 func (p *Process) Done() <-chan struct{} { return p.done }
@@ -123,7 +137,7 @@ func (p *Process) WaitReady(ctx context.Context, ready func(context.Context) err
 		}
 	}()
 	if err := poll.Until(ctx, func() error { return ready(ctx) }); err != nil {
-		return fmt.Errorf("%s did not start: %w\n%s", filepath.Base(p.spec.Path), err, Tail(p.spec.Log, 20))
+		return fmt.Errorf("%s did not start: %w\n%s", cmp.Or(p.spec.name, filepath.Base(p.spec.Path)), err, Tail(p.spec.Log, 20))
 	}
 	return nil
 }

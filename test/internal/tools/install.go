@@ -51,12 +51,13 @@ func hasCondaPackages(prefix string) bool {
 func fromIstioModule(ctx context.Context, name string) (string, error) {
 	module := filepath.Join(Root(), "test", "istiod")
 	path := filepath.Join(Root(), ".tools", "bin", name)
-	return path, exclusively("istiod", func() error {
+	return path, exclusively(name, func() error {
 		if isPinnedBuild(path, module) {
 			return nil
 		}
-		fmt.Fprintln(os.Stderr, "Building istiod into .tools; this happens once and takes several minutes")
+		fmt.Fprintf(os.Stderr, "Building Istio's %s into .tools; this happens once and can take several minutes\n", name)
 		// Istio's releases also leave out Envoy's validators, which are a tenth of the source.
+		// Its programs get the same flags, so that they share compiled packages.
 		_, err := goCommand(ctx, module, "build", "-tags", "disable_pgv", "-ldflags=-w", "-o", path, "istio.io/istio/pilot/cmd/"+name)
 		return err
 	})

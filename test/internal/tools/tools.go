@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -32,8 +33,11 @@ var (
 	Consul            = Tool{"consul", "CONSUL_BIN", fromConda}
 	Linter            = Tool{"golangci-lint", "GOLANGCI_LINT_BIN", fromConda}
 	Istiod            = Tool{"pilot-discovery", "ISTIOD_BIN", fromIstioModule}
+	PilotAgent        = Tool{"pilot-agent", "PILOT_AGENT_BIN", fromIstioModule}
 
-	All = []Tool{Etcd, APIServer, ControllerManager, Kubectl, Consul, Linter, Istiod}
+	// Stack is what the local stack and the demo need. All has the tests' and the linter too.
+	Stack = []Tool{Etcd, APIServer, ControllerManager, Kubectl, Consul, Istiod}
+	All   = slices.Concat(Stack, []Tool{Linter, PilotAgent})
 )
 
 // Path returns the absolute path of the program, which it installs if need be.
