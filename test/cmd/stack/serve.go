@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -37,6 +38,7 @@ func serve(ctx context.Context) error {
 		return err
 	}
 	defer s.Stop()
+	go s.ReachLoopbackSubscribers(ctx, func(err error) { log.Print(err) })
 	fmt.Printf("Starting Consul and the sample in namespace %s, with %s\n", stack.SampleNamespace, s.BrokerKind())
 	bridge, err := s.StartSample(ctx, options)
 	if err != nil {

@@ -24,7 +24,7 @@ import (
 type Proxy struct {
 	// Address is the proxy's host:port.
 	Address string
-	// Client reaches Services from within this process.
+	// Client reaches what a pod's client does, from within this process: Services, and loopback.
 	Client *http.Client
 
 	ctx      context.Context
@@ -56,7 +56,9 @@ func Start(ctx context.Context, client kubernetes.Interface) (*Proxy, error) {
 		IdleConnTimeout:     time.Minute,
 		DisableCompression:  true,
 	}
-	p.Client = &http.Client{Transport: transport}
+	direct := transport.Clone()
+	direct.DialContext = p.dialAsPod
+	p.Client = &http.Client{Transport: direct}
 	p.forward = &httputil.ReverseProxy{
 		Rewrite:      func(*httputil.ProxyRequest) {},
 		Transport:    transport,
@@ -141,6 +143,14 @@ func (p *Proxy) dial(ctx context.Context, network, address string) (net.Conn, er
 		return nil, err
 	}
 	return new(net.Dialer).DialContext(ctx, network, target)
+}
+
+// dialAsPod passes the proxy by for loopback, as Go's clients do with HTTP_PROXY.
+func (p *Proxy) dialAsPod(ctx context.Context, network, address string) (net.Conn, error) {
+	if loopback.Has(address) {
+		return new(net.Dialer).DialContext(ctx, network, address)
+	}
+	return p.dial(ctx, network, address)
 }
 
 func refuse(w http.ResponseWriter, err error) {
