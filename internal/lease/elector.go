@@ -123,8 +123,8 @@ func (e *Elector) leadOnce(ctx context.Context) error {
 	}
 	resign()
 	campaign.Wait()
-	if e.currentSession() != nil {
-		if err := release(context.WithoutCancel(ctx), lock); err != nil && !apierrors.IsNotFound(err) {
+	if last, _ := e.observe(); e.currentSession() != nil && last.lease != nil {
+		if err := release(context.WithoutCancel(ctx), lock); err != nil {
 			logging.FromContext(ctx).Warnw("The Lease was not released, so the next leader waits until it runs out", zap.Error(err))
 		}
 	}
