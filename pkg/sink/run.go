@@ -59,7 +59,9 @@ func Run(ctx context.Context) error {
 	p.elector.Linger = linger
 	serving := p.elector.Go(ctx, group)
 	group.Go(func() error { return program.ServeProbes(serving, p.elector.Live, p.ready) })
-	group.Go(func() error { return program.Serve(serving, program.EventsPort, p.holdDuringHandover(ctx, p.route(receiver.NewForwarder(p.elector)))) })
+	group.Go(func() error {
+		return program.Serve(serving, program.EventsPort, p.holdDuringHandover(ctx, p.route(receiver.NewForwarder(p.elector))))
+	})
 	return group.Wait()
 }
 

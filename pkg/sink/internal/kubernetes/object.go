@@ -47,6 +47,7 @@ type observed struct {
 	version  uint64
 	digest   uint64
 	form     form
+	slot     nameSlot
 	owned    bool
 	deleting bool
 	// deletedAt is set while finalizers keep it.
@@ -65,6 +66,7 @@ func summarize(object output.Object) observed {
 		version:    parseVersion(object.GetResourceVersion()),
 		digest:     digest(object),
 		form:       formOf(object),
+		slot:       slotOf(object),
 		deleting:   object.GetDeletionTimestamp() != nil,
 		deletedAt:  object.GetDeletionTimestamp(),
 		finalizers: object.GetFinalizers(),

@@ -39,7 +39,9 @@ func (s *Scheduler) Observe(object output.Object) []output.Foreign {
 func (s *Scheduler) ObserveDeleted(key Key, resourceVersion string) []output.Foreign {
 	version := parseVersion(resourceVersion)
 	if s.isNewer(key, version) || s.observed[key].version == version {
+		gone := s.observed[key]
 		delete(s.observed, key)
+		s.releaseName(gone.service, key, gone.slot)
 		s.enqueueAfterChange(key)
 	}
 	return noClaim(key)
@@ -82,10 +84,13 @@ func (s *Scheduler) isNewer(key Key, version uint64) bool {
 func (s *Scheduler) record(key Key, object output.Object, written uint64) {
 	next := summarize(object)
 	next.owned, next.written = s.owns(object), written
-	if known := s.observed[key]; written == 0 && known.digest == next.digest {
+	known := s.observed[key]
+	if written == 0 && known.digest == next.digest {
 		next.written = known.written
 	}
 	s.observed[key] = next
+	s.holdName(key, next.slot)
+	s.releaseName(known.service, key, known.slot)
 }
 
 // enqueueAfterChange spares a write that lost a race the rest of its wait, since the watch has now told what won.

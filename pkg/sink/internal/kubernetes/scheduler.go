@@ -19,6 +19,8 @@ type Scheduler struct {
 	observed map[Key]observed
 	inFlight map[Key]*request
 	failures map[Key]*failure
+	// nameHolders has the one entry that may carry a workload's name at each address.
+	nameHolders map[nameSlot]Key
 	// postponed holds the premature writes, until the next Tick.
 	postponed sets.Set[Key]
 	queue     queue
@@ -36,6 +38,7 @@ type desired struct {
 	service string
 	object  output.Object
 	digest  uint64
+	slot    nameSlot
 }
 
 // NewScheduler starts from the objects in the namespace of the named IstioSink.
@@ -43,7 +46,7 @@ func NewScheduler(sink string, objects []output.Object) *Scheduler {
 	s := &Scheduler{
 		sink: sink, desired: map[Key]desired{}, keys: map[string][]Key{}, observed: map[Key]observed{},
 		inFlight: map[Key]*request{}, failures: map[Key]*failure{}, postponed: sets.New[Key](),
-		queue: queue{jobs: map[string]*job{}}, troubles: map[string]trouble{},
+		queue: queue{jobs: map[string]*job{}}, troubles: map[string]trouble{}, nameHolders: map[nameSlot]Key{},
 	}
 	for _, object := range objects {
 		s.Observe(object)
@@ -59,7 +62,7 @@ func (s *Scheduler) Set(service string, objects []output.Object, cause output.Ca
 	for i, object := range objects {
 		key := KeyOf(object)
 		keys[i], kept[key] = key, true
-		next := desired{service: service, object: object, digest: digest(object)}
+		next := desired{service: service, object: object, digest: digest(object), slot: slotOf(object)}
 		changed := s.desired[key].digest != next.digest
 		if s.desired[key] = next; changed {
 			s.retryChanged(key)
@@ -90,7 +93,7 @@ func (s *Scheduler) enqueue(key Key) {
 
 // stepFor tells whether a key needs a write, and at which step of its service's work.
 func (s *Scheduler) stepFor(key Key) (at step, needed bool) {
-	want, isDesired := s.desired[key]
+	want, isDesired := s.writable(key)
 	have, isObserved := s.observed[key]
 	isObserved = isObserved && !have.deleting
 	switch {

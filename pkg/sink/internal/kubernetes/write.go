@@ -43,6 +43,7 @@ type request struct {
 	began   time.Time
 	stalled bool
 	digest  uint64
+	slot    nameSlot
 	base    uint64 // the observed version that the write is to replace
 	watched uint64 // the newest version that the watch brought meanwhile
 }
@@ -66,7 +67,9 @@ func (s *Scheduler) Next(now time.Time) (Write, bool) {
 		case s.isPremature(j.service, key):
 			s.postponed.Insert(key)
 		default:
-			s.inFlight[key] = &request{job: j, step: at, began: now, digest: s.desired[key].digest, base: s.observed[key].version}
+			want, _ := s.writable(key)
+			s.holdName(key, want.slot)
+			s.inFlight[key] = &request{job: j, step: at, began: now, digest: want.digest, slot: want.slot, base: s.observed[key].version}
 			s.pacer.start(now, s.queue.isReady(s.stepOf))
 			return s.write(key, j.cause), true
 		}
@@ -90,7 +93,7 @@ func (s *Scheduler) hasFreeWriter() bool {
 }
 
 func (s *Scheduler) write(key Key, cause output.Cause) Write {
-	want, isDesired := s.desired[key]
+	want, isDesired := s.writable(key)
 	have, isObserved := s.observed[key]
 	version := strconv.FormatUint(have.version, 10)
 	if !isDesired {
@@ -140,6 +143,7 @@ func (s *Scheduler) Done(now time.Time, write Write, answer output.Object, err e
 			s.lastSuccess = f.began
 		}
 	}
+	s.releaseName(f.job.service, key, f.slot)
 	s.noteAnswer(now, key, err)
 	s.queue.finish(f.job, f.step)
 	s.pacer.done(now, s.neighbours(f.job, write))

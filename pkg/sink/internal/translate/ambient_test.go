@@ -20,7 +20,7 @@ func TestHostWithASharedAddressSelects(t *testing.T) {
 		{"two spellings of an address", ``, list{``, `address: "::ffff:10.0.1.1", port: 25000`}, "selects; 2 objects"},
 		{"one endpoint through two agents", ``, list{``, `address: 10.0.1.1`}, "lists 1; 0 objects"},
 		{"a machine's roles", ``, list{`tags: [http]`, beside + `, tags: [rpc]`}, "lists 1; 0 objects"},
-		{"only the hosts that have both", `hosts: {aliases: ["{name}"], tags: [a]}`, list{`tags: [a]`, beside + `, tags: [a]`, `address: 10.0.1.1, port: 25001, tags: [a]`}, "selects, selects, selects; 3 objects"},
+		{"further hosts", `hosts: {aliases: ["{name}"], tags: [a]}`, list{`tags: [a]`, beside + `, tags: [a]`, `address: 10.0.1.1, port: 25001, tags: [a]`}, "selects, selects, selects; 3 objects"},
 		{"a tag's host that has one", `hosts: {tags: [a]}`, list{`tags: [a]`, beside, `address: 10.0.1.1, port: 25001`}, "selects, lists 1; 3 objects"},
 		{"split between hosts", `splitByTag: [{tag: rpc}]`, list{``, beside + `, tags: [rpc]`}, "lists 1, lists 1; 0 objects"},
 	} {
@@ -79,7 +79,7 @@ func TestWorkloadNameJoinsNoPodSelector(t *testing.T) {
 		`services: [{name: shop, podSelector: {` + key + `: shop}}]`: "web",
 		`services: [{name: web, podSelector: {` + key + `: web}}]`:   "web",
 		`services: [{name: shop, podSelector: {` + key + `: web}}]`:  "",
-		`services: [{name: web, podSelector: {` + key + `: shop}}]`:  "",
+		`services: [{name: web, podSelector: {` + key + `: shop}}]`:  "shop",
 	} {
 		same(t, "the workload with {"+spec+"}", run(t, spec, "web", outcome{}, viewOf(t, 1, ``)).Entries[0].Labels[key], want)
 	}

@@ -130,7 +130,7 @@ func (t *translation) workloadEntry(first, healthy member) *istio.WorkloadEntry 
 		},
 	}
 	entry.Annotations[AnnotationNode], entry.Annotations[AnnotationInstance] = annotationText(first.instance.Node.Name), annotationText(first.instance.ID)
-	t.nameWorkload(entry)
+	nameWorkloadForSidecars(entry)
 	return entry
 }
 

@@ -42,7 +42,7 @@ func (t *translation) chooseForm(host, previous *istio.ServiceEntry, c claim, me
 		return // With neither endpoints nor a selector, proxies would resolve the host itself.
 	}
 	spec.WorkloadSelector, spec.Endpoints = nil, endpoints
-	nameCanonicalService(host.Labels, t.service)
+	t.nameCanonicalService(host.Labels) // For ztunnel, istiod reads this from the host.
 }
 
 // shareAnAddress reports whether two endpoints have one IP address or hostname. For ztunnel, istiod keys a host's inline

@@ -46,7 +46,7 @@ func asEndpoint(entry *istio.WorkloadEntry, hostPorts []*networking.ServicePort)
 		ServiceAccount: entry.Spec.ServiceAccount,
 	}
 	maps.Copy(endpoint.Labels, entry.Spec.Labels)
-	nameCanonicalService(endpoint.Labels, entry.Annotations[AnnotationService])
+	delete(endpoint.Labels, LabelWorkloadName)
 	for _, port := range hostPorts { // istiod refuses an endpoint with a port that its host lacks.
 		if number := entry.Spec.Ports[port.Name]; number != 0 {
 			endpoint.Ports[port.Name] = number
@@ -56,7 +56,7 @@ func asEndpoint(entry *istio.WorkloadEntry, hostPorts []*networking.ServicePort)
 }
 
 // InlineEntries gives the entries that hosts list as endpoints, but for those that are objects too.
-// They lack the node and instance annotations, and the ports that no host has.
+// They lack the node and instance annotations, the workload's name, and the ports that no host has.
 func InlineEntries(hosts []*istio.ServiceEntry, objects []*istio.WorkloadEntry) (entries []*istio.WorkloadEntry) {
 	stored, added := sets.New[string](), map[string]*istio.WorkloadEntry{}
 	for _, entry := range objects {
@@ -94,9 +94,6 @@ func fromEndpoint(host *istio.ServiceEntry, endpoint *networking.WorkloadEntry) 
 	}
 	delete(entry.Spec.Labels, labelEntry)
 	delete(entry.Spec.Labels, labelSource)
-	if entry.Spec.Labels[labelCanonicalName] == ServiceLabel(host.Annotations[AnnotationService]) {
-		delete(entry.Spec.Labels, labelCanonicalName)
-	}
 	return entry
 }
 

@@ -61,10 +61,10 @@ func TestBigHostSelects(t *testing.T) {
 		healthy, failing int
 		want             string
 	}{
-		{800, 0, "lists 800; 0 objects"},
+		{700, 0, "lists 700; 0 objects"},
 		{1, 999, "selects; 1 objects"},
-		{800, 0, "selects; 800 objects"},
-		{400, 0, "lists 400; 0 objects"},
+		{700, 0, "selects; 700 objects"},
+		{350, 0, "lists 350; 0 objects"},
 	} {
 		instances := slices.Concat(slices.Repeat([]string{`health: passing`}, step.healthy), slices.Repeat([]string{`health: critical`}, step.failing))
 		for i := range instances {

@@ -16,7 +16,7 @@ import (
 
 const (
 	// maxLabels leaves room for those of an inline endpoint under Istio's limit of 256.
-	maxLabels = 253
+	maxLabels = 254
 	// These leave room for the labels that hosts select by.
 	maxConsulLabels, maxPlainTags = 128, 32
 )
@@ -42,6 +42,7 @@ func (t *translation) memberLabels(b *backend, m member) map[string]string {
 		maps.Copy(own, t.mainSelector(b))
 	}
 	labels := t.consulLabels(*m.instance)
+	t.addTelemetryLabels(labels)
 	maps.Copy(labels, own)
 	t.dropPodLabels(labels, own)
 	return labels

@@ -40,6 +40,8 @@ spec:
     consul.knative.dev/datacenter: dc1
     consul.knative.dev/unsplit: "true"
     port.consul.knative.dev/admin: "true"
+    service.istio.io/canonical-name: tax_api
+    service.istio.io/workload-name: tax_api
     tag.consul.knative.dev/active: "true"
   locality: dc1
   ports:
@@ -65,6 +67,8 @@ spec:
   labels:
     consul.knative.dev/backend: tax-api-cmxru3e62zvq
     consul.knative.dev/datacenter: dc2
+    service.istio.io/canonical-name: tax_api
+    service.istio.io/workload-name: tax_api
     tag.consul.knative.dev/rpc: "true"
   locality: dc2
   ports:
@@ -188,7 +192,7 @@ func TestLabels(t *testing.T) {
 			result := run(t, c.spec, "web", outcome{}, viewOf(t, 1, c.instance))
 			got := result.Entries[0].Spec.Labels
 			maps.DeleteFunc(got, func(key, value string) bool {
-				return key == translate.Domain+"/datacenter" || key == translate.Domain+"/backend" && value != "x"
+				return strings.HasPrefix(key, "service.istio.io/") || key == translate.Domain+"/datacenter" || key == translate.Domain+"/backend" && value != "x"
 			})
 			same(t, "labels", got, c.want)
 			if dropped := len(result.reasons) == 1 && result.reasons[0] == problem.LabelDropped; dropped != c.dropped {
