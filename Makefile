@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: bench simulate help demo up down test test-unit test-e2e test-release release lint generate tools private-shell need-go
+.PHONY: bench simulate help demo up down test test-unit test-e2e test-release test-cluster cluster-up cluster-down release lint generate tools stack-tools private-shell need-go
 
 # Knative's programs bind every address, so they run only in a network that has nothing but loopback.
 PRIVATE := unshare --map-root-user --net sh -c 'ip link set lo up && GOPROXY=off exec "$$@"' --
@@ -7,13 +7,14 @@ ifdef KNATIVE_DIR
 ISOLATE := $(PRIVATE)
 E2E_TAGS := -tags knative
 # Nothing can be downloaded from in there.
-demo bench test-unit test-e2e: tools
+demo bench: stack-tools
+test-unit test-e2e: tools
 endif
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
-demo: need-go ## Follow a service from Consul to a sidecar, then clean up
+demo: need-go ## Watch real gRPC calls follow a service in Consul, then clean up
 	@echo "Compiling the demo; the first run also installs its tools, and takes several minutes"
 	@$(ISOLATE) go run ./test/cmd/demo
 
@@ -37,6 +38,17 @@ test-e2e: need-go ## Run the end-to-end tests (TESTFLAGS='-v -run Name' for some
 test-release: need-go ## Build a release against a registry on loopback, and run it (slow; not part of test)
 	go test -count=1 -timeout 60m -tags release $(TESTFLAGS) ./test/release
 
+test-cluster: need-go ## Install a release on a cluster, and test it in real pods (CLUSTER_KUBECONFIG=<file> KNATIVE_DIR=<folder>)
+	go test -count=1 -timeout 90m -tags cluster -v $(TESTFLAGS) ./test/cluster
+
+cluster-up: need-go ## Start a one-node cluster for test-cluster, with no Docker (needs root)
+	@go build -buildvcs=false -o .tools/node ./test/cmd/node
+	@.tools/node up
+
+cluster-down: need-go ## End the one-node cluster and remove its state
+	@test -x .tools/node || go build -buildvcs=false -o .tools/node ./test/cmd/node
+	@.tools/node down
+
 release: need-go ## Push the images to KO_DOCKER_REPO, and write release.yaml and the plugin to dist (VERSION=v1.2.3)
 	@hack/release.sh
 
@@ -48,17 +60,21 @@ bench: need-go ## Measure latency, load and scale against their targets (ONLY=sm
 	@$(ISOLATE) go run ./test/cmd/bench $(if $(ONLY),-only '$(ONLY)') $(if $(ENDPOINTS),-endpoints '$(ENDPOINTS)')
 
 lint: need-go ## Run go vet and golangci-lint
-	go vet -tags release,knative,simulation ./...
+	go vet -tags release,cluster,knative,simulation ./...
 	linter=$$(go run ./test/cmd/tools golangci-lint) && "$$linter" run
 
 generate: need-go ## Regenerate CRDs and clients from the Go types
 	hack/generate.sh
 
-tools: need-go ## Install the local stack's programs into .tools, and download the Go modules
+tools: need-go ## Install the programs of the local stack and the tests into .tools, and download the Go modules
 	@go mod download
 	@go run ./test/cmd/tools >/dev/null
 
-private-shell: tools ## Open a shell that has only loopback, for `make up KNATIVE_DIR=<folder>`
+stack-tools: need-go
+	@go mod download
+	@go run ./test/cmd/tools -stack >/dev/null
+
+private-shell: stack-tools ## Open a shell that has only loopback, for `make up KNATIVE_DIR=<folder>`
 	@$(PRIVATE) "$${SHELL:-sh}"
 
 need-go:

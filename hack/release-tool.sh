@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints the path of ko or crane, and first installs it into .tools if need be.
+# Prints the path of ko, crane or coredns, and first installs it into .tools if need be.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -7,7 +7,8 @@ name=${1:-}
 case $name in
   ko) version=0.18.1 own=${KO_BIN:-} ;;
   crane) version=0.21.6 own=${CRANE_BIN:-} ;;
-  *) echo "usage: $0 ko|crane" >&2; exit 2 ;;
+  coredns) version=1.8.4 own=${COREDNS_BIN:-} ;;
+  *) echo "usage: $0 ko|crane|coredns" >&2; exit 2 ;;
 esac
 
 prefix=$PWD/.tools/$name-$version
@@ -17,7 +18,7 @@ if [[ -z $own && ! -x $prefix/bin/$name ]]; then
     exit 1
   }
   echo "Installing into .tools: $name=$version" >&2
-  # Both are static programs. ko's package would bring a Go of its own.
+  # None needs another package, and ko's would bring a Go of its own.
   micromamba create -y -q -p "$prefix" --override-channels -c conda-forge --no-deps "$name=$version" >&2
 fi
 echo "${own:-$prefix/bin/$name}"

@@ -23,6 +23,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 	"github.com/eventingconsul/eventing-consul/test/internal/pods"
+	"github.com/eventingconsul/eventing-consul/test/internal/registry"
 	"github.com/eventingconsul/eventing-consul/test/internal/stack"
 	"github.com/eventingconsul/eventing-consul/test/internal/tools"
 	"github.com/eventingconsul/eventing-consul/test/internal/xds"
@@ -32,10 +33,11 @@ const version = "v9.8.7-test"
 
 func TestRelease(t *testing.T) {
 	t.Setenv("DOCKER_CONFIG", t.TempDir()) // Keeps the user's logins out of it.
-	registry, dist := startRegistry(t), t.TempDir()
-	platforms := cmp.Or(os.Getenv("PLUGIN_PLATFORMS"), imagePlatform+",darwin/arm64,windows/amd64")
-	run(t, "make", "release", "VERSION="+version, "DIST="+dist, "KO_DOCKER_REPO="+registry.address+"/bridge",
-		"KO_DEFAULTBASEIMAGE="+registry.pushBase(t), "IMAGE_PLATFORMS="+imagePlatform, "PLUGIN_PLATFORMS="+platforms)
+	address, base := startRegistry(t)
+	dist := t.TempDir()
+	platforms := cmp.Or(os.Getenv("PLUGIN_PLATFORMS"), registry.Platform+",darwin/arm64,windows/amd64")
+	run(t, "make", "release", "VERSION="+version, "DIST="+dist, "KO_DOCKER_REPO="+address+"/bridge",
+		"KO_DEFAULTBASEIMAGE="+base, "IMAGE_PLATFORMS="+registry.Platform, "PLUGIN_PLATFORMS="+platforms)
 	manifest := filepath.Join(dist, "release.yaml")
 
 	t.Run("plugin", func(t *testing.T) {
@@ -53,11 +55,11 @@ func TestRelease(t *testing.T) {
 
 	entrypoints := map[string]string{}
 	for program, image := range imagesOf(t, manifest) {
-		pinned := regexp.MustCompile("^" + regexp.QuoteMeta(registry.address+"/bridge/"+program+":"+version) + "@sha256:[0-9a-f]{64}$")
+		pinned := regexp.MustCompile("^" + regexp.QuoteMeta(address+"/bridge/"+program+":"+version) + "@sha256:[0-9a-f]{64}$")
 		if !pinned.MatchString(image) {
 			t.Fatalf("the image of the %s is %q, want %s", program, image, pinned)
 		}
-		root, config := registry.pull(t, image)
+		root, config := pull(t, image)
 		if config.User != "65532" {
 			t.Errorf("the %s runs as %q, want 65532", program, config.User)
 		}

@@ -1,0 +1,76 @@
+package knative
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/eventingconsul/eventing-consul/test/internal/kube"
+	"github.com/eventingconsul/eventing-consul/test/internal/registry"
+)
+
+// webhooks is a further stage, for a cluster whose API server can reach a Service.
+var webhooks = []string{
+	"core/deployments/webhook.yaml", "core/webhooks/*.yaml",
+	"channels/in-memory-channel/webhooks/defaulting.yaml", "channels/in-memory-channel/webhooks/resource-validation.yaml",
+}
+
+// Install installs Knative from dir on a cluster with a real kubelet, its webhooks too, and waits for its pods.
+func Install(ctx context.Context, dir string, cluster *kube.Cluster, images registry.Registry) error {
+	var deployments []string
+	for _, stage := range append(slices.Clone(manifests), webhooks) {
+		objects, err := load(dir, stage)
+		if err != nil {
+			return err
+		}
+		for _, object := range objects {
+			if object.GetKind() == "Deployment" {
+				deployments = append(deployments, object.GetName())
+				if err := giveImage(ctx, object, dir, images); err != nil {
+					return err
+				}
+			}
+		}
+		if err := cluster.ApplyUnordered(ctx, Namespace, objects...); err != nil {
+			return err
+		}
+	}
+	for _, name := range deployments {
+		if err := cluster.WaitRollout(ctx, Namespace, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// giveImage wraps a Deployment's program into an image. It drops the liveness probe, which a small machine would fail.
+func giveImage(ctx context.Context, object *kube.Object, dir string, images registry.Registry) error {
+	deployment, err := kube.Into[appsv1.Deployment](object)
+	if err != nil {
+		return err
+	}
+	container := &deployment.Spec.Template.Spec.Containers[0]
+	program, err := exec.LookPath(filepath.Join(dir, "bin", path.Base(container.Image)))
+	if err != nil {
+		return fmt.Errorf("KNATIVE_DIR: %w", err)
+	}
+	if container.Image, err = images.PushProgram(ctx, program); err != nil {
+		return err
+	}
+	container.LivenessProbe = nil
+	container.Env = append(container.Env, corev1.EnvVar{Name: "KUBERNETES_MIN_VERSION", Value: "1.0.0"})
+	object.Object, err = runtime.DefaultUnstructuredConverter.ToUnstructured(deployment)
+	return err
+}
+
+// Encrypt gives the Broker's pods new certificates, as cert-manager would, and makes transport-encryption strict.
+func Encrypt(ctx context.Context, cluster *kube.Cluster) error {
+	return new(Encryption).configure(ctx, cluster)
+}
