@@ -7,6 +7,7 @@ resources:
   - namespace.yaml
   - aggregated-roles.yaml
   - controller-roles.yaml
+  - event-policy-roles.yaml
   - crds/sources.knative.dev_consulsources.yaml
   - crds/sinks.knative.dev_istiosinks.yaml
   - settings.yaml

@@ -102,6 +102,16 @@ spec:
             summary: "{{ $labels.namespace }}/{{ $labels.workload }} keeps refusing events for their signature."
             description: The source and the sink have no key in common, or someone else sends in the source's name.
 
+        - alert: IstioSinkRefusingSenders
+          expr: |
+            sum by (namespace, workload, outcome)
+            (increase(eventing_consul_sink_events_total{outcome=~"plain_http|unauthenticated|forbidden|unverifiable"}[5m])) > 0
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.namespace }}/{{ $labels.workload }} keeps refusing requests as {{ $labels.outcome }}."
+            description: If they are a source's events, the mesh no longer follows Consul. See the IstioSink's conditions.
+
         - alert: IstioSinkSkippingInstances
           expr: max by (namespace, workload) (eventing_consul_sink_skipped_instances) > 0
           for: 30m

@@ -20,7 +20,9 @@ spec:
               app.kubernetes.io/name: eventing-consul
               app.kubernetes.io/component: sink
       ports:
+        # Where Knative's transport-encryption is strict, 8080 can go. Where it is disabled, 8443 can.
         - port: 8080
+        - port: 8443
     - from:
         - namespaceSelector:
             matchLabels: {kubernetes.io/metadata.name: monitoring}

@@ -3,6 +3,7 @@ package program
 import (
 	"container/list"
 	"context"
+	"crypto/tls"
 	"net"
 	"net/http"
 	"strconv"
@@ -17,8 +18,8 @@ import (
 const (
 	// maxConnections bounds the memory that one port's clients can take.
 	maxConnections = 512
-	// shedLoggedAfter is the calm after which closed connections are news again.
-	shedLoggedAfter = 3 * time.Minute
+	// loggedAgainAfter is the calm after which a fault that any client can cause is news again.
+	loggedAgainAfter = 3 * time.Minute
 )
 
 var shedMetric = telemetry.NewCounter("connections.shed", "Connections that were closed to make room for newer ones.", "port")
@@ -42,7 +43,7 @@ func newConnections(ctx context.Context, port int) *connections {
 	var last time.Time
 	return &connections{limit: maxConnections, places: map[net.Conn]*list.Element{}, onShed: func() {
 		shedMetric.Add(ctx, 1, label)
-		if time.Since(last) > shedLoggedAfter {
+		if time.Since(last) > loggedAgainAfter {
 			logging.FromContext(ctx).Warnw("Too many connections, so the oldest are closed", "port", port, "limit", maxConnections)
 		}
 		last = time.Now()
@@ -85,6 +86,9 @@ func (c *connections) shed() {
 	}
 	oldest := from.Front().Value.(net.Conn)
 	c.forget(oldest)
+	if secured, ok := oldest.(*tls.Conn); ok {
+		oldest = secured.NetConn() // TLS would first write to the client, and wait for one that doesn't read.
+	}
 	if oldest.Close() == nil { // It fails where the server has just closed it.
 		c.onShed()
 	}

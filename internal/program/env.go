@@ -22,8 +22,13 @@ const (
 	EnvLoginToken = "LOGIN_TOKEN_FILE"
 )
 
-// EnvSourceKeys is the sink's alone: a JSON object that gives each source's folder of keys, by namespace/name.
-const EnvSourceKeys = "SOURCE_KEYS_DIRS"
+// The variables of the sink alone.
+const (
+	// EnvSourceKeys is a JSON object that gives each source's folder of keys, by namespace/name.
+	EnvSourceKeys = "SOURCE_KEYS_DIRS"
+	// EnvIngressSecret names the Secret that says who may send to the sink, and holds its certificate.
+	EnvIngressSecret = "INGRESS_SECRET"
+)
 
 // The variables that tell the adapter where and how to send.
 const (

@@ -9,16 +9,14 @@ import (
 	"os"
 	"strconv"
 	"time"
-
-	"go.uber.org/zap"
-	"knative.dev/pkg/logging"
 )
 
 // The ports of a pod.
 const (
-	EventsPort  = 8080
-	ProbesPort  = 8081
-	MetricsPort = 9090
+	EventsPort    = 8080
+	EventsTLSPort = 8443
+	ProbesPort    = 8081
+	MetricsPort   = 9090
 )
 
 // The paths of the probes.
@@ -30,9 +28,13 @@ const (
 // Serve serves HTTP until the context ends, and then lets open requests finish.
 // It listens on every address, unless LISTEN_HOST names one.
 func Serve(ctx context.Context, port int, handler http.Handler) error {
+	return listenAndServe(ctx, port, handler, func(plain net.Listener) net.Listener { return plain })
+}
+
+func listenAndServe(ctx context.Context, port int, handler http.Handler, wrap func(net.Listener) net.Listener) error {
 	listener, err := net.Listen("tcp", net.JoinHostPort(os.Getenv("LISTEN_HOST"), strconv.Itoa(port)))
 	if err == nil {
-		err = serve(ctx, listener, handler)
+		err = serve(ctx, wrap(listener), handler)
 	}
 	if err != nil {
 		return fmt.Errorf("serving port %d: %w", port, err)
@@ -49,7 +51,7 @@ func serve(ctx context.Context, listener net.Listener, handler http.Handler) err
 		MaxHeaderBytes:    64 << 10,
 		ConnState:         newConnections(ctx, listener.Addr().(*net.TCPAddr).Port).track,
 		BaseContext:       func(net.Listener) context.Context { return context.WithoutCancel(ctx) },
-		ErrorLog:          zap.NewStdLog(logging.FromContext(ctx).Desugar()),
+		ErrorLog:          newServerLog(ctx),
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

@@ -23,10 +23,12 @@ import (
 
 // process is one pod of a sink. It works while it holds the Lease, and otherwise passes events on to the holder.
 type process struct {
-	self   program.Pod
-	client kubernetes.Client
+	self    program.Pod
+	client  kubernetes.Client
+	entries *kubernetes.Preloader
 	// keyFolders holds each source's folder of signing keys.
 	keyFolders map[string]string
+	gate       *receiver.Gate
 	elector    *lease.Elector
 	// leader is the session that takes events, if there is one.
 	leader atomic.Pointer[session]
@@ -46,6 +48,14 @@ func Run(ctx context.Context) error {
 	if p.client, err = kubernetes.NewClient(config, self.Namespace); err != nil {
 		return err
 	}
+	if p.entries, err = kubernetes.NewPreloader(config, self.Namespace, p.client); err != nil {
+		return err
+	}
+	gate, keepGateCurrent, err := newGate(config, self.Namespace)
+	if err != nil {
+		return err
+	}
+	p.gate = gate
 	if err := json.Unmarshal([]byte(os.Getenv(program.EnvSourceKeys)), &p.keyFolders); err != nil {
 		return fmt.Errorf("%s: %w", program.EnvSourceKeys, err)
 	}
@@ -57,11 +67,17 @@ func Run(ctx context.Context) error {
 	receiver.CountRefusalsFromZero(ctx)
 	group, ctx := errgroup.WithContext(ctx)
 	p.elector.Linger = linger
+	p.elector.Prepare = func(ctx context.Context, ready func()) {
+		if preload(ctx, p.entries); awaitGate(ctx, p.gate) {
+			ready()
+		}
+	}
+	handler := p.holdDuringHandover(ctx, p.route(receiver.NewForwarder(p.elector, p.gate)))
 	serving := p.elector.Go(ctx, group)
+	group.Go(func() error { keepGateCurrent(serving); return nil })
 	group.Go(func() error { return program.ServeProbes(serving, p.elector.Live, p.ready) })
-	group.Go(func() error {
-		return program.Serve(serving, program.EventsPort, p.holdDuringHandover(ctx, p.route(receiver.NewForwarder(p.elector))))
-	})
+	group.Go(func() error { return program.Serve(serving, program.EventsPort, handler) })
+	group.Go(func() error { return program.ServeTLS(serving, program.EventsTLSPort, handler, p.gate.Certificate) })
 	return group.Wait()
 }
 
@@ -76,7 +92,7 @@ func (p *process) route(standby http.Handler) http.HandlerFunc {
 }
 
 func (p *process) ready() error {
-	if err := p.elector.Ready(); err != nil {
+	if err := errors.Join(p.elector.Ready(), p.gate.Ready()); err != nil {
 		return err
 	}
 	if holder := p.elector.Holder(); p.leader.Load() == nil && (holder == "" || holder == p.elector.Identity) {

@@ -55,7 +55,7 @@ func newSession(ctx context.Context, p *process, annotations map[string]string) 
 			s.checkpoint = catalog.Checkpoint{}
 		}
 	}
-	s.receiver = receiver.New(p.keyFolders, s)
+	s.receiver = receiver.New(p.gate, p.keyFolders, s)
 	return s
 }
 
@@ -88,7 +88,7 @@ func (s *session) restore(ctx context.Context) bool {
 		return false
 	}
 	return wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) {
-		snapshot, err := s.client.Snapshot(ctx)
+		snapshot, err := s.entries.Snapshot(ctx)
 		if ctx.Err() != nil {
 			return false, nil
 		}

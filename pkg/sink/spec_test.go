@@ -12,6 +12,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/pipeline"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/receiver"
 )
 
 type discard struct{}
@@ -19,7 +20,7 @@ type discard struct{}
 func (discard) Set(string, []output.Object, output.Cause) {}
 
 func TestAnInvalidSpecLeavesTheLastValidOneInForce(t *testing.T) {
-	s := newSession(t.Context(), &process{}, nil)
+	s := newSession(t.Context(), &process{gate: receiver.OpenGate()}, nil)
 	apply := func(generation int64, names ...common.ObjectName) {
 		sink := &sinks.IstioSink{ObjectMeta: metav1.ObjectMeta{Name: "istio", Namespace: "mesh", Generation: generation}}
 		for _, name := range names {

@@ -21,6 +21,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/pipeline"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/receiver"
 )
 
 // reader is made once, since instruments stay with the first provider that is set.
@@ -57,7 +58,7 @@ func (r *reporting) Status() output.Status { return r.status }
 func TestFaultsAreLoggedOnceAndShowInAMetric(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		core, logs := observer.New(zap.InfoLevel)
-		s, out := newSession(logging.WithLogger(t.Context(), zap.New(core).Sugar()), &process{}, nil), &reporting{}
+		s, out := newSession(logging.WithLogger(t.Context(), zap.New(core).Sugar()), &process{gate: receiver.OpenGate()}, nil), &reporting{}
 		defer s.collectMetrics()()
 		s.configure(t.Context(), &sinks.IstioSink{
 			ObjectMeta: metav1.ObjectMeta{Name: "istio", Namespace: "mesh"}, Spec: sinks.IstioSinkSpec{Sources: []sinks.Source{{Name: "east"}}},

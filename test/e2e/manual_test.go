@@ -30,6 +30,11 @@ func TestManualAndSamplesApply(t *testing.T) {
 	if err := shared.ApplyNamespace(t.Context(), namespace); err != nil {
 		t.Fatal(err)
 	}
+	if shared.StandIn != nil {
+		if err := shared.ApplyYAML(t.Context(), "", eventPolicyKind); err != nil {
+			t.Fatal(err)
+		}
+	}
 	manifests := shippedManifests(t)
 	for origin, manifest := range manifests {
 		if err := dryRunStrictly(t.Context(), namespace, manifest); err != nil {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
-	"slices"
 	"strings"
 
 	dto "github.com/prometheus/client_model/go"
@@ -98,7 +97,7 @@ func (s servedMetrics) checkQuery(query promQuery) error {
 		}
 		available = available.Union(sets.KeySet(values))
 		for _, matcher := range promMatcher.FindAllStringSubmatch(use[2], -1) {
-			if !targetLabels.Has(matcher[1]) && !slices.Contains(values[matcher[1]], matcher[2]) {
+			if !targetLabels.Has(matcher[1]) && !sets.New(values[matcher[1]]...).HasAll(strings.Split(matcher[2], "|")...) {
 				return fmt.Errorf("%s: no series has %s=%s among %v", query.expr, matcher[1], matcher[2], values)
 			}
 		}

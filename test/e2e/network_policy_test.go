@@ -44,7 +44,7 @@ func checkNetworkPolicy(f *fixture, component string, pod pods.Pod) {
 	if !open.Equal(needed) {
 		f.t.Errorf("the %s's policy opens %v, want %v", component, sets.List(open), sets.List(needed))
 	}
-	if component == "sink" && !openToPeers.Has(8080) {
+	if component == "sink" && !openToPeers.HasAll(8080, 8443) {
 		f.t.Error("the sink's policy keeps a standby from forwarding to the holder")
 	}
 }

@@ -15,13 +15,18 @@ import (
 const (
 	// ConditionWriting is True when the sink has read its entries back and can write to Istio.
 	ConditionWriting apis.ConditionType = "Writing"
+	// ConditionEventPoliciesReady is False while an EventPolicy that applies to the sink can't be put in force.
+	ConditionEventPoliciesReady apis.ConditionType = "EventPoliciesReady"
+	// ConditionReceiving is False while senders can't be checked, or a listed source's events are forbidden.
+	// It doesn't count towards Ready.
+	ConditionReceiving apis.ConditionType = "Receiving"
 	// ConditionSourcesHeard is False while a listed source's listings don't arrive. It doesn't count towards Ready.
 	ConditionSourcesHeard apis.ConditionType = "SourcesHeard"
 	// ConditionRemovalsApplied is False while a mass removal is held. It doesn't count towards Ready.
 	ConditionRemovalsApplied apis.ConditionType = "RemovalsApplied"
 )
 
-var conditionSet = apis.NewLivingConditionSet(common.ConditionDeployed, ConditionWriting)
+var conditionSet = apis.NewLivingConditionSet(common.ConditionDeployed, ConditionWriting, ConditionEventPoliciesReady)
 
 // GetGroupVersionKind implements kmeta.OwnerRefable.
 func (*IstioSink) GetGroupVersionKind() schema.GroupVersionKind {

@@ -1,6 +1,8 @@
 package receiver
 
 import (
+	"context"
+	"crypto/tls"
 	"fmt"
 	"net"
 	"net/http"
@@ -21,10 +23,18 @@ const forwardedHeader = "Eventing-Consul-Forwarded"
 func Identity(self program.Pod) string { return self.PodName + "_" + self.PodIP }
 
 // NewForwarder passes events on to the Lease's holder and relays its answer,
-// so a standby never acknowledges what the holder hasn't seen.
-func NewForwarder(elector *lease.Elector) http.HandlerFunc {
+// so a standby never acknowledges what the holder hasn't seen. A request keeps its token and its encryption.
+func NewForwarder(elector *lease.Elector, gate *Gate) http.HandlerFunc {
+	dialer := &net.Dialer{Timeout: time.Second}
 	transport := &http.Transport{
-		DialContext:           (&net.Dialer{Timeout: time.Second}).DialContext,
+		DialContext: dialer.DialContext,
+		DialTLSContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+			identity, err := gate.identity()
+			if err != nil {
+				return nil, err
+			}
+			return (&tls.Dialer{NetDialer: dialer, Config: identity.PeerConfig()}).DialContext(ctx, network, address)
+		},
 		ResponseHeaderTimeout: 5 * time.Second,
 		MaxIdleConnsPerHost:   32,
 		IdleConnTimeout:       time.Minute,
@@ -37,14 +47,24 @@ func NewForwarder(elector *lease.Elector) http.HandlerFunc {
 		http.Error(w, "no pod of this sink is at work just now", outcomeNoLeader.status)
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
+		if _, outcome, err := gate.checkTransport(r); err != nil {
+			eventsMetric.Add(r.Context(), 1, outcome.name)
+			log.add(r.Context(), outcome, err)
+			http.Error(w, err.Error(), outcome.status)
+			return
+		}
 		holder := elector.Holder()
 		_, address, known := strings.Cut(holder, "_")
 		if !known || holder == elector.Identity || r.Header.Get(forwardedHeader) != "" {
 			unavailable(w, r, fmt.Errorf("this pod isn't at work, and the Lease's holder is %q", holder))
 			return
 		}
+		scheme, port := "http", program.EventsPort
+		if r.TLS != nil {
+			scheme, port = "https", program.EventsTLSPort
+		}
 		proxy := httputil.ReverseProxy{Transport: transport, ErrorHandler: unavailable, Rewrite: func(out *httputil.ProxyRequest) {
-			out.SetURL(&url.URL{Scheme: "http", Host: net.JoinHostPort(address, strconv.Itoa(program.EventsPort))})
+			out.SetURL(&url.URL{Scheme: scheme, Host: net.JoinHostPort(address, strconv.Itoa(port))})
 			out.Out.Header.Set(forwardedHeader, "true")
 		}}
 		proxy.ServeHTTP(w, r)

@@ -22,7 +22,7 @@ func (panicking) Apply(string, events.Update, output.Cause) Outcome { panic("a b
 func TestEventThatNoPodTakesIsLoggedOnce(t *testing.T) {
 	core, logs := observer.New(zap.InfoLevel)
 	ctx := logging.WithLogger(t.Context(), zap.New(core).Sugar())
-	forward := NewForwarder(&lease.Elector{Identity: "standby_192.0.2.1"})
+	forward := NewForwarder(&lease.Elector{Identity: "standby_192.0.2.1"}, OpenGate())
 	for range 3 {
 		w := httptest.NewRecorder()
 		if forward(w, requestOf(t, signed(web)).WithContext(ctx)); w.Code != http.StatusServiceUnavailable {

@@ -34,10 +34,19 @@ var (
 	Stopping            = Outcome{"stopping", http.StatusServiceUnavailable}
 )
 
+// The gate's refusals. Plain HTTP gets 404 as from Knative's own addressables, which a Broker tries again.
+var (
+	outcomePlainHTTP       = Outcome{"plain_http", http.StatusNotFound}
+	outcomeUnauthenticated = Outcome{"unauthenticated", http.StatusUnauthorized}
+	outcomeForbidden       = Outcome{"forbidden", http.StatusForbidden}
+	outcomeUnverifiable    = Outcome{"unverifiable", http.StatusServiceUnavailable}
+)
+
 // CountRefusalsFromZero lets an alert see the first refusal: a counter that first shows at 1 has no increase.
 func CountRefusalsFromZero(ctx context.Context) {
 	for _, refusal := range []Outcome{
 		outcomeMalformed, outcomeTooLarge, outcomeBadSignature, outcomeExpired, outcomeTooManyParts, outcomeBusy, outcomePanic, outcomeNoLeader,
+		outcomePlainHTTP, outcomeUnauthenticated, outcomeForbidden, outcomeUnverifiable,
 	} {
 		eventsMetric.Add(ctx, 0, refusal.name)
 	}

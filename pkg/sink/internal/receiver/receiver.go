@@ -1,8 +1,10 @@
-// Package receiver takes CloudEvents over HTTP, and passes on those that a listed source has signed.
+// Package receiver takes CloudEvents over HTTP and HTTPS from those who may send them, and passes on the ones that
+// a listed source has signed.
 package receiver
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -21,16 +23,13 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/program"
 	"github.com/eventingconsul/eventing-consul/internal/telemetry"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/access"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 )
 
-const (
-	// maxRequests bounds the memory of the requests being read, whoever sends them.
-	maxRequests = 256
-	// refusalShownFor is how long a refused event of a listed source is mentioned in status.
-	refusalShownFor = 3 * time.Minute
-)
+// maxRequests bounds the memory of the requests being read, whoever sends them.
+const maxRequests = 256
 
 var errNoKey = errors.New("the sink has no signing key for this source")
 
@@ -42,14 +41,12 @@ type Handler interface {
 
 // Receiver checks each event, and joins parts.
 type Receiver struct {
+	gate    *Gate
 	senders map[string]*sender
 	handler Handler
 	slots   chan struct{}
 	log     refusalLog
-
-	mu        sync.Mutex
-	refusal   lease.Condition
-	refusedAt time.Time
+	refused refusal
 }
 
 // sender is what the receiver keeps for one listed source.
@@ -66,8 +63,8 @@ func (s *sender) join(part events.Update, size int) (whole events.Update, comple
 }
 
 // New makes a receiver. keyFolders holds each source's folder of signing keys.
-func New(keyFolders map[string]string, handler Handler) *Receiver {
-	r := &Receiver{handler: handler, slots: make(chan struct{}, maxRequests), senders: map[string]*sender{}}
+func New(gate *Gate, keyFolders map[string]string, handler Handler) *Receiver {
+	r := &Receiver{gate: gate, handler: handler, slots: make(chan struct{}, maxRequests), senders: map[string]*sender{}}
 	for source, folder := range keyFolders {
 		r.senders[source] = &sender{keys: program.KeyFolder{Path: folder}}
 	}
@@ -114,6 +111,10 @@ func (r *Receiver) receive(w http.ResponseWriter, request *http.Request, span tr
 		w.Header().Set("Allow", http.MethodPost)
 		return outcomeWrongMethod, errors.New("events must be POSTed")
 	}
+	caller, outcome, err := r.authenticate(w, request)
+	if err != nil {
+		return outcome, err
+	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, request.Body, events.MaxEventBytes))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return outcomeTooLarge, fmt.Errorf("an event can have %d bytes at most", events.MaxEventBytes)
@@ -131,12 +132,21 @@ func (r *Receiver) receive(w http.ResponseWriter, request *http.Request, span tr
 	if err != nil {
 		return outcomeMalformed, fmt.Errorf("this is no CloudEvent: %w", err)
 	}
-	if !events.IsServiceType(event.Type()) && event.Type() != events.TypeCatalogListed {
-		return outcomeOtherType, nil
+	var source string
+	var listed bool
+	ourType := events.IsServiceType(event.Type()) || event.Type() == events.TypeCatalogListed
+	if ourType {
+		source, listed = r.listed(event.Source())
 	}
-	namespace, name, ok := events.ParseSource(event.Source())
-	source := namespace + "/" + name
-	if !ok || !r.handler.Lists(source) {
+	switch err := caller.authorize(event); {
+	case err != nil:
+		if listed {
+			caller.terms.forbidden.record(access.ReasonSenderForbidden, source, err)
+		}
+		return outcomeForbidden, err
+	case !ourType:
+		return outcomeOtherType, nil
+	case !listed:
 		return OtherSource, nil
 	}
 
@@ -146,12 +156,12 @@ func (r *Receiver) receive(w http.ResponseWriter, request *http.Request, span tr
 	}
 	keys, err := from.keys.Keys()
 	if err != nil {
-		r.recordRefusal("SigningKeyMissing", source, err)
+		r.refused.record("SigningKeyMissing", source, err)
 		return outcomeBadSignature, errNoKey
 	}
 	if !keys.Verify(event) {
 		err := errors.New("the signature is missing, or matches none of the source's keys")
-		r.recordRefusal("BadSignature", source, err)
+		r.refused.record("BadSignature", source, err)
 		return outcomeBadSignature, err
 	}
 	update, err := events.Decode(event)
@@ -159,7 +169,7 @@ func (r *Receiver) receive(w http.ResponseWriter, request *http.Request, span tr
 		return outcomeMalformed, err
 	}
 	if err := catalog.CheckTime(time.Now(), update.Sequence); err != nil {
-		r.recordRefusal("ClockSkew", source, fmt.Errorf("its sequence is over %s from the sink's clock", events.MaxSkew))
+		r.refused.record("ClockSkew", source, fmt.Errorf("its sequence is over %s from the sink's clock", events.MaxSkew))
 		return outcomeExpired, err
 	}
 	whole, complete, err := from.join(update, len(body))
@@ -174,18 +184,33 @@ func (r *Receiver) receive(w http.ResponseWriter, request *http.Request, span tr
 	return r.handler.Apply(source, whole, output.Cause{Observed: event.Time(), Span: span}), nil
 }
 
-func (r *Receiver) recordRefusal(reason string, source string, err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.refusal, r.refusedAt = lease.NewCondition(reason, fmt.Errorf("an event of %s was refused: %w", source, err)), time.Now()
+// listed gives the namespace and name of an event's source, if the sink lists it.
+func (r *Receiver) listed(eventSource string) (string, bool) {
+	namespace, name, ok := events.ParseSource(eventSource)
+	source := namespace + "/" + name
+	return source, ok && r.handler.Lists(source)
 }
 
-// LastRefusal helps to explain why a source isn't heard.
-func (r *Receiver) LastRefusal() lease.Condition {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if time.Since(r.refusedAt) > refusalShownFor {
-		return lease.Condition{}
+// authenticate keeps a refusal for the status where the request claims to be from a listed source.
+func (r *Receiver) authenticate(w http.ResponseWriter, request *http.Request) (caller, Outcome, error) {
+	from, outcome, err := r.gate.authenticate(request)
+	var reason string
+	switch outcome {
+	case outcomePlainHTTP:
+		reason = "PlainHTTP"
+	case outcomeUnauthenticated:
+		reason = "Unauthenticated"
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	default:
+		return from, outcome, err
 	}
-	return r.refusal
+	if source, listed := r.listed(request.Header.Get("Ce-Source")); listed {
+		r.refused.record(reason, source, err)
+	}
+	return from, outcome, err
+}
+
+// LastRefusal tells why events are refused, if some are. What a stranger can cause comes last.
+func (r *Receiver) LastRefusal() lease.Condition {
+	return cmp.Or(r.gate.Fault(), r.gate.lastForbidden(), r.refused.recent())
 }

@@ -46,7 +46,7 @@ func newTestReceiver(t *testing.T) (*Receiver, *recorder) {
 		}
 	}
 	n := &recorder{}
-	return New(folders, n), n
+	return New(OpenGate(), folders, n), n
 }
 
 // signed makes an event of mesh/consul about web. The changes come before the signature.

@@ -2,11 +2,13 @@
 package reconciler
 
 import (
+	"cmp"
 	"context"
 	"os"
 
 	"knative.dev/pkg/configmap"
 	"knative.dev/pkg/controller"
+	"knative.dev/pkg/injection/clients/dynamicclient"
 
 	"github.com/eventingconsul/eventing-consul/internal/workload"
 	sinkinformer "github.com/eventingconsul/eventing-consul/pkg/client/injection/informers/sinks/v1alpha1/istiosink"
@@ -23,13 +25,17 @@ const (
 // NewController wires the reconciler to all that it depends on.
 func NewController(ctx context.Context, configMaps configmap.Watcher) *controller.Impl {
 	workloads, sources := workload.NewReconciler(ctx, component), sourceinformer.Get(ctx)
-	impl := sinkreconciler.NewImpl(ctx, &reconciler{image: os.Getenv("SINK_IMAGE"), workloads: workloads, sources: sources.Lister()})
+	r := &reconciler{image: os.Getenv("SINK_IMAGE"), workloads: workloads, sources: sources.Lister(), istio: watchInstallation(ctx)}
+	impl := sinkreconciler.NewImpl(ctx, r)
 	impl.Name = electionName
 
 	sinks := sinkinformer.Get(ctx).Informer()
 	resync := func() { impl.GlobalResync(sinks) }
 	workload.Handle(ctx, sinks, controller.HandleAll(impl.Enqueue))
 	workload.Handle(ctx, sources.Informer(), controller.HandleAll(func(any) { resync() }))
-	workloads.Start(ctx, impl, configMaps, resync, workloads.Informers.Core().V1().Services().Informer())
+	r.features = watchFeatures(ctx, workloads.Client, cmp.Or(os.Getenv("KNATIVE_EVENTING_NAMESPACE"), "knative-eventing"), resync)
+	r.policies = newPolicyReader(ctx, dynamicclient.Get(ctx), workloads.Client.Discovery(), resync)
+	core := workloads.Informers.Core().V1()
+	workloads.Start(ctx, impl, configMaps, resync, core.Services().Informer(), core.Secrets().Informer())
 	return impl
 }

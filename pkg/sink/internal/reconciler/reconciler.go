@@ -5,9 +5,6 @@ import (
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
-	"knative.dev/pkg/apis"
-	duckv1 "knative.dev/pkg/apis/duck/v1"
-	"knative.dev/pkg/network"
 	knative "knative.dev/pkg/reconciler"
 
 	"github.com/eventingconsul/eventing-consul/internal/workload"
@@ -20,6 +17,9 @@ type reconciler struct {
 	image     string
 	workloads *workload.Reconciler
 	sources   sourcelisters.ConsulSourceLister
+	istio     installation
+	features  func() features
+	policies  *policyReader
 }
 
 // ReconcileKind runs the sink's pods behind a Service, and tells in its status what they see.
@@ -28,16 +28,21 @@ func (r *reconciler) ReconcileKind(ctx context.Context, sink *sinks.IstioSink) k
 	defer workload.LogFailures(ctx, &status.Status)()
 	listed := r.lookUpSources(sink)
 	pods := newWorkload(sink, r.image, listed)
+	flags := r.features()
 
-	service, err := workload.Ensure(ctx, r.workloads.Informers.Core().V1().Services().Lister().Services(sink.Namespace),
-		r.workloads.Client.CoreV1().Services(sink.Namespace), newService(pods), func(have, want *corev1.Service) {
+	// The Secret comes first: the pods get the right to read it only once it is known to be this sink's.
+	caCerts, err := r.reconcileIngress(ctx, sink, pods, flags)
+	if err != nil {
+		return workload.MarkFailed(conditions, err)
+	}
+	_, err = workload.Ensure(ctx, r.workloads.Informers.Core().V1().Services().Lister().Services(sink.Namespace),
+		r.workloads.Client.CoreV1().Services(sink.Namespace), newService(pods, flags), func(have, want *corev1.Service) {
 			have.Spec.Selector, have.Spec.Ports = want.Spec.Selector, want.Spec.Ports
 		})
 	if err != nil {
 		return workload.MarkFailed(conditions, fmt.Errorf("the Service: %w", err))
 	}
-	status.Address = &duckv1.Addressable{Name: new("http"), URL: apis.HTTP(network.GetServiceHostname(service.Name, service.Namespace))}
-	status.Addresses = []duckv1.Addressable{*status.Address}
+	status.AddressStatus = newAddresses(sink, flags, serviceHosts(pods)[0], caCerts)
 
 	state, err := r.workloads.Reconcile(ctx, pods)
 	if err != nil {
@@ -47,11 +52,18 @@ func (r *reconciler) ReconcileKind(ctx context.Context, sink *sinks.IstioSink) k
 	// A pod that can't read its spec has no generation to tell, but does have a cause.
 	current = current && (report.Generation == sink.Generation || report.Generation == 0)
 	if state.Mark(conditions, sinks.ConditionWriting, report, current) {
+		if err := r.istio.warnOfExportTo(sink); err != nil {
+			return err
+		}
 		status.Sources = report.Sources
 		workload.SetTotals(ctx, sink, &status.Totals, report.Totals)
 		unheard, held := whyUnheard(listed, report), whyHeld(report.Sources)
 		common.Warn(conditions, sinks.ConditionSourcesHeard, unheard.Reason, unheard.Message)
 		common.Warn(conditions, sinks.ConditionRemovalsApplied, held.Reason, held.Message)
+	}
+	if current {
+		refusing := whyRefusing(flags, report)
+		common.Warn(conditions, sinks.ConditionReceiving, refusing.Reason, refusing.Message)
 	}
 	return workload.Resync
 }

@@ -1,6 +1,7 @@
 package reconciler
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/access"
 )
 
 // whyUnheard gives the likeliest cause that a source's listings don't arrive, if some don't.
@@ -35,6 +37,17 @@ func whyUnheard(listed []listedSource, seen lease.Report) lease.Condition {
 	default:
 		return lease.Condition{Reason: "AwaitingListing", Message: "no listing has arrived yet from " + seen.Sources[waiting].Name}
 	}
+}
+
+// whyRefusing leaves out the refusals that anyone can cause. Those count only where a source isn't heard.
+func whyRefusing(flags features, seen lease.Report) lease.Condition {
+	switch seen.Delivery.Reason {
+	case access.ReasonIngressUnreadable, access.ReasonTokenKeysUnavailable:
+		return seen.Delivery
+	case access.ReasonSenderForbidden:
+		return cmp.Or(flags.invalid, seen.Delivery)
+	}
+	return flags.invalid
 }
 
 func whyHeld(sources []sinks.SourceStatus) lease.Condition {

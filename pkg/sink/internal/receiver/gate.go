@@ -1,0 +1,181 @@
+package receiver
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/cloudevents/sdk-go/v2/event"
+
+	"github.com/eventingconsul/eventing-consul/internal/lease"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/access"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/certificate"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/token"
+)
+
+var (
+	errNoSettings = errors.New("the sink doesn't know yet who may send to it")
+	errPlainHTTP  = errors.New("transport-encryption is strict, so this sink takes events only over HTTPS")
+	errNoToken    = errors.New("authentication-oidc is enabled, and the request has no bearer token")
+)
+
+// Gate enforces what Knative's feature flags and EventPolicies demand of a request. It is shut until it has settings.
+type Gate struct {
+	tokens *token.Verifier
+	// terms is nil while there are no settings that can be understood.
+	terms atomic.Pointer[terms]
+	// stale is why the settings are missing or may be out of date.
+	stale atomic.Pointer[lease.Condition]
+}
+
+// terms are one version of the settings. A request is judged by one from start to end.
+type terms struct {
+	access.Settings
+	policy access.Policy
+	// identity is nil where the sink has no certificate.
+	identity *certificate.Identity
+	// forbidden is the last event of a listed source that the policy refused. New terms begin with none.
+	forbidden refusal
+}
+
+// NewGate makes a gate that waits for Configure.
+func NewGate(tokens *token.Verifier) *Gate { return &Gate{tokens: tokens} }
+
+// OpenGate makes a gate that demands nothing.
+func OpenGate() *Gate {
+	g := &Gate{}
+	g.terms.Store(&terms{})
+	return g
+}
+
+// Configure takes the entries of the sink's Secret. Where they can't be understood, it shuts the gate.
+func (g *Gate) Configure(entries map[string][]byte) {
+	next, err := parseTerms(entries)
+	g.terms.Store(next)
+	if err != nil {
+		g.MarkStale(fmt.Errorf("every event is refused: %w", err))
+	} else {
+		g.stale.Store(nil)
+	}
+}
+
+func parseTerms(entries map[string][]byte) (t *terms, err error) {
+	t = &terms{}
+	if t.Settings, err = access.ParseSettings(entries[access.SettingsKey]); err != nil {
+		return nil, err
+	}
+	if t.policy, err = access.NewPolicy(t.Rules...); err != nil {
+		return nil, err
+	}
+	if t.identity, err = certificate.Load(entries); err != nil && !errors.Is(err, certificate.ErrNone) {
+		return nil, err
+	}
+	return t, nil
+}
+
+// MarkStale records why the settings can't be followed. The last ones stay in force.
+func (g *Gate) MarkStale(err error) {
+	g.stale.Store(new(lease.NewCondition(access.ReasonIngressUnreadable, err)))
+}
+
+// RefreshKeys keeps the keys for tokens up to date, where tokens are needed.
+func (g *Gate) RefreshKeys(ctx context.Context) {
+	if t := g.terms.Load(); t != nil && t.Audience != "" {
+		g.tokens.Refresh(ctx, time.Now())
+	}
+}
+
+// Ready fails while the gate is shut to all.
+func (g *Gate) Ready() error {
+	if g.terms.Load() == nil {
+		return errNoSettings
+	}
+	return nil
+}
+
+// Fault tells why the gate can't judge requests as it should, if so.
+func (g *Gate) Fault() lease.Condition {
+	if stale := g.stale.Load(); stale != nil {
+		return *stale
+	}
+	if t := g.terms.Load(); t != nil && t.Audience != "" {
+		if err := g.tokens.Err(); err != nil {
+			return lease.NewCondition(access.ReasonTokenKeysUnavailable, err)
+		}
+	}
+	return lease.Condition{}
+}
+
+func (g *Gate) lastForbidden() lease.Condition {
+	if t := g.terms.Load(); t != nil {
+		return t.forbidden.recent()
+	}
+	return lease.Condition{}
+}
+
+// Certificate gives each handshake the latest certificate.
+func (g *Gate) Certificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+	identity, err := g.identity()
+	if err != nil {
+		return nil, err
+	}
+	return &identity.Server, nil
+}
+
+func (g *Gate) identity() (*certificate.Identity, error) {
+	if t := g.terms.Load(); t != nil && t.identity != nil {
+		return t.identity, nil
+	}
+	return nil, certificate.ErrNone
+}
+
+// checkTransport is all that a standby checks. The leader sees the same token, and decides.
+func (g *Gate) checkTransport(request *http.Request) (*terms, Outcome, error) {
+	switch t := g.terms.Load(); {
+	case t == nil:
+		return nil, outcomeUnverifiable, errNoSettings
+	case t.RequireTLS && request.TLS == nil:
+		return nil, outcomePlainHTTP, errPlainHTTP
+	default:
+		return t, Outcome{}, nil
+	}
+}
+
+// caller is who has sent a request that passed the gate.
+type caller struct {
+	terms *terms
+	// subject is empty where no token is needed.
+	subject string
+}
+
+// authenticate needs no body, so that a stranger's is never read.
+func (g *Gate) authenticate(request *http.Request) (caller, Outcome, error) {
+	t, outcome, err := g.checkTransport(request)
+	if err != nil || t.Audience == "" {
+		return caller{terms: t}, outcome, err
+	}
+	scheme, bearer, _ := strings.Cut(request.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return caller{}, outcomeUnauthenticated, errNoToken
+	}
+	subject, err := g.tokens.Verify(request.Context(), time.Now(), strings.TrimSpace(bearer), t.Audience)
+	switch {
+	case errors.Is(err, token.ErrNoKeys):
+		return caller{}, outcomeUnverifiable, token.ErrNoKeys // The cause is for the status, not for strangers.
+	case err != nil:
+		return caller{}, outcomeUnauthenticated, err
+	}
+	return caller{terms: t, subject: subject}, Outcome{}, nil
+}
+
+func (c caller) authorize(e *event.Event) error {
+	if c.terms.Audience == "" || c.terms.policy.Allows(c.subject, e) {
+		return nil
+	}
+	return fmt.Errorf("no EventPolicy lets %s send this event", c.subject)
+}

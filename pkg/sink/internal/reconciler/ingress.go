@@ -1,0 +1,56 @@
+package reconciler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/eventingconsul/eventing-consul/internal/workload"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/access"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/certificate"
+)
+
+// reconcileIngress keeps up the Secret that tells the pods who may send to them, and gives the CAs in it.
+func (r *reconciler) reconcileIngress(ctx context.Context, sink *sinks.IstioSink, pods workload.Workload, flags features) (caCerts string, err error) {
+	settings, granted := access.Settings{RequireTLS: flags.encryption == strict}, withoutOIDC
+	if flags.oidc {
+		granted = r.authorize(ctx, sink, flags.defaultMode)
+		settings.Audience, settings.Rules = audienceOf(sink), granted.rules
+	}
+
+	var renewErr error
+	fill := func(secret *corev1.Secret) {
+		if secret.Data == nil {
+			secret.Data = map[string][]byte{}
+		}
+		secret.Data[access.SettingsKey] = settings.Encode()
+		// With encryption off the certificates stay, so that turning it on again needs no new CA.
+		if _, err := certificate.Load(secret.Data); flags.encryption != disabled || !errors.Is(err, certificate.ErrNone) {
+			renewErr = certificate.Renew(time.Now(), secret.Data, serviceHosts(pods))
+		}
+	}
+	cached := r.workloads.Informers.Core().V1().Secrets().Lister().Secrets(sink.Namespace)
+	want := &corev1.Secret{ObjectMeta: pods.Meta(ingressSecret(pods))}
+	if _, err := cached.Get(want.Name); apierrors.IsNotFound(err) {
+		fill(want) // Otherwise each pass would make keys, only to drop them.
+	}
+	secret, err := workload.Ensure(ctx, cached, r.workloads.Client.CoreV1().Secrets(sink.Namespace), want, func(have, _ *corev1.Secret) { fill(have) })
+	if err := errors.Join(err, renewErr); err != nil {
+		return "", fmt.Errorf("the ingress Secret: %w", err)
+	}
+	granted.mark(&sink.Status)
+	return string(secret.Data[certificate.CACerts]), nil
+}
+
+func (r *reconciler) authorize(ctx context.Context, sink *sinks.IstioSink, defaultMode string) grant {
+	policies, err := r.policies.list(ctx, sink.Namespace)
+	if err != nil {
+		return grant{reason: "EventPoliciesGetFailed", message: fmt.Sprintf("nobody may send, since the EventPolicies can't be read: %v", err)}
+	}
+	return grantOf(sink, policies, defaultMode)
+}
