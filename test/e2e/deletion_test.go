@@ -106,11 +106,17 @@ func TestASourceThatIsBeingDeletedStatesNoEventTypes(t *testing.T) {
 func TestDeletionOfANamespaceAndOfTheReleaseEnds(t *testing.T) {
 	t.Parallel()
 	own := ownStack(t, stack.Options{})
-	f, doomed := start(t, setup{stack: own}), stack.Bridge{Namespace: "doomed"}
-	doomed.Consul = f.Consul
+	f := prepare(t, setup{stack: own})
+	doomed := stack.Bridge{Namespace: "doomed", Consul: f.Consul}
 	f.must(own.ApplyBridge(f.ctx(), doomed))
 	f.must(own.WaitBridge(f.ctx(), doomed))
 	f.delete(kube.Ref{Kind: "namespace", Name: doomed.Namespace})
+
+	// This ends once the garbage collector knows the two kinds, which it couldn't learn after their CRDs have gone.
+	f.applyBridge()
+	f.deleteBridge("foreground")
+	f.applyBridge()
+	f.waitReady(f.Source(), f.Sink())
 
 	// The controller goes at the same time as the CRDs, so nothing may wait for it.
 	_, err := own.Kubectl(f.ctx(), "delete", "-k", "config")
