@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"testing"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -50,15 +51,18 @@ func TestCallsSurviveRestarts(t *testing.T) {
 			one, two, three := f.addGreeter(1), f.addGreeter(2), f.addGreeter(3)
 			caller := f.startCaller(one, two, three)
 
-			// Calls that move after a restart show that the new process is at work.
+			// After each restart the calls first stay as they are, with no news from Consul, and then move.
 			for _, owner := range []kube.Ref{f.Sink(), f.Source()} {
 				t.Logf("The pod of %s is replaced.", owner)
 				f.delete(f.ref("pod", f.readyPod(owner).Name))
+				f.waitRenewal(owner, time.Now())
+				f.waitCalls(caller, one, two, three)
 				three.FailCheck()
 				f.waitCalls(caller, one, two)
 
 				t.Logf("The process of %s crashes.", owner)
-				f.readyPod(owner).Process.Kill()
+				f.crashPod(owner)
+				f.waitCalls(caller, one, two)
 				three.PassCheck()
 				f.waitCalls(caller, one, two, three)
 			}
