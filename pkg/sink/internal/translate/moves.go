@@ -104,8 +104,9 @@ func (u usage) isMove(number uint32) bool {
 	switch {
 	case on > 1 && 3*on >= total:
 		return true
-	case total == 1: // The last of several dynamic ports has not moved.
-		return !mayBeDynamic || u.alone && !u.numbersBefore().Has(number)
+	case total == 1: // The last of several dynamic ports has not moved, and nor has one that replaces several.
+		before := u.numbersBefore()
+		return !mayBeDynamic || u.alone && before.Len() <= 1 && !before.Has(number)
 	case len(u.addresses) > 2:
 		return false
 	case total-on > 1 && !mayBeDynamic: // All others agree.

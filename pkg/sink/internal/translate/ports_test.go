@@ -201,3 +201,8 @@ func TestAQueryHasTheRolesOfItsService(t *testing.T) {
 	all["web"] = []catalog.View{{Source: "mesh/dc1", Restored: true}}
 	same(t, "routes after a restart", runAmong(t, "", "best.query", got, all).routes(), want)
 }
+
+func TestDynamicPortsThatShrinkToANewOneHaveNotMoved(t *testing.T) {
+	before := run(t, "", "job", outcome{}, viewOf(t, 1, `port: 21001`, `port: 27002`))
+	same(t, "routes", run(t, "", "job", before, viewOf(t, 1, `id: new, port: 24003`)).routes(), list{"job:21001 TCP 10.0.1.1:24003"})
+}
