@@ -54,6 +54,9 @@ func TestSinkFollowsKnativesFlags(t *testing.T) {
 	t.Log("With the flags off again, so is all of that")
 	relaxKnative(t)
 	checkPlain()
+	// Knative leaves the Broker's HTTPS address in its list, which every sender prefers, and answers 404 there.
+	b.waitAddress(b.broker, address.isPlain)
+	b.kubectl("patch", "broker", b.broker.Name, "--subresource=status", "--type=merge", `--patch={"status": {"addresses": null}}`)
 	b.carry("after")
 	checkKept()
 }

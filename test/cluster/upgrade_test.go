@@ -46,8 +46,8 @@ func TestUpgradeLosesNoEndpoint(t *testing.T) {
 
 	t.Log("The new pods have written every service, and carry a change")
 	eventually(t, func(ctx context.Context) error {
-		entries, err := cluster.Kubectl(ctx, "get", "workloadentries", "--namespace", b.namespace, "--show-labels")
-		if got := strings.Count(entries, "beta"); err == nil && got != 20 {
+		entries, err := cluster.Kubectl(ctx, "get", "workloadentries", "--namespace", b.namespace, "--output", "jsonpath={.items[*].spec.labels}")
+		if got := strings.Count(entries, "tag.consul.knative.dev/beta"); err == nil && got != 20 {
 			err = fmt.Errorf("%d entries have a label for the tag beta, want 20", got)
 		}
 		return err
