@@ -87,6 +87,10 @@ func (dc *datacenter) put(service string, slot int, health events.Health) {
 			Address: fmt.Sprintf("10.0.%d.%d", slot, dc.revision%250+1),
 			Weights: events.Weights{Passing: dc.revision, Warning: dc.revision},
 		}
+		if dc.crowded {
+			instance.Address, instance.Port = fmt.Sprintf("10.0.0.%d", dc.revision%7+1), instancePort+slot
+			instance.Tags, instance.Meta = nil, map[string]string{idLabel: id} // Tags that differ would make the ports roles.
+		}
 		if dc.isBulky(service) {
 			instance.Node.Meta = bulk
 		}

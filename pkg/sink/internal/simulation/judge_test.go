@@ -23,6 +23,7 @@ const (
 	converges    promise = "Istio ends up equal to Consul"
 	keepsHealthy promise = "no endpoint that stayed healthy is removed"
 	keepsOrder   promise = "no older state replaces a newer one"
+	isPushed     promise = "istiod can tell that an entry is gone"
 	staysIdle    promise = "an idle restart writes nothing"
 	doesNoHarm   promise = "others' objects are left alone"
 	hotLoop      promise = "nothing spins"
@@ -130,10 +131,8 @@ func (j *judge) checkWrite(before, after output.Object, told int) {
 	}
 	switch before := before.(type) {
 	case *istio.WorkloadEntry:
-		if after == nil && j.switches && !j.isSelected(before) {
-			j.note("handed over", before.Name)
-		} else if after == nil {
-			j.checkRemovals(revisions(before, statedBy(before)), nil)
+		if after == nil {
+			j.checkEntryRemoval(before)
 		}
 	case *istio.ServiceEntry:
 		if after, remains := after.(*istio.ServiceEntry); remains {
@@ -142,6 +141,24 @@ func (j *judge) checkWrite(before, after output.Object, told int) {
 		} else {
 			j.checkHostRemoval(subjectOf(before))
 		}
+	}
+}
+
+func (j *judge) checkEntryRemoval(entry *istio.WorkloadEntry) {
+	name := entry.Labels[translate.LabelWorkloadName]
+	for _, other := range own[*istio.WorkloadEntry](&j.api, kubernetes.WorkloadEntry) {
+		if other.Name == entry.Name || other.Spec.Address != entry.Spec.Address || subjectOf(other) != subjectOf(entry) {
+			continue
+		}
+		j.note("shared address", entry.Name)
+		if name != "" && other.Labels[translate.LabelWorkloadName] == name {
+			j.fail(isPushed, "%s was deleted beside %s, which has its address and its workload name", entry.Name, other.Name)
+		}
+	}
+	if j.switches && !j.isSelected(entry) {
+		j.note("handed over", entry.Name)
+	} else {
+		j.checkRemovals(revisions(entry, statedBy(entry)), nil)
 	}
 }
 

@@ -26,6 +26,8 @@ type profile struct {
 	parts bool
 	// switches makes the sink change between WorkloadEntries and inline endpoints now and then.
 	switches bool
+	// crowded puts the instances on a few addresses, each with a port of its own, as a scheduler does.
+	crowded bool
 }
 
 func newWorld(seed uint64, s sabotage) *world {
@@ -39,6 +41,7 @@ func newWorld(seed uint64, s sabotage) *world {
 		holds:        w.chance(0.25),
 		parts:        seed%100 == 0,
 		switches:     w.chance(0.25),
+		crowded:      seed%8 == 1,
 	}
 	w.sink.inline = w.chance(0.3)
 	w.broker.world, w.sink.world = w, w

@@ -24,7 +24,7 @@ var ingredients = []string{
 	"adapter restart", "sink restart", "write in the crash window", "clock skew", "wrong clock", "expired",
 	"consul down", "instances hidden", "wipe", "holding", "edited by hand", "deleted by hand",
 	"api server down", "watch lags", "relist", "answer lost", "conflict", "already exists", "not found",
-	"endpoints switch", "handed over",
+	"endpoints switch", "handed over", "shared address",
 }
 
 func replay(seed uint64) (history []string, v *violation) {
