@@ -29,6 +29,20 @@ func (f *fixture) deleteBridge(cascade string) {
 	f.must(err)
 }
 
+// holdForegroundDeletion deletes the source, and returns when only a finalizer of the test's keeps it.
+func (f *fixture) holdForegroundDeletion() {
+	f.t.Helper()
+	f.patch(f.Source(), "metadata: {finalizers: [example.com/hold]}")
+	_, err := f.stack.Kubectl(f.ctx(), "delete", "-n", f.Namespace, "--cascade=foreground", "--wait=false", "consulsource/consul")
+	f.must(err)
+	f.eventually(func(context.Context) error {
+		if finalizers := readAs[sources.ConsulSource](f, f.Source()).Finalizers; len(finalizers) > 1 {
+			return fmt.Errorf("the source has the finalizers %q", finalizers)
+		}
+		return nil
+	})
+}
+
 // workloadObjects lists what the controller has made, pods included.
 func (f *fixture) workloadObjects() []string {
 	f.t.Helper()
@@ -84,17 +98,15 @@ func TestDeletionEndsUnderEveryCascadePolicy(t *testing.T) {
 func TestASourceThatIsBeingDeletedStatesNoEventTypes(t *testing.T) {
 	t.Parallel()
 	f := prepare(t, setup{})
-	f.applySourceAlone("consul", "metadata: {finalizers: [example.com/hold]}")
+	f.applySourceAlone("consul")
 	f.waitReady(f.Source())
 	if len(readAs[sources.ConsulSource](f, f.Source()).Status.CloudEventAttributes) == 0 {
 		t.Fatal("the source states no event types to begin with")
 	}
-	_, err := f.stack.Kubectl(f.ctx(), "delete", "-n", f.Namespace, "--cascade=foreground", "--wait=false", "consulsource/consul")
-	f.must(err)
+	f.holdForegroundDeletion()
 	f.eventually(func(context.Context) error {
-		source := readAs[sources.ConsulSource](f, f.Source())
-		if types := source.Status.CloudEventAttributes; len(types) > 0 || slices.Contains(source.Finalizers, metav1.FinalizerDeleteDependents) {
-			return fmt.Errorf("the source has the finalizers %q, and states %v", source.Finalizers, types)
+		if types := readAs[sources.ConsulSource](f, f.Source()).Status.CloudEventAttributes; len(types) > 0 {
+			return fmt.Errorf("the source states %v", types)
 		}
 		return nil
 	})

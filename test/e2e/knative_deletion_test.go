@@ -35,7 +35,13 @@ func TestDeletionEndsThoughKnativeMakesEventTypes(t *testing.T) {
 				})
 			}
 			waitEventTypes(5)
-			if f.deleteBridge(cascade); cascade != "orphan" {
+			if cascade == "foreground" {
+				// The collector may outrun a slow Knative. While the source is held, Knative has time to make them again.
+				f.holdForegroundDeletion()
+				waitEventTypes(0)
+				f.patch(f.Source(), "metadata: {finalizers: null}")
+				f.waitGone(f.Source())
+			} else if f.deleteBridge(cascade); cascade == "background" {
 				waitEventTypes(0)
 			}
 		})
