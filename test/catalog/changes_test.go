@@ -65,8 +65,8 @@ func TestEveryKindOfChangeIsSeenInABigCatalog(t *testing.T) {
 			r.waitService("web")
 			r.WaitNoDoubt()
 
-			if _, peak := r.relay.connections(); peak > test.connections {
-				t.Errorf("%d connections were open at once, want %d at most", peak, test.connections)
+			if _, peak := r.relay.connections(); peak < 2 || peak > test.connections {
+				t.Errorf("%d connections were open at once, want from 2 to %d", peak, test.connections)
 			} else {
 				t.Logf("%d connections were open at once.", peak)
 			}

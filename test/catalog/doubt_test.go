@@ -52,6 +52,9 @@ func TestNotSeeingIsNotGone(t *testing.T) {
 			r.Must(r.Deregister(t.Context(), db))
 			r.waitNames("web")
 			r.WaitNoDoubt()
+			if shrunk := r.shrunkServices(); !slices.Equal(shrunk, []string{"db"}) {
+				t.Errorf("events took instances from %q, want db alone", shrunk)
+			}
 		})
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.uber.org/goleak"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/eventingconsul/eventing-consul/pkg/adapter"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
@@ -35,6 +36,8 @@ type rig struct {
 	mu       sync.Mutex
 	services map[string]events.Update
 	listing  events.Update
+	// shrunk holds the services that an event has taken an instance from, if only for a moment.
+	shrunk sets.Set[string]
 }
 
 func newRig(t *testing.T, options consul.Options) *rig {
@@ -50,7 +53,7 @@ func (r *rig) follow(services sources.ServiceWatch) {
 		target = r.HTTPSAddress
 	}
 	r.relay = startRelay(r.T, target)
-	r.services, r.listing = map[string]events.Update{}, events.Update{}
+	r.services, r.listing, r.shrunk = map[string]events.Update{}, events.Update{}, sets.New[string]()
 	r.StartAdapter(sources.Watches{
 		Consul:       sources.Consul{Address: r.relay.address, MaxConnections: maxConnections},
 		Services:     services,
@@ -68,9 +71,18 @@ func (r *rig) receive(_ context.Context, e event.Event) error {
 	case update.Service == nil:
 		r.listing = update
 	case update.Sequence > r.services[update.Service.Name].Sequence:
+		if before := r.services[update.Service.Name].Service; before != nil && len(update.Service.Instances) < len(before.Instances) {
+			r.shrunk.Insert(update.Service.Name)
+		}
 		r.services[update.Service.Name] = update
 	}
 	return nil
+}
+
+func (r *rig) shrunkServices() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return sets.List(r.shrunk)
 }
 
 // seen gives each service's instances as "address on node-address: health".

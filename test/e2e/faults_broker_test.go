@@ -58,27 +58,27 @@ func TestFaultBrokerOrTriggerAway(t *testing.T) {
 
 func TestFaultOtherSubscriberIsBroken(t *testing.T) {
 	t.Parallel()
-	f := start(t, setup{})
-	f.keepRouted(instance("steady", 1))
-	for _, broken := range []struct {
-		name    string
-		handler http.HandlerFunc
-	}{
-		{"fails", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusInternalServerError) }},
-		{"hangs", func(http.ResponseWriter, *http.Request) { <-t.Context().Done() }},
+	for name, answer := range map[string]func(*testing.T, http.ResponseWriter){
+		"fails": func(_ *testing.T, w http.ResponseWriter) { w.WriteHeader(http.StatusInternalServerError) },
+		"hangs": func(t *testing.T, _ http.ResponseWriter) { <-t.Context().Done() },
 	} {
-		f.must(f.stack.Subscribe(f.ctx(), f.Namespace, broken.name, broken.handler))
-		all := oneEach(broken.name, 40)
-		began := time.Now()
-		f.register(all...)
-		f.waitEachRouted(all)
-		f.logTime("40 new services while a subscriber "+broken.name, began)
-		f.waitReason(f.Source(), "DeliveryFailing")
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := start(t, setup{})
+			f.keepRouted(instance("steady", 1))
+			f.must(f.stack.Subscribe(f.ctx(), f.Namespace, name, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { answer(t, w) })))
+			all := oneEach(name, 40)
+			began := time.Now()
+			f.register(all...)
+			f.waitEachRouted(all)
+			f.logTime("40 new services while a subscriber "+name, began)
+			f.waitReason(f.Source(), "DeliveryFailing")
 
-		began = time.Now()
-		f.deregister(all[0])
-		f.waitEndpoints(all[0].Service)
-		f.logTime("one removal while a subscriber "+broken.name, began)
-		f.waitReady(f.Source(), f.Sink())
+			began = time.Now()
+			f.deregister(all[0])
+			f.waitEndpoints(all[0].Service)
+			f.logTime("one removal while a subscriber "+name, began)
+			f.waitReady(f.Source(), f.Sink())
+		})
 	}
 }

@@ -41,8 +41,8 @@ func TestAdapterRunsFromAShell(t *testing.T) {
 		t.Errorf("the source is %s", source)
 	}
 	adapter.Terminate(r.Ctx(), adapterrig.Patience)
-	if logs := process.Tail(log, 100); adapter.ExitCode() != 0 || strings.Contains(logs, r.Token.Secret) {
-		t.Errorf("want exit code 0 and no token in the log, got %d and:\n%s", adapter.ExitCode(), logs)
+	if logs := process.Tail(log, 100); adapter.ExitCode() != 0 || !strings.Contains(logs, "Starting") || strings.Contains(logs, r.Token.Secret) {
+		t.Errorf("want exit code 0 and a log with no token in it, got %d and:\n%s", adapter.ExitCode(), logs)
 	}
 
 	for setting, complaint := range map[string]string{

@@ -12,7 +12,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/eventingconsul/eventing-consul/test/internal/certs"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 	"github.com/eventingconsul/eventing-consul/test/internal/registry"
 )
@@ -69,24 +68,4 @@ func giveImage(ctx context.Context, object *kube.Object, dir string, images regi
 	container.Env = append(container.Env, corev1.EnvVar{Name: "KUBERNETES_MIN_VERSION", Value: "1.0.0"})
 	object.Object, err = runtime.DefaultUnstructuredConverter.ToUnstructured(deployment)
 	return err
-}
-
-// Encrypt gives the Broker's pods new certificates, as cert-manager would, and makes transport-encryption strict.
-func Encrypt(ctx context.Context, cluster *kube.Cluster) error {
-	crd, err := kube.Parse(certificateCRD)
-	if err != nil {
-		return err
-	}
-	if err := cluster.Apply(ctx, "", crd...); err != nil {
-		return err
-	}
-	ca := certs.NewCA()
-	for service, secret := range tlsSecrets {
-		pair := ca.IssueRSA(hostOf(service))
-		data := map[string][]byte{"ca.crt": ca.Cert, "tls.crt": pair.Cert, "tls.key": pair.Key}
-		if err := cluster.ApplySecret(ctx, Namespace, secret, data); err != nil {
-			return err
-		}
-	}
-	return cluster.Patch(ctx, kube.Ref{Kind: "configmap", Namespace: Namespace, Name: "config-features"}, "data: {transport-encryption: strict}")
 }

@@ -111,11 +111,16 @@ const clusterSuffix = ".svc.cluster.local"
 
 func hostOf(service string) string { return service + "." + Namespace + clusterSuffix }
 
-// configure sets the flag and makes the certificates, with keys of the kind that Knative's manifests ask for.
 func (e *Encryption) configure(ctx context.Context, cluster *kube.Cluster) error {
 	if err := e.addSinks(ctx, cluster); err != nil {
 		return err
 	}
+	return Encrypt(ctx, cluster)
+}
+
+// Encrypt makes transport-encryption strict. It gives the Broker's pods new certificates as cert-manager would, with keys
+// of the kind that Knative's manifests ask for.
+func Encrypt(ctx context.Context, cluster *kube.Cluster) error {
 	crd, err := kube.Parse(certificateCRD)
 	if err != nil {
 		return err
