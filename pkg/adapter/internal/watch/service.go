@@ -152,7 +152,7 @@ func (w *serviceWatcher) awaitChange(ctx context.Context) bool {
 		return ctx.Err() == nil && w.take(ctx, got)
 	case <-w.granted:
 		return true
-	case <-time.After(time.Until(wakeAt)):
+	case <-after(time.Until(wakeAt)):
 		return time.Now().Before(w.rereadAt)
 	case <-w.wanted:
 	case <-ctx.Done():

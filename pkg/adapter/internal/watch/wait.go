@@ -20,12 +20,16 @@ func (s signal) raise() {
 	}
 }
 
+// after is time.After, but never due at once. Under testing/synctest, Go's race detector can crash where several
+// goroutines select on such timers together.
+func after(delay time.Duration) <-chan time.Time { return time.After(max(delay, time.Nanosecond)) }
+
 // sleep reports whether the context is still alive afterwards.
 func sleep(ctx context.Context, delay time.Duration) bool {
 	select {
 	case <-ctx.Done():
 		return false
-	case <-time.After(delay):
+	case <-after(delay):
 		return true
 	}
 }
