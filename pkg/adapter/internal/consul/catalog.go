@@ -15,12 +15,17 @@ import (
 // Instances reads a service's instances with their health, sorted by node and ID.
 func (c *Client) Instances(ctx context.Context, service string, query Query) (Reply[[]events.Instance], error) {
 	reply, err := get[[]healthEntry](ctx, c, request{path: "/v1/health/service/" + service, params: url.Values{"peer": {c.config.Origin.Peer}}, Query: query})
-	instances := make([]events.Instance, len(reply.Value))
-	for i, entry := range reply.Value {
+	return Reply[[]events.Instance]{Value: sortedInstances(reply.Value), Meta: reply.Meta}, err
+}
+
+// sortedInstances is apart from Instances so that its big frame isn't on the stack of each waiting query.
+func sortedInstances(entries []healthEntry) []events.Instance {
+	instances := make([]events.Instance, len(entries))
+	for i, entry := range entries {
 		instances[i] = entry.instance()
 	}
 	slices.SortFunc(instances, events.CompareInstances)
-	return Reply[[]events.Instance]{Value: instances, Meta: reply.Meta}, err
+	return instances
 }
 
 // InstancesMeta gives what Instances would say about its reply. With a filter that matches nothing it costs Consul half as much.
