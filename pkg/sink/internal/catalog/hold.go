@@ -62,7 +62,8 @@ func (s *source) followRemoval(sequence events.Sequence, size int) {
 // endRemoval has later removals judged against what is left.
 func (s *source) endRemoval(h *hold) {
 	if h.isGrowing() {
-		h.quiet, h.unnamed, s.decline = 0, max(s.countPresent()-s.catalog.Size, 0), decline{}
+		// After a restart the checkpoint's count is the better one, since the size includes services that have no objects.
+		h.quiet, h.unnamed, s.decline = 0, max(s.countPresent()-s.catalog.Size, h.unnamed), decline{}
 	}
 }
 
@@ -83,7 +84,7 @@ func (s *source) holdFor(now time.Time, sequence events.Sequence, r *record, byL
 	case r.arrived > h.began:
 		return nil
 	case h.isGrowing():
-		h.last = max(h.last, sequence)
+		h.last, h.unnamed = max(h.last, sequence), max(h.unnamed-1, 0)
 		return h
 	case h.unnamed > 0 && byListing: // A listing doesn't tell who left when, so it errs towards holding.
 		return h

@@ -138,6 +138,16 @@ func TestHoldKeepsOnlyItsMassRemoval(t *testing.T) {
 		{"two restarts", func(c consul) { end(c); c.restart(); c.restart(); c.relist() }, held},
 		{"a restart among new services", func(c consul) { end(c); c.register(second...); c.restart(); c.relist() }, held},
 		{"a steady service leaves after a restart", func(c consul) { end(c); c.restart(); c.deregister(steady[0]) }, held},
+		{"repeats after a restart, in a catalog with services that have no objects", func(c consul) {
+			c.registered.Insert("excluded", "portless")
+			c.lose(batch...)
+			c.relist()
+			c.restart()
+			c.deregister(batch[:5]...)
+			c.wait(2 * time.Second)
+			c.deregister(batch[5:]...)
+			c.deregister(steady[0])
+		}, batch},
 		{"a restart in the middle", func(c consul) { c.deregister(batch[:25]...); c.restart(); c.deregister(batch[25:]...) }, held},
 	} {
 		t.Run(test.name, func(t *testing.T) {
