@@ -102,6 +102,12 @@ func TestPluginManagesAndExplains(t *testing.T) {
 		`IstioSink 'istio' updated`, `Trigger 'consul-to-istio' unchanged`, `"second" is not Ready in time`))
 	f.waitPluginSays("explain till", 1, `ConsulSource second is not Ready`, `Consul of second can't be read from here.*"absent" not found`)
 
+	// The second source rolls the sink out, and its new pod learns of a service's problems with the next event.
+	f.must(f.stack.WaitRollout(f.ctx(), f.Namespace, "istiosink-istio"))
+	f.holderPod(f.Sink())
+	f.register(up)
+	f.waitHost("till.service.consul", up.Endpoint(), down.Endpoint())
+
 	f.Consul.Stop()
 	f.waitPluginSays("explain till", 1, `Consul of consul can't be read from here.*can't be reached`, `^till +InvalidPort`, `192.0.2.\d +- +till-\w+$`)
 	f.must(f.pluginSays("delete consul absent second", 1, `'consul' deleted`, `'second' deleted`, `"absent" not found`, `keeps its entries`))
