@@ -42,7 +42,7 @@ type rig struct {
 
 func newRig(t *testing.T, options consul.Options) *rig {
 	t.Helper()
-	return &rig{Rig: adapterrig.New(t, options, consul.ReadCatalog)}
+	return &rig{Rig: adapterrig.New(t, options, consul.ReadCatalog), shrunk: sets.New[string]()}
 }
 
 // follow starts an adapter that reaches Consul through a new relay, and forgets what an earlier one sent.
@@ -53,7 +53,7 @@ func (r *rig) follow(services sources.ServiceWatch) {
 		target = r.HTTPSAddress
 	}
 	r.relay = startRelay(r.T, target)
-	r.services, r.listing, r.shrunk = map[string]events.Update{}, events.Update{}, sets.New[string]()
+	r.services, r.listing = map[string]events.Update{}, events.Update{}
 	r.StartAdapter(sources.Watches{
 		Consul:       sources.Consul{Address: r.relay.address, MaxConnections: maxConnections},
 		Services:     services,
