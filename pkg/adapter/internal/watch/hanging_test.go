@@ -45,7 +45,7 @@ func TestNewServicesThatWaitTheirTurnAreReported(t *testing.T) {
 		if problems := r.watcher.Status().Problems; len(problems) < 100 {
 			r.Errorf("%d services are named, want all that are waiting", len(problems))
 		}
-		r.consul.delay(time.Millisecond, hasPath(healthPath+"app"))
+		r.consul.heal()
 		time.Sleep(time.Minute)
 		r.expectError("")
 	})
