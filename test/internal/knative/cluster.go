@@ -26,21 +26,11 @@ var webhooks = []string{
 func Install(ctx context.Context, dir string, cluster *kube.Cluster, images registry.Registry) error {
 	var deployments []string
 	for _, stage := range append(slices.Clone(manifests), webhooks) {
-		objects, err := load(dir, stage)
+		names, err := applyStage(ctx, dir, stage, cluster, func(deployment *kube.Object) error { return giveImage(ctx, deployment, dir, images) })
 		if err != nil {
 			return err
 		}
-		for _, object := range objects {
-			if object.GetKind() == "Deployment" {
-				deployments = append(deployments, object.GetName())
-				if err := giveImage(ctx, object, dir, images); err != nil {
-					return err
-				}
-			}
-		}
-		if err := cluster.ApplyUnordered(ctx, Namespace, objects...); err != nil {
-			return err
-		}
+		deployments = append(deployments, names...)
 	}
 	for _, name := range deployments {
 		if err := cluster.WaitRollout(ctx, Namespace, name); err != nil {

@@ -73,21 +73,11 @@ func Start(ctx context.Context, dir string, cluster *kube.Cluster, runner *pods.
 				return err
 			}
 		}
-		objects, err := load(dir, stage)
+		names, err := applyStage(ctx, dir, stage, cluster, func(deployment *kube.Object) error { return adapt(deployment, dir, runner, encryption) })
 		if err != nil {
 			return err
 		}
-		for _, object := range objects {
-			if object.GetKind() == "Deployment" {
-				deployments = append(deployments, object.GetName())
-				if err := adapt(object, dir, runner, encryption); err != nil {
-					return err
-				}
-			}
-		}
-		if err := cluster.ApplyUnordered(ctx, Namespace, objects...); err != nil {
-			return err
-		}
+		deployments = append(deployments, names...)
 	}
 	for _, service := range dataPlane {
 		slice, err := kube.Parse(fmt.Sprintf(endpointSlice, service))
@@ -104,6 +94,24 @@ func Start(ctx context.Context, dir string, cluster *kube.Cluster, runner *pods.
 		}
 	}
 	return nil
+}
+
+// applyStage applies one stage's manifests, and gives the names of its Deployments, each of which it has edited first.
+func applyStage(ctx context.Context, dir string, stage []string, cluster *kube.Cluster, edit func(deployment *kube.Object) error) ([]string, error) {
+	objects, err := load(dir, stage)
+	if err != nil {
+		return nil, err
+	}
+	var deployments []string
+	for _, object := range objects {
+		if object.GetKind() == "Deployment" {
+			deployments = append(deployments, object.GetName())
+			if err := edit(object); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return deployments, cluster.ApplyUnordered(ctx, Namespace, objects...)
 }
 
 func load(dir string, patterns []string) ([]*kube.Object, error) {
