@@ -134,6 +134,8 @@ func TestADottedNameLeavesATagsNameAlone(t *testing.T) {
 		t.Errorf("the host is %s", name)
 	}
 	same(t, "reasons", shadowed.reasons, list{problem.NameRewritten})
+	same(t, "when the tag has gone, whose host stays", hostAmong(shadowed, viewOf(t, 1, ``)).routes(), shadowed.routes())
+	same(t, "when photos has gone", hostAmong(shadowed).Hosts[0].Name(), "beta.photos.service.consul")
 	same(t, "after a restart", hostAmong(shadowed, catalog.View{Source: "mesh/dc1", Restored: true}).routes(), shadowed.routes())
 }
 
@@ -144,4 +146,19 @@ func TestQueryHosts(t *testing.T) {
 	same(t, "routes", got.routes(), list{
 		"best.query.consul:8080 TCP 10.0.1.1:8080", "best.query.dc1.consul:8080 TCP 10.0.1.1:8080", "best.query.dc2.consul:8080 TCP 10.0.2.1:8080",
 	})
+}
+
+// Only an event with instances tells a restarted sink that a name is a query's.
+func TestAnEmptyResultKeepsTheHostsOfAQueryOrAService(t *testing.T) {
+	for _, dc := range []int{1, 2} {
+		for _, query := range []string{"best", ""} {
+			results := viewOf(t, dc, ``)
+			results.Query = query
+			before := run(t, "", "best.query", outcome{}, results)
+			after := run(t, "", "best.query", before, viewOf(t, dc))
+			if len(after.Hosts) != 1 || after.Hosts[0].Name() != before.Hosts[0].Name() {
+				t.Errorf("%q has become %q", before.routes(), after.routes())
+			}
+		}
+	}
 }

@@ -26,7 +26,7 @@ type portChoice struct {
 }
 
 // servicePorts gives the claim's own port, and then all others that the host can carry.
-// It also gives an old port that had to make room, if any.
+// It also gives an old port that the host no longer has, if any.
 func (t *translation) servicePorts(b *backend, c claim, choice portChoice) (ports []*networking.ServicePort, dropped uint32) {
 	first := t.servicePort(c.port, choice)
 	if first == nil {
@@ -61,7 +61,7 @@ func (t *translation) servicePorts(b *backend, c claim, choice portChoice) (port
 	if !c.onePort {
 		ports = t.withExtraPorts(ports)
 	}
-	return ports, dropped
+	return ports, cmp.Or(dropped, goneRole(choice.previous, ports))
 }
 
 // withExtraPorts needs nothing of the entries: Istio sends a port that they don't name to the same number.

@@ -112,6 +112,7 @@ func rolesOf(ports []*networking.ServicePort) (first int, all []int) {
 }
 
 // servesSideBySide reports whether several machines have all the ports, or one has them all with different tags.
+// Tags alone say nothing of dynamic ports, where a canary has one of its own.
 func (b *backend) servesSideBySide(ports int) bool {
 	tagsByPort := map[machine]map[int]string{}
 	for _, m := range b.members {
@@ -129,7 +130,8 @@ func (b *backend) servesSideBySide(ports int) bool {
 		if len(tags) < ports {
 			continue
 		}
-		if complete++; complete > 1 || sets.New(slices.Collect(maps.Values(tags))...).Len() == ports {
+		tagsDiffer := sets.New(slices.Collect(maps.Values(tags))...).Len() == ports
+		if complete++; complete > 1 || tagsDiffer && slices.Min(slices.Collect(maps.Keys(tags))) < dynamicPorts {
 			return true
 		}
 	}
@@ -171,7 +173,7 @@ func (t *translation) reportFailingRoles(b *backend, allFail bool) {
 // withRoles points a host's first port at one role, and adds a port for each of the others.
 func (t *translation) withRoles(b *backend, c claim, first *networking.ServicePort, choice portChoice) []*networking.ServicePort {
 	if !slices.Contains(b.roles, int(first.Number)) {
-		first.TargetPort = uint32(firstRole(b, choice))
+		first.TargetPort = uint32(t.firstRole(b, choice))
 	}
 	ports := []*networking.ServicePort{first}
 	target := int(cmp.Or(first.TargetPort, first.Number))
@@ -191,10 +193,17 @@ func (t *translation) withRoles(b *backend, c claim, first *networking.ServicePo
 	return ports
 }
 
-// firstRole gives the role for a first port whose number is none of theirs: the one that it had, or else the one
+// firstRole gives the role for a first port whose number is none of theirs: the one that it reached, or else the one
 // that has come in its place, or else the one that most of the host's members have.
-func firstRole(b *backend, choice portChoice) int {
+func (t *translation) firstRole(b *backend, choice portChoice) int {
 	had, known := rolesOf(choice.previous)
+	if len(known) == 0 {
+		reached := map[int]int{}
+		for _, entry := range selectedEntries(choice.selector, t.previous.Entries) {
+			reached[int(entry.Spec.Ports[mainPort])]++
+		}
+		had = mostCommon(reached, 0, 0)
+	}
 	if slices.Contains(b.roles, had) {
 		return had
 	}
@@ -207,4 +216,14 @@ func firstRole(b *backend, choice portChoice) int {
 		}
 	}
 	return cmp.Or(mostCommon(fresh, 0, 0), mostCommon(all, 0, 0), b.roles[0])
+}
+
+// goneRole gives the port of a role that a host had and no longer has, if there is one.
+func goneRole(previous, ports []*networking.ServicePort) uint32 {
+	for _, port := range previous {
+		if port.Name == rolePortName(int(port.Number)) && portNumbered(ports, port.Number) == nil {
+			return port.Number
+		}
+	}
+	return 0
 }

@@ -96,9 +96,9 @@ func (m *Mapping) Service(name string, from Catalog, previous Service, log *prob
 }
 
 func (t *translation) backends(views []catalog.View) []*backend {
-	if at := slices.IndexFunc(views, func(view catalog.View) bool { return view.Query != "" }); at >= 0 {
+	if t.query = t.queryOf(views); t.query != "" {
 		// A query has chosen its tags and its datacenter already, and Consul answers no further name for it.
-		t.query, t.settings.SplitByTag = views[at].Query, nil
+		t.settings.SplitByTag = nil
 		t.settings.Hosts = sinks.Hosts{Suffix: t.settings.Hosts.Suffix, Datacenters: t.settings.Hosts.Datacenters}
 	}
 	plain := &backend{id: objectName(t.service, t.Sink, t.service), domain: t.ofKind(t.suffix()), plain: true}
@@ -124,6 +124,26 @@ func (t *translation) backends(views []catalog.View) []*backend {
 	return backends
 }
 
+// queryOf names the prepared query whose results the views are, or gives "". Only an event with instances says so.
+// Until a restarted sink has had one, the hosts that it has restored tell.
+func (t *translation) queryOf(views []catalog.View) string {
+	if at := slices.IndexFunc(views, func(view catalog.View) bool { return view.Query != "" }); at >= 0 {
+		return views[at].Query
+	}
+	query, mayBeOne := strings.CutSuffix(t.service, events.QuerySuffix)
+	if !mayBeOne || slices.ContainsFunc(views, func(view catalog.View) bool { return len(view.Instances) > 0 }) {
+		return ""
+	}
+	for _, view := range views {
+		for _, domain := range []string{t.suffix(), domainOf(view.Origin, t.suffix())} {
+			if slices.ContainsFunc(t.previous.Hosts, func(h Host) bool { return strings.HasSuffix(h.Name(), "."+queryDomain(domain)) }) {
+				return query
+			}
+		}
+	}
+	return ""
+}
+
 func (t *translation) suffix() string { return strings.Trim(fold(t.settings.Hosts.Suffix), ".") }
 
 // domainOf gives the suffix of the hosts that name a view's datacenter.
@@ -136,7 +156,11 @@ func (t *translation) ofKind(domain string) string {
 	if t.query == "" {
 		return domain
 	}
-	return "query." + strings.TrimPrefix(domain, "service.")
+	return queryDomain(domain)
+}
+
+func queryDomain(ofServices string) string {
+	return "query." + strings.TrimPrefix(ofServices, "service.")
 }
 
 func (t *translation) addVerdict(view *catalog.View, instance *events.Instance, verdict Verdict) {

@@ -69,7 +69,7 @@ func (t *translation) noteDroppedPort(entry, previous *istio.ServiceEntry, c cla
 	}
 	if dropped != 0 && portNumbered(entry.Spec.Ports, dropped) == nil && c.port.Port == 0 {
 		entry.Annotations[annotationDroppedPort] = fmt.Sprint(dropped)
-		t.log.Add(problem.PortDropped, fmt.Sprintf("%s no longer has the old port %d: a host keeps its first port, and the last %d that it moved to", c.host, dropped, maxMoves))
+		t.log.Add(problem.PortDropped, fmt.Sprintf("%s no longer has the old port %d: a host keeps its first port, the last %d that it moved to, and the roles that are registered", c.host, dropped, maxMoves))
 	}
 }
 

@@ -103,7 +103,8 @@ func (t *translation) whyShadowed(b *backend) string {
 	shadowed := slices.ContainsFunc(views, func(view catalog.View) bool {
 		return slices.ContainsFunc(view.Instances, func(instance events.Instance) bool { return hasTag(instance, tag) })
 	})
-	if len(views) == 0 && t.awaits(owner) {
+	// A tag's host outlives the tag, so the name is free again only when its owner has gone.
+	if !shadowed && (len(views) > 0 || t.awaits(owner)) {
 		shadowed = t.previous.Host(objectName(t.service, t.service)+"."+b.domain) != nil
 	}
 	if !shadowed {
