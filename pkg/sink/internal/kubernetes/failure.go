@@ -37,6 +37,7 @@ func (s *Scheduler) recordFailure(now time.Time, write Write, f *request, err er
 		}
 	}
 	s.troubles[failed.service] = t
+	s.noteUnseenHost(write, err)
 	// A write that got no answer may have landed. Until the watch or another write tells, the object could be anything.
 	if have, isObserved := s.observed[key]; isObserved && have.version == f.base && isOutage(err) {
 		have.digest, have.written, have.form = 0, 0, form{selects: true, lists: true}

@@ -37,10 +37,19 @@ func (s *Scheduler) isPremature(service string, key Key) bool {
 	})
 }
 
-// maySelect includes a host that hasn't been seen: its create may have landed with no answer, while the watch lags.
 func (s *Scheduler) maySelect(host Key) bool {
-	have, isObserved := s.observed[host]
-	return !isObserved || s.inFlight[host] != nil || have.owned && have.form.selects
+	have := s.observed[host]
+	return s.unseenHosts.Has(host) || s.inFlight[host] != nil || have.owned && have.form.selects
+}
+
+// noteUnseenHost takes a failed write. A create may have landed with no answer, or have met a host that the watch has yet to bring.
+func (s *Scheduler) noteUnseenHost(write Write, err error) {
+	if have, isObserved := s.observed[write.Key]; write.Key.Kind != ServiceEntry || write.Verb != Create || isObserved && !have.deleting {
+		return
+	}
+	if isRace(err) || isOutage(err) && formOf(write.Object).selects {
+		s.unseenHosts.Insert(write.Key)
+	}
 }
 
 func (s *Scheduler) enqueuePostponed() {

@@ -89,6 +89,7 @@ func (s *Scheduler) record(key Key, object output.Object, written uint64) {
 		next.written = known.written
 	}
 	s.observed[key] = next
+	s.unseenHosts.Delete(key)
 	s.holdName(key, next.slot)
 	s.releaseName(known.service, key, known.slot)
 }

@@ -21,6 +21,8 @@ type Scheduler struct {
 	failures map[Key]*failure
 	// nameHolders has the one entry that may carry a workload's name at each address.
 	nameHolders map[nameSlot]Key
+	// unseenHosts may exist and select entries, though neither an answer nor the watch has shown them.
+	unseenHosts sets.Set[Key]
 	// postponed holds the premature writes, until the next Tick.
 	postponed sets.Set[Key]
 	queue     queue
@@ -45,7 +47,7 @@ type desired struct {
 func NewScheduler(sink string, objects []output.Object) *Scheduler {
 	s := &Scheduler{
 		sink: sink, desired: map[Key]desired{}, keys: map[string][]Key{}, observed: map[Key]observed{},
-		inFlight: map[Key]*request{}, failures: map[Key]*failure{}, postponed: sets.New[Key](),
+		inFlight: map[Key]*request{}, failures: map[Key]*failure{}, postponed: sets.New[Key](), unseenHosts: sets.New[Key](),
 		queue: queue{jobs: map[string]*job{}}, troubles: map[string]trouble{}, nameHolders: map[nameSlot]Key{},
 	}
 	for _, object := range objects {

@@ -275,6 +275,25 @@ func TestUnseenHostMaySelectItsEntries(t *testing.T) {
 	f.expect(time.Minute, "update h | delete a")
 }
 
+func TestAnInlineHostThatWasNeverMadeHoldsUpNoRemoval(t *testing.T) {
+	listing := host("h")
+	listing.Spec.Endpoints = []*networking.WorkloadEntry{{Address: "1"}}
+	for _, failure := range []error{errRefused, errDown} {
+		f := newFixture(t)
+		f.see(entry("dead", "2"))
+		f.admit = func(write Write) error {
+			if write.Key.Kind == ServiceEntry {
+				return failure
+			}
+			return nil
+		}
+		f.want(listing)
+		if wrote := f.run(time.Minute); !strings.Contains(wrote, "delete dead") {
+			t.Errorf("where %v, it wrote only %q", failure, wrote)
+		}
+	}
+}
+
 func TestUnansweredWriteMayHaveLanded(t *testing.T) {
 	f := newFixture(t)
 	f.want(entry("a", "1"))
