@@ -15,9 +15,11 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	coordination "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
+	"k8s.io/client-go/util/retry"
 	"knative.dev/pkg/logging"
 )
 
@@ -159,12 +161,16 @@ func (e *Elector) lead(leading context.Context, leaving <-chan struct{}) {
 func release(ctx context.Context, lock *resourcelock.LeaseLock) error {
 	ctx, cancel := context.WithTimeout(ctx, WindDown)
 	defer cancel()
-	record, _, err := lock.Get(ctx)
-	if err != nil || record.HolderIdentity != lock.Identity() {
-		return err
-	}
-	record.HolderIdentity = ""
-	return lock.Update(ctx, *record)
+	// A standby's offer, or a renewal that was cancelled too late, may be written in between.
+	backoff := wait.Backoff{Duration: 10 * time.Millisecond, Factor: 2, Steps: 7}
+	return retry.OnError(backoff, func(err error) bool { return ctx.Err() == nil && !apierrors.IsNotFound(err) }, func() error {
+		record, _, err := lock.Get(ctx)
+		if err != nil || record.HolderIdentity != lock.Identity() {
+			return err
+		}
+		record.HolderIdentity = ""
+		return lock.Update(ctx, *record)
+	})
 }
 
 func (e *Elector) currentSession() *publisher {

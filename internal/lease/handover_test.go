@@ -74,6 +74,17 @@ func TestAStandbyBeginsAsSoonAsTheHolderHasStopped(t *testing.T) {
 	})
 }
 
+func TestAFailedReleaseIsTriedAgain(t *testing.T) {
+	withStandby(t, func(t *testing.T, c *cluster, holder, standby *pod) {
+		go holder.stop()
+		time.Sleep(stopTime - time.Millisecond)
+		c.readOnly.Store(true)
+		c.wantAtWorkAfter(2*time.Millisecond, nil)
+		c.readOnly.Store(false)
+		c.wantAtWorkAfter(100*time.Millisecond, standby)
+	})
+}
+
 // The first release knows of no handover: it only clears the holder.
 func TestAPlainReleaseIsNoticedAtOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
