@@ -11,6 +11,7 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"net"
 	"slices"
 	"time"
 )
@@ -79,6 +80,7 @@ func caTemplate(now time.Time, hosts []string) *x509.Certificate {
 		NotBefore: now.Add(-backdated), NotAfter: now.Add(caLife),
 		KeyUsage: x509.KeyUsageCertSign, IsCA: true, BasicConstraintsValid: true, MaxPathLenZero: true,
 		PermittedDNSDomains: hosts,
+		ExcludedIPRanges:    []*net.IPNet{{IP: net.IPv4zero.To4(), Mask: net.CIDRMask(0, 32)}, {IP: net.IPv6zero, Mask: net.CIDRMask(0, 128)}},
 	}
 }
 

@@ -3,7 +3,9 @@ package certificate
 import (
 	"bytes"
 	"crypto/x509"
+	"errors"
 	"maps"
+	"net"
 	"testing"
 	"time"
 )
@@ -81,13 +83,20 @@ func TestDamageIsRepaired(t *testing.T) {
 
 func TestCAVouchesForItsSinkAlone(t *testing.T) {
 	entries := renewed(t, began, nil, hosts)
-	const otherHost = "broker-ingress.knative-eventing.svc.cluster.local"
-	other, err := issue(serverTemplate(began, []string{otherHost}), &parsePairs(entries[CACerts], entries[caKeys])[0])
-	if err != nil {
-		t.Fatal(err)
-	}
-	entries[serverCert], entries[serverKey] = other.certPEM, other.keyPEM
-	if verify(entries, entries[CACerts], otherHost, began) == nil {
-		t.Error("the CA's key can vouch for another host")
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(entries[CACerts])
+	for _, other := range []string{"broker-ingress.knative-eventing.svc.cluster.local", "192.0.2.1", "2001:db8::1"} {
+		template := serverTemplate(began, []string{other})
+		if ip := net.ParseIP(other); ip != nil {
+			template.DNSNames, template.IPAddresses = nil, []net.IP{ip}
+		}
+		issued, err := issue(template, &parsePairs(entries[CACerts], entries[caKeys])[0])
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = issued.Leaf.Verify(x509.VerifyOptions{Roots: roots, DNSName: other, CurrentTime: began})
+		if invalid, _ := errors.AsType[x509.CertificateInvalidError](err); invalid.Reason != x509.CANotAuthorizedForThisName {
+			t.Errorf("for %s, got %v, want that the CA may not vouch for it", other, err)
+		}
 	}
 }

@@ -2,9 +2,17 @@ package receiver
 
 import (
 	"context"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
 	"errors"
 	"net/http"
 	"testing"
+	"time"
+
+	"github.com/cloudevents/sdk-go/v2/event"
+	"github.com/go-jose/go-jose/v4"
+	"github.com/go-jose/go-jose/v4/jwt"
 
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/access"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/token"
@@ -39,4 +47,33 @@ func TestGateFailsShutAndSaysSo(t *testing.T) {
 	want("plain HTTP", http.StatusNotFound, "PlainHTTP")
 	r.gate.MarkStale(errors.New("the watch has failed"))
 	want("the last settings", http.StatusNotFound, access.ReasonIngressUnreadable)
+}
+
+func TestOnlyASourcesOwnEventShowsAsForbidden(t *testing.T) {
+	private, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		t.Fatal(err)
+	}
+	signer, err := jose.NewSigner(jose.SigningKey{Algorithm: jose.ES256, Key: jose.JSONWebKey{KeyID: "k", Key: private}}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	claims := jwt.Claims{Issuer: "cluster", Subject: "stranger", Audience: jwt.Audience{"sink"}, Expiry: jwt.NewNumericDate(time.Now().Add(time.Hour))}
+	bearer, err := jwt.Signed(signer).Claims(claims).Serialize()
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, _ := newTestReceiver(t)
+	r.gate = NewGate(token.NewVerifier(func(context.Context) (token.Issuer, error) {
+		return token.Issuer{Name: "cluster", Keys: jose.JSONWebKeySet{Keys: []jose.JSONWebKey{{KeyID: "k", Key: private.Public()}}}}, nil
+	}))
+	r.gate.Configure(map[string][]byte{access.SettingsKey: []byte(`{"audience": "sink"}`)})
+	want := func(e event.Event, shown string) {
+		t.Helper()
+		if got, body := answer(r, requestOf(t, e, "Authorization: Bearer "+bearer)); got != http.StatusForbidden || r.LastRefusal().Reason != shown {
+			t.Errorf("got %d %q, showing %q, want 403 and %q", got, body, r.LastRefusal().Reason, shown)
+		}
+	}
+	want(signed(web, from("mesh", "west")), "") // with the key of another source
+	want(signed(web), access.ReasonSenderForbidden)
 }

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cloudevents/sdk-go/v2/event"
 	cehttp "github.com/cloudevents/sdk-go/v2/protocol/http"
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
@@ -140,7 +141,7 @@ func (r *Receiver) receive(w http.ResponseWriter, request *http.Request, span tr
 	}
 	switch err := caller.authorize(event); {
 	case err != nil:
-		if listed {
+		if listed && r.isSigned(source, event) { // Any pod can get a token, and claim a source.
 			caller.terms.forbidden.record(access.ReasonSenderForbidden, source, err)
 		}
 		return outcomeForbidden, err
@@ -182,6 +183,16 @@ func (r *Receiver) receive(w http.ResponseWriter, request *http.Request, span tr
 		return outcomePart, nil
 	}
 	return r.handler.Apply(source, whole, output.Cause{Observed: event.Time(), Span: span}), nil
+}
+
+// isSigned reports whether an event is known to be the source's own.
+func (r *Receiver) isSigned(source string, e *event.Event) bool {
+	from := r.senders[source]
+	if from == nil {
+		return false
+	}
+	keys, err := from.keys.Keys()
+	return err == nil && keys.Verify(e)
 }
 
 // listed gives the namespace and name of an event's source, if the sink lists it.
