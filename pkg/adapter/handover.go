@@ -7,10 +7,14 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"knative.dev/pkg/logging"
 
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
+
+// failingFor is how long a standby may fail to read Consul before it takes over all the same. Only the leader's failures reach the status.
+const failingFor = 3 * time.Second
 
 // candidate is a pod in the election. Each of its sessions has an adapter of its own.
 type candidate struct {
@@ -36,13 +40,21 @@ func (c *candidate) prepare(ctx context.Context, ready func()) {
 	var work sync.WaitGroup
 	defer work.Wait()
 	work.Go(func() { a.watcher.Run(ctx) })
-	for tick := time.Tick(50 * time.Millisecond); ctx.Err() == nil; <-tick {
-		// With a failure it takes over all the same, since only the leader's failures reach the status.
-		if report := a.report(); !report.Starting || report.Failure.Reason != "" {
-			ready()
-			return
+	lastWell := time.Now()
+	if poll(ctx, func() bool {
+		report := a.report()
+		if report.Failure.Reason == "" {
+			lastWell = time.Now()
 		}
+		return !report.Starting || time.Since(lastWell) > failingFor
+	}) {
+		ready()
 	}
+}
+
+// poll waits for a condition. It is false if the context ends first.
+func poll(ctx context.Context, holds func() bool) bool {
+	return wait.PollUntilContextCancel(ctx, 50*time.Millisecond, true, func(context.Context) (bool, error) { return holds(), nil }) == nil
 }
 
 // begin makes a session whose sequences are above those of the last leader.
@@ -68,12 +80,19 @@ func (s *standby) takeOver(ctx context.Context) {
 	defer cancel()
 	defer s.stop()
 	defer context.AfterFunc(s.watching, cancel)()
-	a := s.adapter
+	a, began := s.adapter, time.Now()
 	a.mu.Lock()
-	a.outbox.TakeOver(time.Now())
+	a.outbox.TakeOver(began)
 	a.mu.Unlock()
 	var work sync.WaitGroup
 	defer work.Wait()
 	work.Go(func() { a.logStatus(ctx) })
+	work.Go(func() {
+		if poll(ctx, func() bool { return a.watcher.ListedSince(began) }) {
+			a.mu.Lock()
+			defer a.unlockAndWake()
+			a.outbox.CatchUp(time.Now())
+		}
+	})
 	a.deliver(ctx)
 }

@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
@@ -15,10 +16,12 @@ type session struct {
 	revision string
 	// standby is set where the adapter is watching already.
 	standby *standby
+	ended   atomic.Bool
 }
 
 // Run implements lease.Session.
 func (s *session) Run(ctx context.Context) {
+	defer s.ended.Store(true)
 	defer s.adapter.collectMetrics(ctx)()
 	defer s.adapter.collectDeliveryMetrics()()
 	if s.standby != nil {
@@ -32,8 +35,12 @@ func (s *session) Run(ctx context.Context) {
 func (s *session) Annotations() map[string]string {
 	report := s.adapter.report()
 	report.Revision = s.revision
+	reserved := lease.PublishPeriod + lease.Duration
+	if s.ended.Load() {
+		reserved = 0 // A sink reads the pace of removals from the sequences, and would take a jump for a pause.
+	}
 	s.adapter.mu.Lock()
 	defer s.adapter.mu.Unlock()
-	floor := s.adapter.outbox.Reserve(time.Now(), lease.PublishPeriod+lease.Duration)
+	floor := s.adapter.outbox.Reserve(time.Now(), reserved)
 	return map[string]string{lease.ReportAnnotation: report.Encode(), floorAnnotation: floor.String()}
 }

@@ -35,6 +35,8 @@ type Outbox struct {
 	// listed is false before the first list, and again while Consul is unreadable.
 	listed, everListed bool
 	listingsHeld       bool
+	// behind is true from TakeOver to CatchUp.
+	behind bool
 
 	queues        [queueCount]queue
 	window        window

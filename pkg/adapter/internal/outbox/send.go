@@ -84,7 +84,7 @@ func (o *Outbox) Next(now time.Time) (*Message, bool) {
 func (o *Outbox) prepare(now time.Time, id queueID, queued *Message) *Message {
 	switch s := queued.of; id {
 	case listingQueue:
-		if o.listed && !o.listingsHeld {
+		if o.listed && !o.listingsHeld && !o.behind {
 			return o.listingMessage(now)
 		}
 	case resyncQueue:

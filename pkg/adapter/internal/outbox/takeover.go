@@ -7,10 +7,6 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
-// listLag is how far this adapter's list of services may be behind the last one's. A listing that came sooner could
-// remove a service that the last adapter has only just told of.
-const listLag = 2 * time.Second
-
 // RaiseFloor is Config.Floor, for an outbox that was made while the last adapter was still at work.
 func (o *Outbox) RaiseFloor(floor events.Sequence) { o.sequence = max(o.sequence, floor) }
 
@@ -27,6 +23,15 @@ func (o *Outbox) TakeOver(now time.Time) {
 	for _, message := range queued {
 		o.queueResync(now, message.of)
 	}
-	o.rounds = newRounds(now, o.config.Resync)
-	o.rounds.nextListing = now.Add(listLag)
+	// Queries are polled, so the last adapter's results may be newer by seconds. These count as unread until the next poll.
+	for _, s := range o.services {
+		if s.query != "" && s.listed {
+			o.recount(s, func() { s.instances, s.oversized, s.read, s.preexisting = nil, 0, false, true })
+		}
+	}
+	o.rounds, o.behind = newRounds(now, o.config.Resync), true
 }
+
+// CatchUp says that the names have been listed again since TakeOver. A listing that came sooner could remove a service
+// that the last adapter has only just told of.
+func (o *Outbox) CatchUp(now time.Time) { o.rounds.nextListing, o.behind = now, false }

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
@@ -20,7 +22,7 @@ func TestAStandbyBeginsWithTheLatestChangesAndTellsNoNewsAgain(t *testing.T) {
 	f.TakeOver(f.now)
 
 	var subjects []string
-	for _, m := range f.run(listLag-time.Millisecond, delivered) {
+	for _, m := range f.run(10*time.Second, delivered) {
 		subjects = append(subjects, m.Envelope.Subject)
 		if m.Envelope.Type != events.TypeServiceSynced || m.Envelope.Sequence <= floor {
 			t.Fatalf("sent %+v, want only resyncs above %s", m.Envelope, floor)
@@ -35,7 +37,25 @@ func TestAStandbyBeginsWithTheLatestChangesAndTellsNoNewsAgain(t *testing.T) {
 	if slices.Sort(subjects); len(slices.Compact(subjects)) != 101 || f.Stats().Undelivered != 0 {
 		t.Errorf("not every service was sent, or some change is left: %+v", f.Stats())
 	}
+	f.CatchUp(f.now)
 	if !slices.ContainsFunc(f.run(time.Millisecond, delivered), func(m sent) bool { return m.listing != nil }) {
 		t.Error("no listing has followed")
+	}
+}
+
+func TestAStandbyTellsNothingOfAQueryUntilItHasExecutedItAgain(t *testing.T) {
+	f := newFixture(0)
+	f.List(f.now, sets.New("full.query", "empty.query"))
+	f.ObserveQuery(f.now, "full", instances("a"), 0)
+	f.ObserveQuery(f.now, "empty", nil, 0)
+	f.TakeOver(f.now)
+	f.CatchUp(f.now)
+	all := f.run(5*time.Second, delivered)
+	if len(all) == 0 || slices.ContainsFunc(all, func(m sent) bool { return m.listing == nil || len(m.listing.Services) != 2 }) {
+		t.Errorf("sent %+v, want only listings that name both", all)
+	}
+	f.ObserveQuery(f.now, "full", instances("a"), 0)
+	if synced := only(events.TypeServiceSynced, f.run(time.Millisecond, delivered)); len(synced) != 1 || len(synced[0].service.Instances) != 1 {
+		t.Errorf("sent %+v, want the results", synced)
 	}
 }

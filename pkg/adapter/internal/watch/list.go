@@ -96,7 +96,7 @@ func (c *catalog) confirmList(ctx context.Context, since time.Time) error {
 	}
 	c.apply(ctx, reply, before == 0 || wentBack || l.suspended)
 	l.err, l.failingSince, l.suspended = nil, time.Time{}, false
-	c.board.markRead(servicesWatch)
+	c.board.markListed(servicesWatch, l.began)
 	c.board.setError(nil)
 	return nil
 }

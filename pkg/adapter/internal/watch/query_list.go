@@ -88,6 +88,7 @@ func (l *queryList) start(ctx context.Context, work *sync.WaitGroup) {
 }
 
 func (l *queryList) refresh(ctx context.Context) {
+	began := time.Now()
 	late := time.AfterFunc(queryLateAfter-queryPeriod, func() { l.board.setWatchError(queriesWatch, errQueriesLate) })
 	skipped, err := l.read(ctx)
 	if late.Stop(); ctx.Err() != nil {
@@ -113,7 +114,7 @@ func (l *queryList) refresh(ctx context.Context) {
 			l.watchers[name] = startQueryWatcher(ctx, l, name)
 		}
 	}
-	l.board.markRead(queriesWatch)
+	l.board.markListed(queriesWatch, began)
 }
 
 // read brings the table up to date.

@@ -140,3 +140,28 @@ func TestNodesAreWatchedOnlyWhileAnAddressNamesOne(t *testing.T) {
 		r.expectAtMost(0, r.consul.count(since, hasPath(nodesPath)), "reads of the nodes")
 	})
 }
+
+func TestListedSinceWaitsForBothLists(t *testing.T) {
+	for _, path := range []string{"/v1/catalog/services", "/v1/query"} {
+		withRig(t, func(r *rig) {
+			r.addQueries(1)
+			r.start(sources.Watches{Queries: &sources.QueryWatch{}})
+			moment := time.Now()
+			if time.Sleep(6 * time.Second); !r.watcher.ListedSince(moment) {
+				r.Error("both lists are read every 5 s, and it says that they aren't")
+			}
+			moment = time.Now()
+			answer := r.consul.intercept
+			r.consul.interceptWith(func(w http.ResponseWriter, request *http.Request) bool {
+				if request.URL.Path != path {
+					return answer(w, request)
+				}
+				w.WriteHeader(http.StatusTooManyRequests)
+				return true
+			})
+			if time.Sleep(time.Minute); r.watcher.ListedSince(moment) {
+				r.Errorf("%s is refused, and it says that all is listed", path)
+			}
+		})
+	}
+}

@@ -47,6 +47,14 @@ func (w *Watcher) Status() Status {
 	return status
 }
 
+// ListedSince reports whether the handler has the names of services and queries as of some later moment.
+func (w *Watcher) ListedSince(moment time.Time) bool {
+	b := w.board
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return (!*w.watches.Services.Enabled || b.listed[servicesWatch].After(moment)) && (w.queries == nil || b.listed[queriesWatch].After(moment))
+}
+
 // board is where the watches post what is wrong, for the status. Its lock is never held while another is taken.
 type board struct {
 	mu         sync.Mutex
@@ -56,6 +64,8 @@ type board struct {
 	err error
 	// unread holds the watches that have yet to be read once.
 	unread sets.Set[string]
+	// listed holds when the last good read began, of the list of services and of that of queries.
+	listed map[string]time.Time
 	// These are by the name of the service, or of the watch.
 	serviceErrors, watchErrors, warnings map[string]error
 	// due holds the services that are waiting to be read.
@@ -73,7 +83,7 @@ type deadline struct {
 func newBoard() *board {
 	return &board{
 		unread: sets.New[string](), serviceErrors: map[string]error{}, watchErrors: map[string]error{}, warnings: map[string]error{},
-		due: map[string]deadline{},
+		due: map[string]deadline{}, listed: map[string]time.Time{},
 	}
 }
 
@@ -91,6 +101,12 @@ func (b *board) markRead(watch string) {
 		b.unread.Delete(watch)
 		b.lastRead = time.Now()
 	})
+}
+
+// markListed is markRead for a list of names, which the handler has been given.
+func (b *board) markListed(watch string, began time.Time) {
+	b.markRead(watch)
+	b.edit(func() { b.listed[watch] = began })
 }
 
 // In these three, nil takes back what was posted.
