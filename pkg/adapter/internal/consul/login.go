@@ -67,7 +67,7 @@ func (c *Client) requestToken(ctx context.Context) (token string, lifetime time.
 	}
 	method := strings.TrimSpace(c.config.login.AuthMethod)
 	body, _ := json.Marshal(struct{ AuthMethod, BearerToken string }{method, bearer}) // This type always encodes.
-	r := request{path: "/v1/acl/login", body: body, params: c.loginParams()}
+	r := request{path: "/v1/acl/login", body: body, secret: bearer, params: c.loginParams()}
 	reply, err := exchange[struct {
 		SecretID                   string
 		CreateTime, ExpirationTime time.Time
@@ -76,7 +76,7 @@ func (c *Client) requestToken(ctx context.Context) (token string, lifetime time.
 		err = Errorf(ReasonConsulError, "the answer has no token")
 	}
 	if err != nil {
-		err = Errorf(ReasonLoginFailed, "logging in with the auth method %q: %s", method, redact(err.Error(), bearer))
+		err = Errorf(ReasonLoginFailed, "logging in with the auth method %q: %v", method, err)
 		c.learn(ctx, r, err)
 		return "", 0, err
 	}

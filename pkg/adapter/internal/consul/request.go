@@ -19,8 +19,8 @@ import (
 const (
 	// answerTimeout is longer than the 7 s for which Consul holds a request while it waits for a leader.
 	answerTimeout = 15 * time.Second
-	// maxLag is how long a server may have been out of touch with the leader, and still be believed.
-	maxLag = 5 * time.Second
+	// MaxLag is how long a server may have been out of touch with the leader, and still be believed.
+	MaxLag = 5 * time.Second
 	// maxErrorBytes bounds what is read of a failure's body.
 	maxErrorBytes = 4096
 )
@@ -64,6 +64,8 @@ type request struct {
 	params url.Values
 	// body makes it a POST.
 	body []byte
+	// secret is in the body, which a failure's answer may repeat.
+	secret string
 	// urgent ones don't queue behind the others while the client has slowed down. They must be rare, or they
 	// would use up the limit: a blocking query isn't, under churn.
 	urgent bool
@@ -175,7 +177,7 @@ func exchange[T any](ctx context.Context, with credentials, r request) (reply Re
 		if err != nil {
 			return reply, explain(with.pool.address, err)
 		}
-		return reply, explainStatus(response, redact(string(body), with.token))
+		return reply, explainStatus(response, redact(redact(string(body), with.token), r.secret))
 	}
 	// Only a body that is read to its end leaves the connection fit for use.
 	body, err := io.ReadAll(response.Body)
@@ -218,7 +220,7 @@ func metaOf(response *http.Response) Meta {
 		Index:    max(index, 1), // To wait for an index above 0 would be not to wait at all.
 		Filtered: header.Get("X-Consul-Results-Filtered-By-ACLs") == "true",
 		Streamed: streamed,
-		Lagging:  leaderless || lagErr == nil && lag > maxLag,
+		Lagging:  leaderless || lagErr == nil && lag > MaxLag,
 		indexed:  indexErr == nil,
 		http2:    response.ProtoMajor == 2,
 	}

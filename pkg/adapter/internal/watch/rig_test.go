@@ -57,7 +57,7 @@ func (r *rig) config(watches sources.Watches) consul.Config {
 	watches.Consul.Address, watches.Consul.Token = cmp.Or(watches.Consul.Address, "consul.test"), &sources.SecretKey{}
 	r.setToken("secret")
 	config, err := consul.NewConfig(watches.Consul, func(_, _ string) consul.Credential { return consul.Credential{File: r.tokenFile} },
-		consul.Credential{Value: []byte("a-service-account")})
+		consul.Credential{Value: []byte(strings.Repeat("a-service-account.", 50))}) // As long as a real one.
 	if err != nil {
 		r.Fatal(err)
 	}
