@@ -163,7 +163,8 @@ func release(ctx context.Context, lock *resourcelock.LeaseLock) error {
 	defer cancel()
 	// A standby's offer, or a renewal that was cancelled too late, may be written in between.
 	backoff := wait.Backoff{Duration: 10 * time.Millisecond, Factor: 2, Steps: 7}
-	return retry.OnError(backoff, func(err error) bool { return ctx.Err() == nil && !apierrors.IsNotFound(err) }, func() error {
+	// Every error counts as worth a retry, since OnError gives nil for a timeout that doesn't.
+	return retry.OnError(backoff, func(err error) bool { return !apierrors.IsNotFound(err) }, func() error {
 		record, _, err := lock.Get(ctx)
 		if err != nil || record.HolderIdentity != lock.Identity() {
 			return err

@@ -85,6 +85,15 @@ func TestAFailedReleaseIsTriedAgain(t *testing.T) {
 	})
 }
 
+func TestAReleaseThatTimesOutIsLogged(t *testing.T) {
+	withStandby(t, func(t *testing.T, c *cluster, holder, _ *pod) {
+		time.AfterFunc(stopTime-time.Millisecond, func() { holder.cutOff.Store(true) })
+		if holder.stop(); c.logs.FilterMessageSnippet("not released").Len() != 1 {
+			t.Errorf("the log has %v", c.logs.All())
+		}
+	})
+}
+
 // The first release knows of no handover: it only clears the holder.
 func TestAPlainReleaseIsNoticedAtOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
