@@ -137,7 +137,7 @@ func (o *Outbox) observe(now time.Time, name, query string, instances []events.I
 	changed, s.query = changed || query != s.query && s.exists(), query
 	o.recount(s, func() { s.instances, s.oversized, s.read, s.unreadable = instances, oversized, true, false })
 	switch {
-	case changed && !wasRead && s.preexisting:
+	case !wasRead && s.preexisting && (changed || query != ""): // A query may have run empty since the last adapter's poll.
 		o.queueResync(now, s)
 	case changed:
 		o.queueChange(now, s, previous)

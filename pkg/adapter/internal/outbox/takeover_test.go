@@ -58,4 +58,8 @@ func TestAStandbyTellsNothingOfAQueryUntilItHasExecutedItAgain(t *testing.T) {
 	if synced := only(events.TypeServiceSynced, f.run(time.Millisecond, delivered)); len(synced) != 1 || len(synced[0].service.Instances) != 1 {
 		t.Errorf("sent %+v, want the results", synced)
 	}
+	f.ObserveQuery(f.now, "empty", nil, 0)
+	if synced := only(events.TypeServiceSynced, f.run(time.Second, delivered)); len(synced) != 1 || synced[0].Envelope.Subject != "empty.query" {
+		t.Errorf("sent %+v, want word that there are no results: the last adapter may have had some", synced)
+	}
 }
