@@ -41,7 +41,7 @@ type catalog struct {
 func newCatalog(w *Watcher) *catalog {
 	c := &catalog{
 		Watcher: w, readers: make(chan struct{}, readers), turnstiles: make(chan struct{}, turnstiles),
-		list: listReads{turn: make(chan struct{}, 1)}, sweep: sweep{wanted: newSignal()},
+		list: listReads{turn: make(chan struct{}, 1)}, sweep: sweep{wanted: newSignal(), unsure: newSignal()},
 		services: map[string]*serviceWatcher{}, serviceOf: map[string]map[string]string{},
 	}
 	c.budget = newBudget(c.mostWatches)

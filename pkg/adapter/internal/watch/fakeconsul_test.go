@@ -31,6 +31,8 @@ type fakeConsul struct {
 	cachedTill time.Time
 	// marksFiltered has it say where ACLs have filtered a service's instances, as Consul does from 1.11.
 	marksFiltered bool
+	// matchingFilter matches every instance. Other filters match none.
+	matchingFilter string
 	// intercept may answer a request in Consul's place, and then returns true.
 	intercept func(http.ResponseWriter, *http.Request) bool
 	requests  []request
@@ -39,6 +41,7 @@ type fakeConsul struct {
 const (
 	listPath      = "/v1/catalog/services"
 	healthPath    = "/v1/health/service/"
+	checksPath    = "/v1/health/state/any"
 	authorizePath = "/v1/internal/acl/authorize"
 )
 
@@ -176,7 +179,7 @@ func (c *fakeConsul) answer(r *http.Request) (body string, index uint64) {
 			}
 		}
 		return "{" + strings.Join(items, ",") + "}", c.listIndex
-	case "/v1/catalog/nodes", "/v1/health/state/any":
+	case "/v1/catalog/nodes", checksPath:
 	case authorizePath:
 		var asked []struct{ Resource, Segment string }
 		if err := json.NewDecoder(r.Body).Decode(&asked); err != nil {
@@ -187,8 +190,9 @@ func (c *fakeConsul) answer(r *http.Request) (body string, index uint64) {
 		}
 	default:
 		service := strings.TrimPrefix(path, healthPath)
+		filter := r.URL.Query().Get("filter")
 		for _, node := range c.nodes[service] {
-			if !c.denied.HasAny(service, node) && !r.URL.Query().Has("filter") {
+			if !c.denied.HasAny(service, node) && (filter == "" || filter == c.matchingFilter) {
 				items = append(items, fmt.Sprintf(`{"Node": {"Node": %q}, "Service": {"ID": %q}}`, node, service))
 			}
 		}

@@ -2,6 +2,8 @@ package watch
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -21,7 +23,8 @@ const (
 // sweep is the state of the search for changes among the services that have no watch. The catalog's lock guards it.
 type sweep struct {
 	running bool
-	wanted  signal
+	// wanted asks for a pass, and unsure for a second look, which can wait.
+	wanted, unsure signal
 	// due is the deadline of the next pass, and passDue that of the one under way. They are zero where there is none.
 	due, passDue time.Time
 	// blind counts the tables that can't be read.
@@ -59,7 +62,7 @@ func (c *catalog) startSweep(ctx context.Context) (stop func()) {
 	return func() {
 		cancel()
 		work.Wait()
-		c.editSweep(func() { c.sweep = sweep{wanted: c.sweep.wanted} })
+		c.editSweep(func() { c.sweep = sweep{wanted: c.sweep.wanted, unsure: c.sweep.unsure} })
 	}
 }
 
@@ -97,6 +100,7 @@ func refreshOnChange[K comparable, V any](ctx context.Context, c *catalog, name 
 	warning := "reading " + name
 	defer c.board.setWarning(warning, nil)
 	var known map[K]V
+	var knownAt uint64
 	failed, blind := false, false
 	goBlind := func(err error) {
 		if !blind {
@@ -142,14 +146,30 @@ func refreshOnChange[K comparable, V any](ctx context.Context, c *catalog, name 
 				refresh(key, is)
 			}
 		}
-		known, failed, blind = reply.Value, false, false
+		// A row can change and change back between two readings, and a service have been read just then.
+		if known != nil && c.anyUnwatchedBetween(knownAt, reply.Index) {
+			c.sweep.unsure.raise()
+		}
+		known, knownAt, failed, blind = reply.Value, reply.Index, false, false
 		return nil
 	})
+}
+
+func (c *catalog) anyUnwatchedBetween(after, before uint64) bool {
+	for _, w := range c.services {
+		if index := w.index.Load(); !w.watched && after < index && index < before {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *catalog) refreshNode(node string) {
 	for _, service := range c.serviceOf[node] {
 		c.refreshUnwatched(service)
+	}
+	if c.selection.Filter != "" { // It may now match instances that nobody has seen.
+		c.wantSweep(behindAfter)
 	}
 }
 
@@ -160,45 +180,52 @@ func (c *catalog) refreshUnwatched(service string) {
 }
 
 // sweepWhenWanted finds the services that have changed, since the list's index tells only that some have.
+// A second look follows the last pass, whose answers may have come from a server that didn't have the change yet.
 func (c *catalog) sweepWhenWanted(ctx context.Context) {
+	var secondLook <-chan time.Time
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-c.sweep.wanted:
+			c.pass(ctx)
+			secondLook = after(consul.MaxLag)
+		case <-c.sweep.unsure:
+			if secondLook == nil {
+				secondLook = after(consul.MaxLag)
+			}
+		case <-secondLook:
+			secondLook = nil
+			c.probeUnwatched(ctx, c.sweep.wanted.isRaised)
 		}
-		began := time.Now()
-		services, blind := c.beginPass()
-		c.probeAll(ctx, services)
-		c.editSweep(func() { c.sweep.passDue = time.Time{} })
-		rest := time.Since(began) / 2 // Consul gets a rest under steady churn.
-		if blind {
-			rest = max(rest, blindPeriod-time.Since(began))
-		}
-		sleep(ctx, rest)
 	}
 }
 
-func (c *catalog) beginPass() (services []*serviceWatcher, blind bool) {
+func (c *catalog) pass(ctx context.Context) {
+	began, blind := time.Now(), false
 	c.editSweep(func() {
 		c.sweep.passDue, c.sweep.due = c.sweep.due, time.Time{}
 		if blind = c.sweep.blind > 0; blind {
 			c.wantSweep(blindDeadline)
 		}
-		for _, w := range c.services {
-			if !w.watched {
-				services = append(services, w)
-			}
-		}
 	})
-	return services, blind
+	c.probeUnwatched(ctx, func() bool { return false })
+	c.editSweep(func() { c.sweep.passDue = time.Time{} })
+	rest := time.Since(began) / 2 // Consul gets a rest under steady churn.
+	if blind {
+		rest = max(rest, blindPeriod-time.Since(began))
+	}
+	sleep(ctx, rest)
 }
 
-func (c *catalog) probeAll(ctx context.Context, services []*serviceWatcher) {
+func (c *catalog) probeUnwatched(ctx context.Context, giveUp func() bool) {
+	c.mu.Lock()
+	services := slices.DeleteFunc(slices.Collect(maps.Values(c.services)), func(w *serviceWatcher) bool { return w.watched })
+	c.mu.Unlock()
 	var probes sync.WaitGroup
 	for first := range sweepers {
 		probes.Go(func() {
-			for i := first; i < len(services) && ctx.Err() == nil; i += sweepers {
+			for i := first; i < len(services) && ctx.Err() == nil && !giveUp(); i += sweepers {
 				c.probe(ctx, services[i])
 			}
 		})

@@ -20,6 +20,8 @@ func (s signal) raise() {
 	}
 }
 
+func (s signal) isRaised() bool { return len(s) > 0 }
+
 // after is time.After, but never due at once. Under testing/synctest, Go's race detector can crash where several
 // goroutines select on such timers together.
 func after(delay time.Duration) <-chan time.Time { return time.After(max(delay, time.Nanosecond)) }
