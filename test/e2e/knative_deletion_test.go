@@ -9,18 +9,11 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 )
 
 func TestDeletionEndsThoughKnativeMakesEventTypes(t *testing.T) {
 	t.Parallel()
-	// The garbage collector watches the newest version of EventTypes, to which no webhook converts them here.
-	// The background deletion comes first, and shows that it does.
-	crd := kube.Ref{Kind: "customresourcedefinition", Name: "eventtypes.eventing.knative.dev"}
-	if err := shared.Patch(t.Context(), crd, "spec: {conversion: {strategy: None, webhook: null}}"); err != nil {
-		t.Fatal(err)
-	}
+	// The background deletion comes first, and shows that the garbage collector watches EventTypes.
 	for _, cascade := range []string{"background", "foreground", "orphan"} {
 		t.Run(cascade, func(t *testing.T) {
 			f := start(t, setup{})

@@ -26,7 +26,9 @@ var webhooks = []string{
 func Install(ctx context.Context, dir string, cluster *kube.Cluster, images registry.Registry) error {
 	var deployments []string
 	for _, stage := range append(slices.Clone(manifests), webhooks) {
-		names, err := applyStage(ctx, dir, stage, cluster, func(deployment *kube.Object) error { return giveImage(ctx, deployment, dir, images) })
+		names, err := applyStage(ctx, dir, stage, cluster, editsByKind{
+			"Deployment": func(deployment *kube.Object) error { return giveImage(ctx, deployment, dir, images) },
+		})
 		if err != nil {
 			return err
 		}

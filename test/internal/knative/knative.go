@@ -73,7 +73,10 @@ func Start(ctx context.Context, dir string, cluster *kube.Cluster, runner *pods.
 				return err
 			}
 		}
-		names, err := applyStage(ctx, dir, stage, cluster, func(deployment *kube.Object) error { return adapt(deployment, dir, runner, encryption) })
+		names, err := applyStage(ctx, dir, stage, cluster, editsByKind{
+			"Deployment":               func(deployment *kube.Object) error { return adapt(deployment, dir, runner, encryption) },
+			"CustomResourceDefinition": dropConversion,
+		})
 		if err != nil {
 			return err
 		}
@@ -96,8 +99,10 @@ func Start(ctx context.Context, dir string, cluster *kube.Cluster, runner *pods.
 	return nil
 }
 
-// applyStage applies one stage's manifests, and gives the names of its Deployments, each of which it has edited first.
-func applyStage(ctx context.Context, dir string, stage []string, cluster *kube.Cluster, edit func(deployment *kube.Object) error) ([]string, error) {
+type editsByKind map[string]func(*kube.Object) error
+
+// applyStage edits and applies one stage's manifests, and gives the names of its Deployments.
+func applyStage(ctx context.Context, dir string, stage []string, cluster *kube.Cluster, edits editsByKind) ([]string, error) {
 	objects, err := load(dir, stage)
 	if err != nil {
 		return nil, err
@@ -106,6 +111,8 @@ func applyStage(ctx context.Context, dir string, stage []string, cluster *kube.C
 	for _, object := range objects {
 		if object.GetKind() == "Deployment" {
 			deployments = append(deployments, object.GetName())
+		}
+		if edit := edits[object.GetKind()]; edit != nil {
 			if err := edit(object); err != nil {
 				return nil, err
 			}
