@@ -49,6 +49,8 @@ func (r role) config() string {
 	case r.servers > 1:
 		// With the quickest timing, a busy machine would cause elections.
 		config += fmt.Sprintf("bootstrap_expect = %d\nperformance { raft_multiplier = 2 }\n", r.servers)
+		// A server that was stopped keeps its vote, so that another can be stopped as soon as it is back.
+		config += "autopilot { cleanup_dead_servers = false }\n"
 	}
 	return config
 }
