@@ -1,6 +1,8 @@
 package faults
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -17,9 +19,10 @@ const (
 	hiddenPrefix   = "service-1"
 	restoredWithin = 45 * time.Second
 
-	// In any window the adapter may send what reading each service several times takes.
+	// Without watches, each step's change can cost a read of every service. Each cut of the connections costs
+	// a read and a new query too, and a window can have several.
 	window            = 10 * time.Second
-	requestsPerWindow = 10 * chaosServices
+	requestsPerWindow = (int(window/chaosStep) + 6) * chaosServices
 )
 
 // judge compares the mesh with what Consul itself says.
@@ -77,12 +80,28 @@ func reports(status adapter.Status, service string) bool {
 
 func (j *judge) sumUp() {
 	j.T.Logf("time: the longest difference with no report: %s", j.longestSilence.Round(time.Second))
-	requests, most, first := j.proxy.Requests(faultproxy.Since(j.began)), 0, 0
+	requests, first := j.proxy.Requests(faultproxy.Since(j.began)), 0
+	var busiest []faultproxy.Request
 	for last, request := range requests {
 		for request.Began.Sub(requests[first].Began) > window {
 			first++
 		}
-		most = max(most, last-first+1)
+		if last-first >= len(busiest) {
+			busiest = requests[first : last+1]
+		}
 	}
-	j.atMost(requestsPerWindow, most, "requests in the busiest 10 s")
+	if j.atMost(requestsPerWindow, len(busiest), "requests in the busiest 10 s"); j.T.Failed() {
+		j.logKinds(busiest)
+	}
+}
+
+func (j *judge) logKinds(requests []faultproxy.Request) {
+	kinds := map[string]int{}
+	for _, r := range requests {
+		path, _, _ := strings.Cut(r.Path, "/service-")
+		kinds[fmt.Sprintf("%s blocking=%t leader=%t status=%d", path, r.Blocking, r.ToLeader, r.Status)]++
+	}
+	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
+		j.T.Logf("from step %d: %3d of %s", requests[0].Began.Sub(j.began)/chaosStep, kinds[kind], kind)
+	}
 }
