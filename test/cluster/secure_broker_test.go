@@ -3,9 +3,14 @@
 package cluster
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/eventingconsul/eventing-consul/internal/program"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 )
@@ -31,10 +36,14 @@ func TestSourceSendsToASecureBroker(t *testing.T) {
 
 	t.Log("A trust bundle in Knative's namespace is enough to trust the Broker")
 	moveCAToTrustBundle(t)
-	old := b.waitPods("adapter", 1)[0]
 	b.waitAddress(b.broker, func(a address) bool { return a.isSecure() && a.CACerts == "" })
-	b.waitEnded(old)
-	b.waitPods("adapter", 1)
+	eventually(t, func(context.Context) error {
+		pod := b.waitPods("adapter", 1)[0]
+		if slices.ContainsFunc(pod.Spec.Containers[0].Env, func(v corev1.EnvVar) bool { return v.Name == program.EnvCACerts }) {
+			return fmt.Errorf("%s is still given the CA", pod.Name)
+		}
+		return nil
+	})
 	b.carry("db")
 	checkKept()
 }
