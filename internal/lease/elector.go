@@ -65,12 +65,14 @@ func (e *Elector) Run(ctx context.Context) error {
 	defer work.Wait()
 	defer stop()
 	work.Go(func() { e.watch(following) })
-	work.Go(func() { e.standBy(following, ctx.Done()) })
+	lastOfferMade := make(chan struct{})
+	work.Go(func() { e.standBy(following, ctx.Done(), func() { close(lastOfferMade) }) })
 	for ctx.Err() == nil {
 		if err := e.leadOnce(ctx); err != nil {
 			return err
 		}
 	}
+	<-lastOfferMade // One that is still under way couldn't be withdrawn.
 	e.withdraw(following)
 	lingering, cancel := context.WithTimeout(following, e.Linger)
 	defer cancel()

@@ -50,6 +50,8 @@ type pod struct {
 	found atomic.Value
 	// blind means that it may not watch the Lease.
 	blind bool
+	// writeDelay is how long its writes are under way.
+	writeDelay time.Duration
 }
 
 func newCluster(t *testing.T, lease *coordinationv1.Lease) *cluster {
@@ -123,6 +125,7 @@ func (p *pod) Get(ctx context.Context, name string, _ metav1.GetOptions) (*coord
 }
 
 func (p *pod) Update(ctx context.Context, lease *coordinationv1.Lease, _ metav1.UpdateOptions) (*coordinationv1.Lease, error) {
+	time.Sleep(p.writeDelay)
 	if _, err := p.Get(ctx, lease.Name, metav1.GetOptions{}); err != nil {
 		return nil, err
 	}

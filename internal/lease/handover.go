@@ -86,18 +86,22 @@ func (e *Elector) awaitSuccessor(ctx context.Context) {
 	}
 }
 
-// standBy is the successor's part. It makes no offer once the pod is leaving.
-func (e *Elector) standBy(ctx context.Context, leaving <-chan struct{}) {
+// standBy is the successor's part. Once the pod is leaving, it calls resign, and makes no further offer.
+func (e *Elector) standBy(ctx context.Context, leaving <-chan struct{}, resign func()) {
 	var current *preparation
 	defer func() { current.end() }()
-	for ctx.Err() == nil {
+	for resigned := false; ctx.Err() == nil; {
+		if isClosed(leaving) {
+			resigned, leaving = true, nil
+			resign()
+		}
 		o, replaced := e.observe()
 		h := o.handover()
 		var err error
 		var prepared <-chan struct{}
 		switch {
 		case o.holder() == "" || o.holder() == e.Identity: // The preparation is about to be used, or is in use.
-		case isClosed(leaving) || h.From == "" || h.To != "" && h.To != e.Identity:
+		case resigned || h.From == "" || h.To != "" && h.To != e.Identity:
 			current = current.end()
 		case h.To == "":
 			current = current.end()
@@ -117,6 +121,7 @@ func (e *Elector) standBy(ctx context.Context, leaving <-chan struct{}) {
 		select {
 		case <-replaced:
 		case <-prepared:
+		case <-leaving:
 		case <-ctx.Done():
 		}
 	}

@@ -136,6 +136,18 @@ func TestASuccessorThatLeavesTooMakesWayForAnother(t *testing.T) {
 	})
 }
 
+func TestAnOfferThatIsUnderWayAsItsPodLeavesIsWithdrawn(t *testing.T) {
+	withHolder(t, func(t *testing.T, c *cluster, holder *pod) {
+		const delay = 10 * time.Millisecond
+		first := c.start("b", prepares(time.Hour, new(atomic.Int32)), func(p *pod) { p.writeDelay, p.Linger = delay, time.Second })
+		go holder.stop()
+		synctest.Wait()
+		go first.stop()
+		c.wantAtWorkAfter(3*delay, holder)
+		c.wantAtWorkAfter(stopTime, c.start("c"))
+	})
+}
+
 func TestASuccessorThatIsLostCostsOnlyTime(t *testing.T) {
 	withHolder(t, func(t *testing.T, c *cluster, holder *pod) {
 		var preparing atomic.Int32
