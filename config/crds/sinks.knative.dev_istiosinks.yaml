@@ -96,14 +96,17 @@ spec:
                   rule: self.trim().lowerAscii() in ['retain', 'delete']
               endpoints:
                 description: |-
-                  Endpoints is WorkloadEntries (the default: an object for each instance) or Inline, which lists
-                  the instances in their hosts' ServiceEntries and costs istiod far less in a big catalog.
+                  Endpoints is WorkloadEntries (the default: an object for each instance), Inline, which lists
+                  the instances in their hosts' ServiceEntries and costs istiod far less in a big catalog, or Auto,
+                  which gives a small catalog the first and a big one the second.
                   A host whose instances share an address gets WorkloadEntries all the same.
+                  Where the output is MCP, endpoints are inline unless this is set to WorkloadEntries.
                 maxLength: 20
                 type: string
                 x-kubernetes-validations:
-                - message: must be WorkloadEntries or Inline
-                  rule: self.trim().lowerAscii() in ['workloadentries', 'inline']
+                - message: must be WorkloadEntries, Inline or Auto
+                  rule: self.trim().lowerAscii() in ['workloadentries', 'inline',
+                    'auto']
               entryMetadata:
                 description: EntryMetadata holds labels and annotations for the service's
                   ServiceEntries.
@@ -284,10 +287,38 @@ spec:
                 x-kubernetes-validations:
                 - message: must be MESH_INTERNAL or MESH_EXTERNAL
                   rule: self.trim().upperAscii() in ['MESH_INTERNAL', 'MESH_EXTERNAL']
+              mcp:
+                description: MCP says how istiod is served where the output is MCP.
+                properties:
+                  fullBodies:
+                    description: |-
+                      FullBodies puts every entry's content into every answer. By default, an entry that istiod has already
+                      is only named with its version, which makes a change in a big catalog several times quicker.
+                    type: boolean
+                  tls:
+                    description: |-
+                      TLS is Disabled (the default), Strict, or Permissive, which serves a port of each kind while istiod moves over.
+                      The certificate is from the sink's own CA.
+                    maxLength: 16
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be Disabled, Permissive or Strict
+                      rule: self.trim().lowerAscii() in ['disabled', 'permissive',
+                        'strict']
+                type: object
               network:
                 description: Network is the instances' Istio network.
                 maxLength: 63
                 type: string
+              output:
+                description: |-
+                  Output is Kubernetes (the default), which writes the entries to the API server, or MCP, which serves them to istiod.
+                  After a change, the old output is kept up to date too, until retiredOutput names it.
+                maxLength: 16
+                type: string
+                x-kubernetes-validations:
+                - message: must be Kubernetes or MCP
+                  rule: self.trim().lowerAscii() in ['kubernetes', 'mcp']
               podPort:
                 description: PodPort is the port that those pods listen on, where
                   it isn't the service's.
@@ -1680,6 +1711,14 @@ spec:
                 - message: must be AUTO, STATIC, DNS, DNS_ROUND_ROBIN or NONE
                   rule: self.trim().upperAscii() in ['AUTO', 'STATIC', 'DNS', 'DNS_ROUND_ROBIN',
                     'NONE']
+              retiredOutput:
+                description: RetiredOutput ends a change of output. Set it once no
+                  istiod depends on the old one.
+                maxLength: 16
+                type: string
+                x-kubernetes-validations:
+                - message: must be Kubernetes or MCP
+                  rule: self.trim().lowerAscii() in ['kubernetes', 'mcp']
               serviceAccount:
                 description: |-
                   ServiceAccount is the instances' identity in the sink's namespace.
@@ -1713,14 +1752,17 @@ spec:
                           'GRPC', 'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
                     endpoints:
                       description: |-
-                        Endpoints is WorkloadEntries (the default: an object for each instance) or Inline, which lists
-                        the instances in their hosts' ServiceEntries and costs istiod far less in a big catalog.
+                        Endpoints is WorkloadEntries (the default: an object for each instance), Inline, which lists
+                        the instances in their hosts' ServiceEntries and costs istiod far less in a big catalog, or Auto,
+                        which gives a small catalog the first and a big one the second.
                         A host whose instances share an address gets WorkloadEntries all the same.
+                        Where the output is MCP, endpoints are inline unless this is set to WorkloadEntries.
                       maxLength: 20
                       type: string
                       x-kubernetes-validations:
-                      - message: must be WorkloadEntries or Inline
-                        rule: self.trim().lowerAscii() in ['workloadentries', 'inline']
+                      - message: must be WorkloadEntries, Inline or Auto
+                        rule: self.trim().lowerAscii() in ['workloadentries', 'inline',
+                          'auto']
                     entryMetadata:
                       description: EntryMetadata holds labels and annotations for
                         the service's ServiceEntries.
@@ -2173,6 +2215,9 @@ spec:
             - message: 'virtualIP and podSelector belong to one service: set them
                 under services'
               rule: '!has(self.virtualIP) && !has(self.podSelector)'
+            - message: retiredOutput can't be the output in use
+              rule: '!has(self.retiredOutput) || self.retiredOutput.trim().lowerAscii()
+                != (has(self.output) ? self.output.trim().lowerAscii() : ''kubernetes'')'
           status:
             description: Status is what the controller and the sink's pod see.
             properties:
@@ -2274,6 +2319,25 @@ spec:
                   for a source, the routed ones for a sink.'
                 format: int32
                 type: integer
+              mcp:
+                description: MCP is there while the sink serves MCP.
+                properties:
+                  address:
+                    description: Address goes into configSources in Istio's mesh config.
+                    type: string
+                  caCerts:
+                    description: CACerts goes into that source's tlsSettings, where
+                      the address has TLS.
+                    type: string
+                  istiods:
+                    description: Istiods names each connected istiod by its pod and
+                      namespace.
+                    items:
+                      type: string
+                    type: array
+                required:
+                - address
+                type: object
               observedGeneration:
                 description: |-
                   ObservedGeneration is the 'Generation' of the Service that

@@ -74,8 +74,9 @@ spec:
                 maxLength: 20
                 type: string
                 x-kubernetes-validations:
-                - message: must be WorkloadEntries or Inline
-                  rule: self.trim().lowerAscii() in ['workloadentries', 'inline']
+                - message: must be WorkloadEntries, Inline or Auto
+                  rule: self.trim().lowerAscii() in ['workloadentries', 'inline',
+                    'auto']
               entryMetadata:
                 properties:
                   annotations:
@@ -203,9 +204,27 @@ spec:
                 x-kubernetes-validations:
                 - message: must be MESH_INTERNAL or MESH_EXTERNAL
                   rule: self.trim().upperAscii() in ['MESH_INTERNAL', 'MESH_EXTERNAL']
+              mcp:
+                properties:
+                  fullBodies:
+                    type: boolean
+                  tls:
+                    maxLength: 16
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be Disabled, Permissive or Strict
+                      rule: self.trim().lowerAscii() in ['disabled', 'permissive',
+                        'strict']
+                type: object
               network:
                 maxLength: 63
                 type: string
+              output:
+                maxLength: 16
+                type: string
+                x-kubernetes-validations:
+                - message: must be Kubernetes or MCP
+                  rule: self.trim().lowerAscii() in ['kubernetes', 'mcp']
               podPort:
                 format: int32
                 maximum: 65535
@@ -895,6 +914,12 @@ spec:
                 - message: must be AUTO, STATIC, DNS, DNS_ROUND_ROBIN or NONE
                   rule: self.trim().upperAscii() in ['AUTO', 'STATIC', 'DNS', 'DNS_ROUND_ROBIN',
                     'NONE']
+              retiredOutput:
+                maxLength: 16
+                type: string
+                x-kubernetes-validations:
+                - message: must be Kubernetes or MCP
+                  rule: self.trim().lowerAscii() in ['kubernetes', 'mcp']
               serviceAccount:
                 maxLength: 253
                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -917,8 +942,9 @@ spec:
                       maxLength: 20
                       type: string
                       x-kubernetes-validations:
-                      - message: must be WorkloadEntries or Inline
-                        rule: self.trim().lowerAscii() in ['workloadentries', 'inline']
+                      - message: must be WorkloadEntries, Inline or Auto
+                        rule: self.trim().lowerAscii() in ['workloadentries', 'inline',
+                          'auto']
                     entryMetadata:
                       properties:
                         annotations:
@@ -1247,6 +1273,9 @@ spec:
             - message: 'virtualIP and podSelector belong to one service: set them
                 under services'
               rule: '!has(self.virtualIP) && !has(self.podSelector)'
+            - message: retiredOutput can't be the output in use
+              rule: '!has(self.retiredOutput) || self.retiredOutput.trim().lowerAscii()
+                != (has(self.output) ? self.output.trim().lowerAscii() : ''kubernetes'')'
           status:
             properties:
               address:
@@ -1300,6 +1329,19 @@ spec:
               instances:
                 format: int32
                 type: integer
+              mcp:
+                properties:
+                  address:
+                    type: string
+                  caCerts:
+                    type: string
+                  istiods:
+                    items:
+                      type: string
+                    type: array
+                required:
+                - address
+                type: object
               observedGeneration:
                 format: int64
                 type: integer

@@ -24,6 +24,12 @@ const (
 	ConditionSourcesHeard apis.ConditionType = "SourcesHeard"
 	// ConditionRemovalsApplied is False while a mass removal is held. It doesn't count towards Ready.
 	ConditionRemovalsApplied apis.ConditionType = "RemovalsApplied"
+	// ConditionIstiodConnected is there while the output is MCP, and is False while no istiod follows the sink or one lags.
+	// It doesn't count towards Ready.
+	ConditionIstiodConnected apis.ConditionType = "IstiodConnected"
+	// ConditionOutputChanged is there while the sink serves MCP, and is False while it keeps an old output up to date.
+	// It doesn't count towards Ready.
+	ConditionOutputChanged apis.ConditionType = "OutputChanged"
 )
 
 var conditionSet = apis.NewLivingConditionSet(common.ConditionDeployed, ConditionWriting, ConditionEventPoliciesReady)

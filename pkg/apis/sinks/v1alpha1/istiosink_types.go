@@ -45,6 +45,7 @@ type IstioSink struct {
 
 // IstioSinkSpec says which sources to obey, and how their services appear in the mesh.
 // +kubebuilder:validation:XValidation:rule="!has(self.virtualIP) && !has(self.podSelector)",message="virtualIP and podSelector belong to one service: set them under services"
+// +kubebuilder:validation:XValidation:rule="!has(self.retiredOutput) || self.retiredOutput.trim().lowerAscii() != (has(self.output) ? self.output.trim().lowerAscii() : 'kubernetes')",message="retiredOutput can't be the output in use"
 type IstioSinkSpec struct {
 	// Sources are the ConsulSources to obey. The first one's services get the plain hosts.
 	// Taking a source off this list removes its entries.
@@ -80,6 +81,19 @@ type IstioSinkSpec struct {
 	// +kubebuilder:validation:XValidation:rule="self.trim().lowerAscii() in ['retain', 'delete']",message="must be Retain or Delete"
 	// +optional
 	DeletionPolicy string `json:"deletionPolicy,omitempty"`
+
+	// Output is Kubernetes (the default), which writes the entries to the API server, or MCP, which serves them to istiod.
+	// After a change, the old output is kept up to date too, until retiredOutput names it.
+	// +optional
+	Output Output `json:"output,omitempty"`
+
+	// RetiredOutput ends a change of output. Set it once no istiod depends on the old one.
+	// +optional
+	RetiredOutput Output `json:"retiredOutput,omitempty"`
+
+	// MCP says how istiod is served where the output is MCP.
+	// +optional
+	MCP MCP `json:"mcp,omitzero"`
 
 	// Pods shapes the sink's pods.
 	// +optional
@@ -165,6 +179,10 @@ type IstioSinkStatus struct {
 	// Policies lists the EventPolicies that apply to this sink and are in force.
 	// +optional
 	Policies []AppliedPolicy `json:"policies,omitempty"`
+
+	// MCP is there while the sink serves MCP.
+	// +optional
+	MCP *MCPStatus `json:"mcp,omitempty"`
 }
 
 // AppliedPolicy names an EventPolicy in the sink's namespace.

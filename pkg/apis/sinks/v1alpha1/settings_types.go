@@ -77,11 +77,13 @@ type Settings struct {
 	// +optional
 	Resolution string `json:"resolution,omitempty"`
 
-	// Endpoints is WorkloadEntries (the default: an object for each instance) or Inline, which lists
-	// the instances in their hosts' ServiceEntries and costs istiod far less in a big catalog.
+	// Endpoints is WorkloadEntries (the default: an object for each instance), Inline, which lists
+	// the instances in their hosts' ServiceEntries and costs istiod far less in a big catalog, or Auto,
+	// which gives a small catalog the first and a big one the second.
 	// A host whose instances share an address gets WorkloadEntries all the same.
+	// Where the output is MCP, endpoints are inline unless this is set to WorkloadEntries.
 	// +kubebuilder:validation:MaxLength=20
-	// +kubebuilder:validation:XValidation:rule="self.trim().lowerAscii() in ['workloadentries', 'inline']",message="must be WorkloadEntries or Inline"
+	// +kubebuilder:validation:XValidation:rule="self.trim().lowerAscii() in ['workloadentries', 'inline', 'auto']",message="must be WorkloadEntries, Inline or Auto"
 	// +optional
 	Endpoints string `json:"endpoints,omitempty"`
 

@@ -3,6 +3,8 @@ package translate
 import (
 	networking "istio.io/api/networking/v1"
 	istio "istio.io/client-go/pkg/apis/networking/v1"
+
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 )
 
 // A host either selects WorkloadEntries or lists its endpoints. For each change behind a selector, istiod scans the
@@ -16,7 +18,12 @@ const (
 )
 
 // prefersInline is the choice for the service as a whole.
-func (t *translation) prefersInline() bool { return fold(t.settings.Endpoints) == "inline" }
+func (t *translation) prefersInline() bool {
+	choice := fold(t.settings.Endpoints)
+	return choice == "inline" || t.overMCP() && choice != "workloadentries"
+}
+
+func (m *Mapping) overMCP() bool { return m.spec.Output.Is(sinks.OutputMCP) }
 
 // chooseForm replaces a host's selector with the endpoints that it selects, where that is preferred and routes the same.
 // Unhealthy members count too, so that a failing check never changes a host's form.
@@ -25,17 +32,20 @@ func (t *translation) chooseForm(host, previous *istio.ServiceEntry, c claim, me
 	if !t.prefersInline() || c.pods || spec.WorkloadSelector == nil {
 		return
 	}
-	// A scheduler that has put two instances on one node will do so again, so the host doesn't go back.
-	if previous.Annotations[annotationSharedAddress] != "" || shareAnAddress(members) {
-		host.Annotations[annotationSharedAddress] = present
-		return
-	}
-	limit := maxInlineBytes
-	if previous.Spec.WorkloadSelector != nil {
-		limit /= 2 // Or a host at the limit would change its form back and forth.
-	}
-	if inlineSize(selected(spec.WorkloadSelector.Labels, members)) > limit {
-		return
+	// What is served by MCP meets neither ztunnel nor etcd.
+	if !t.overMCP() {
+		// A scheduler that has put two instances on one node will do so again, so the host doesn't go back.
+		if previous.Annotations[annotationSharedAddress] != "" || shareAnAddress(members) {
+			host.Annotations[annotationSharedAddress] = present
+			return
+		}
+		limit := maxInlineBytes
+		if previous.Spec.WorkloadSelector != nil {
+			limit /= 2 // Or a host at the limit would change its form back and forth.
+		}
+		if inlineSize(selected(spec.WorkloadSelector.Labels, members)) > limit {
+			return
+		}
 	}
 	endpoints := inlineEndpoints(spec, routed)
 	if len(endpoints) == 0 && spec.Resolution != networking.ServiceEntry_STATIC {
