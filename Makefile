@@ -18,7 +18,7 @@ demo: need-go ## Watch real gRPC calls follow a service in Consul, then clean up
 	@echo "Compiling the demo; the first run also installs its tools, and takes several minutes"
 	@$(ISOLATE) go run ./test/cmd/demo
 
-up: need-go ## Start the local stack and write .local/env (CONSUL_SCHEME=http for plain HTTP)
+up: need-go ## Start the local stack and write .local/env (OUTPUT=MCP to serve istiod by MCP, CONSUL_SCHEME=http for plain HTTP)
 	@go build -buildvcs=false -o .tools/bin/stack ./test/cmd/stack
 	@.tools/bin/stack up
 
@@ -56,7 +56,7 @@ simulate: need-go ## Play 20,000 histories of faults against the adapter's and t
 	go test -tags simulation ./pkg/sink/internal/simulation -run TestPromises -timeout 60m -seeds 20000
 	go test -count=1 ./test/faults -run TestChaos -timeout 60m -seeds 24
 
-bench: need-go ## Measure latency, load and scale against their targets (ONLY=small,thousand and ENDPOINTS=Inline for some)
+bench: need-go ## Measure latency, load and scale against their targets (ONLY=small,thousand and ENDPOINTS=Auto,MCP for some)
 	@$(ISOLATE) go run ./test/cmd/bench $(if $(ONLY),-only '$(ONLY)') $(if $(ENDPOINTS),-endpoints '$(ENDPOINTS)')
 
 lint: need-go ## Run go vet and golangci-lint

@@ -16,6 +16,7 @@ metadata:
 spec:
   sources:
     - name: consul
+  endpoints: Auto
 ---
 apiVersion: eventing.knative.dev/v1
 kind: Trigger

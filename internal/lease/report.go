@@ -30,7 +30,42 @@ type Report struct {
 	Totals     common.Totals        `json:"totals"`
 	Datacenter string               `json:"datacenter,omitempty"`
 	Sources    []sinks.SourceStatus `json:"sources,omitempty"`
+	MCP        *MCPReport           `json:"mcp,omitempty"`
 }
+
+// MCPReport is the part of a sink that serves MCP.
+type MCPReport struct {
+	// Istiods are those that are connected to any of its pods.
+	Istiods []Istiod     `json:"istiods,omitempty"`
+	Objects ObjectsState `json:"objects"`
+}
+
+// Istiod is one client of MCP.
+type Istiod struct {
+	Name  string      `json:"name"`
+	State IstiodState `json:"state"`
+}
+
+// IstiodState tells whether an istiod has the sink's entries.
+type IstiodState string
+
+// The states of an istiod.
+const (
+	IstiodWaiting IstiodState = "Waiting" // for its first answer
+	IstiodSynced  IstiodState = "Synced"
+	IstiodBehind  IstiodState = "Behind"
+)
+
+// ObjectsState tells what becomes of the objects in the cluster while a sink serves MCP.
+type ObjectsState string
+
+// The states of the objects.
+const (
+	ObjectsWriting  ObjectsState = "Writing"
+	ObjectsWritten  ObjectsState = "Written" // all of them, and they are kept up to date
+	ObjectsRemoving ObjectsState = "Removing"
+	ObjectsNone     ObjectsState = "None"
+)
 
 // Condition is the reason and the message of a condition in a status. It is zero where all is well.
 type Condition struct {

@@ -28,6 +28,8 @@ const (
 	EnvSourceKeys = "SOURCE_KEYS_DIRS"
 	// EnvIngressSecret names the Secret that says who may send to the sink, and holds its certificate.
 	EnvIngressSecret = "INGRESS_SECRET"
+	// EnvMCP holds an IstioSink's spec.mcp as JSON. The pod serves MCP only where it is set.
+	EnvMCP = "MCP_SETTINGS"
 )
 
 // The variables that tell the adapter where and how to send.

@@ -32,9 +32,14 @@ func Serve(ctx context.Context, port int, handler http.Handler) error {
 }
 
 func listenAndServe(ctx context.Context, port int, handler http.Handler, wrap func(net.Listener) net.Listener) error {
+	return Listen(port, func(listener net.Listener) error { return serve(ctx, wrap(listener), handler) })
+}
+
+// Listen opens one of the pod's ports for a server, which closes it.
+func Listen(port int, server func(net.Listener) error) error {
 	listener, err := net.Listen("tcp", net.JoinHostPort(os.Getenv("LISTEN_HOST"), strconv.Itoa(port)))
 	if err == nil {
-		err = serve(ctx, wrap(listener), handler)
+		err = server(listener)
 	}
 	if err != nil {
 		return fmt.Errorf("serving port %d: %w", port, err)

@@ -29,8 +29,8 @@ type client[T any] interface {
 // annotationOwner holds the owner's UID, which outlasts the owner reference.
 const annotationOwner = "consul.knative.dev/owner-uid"
 
-// errNotOwned means that an object's name is taken.
-var errNotOwned = errors.New("exists already, and isn't this resource's")
+// ErrNotOwned means that an object's name is taken.
+var ErrNotOwned = errors.New("exists already, and isn't this resource's")
 
 // Ensure creates an object, or updates it if repair finds something to change. With no repair, only its labels are kept up.
 func Ensure[T object[T]](ctx context.Context, cached lister[T], api client[T], want T, repair func(have, want T)) (T, error) {
@@ -57,7 +57,7 @@ func Ensure[T object[T]](ctx context.Context, cached lister[T], api client[T], w
 		// An earlier resource of this name orphaned it, or it was restored from a backup.
 		next.SetOwnerReferences(append(next.GetOwnerReferences(), want.GetOwnerReferences()...))
 	case owner == nil || owner.UID != ownerUID:
-		return have, fmt.Errorf("%q %w", want.GetName(), errNotOwned)
+		return have, fmt.Errorf("%q %w", want.GetName(), ErrNotOwned)
 	}
 	next.SetLabels(kmap.Union(next.GetLabels(), want.GetLabels()))
 	next.SetAnnotations(kmap.Union(next.GetAnnotations(), owned))

@@ -21,3 +21,12 @@ func (s State) Report() (lease.Report, bool) {
 }
 
 func holderOf(lease *coordinationv1.Lease) string { return ptr.Deref(lease.Spec.HolderIdentity, "") }
+
+// LastReport gives what the pod that holds a workload's Lease sees, whatever its template. It is zero where none does.
+func (r *Reconciler) LastReport(w Workload) (report lease.Report) {
+	held, err := r.Informers.Coordination().V1().Leases().Lister().Leases(w.Owner.GetObjectMeta().GetNamespace()).Get(w.Name())
+	if err == nil && holderOf(held) != "" { // A lister fails only where there is none.
+		report, _ = lease.ReadReport(held.Annotations)
+	}
+	return report
+}

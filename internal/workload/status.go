@@ -67,7 +67,7 @@ func MarkFailed(conditions apis.ConditionManager, err error) error {
 		return err // The cache lags, which says nothing of the pods.
 	}
 	reason := "DeploymentFailed"
-	if errors.Is(err, errNotOwned) {
+	if errors.Is(err, ErrNotOwned) {
 		reason = "NameTaken"
 	}
 	conditions.MarkFalse(common.ConditionDeployed, reason, "%v", err)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"sync"
-	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -46,7 +45,7 @@ func newGate(config *rest.Config, namespace string) (*receiver.Gate, func(contex
 
 // awaitGate keeps a pod that would refuse all events from taking over. It is false if the context ends first.
 func awaitGate(ctx context.Context, gate *receiver.Gate) bool {
-	return wait.PollUntilContextCancel(ctx, 20*time.Millisecond, true, func(context.Context) (bool, error) { return gate.Ready() == nil, nil }) == nil
+	return await(ctx, readyPoll, func() bool { return gate.Ready() == nil })
 }
 
 func logGateFault(ctx context.Context, before, now lease.Condition) {

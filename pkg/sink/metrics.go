@@ -17,6 +17,7 @@ var (
 	problemsMetric   = telemetry.NewGauge("sink.problems", "Services that have a problem.", "reason")
 	heldMetric       = telemetry.NewGauge("sink.held_removals", "Services that have left Consul but are kept.", "source")
 	listingAgeMetric = telemetry.NewGauge("sink.last_listing_age_seconds", "Time since the source's last listing.", "source")
+	istiodsMetric    = telemetry.NewGauge("sink.mcp_istiods", "The istiods that are connected to a sink that serves MCP.", "state")
 )
 
 // collectMetrics serves the latest status and takes no lock, so that a stuck data path can still be scraped.
@@ -48,5 +49,14 @@ func (s *session) collectMetrics() (stop func()) {
 			set(heldMetric, float64(source.HeldRemovals), source.Name)
 			set(listingAgeMetric, time.Since(source.LastListing).Seconds(), source.Name)
 		}
-	}, writingMetric, servicesMetric, instancesMetric, skippedMetric, pendingMetric, problemsMetric, heldMetric, listingAgeMetric)
+		if latest.mcp != nil {
+			byState := map[lease.IstiodState]float64{lease.IstiodWaiting: 0, lease.IstiodSynced: 0, lease.IstiodBehind: 0}
+			for _, istiod := range latest.mcp.Istiods {
+				byState[istiod.State]++
+			}
+			for state, count := range byState {
+				set(istiodsMetric, count, string(state))
+			}
+		}
+	}, writingMetric, servicesMetric, instancesMetric, skippedMetric, pendingMetric, problemsMetric, heldMetric, listingAgeMetric, istiodsMetric)
 }

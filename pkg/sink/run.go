@@ -12,8 +12,10 @@ import (
 	"net/http"
 	"os"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/internal/program"
@@ -30,6 +32,8 @@ type process struct {
 	keyFolders map[string]string
 	gate       *receiver.Gate
 	elector    *lease.Elector
+	// replica is nil where the pod doesn't serve MCP.
+	replica *replica
 	// leader is the session that takes events, if there is one.
 	leader atomic.Pointer[session]
 }
@@ -56,6 +60,9 @@ func Run(ctx context.Context) error {
 		return err
 	}
 	p.gate = gate
+	if p.replica, err = newReplica(config, self); err != nil {
+		return err
+	}
 	if err := json.Unmarshal([]byte(os.Getenv(program.EnvSourceKeys)), &p.keyFolders); err != nil {
 		return fmt.Errorf("%s: %w", program.EnvSourceKeys, err)
 	}
@@ -78,6 +85,9 @@ func Run(ctx context.Context) error {
 	group.Go(func() error { return program.ServeProbes(serving, p.elector.Live, p.ready) })
 	group.Go(func() error { return program.Serve(serving, program.EventsPort, handler) })
 	group.Go(func() error { return program.ServeTLS(serving, program.EventsTLSPort, handler, p.gate.Certificate) })
+	if p.replica != nil {
+		p.serveMCP(serving, group)
+	}
 	return group.Wait()
 }
 
@@ -99,4 +109,11 @@ func (p *process) ready() error {
 		return errors.New("the sink has not read its entries back yet")
 	}
 	return nil
+}
+
+const readyPoll = 20 * time.Millisecond
+
+// await polls until a condition holds. It is false if the context ends first.
+func await(ctx context.Context, period time.Duration, holds func() bool) bool {
+	return wait.PollUntilContextCancel(ctx, period, true, func(context.Context) (bool, error) { return holds(), nil }) == nil
 }

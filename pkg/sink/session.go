@@ -15,6 +15,7 @@ import (
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/changeover"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/pipeline"
@@ -34,8 +35,10 @@ type session struct {
 	// mu is the lock of the data path. It is taken before the output's own.
 	mu sync.Mutex
 	// pipeline and output are nil until the entries are restored.
-	pipeline   *pipeline.Pipeline
-	output     output.Output
+	pipeline *pipeline.Pipeline
+	output   output.Output
+	// changeover is that output where the pod serves MCP.
+	changeover *changeover.Output
 	checkpoint catalog.Checkpoint
 	// sink is the IstioSink as last seen, and config that of the last valid one.
 	sink   *sinks.IstioSink
@@ -74,6 +77,10 @@ func (s *session) Run(ctx context.Context) {
 		return
 	}
 	work.Go(func() { s.output.Run(draining) })
+	if s.changeover != nil {
+		work.Go(func() { await(draining, completePoll, s.markIfComplete) })
+		defer context.AfterFunc(ctx, s.changeover.Served.Hurry)()
+	}
 	s.leader.Store(s)
 	wait.Until(s.tick, time.Second, ctx.Done())
 	s.leader.Store(nil)
@@ -87,22 +94,37 @@ func (s *session) restore(ctx context.Context) bool {
 	case <-ctx.Done():
 		return false
 	}
-	return wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) {
-		snapshot, err := s.entries.Snapshot(ctx)
-		if ctx.Err() != nil {
-			return false, nil
+	return await(ctx, time.Second, func() bool {
+		err := s.restoreOnce(ctx)
+		if err == nil || ctx.Err() == nil {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.setFailure(ctx, restoring, err)
 		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.setFailure(ctx, restoring, err); err != nil {
-			return false, nil
-		}
-		s.output = kubernetes.NewWriter(s.client, s.self.Name, snapshot, s.setForeign)
-		s.output.SetPaused(s.deleted)
-		s.pipeline = pipeline.New(time.Now(), *s.config, s.checkpoint, snapshot.Stored(s.self.Name), s.output)
-		logging.FromContext(ctx).Infow("Restored the entries", "objects", len(snapshot.Objects))
-		return true, nil
-	}) == nil
+		return err == nil
+	})
+}
+
+func (s *session) restoreOnce(ctx context.Context) error {
+	inCluster, err := s.entries.Snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	served, stored, err := s.restoreServed(ctx, inCluster.Stored(s.self.Name))
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	writer := kubernetes.NewWriter(s.client, s.self.Name, inCluster, s.setForeign)
+	if s.output = writer; served != nil {
+		s.changeover = changeover.New(served, writer, s.sink.Spec.Output)
+		s.output = s.changeover
+	}
+	s.output.SetPaused(s.deleted)
+	s.pipeline = pipeline.New(time.Now(), s.configInForce(), s.checkpoint, stored, s.output)
+	logging.FromContext(ctx).Infow("Restored the entries", "objects", len(stored.ServiceEntries)+len(stored.WorkloadEntries))
+	return nil
 }
 
 // drain refuses further events, and gives the output until a standby may begin.
@@ -124,7 +146,10 @@ func (s *session) drain(ctx context.Context) {
 func (s *session) tick() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.pipeline.Tick(time.Now())
+	now := time.Now()
+	if s.pipeline.Tick(now); s.advanceChangeover(now) {
+		s.pipeline.Configure(now, s.configInForce())
+	}
 }
 
 func (s *session) setForeign(entries []output.Foreign) {

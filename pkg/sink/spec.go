@@ -63,6 +63,7 @@ func (s *session) configure(ctx context.Context, sink *sinks.IstioSink) {
 		close(s.configured)
 	}
 	if s.config = &config; s.pipeline != nil {
-		s.pipeline.Configure(time.Now(), config)
+		s.advanceChangeover(time.Now())
+		s.pipeline.Configure(time.Now(), s.configInForce())
 	}
 }

@@ -47,6 +47,7 @@ type status struct {
 	// These are zero while it is starting. Problems include the output's.
 	pipeline.Status
 	output output.Status
+	mcp    *lease.MCPReport
 }
 
 // readStatus needs s.mu.
@@ -55,6 +56,7 @@ func (s *session) readStatus() *status {
 	if s.pipeline != nil {
 		current.Status, current.output = s.pipeline.Status(current.at), s.output.Status()
 		current.Problems = append(current.Problems, current.output.Problems...)
+		current.output.Failure, current.mcp = cmp.Or(current.output.Failure, s.whyUnanswered()), s.mcpReport(current.at)
 	}
 	current.failure = cmp.Or(s.failures[watchingSpec], s.failures[restoring], s.failures[checkingSpec], current.output.Failure)
 	return current
@@ -68,7 +70,7 @@ func (s *session) Annotations() map[string]string {
 	s.latest.Store(current)
 	s.log.update(current)
 
-	report := lease.Report{Revision: s.self.Revision, Starting: current.starting, Failure: current.failure, Delivery: s.receiver.LastRefusal()}
+	report := lease.Report{Revision: s.self.Revision, Starting: current.starting, Failure: current.failure, Delivery: s.receiver.LastRefusal(), MCP: current.mcp}
 	if s.sink != nil {
 		report.Generation = s.sink.Generation
 	}

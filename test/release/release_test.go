@@ -20,6 +20,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 	"github.com/eventingconsul/eventing-consul/test/internal/pods"
@@ -141,7 +142,7 @@ func checkInstall(t *testing.T, manifest string, entrypoints map[string]string) 
 	must(t, err)
 	must(t, s.WaitRollout(ctx, stack.SystemNamespace, stack.ControllerDeployment))
 
-	bridge, err := s.StartSample(ctx, consul.Options{})
+	bridge, err := s.StartSample(ctx, consul.Options{}, sinks.OutputKubernetes)
 	must(t, err)
 	sidecar, err := s.Sidecar(ctx, xds.Options{Namespace: bridge.Namespace})
 	must(t, err)

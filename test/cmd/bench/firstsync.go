@@ -10,8 +10,11 @@ import (
 	"time"
 
 	istio "istio.io/client-go/pkg/apis/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/eventingconsul/eventing-consul/pkg/events"
+	"github.com/eventingconsul/eventing-consul/pkg/sink"
+	"github.com/eventingconsul/eventing-consul/test/internal/xds"
 )
 
 // firstSync is what it took to bring a whole catalog to the sidecar.
@@ -30,10 +33,53 @@ func (r *rig) sync(ctx context.Context, c catalog) (s firstSync, err error) {
 	}
 	log.Printf("Syncing %s", c)
 	s.used, err = usedBy(func() (err error) {
-		s.took, err = r.timed(ctx, c.isSynced, func() error { return r.Patch(ctx, r.bridge.Source(), "spec: {pods: {replicas: 1}}") })
+		began := time.Now()
+		if err := r.Patch(ctx, r.bridge.Source(), "spec: {pods: {replicas: 1}}"); err != nil {
+			return err
+		}
+		if r.sidecar == nil {
+			if err := r.Istiod.WaitReady(ctx); err != nil {
+				return err
+			}
+			if r.sidecar, err = r.Sidecar(ctx, xds.Options{}); err != nil {
+				return err
+			}
+		}
+		arrived, err := r.sidecar.WaitUntil(ctx, c.isSynced)
+		s.took = arrived.Sub(began)
 		return err
 	})
+	if err == nil {
+		_, err = r.timeByHand(ctx) // A host's first endpoint is a full push, which no sample should be.
+	}
 	return s, err
+}
+
+// keepSync keeps the figures and the objects of a first sync, for the plain writers. MCP's is compared with Auto's instead.
+func (b *bench) keepSync(ctx context.Context, r *rig, c catalog) error {
+	synced, err := r.sync(ctx, c)
+	if err != nil {
+		return err
+	}
+	b.synced[c] = &synced
+	work, figure := c.String()+": first sync", fmt.Sprintf("%.1f s", synced.took.Seconds())
+	b.table.note(work, figure)
+	b.table.note(work+" by the bridge", synced.used.String())
+	if byAuto := b.syncedByAuto[c]; b.setting == overMCP && byAuto != nil && c == hugeCatalog {
+		ratio := synced.took.Seconds() / byAuto.took.Seconds()
+		b.table.add(work, fmt.Sprintf("%s, %.2f × Auto's", figure, ratio), "≤ 0.5 ×", ratio <= 0.5)
+	}
+	ours := metav1.ListOptions{LabelSelector: sink.LabelSink}
+	hosts, err := r.istio.ServiceEntries(namespace).List(ctx, ours)
+	if err != nil {
+		return err
+	}
+	entries, err := r.istio.WorkloadEntries(namespace).List(ctx, ours)
+	if err != nil {
+		return err
+	}
+	synced.serviceEntries, synced.workloadEntries = hosts.Items, entries.Items
+	return nil
 }
 
 func (b *bench) bigService(ctx context.Context, r *rig, c catalog) error {
@@ -71,6 +117,6 @@ func (b *bench) bigService(ctx context.Context, r *rig, c catalog) error {
 	defer mu.Unlock()
 	b.table.add(c.String()+": first sync", fmt.Sprintf("%.1f s; the biggest event has %d KiB", synced.took.Seconds(), biggest>>10),
 		"≤ 256 KiB", 0 < biggest && biggest <= events.MaxEventBytes)
-	b.table.add(c.String()+": a new instance", fmt.Sprintf("%d ms; writes: %d", took.Milliseconds(), writes), "1 write", writes == 1)
+	b.table.add(c.String()+": a new instance", fmt.Sprintf("%d ms; writes: %d", took.Milliseconds(), writes), fmt.Sprint(byOutput(b, 1, 0)), writes == byOutput(b, 1, 0))
 	return err
 }

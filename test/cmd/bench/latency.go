@@ -53,7 +53,7 @@ func (c catalog) spare(batch int) func(int) consul.Instance {
 }
 
 // singleChanges measures latency over HTTPS, and what each change costs. It returns the floor.
-func (b *bench) singleChanges(ctx context.Context, r *rig, c catalog, limit float64) (time.Duration, error) {
+func (b *bench) singleChanges(ctx context.Context, r *rig, c catalog) (time.Duration, error) {
 	if err := r.hearListeners(ctx, c); err != nil {
 		return 0, err
 	}
@@ -67,8 +67,8 @@ func (b *bench) singleChanges(ctx context.Context, r *rig, c catalog, limit floa
 	if err != nil {
 		return 0, err
 	}
-	b.table.addTimes(c.String()+": a new instance", "median", m.added, m.floor, limit)
-	b.table.addTimes(c.String()+": a failing check", "median", m.failed, m.floor, limit)
+	b.table.addTimes(c.String()+": a new instance", "median", m.added, m.floor, 1.25)
+	b.table.addTimes(c.String()+": a failing check", "median", m.failed, m.floor, 1.25)
 
 	events, err := r.changeEvents(ctx)
 	if err != nil {
@@ -78,7 +78,7 @@ func (b *bench) singleChanges(ctx context.Context, r *rig, c catalog, limit floa
 	pushes := r.sidecar.View().Pushes
 	events, full := events-eventsBefore, pushes.CDS+pushes.LDS-pushesBefore.CDS-pushesBefore.LDS
 	b.table.add(fmt.Sprintf("%s: those %d changes", c, 2*samples), fmt.Sprintf("%d events, %d writes, %d CDS or LDS pushes", events, writes, full),
-		"1, 1 and 0 a change", events == 2*samples && writes == 2*samples && full == 0)
+		fmt.Sprintf("1, %d and 0 a change", byOutput(b, 1, 0)), events == 2*samples && writes == byOutput(b, 2*samples, 0) && full == 0)
 	return m.floor, err
 }
 

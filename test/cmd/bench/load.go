@@ -53,7 +53,7 @@ func (b *bench) churn(ctx context.Context, r *rig, c catalog, floor time.Duratio
 		return err
 	}
 	work := c.String() + ", 50 changes a second"
-	b.table.addTimes(work, fmt.Sprintf("median %d ms, p99", percentile(ours, 50).Milliseconds()), percentile(ours, 99), floor, 6)
+	b.table.addTimes(work, fmt.Sprintf("median %d ms, p99", percentile(ours, 50).Milliseconds()), percentile(ours, 99), floor, byOutput(b, 6.0, 4.0))
 	b.table.add(work+": someone else's entry", fmt.Sprintf("%d ms at worst, of %d", slices.Max(theirs).Milliseconds(), len(theirs)), "≤ 1 s", slices.Max(theirs) <= time.Second)
 	b.table.note(fmt.Sprintf("%s: %d s of it", work, c.services/50), used.String())
 	return nil
@@ -72,7 +72,8 @@ func (b *bench) nodeFailure(ctx context.Context, r *rig, c catalog) error {
 	sleep(ctx, 6*time.Second)
 	took, err := r.timed(ctx, isRouted(false, instances...), func() error { return r.consul.SetNodeStatus(ctx, node, api.HealthCritical) })
 	if err == nil {
-		b.table.add(c.String()+": a node with 200 instances fails", fmt.Sprintf("%d ms", took.Milliseconds()), "≤ 2 s", took <= 2*time.Second)
+		limit := byOutput(b, 2*time.Second, time.Second)
+		b.table.add(c.String()+": a node with 200 instances fails", fmt.Sprintf("%d ms", took.Milliseconds()), "≤ "+limit.String(), took <= limit)
 	}
 	return err
 }

@@ -14,76 +14,95 @@ import (
 	"syscall"
 )
 
+// A setting is a value of the sink's endpoints, or else its output.
+const auto, overMCP = "Auto", "MCP"
+
 var (
-	allParts = []string{"small", "thousand", "huge"}
-	allForms = []string{"workloadentries", "inline"}
+	allParts    = []string{"small", "thousand", "overload", "huge"}
+	allSettings = []string{auto, overMCP, "WorkloadEntries", "Inline"}
 )
 
-// bench is the run for one value of the sink's endpoints setting.
+// bench is the run for one setting.
 type bench struct {
-	endpoints string
-	table     table
-	// These are of 1,000 × 5, and what later steps are compared with.
-	thousand firstSync
-	resting  usage
+	setting string
+	table   column
+	// synced has the first sync of each catalog, and syncedByAuto those of that setting's run.
+	synced, syncedByAuto map[catalog]*firstSync
+	// resting is of 1,000 × 5.
+	resting usage
 }
 
 func main() {
-	parts, forms := allParts, allForms
-	flag.Func("only", "the parts to run, of "+strings.Join(allParts, ",")+"; huge brings thousand with it", choose(&parts, allParts))
-	flag.Func("endpoints", "the sink's settings to measure, of "+strings.Join(allForms, ","), choose(&forms, allForms))
+	parts, settings := allParts, []string{auto, overMCP}
+	flag.Func("only", "the parts to run, of "+strings.Join(allParts, ","), choose(&parts, allParts))
+	flag.Func("endpoints", "the columns, of "+strings.Join(allSettings, ",")+"; the first two by default", choose(&settings, allSettings))
 	flag.Parse()
-	if err := runAll(parts, forms); err != nil {
+	if err := runAll(parts, settings); err != nil {
 		log.Fatal(err)
 	}
 }
 
+// choose keeps the order and the spelling of what is known.
 func choose(chosen *[]string, known []string) func(string) error {
 	return func(text string) error {
-		*chosen = strings.Fields(strings.ReplaceAll(strings.ToLower(text), ",", " "))
-		for _, name := range *chosen {
-			if !slices.Contains(known, name) {
+		names := strings.Fields(strings.ReplaceAll(text, ",", " "))
+		has := func(list []string, name string) bool {
+			return slices.ContainsFunc(list, func(other string) bool { return strings.EqualFold(name, other) })
+		}
+		for _, name := range names {
+			if !has(known, name) {
 				return fmt.Errorf("%q is none of %s", name, strings.Join(known, ", "))
 			}
 		}
+		*chosen = slices.DeleteFunc(slices.Clone(known), func(name string) bool { return !has(names, name) })
 		return nil
 	}
 }
 
-func runAll(parts, forms []string) error {
+func runAll(parts, settings []string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	for _, form := range forms {
-		b := bench{endpoints: form}
-		err := b.run(ctx, parts)
-		fmt.Printf("\nendpoints: %s, on %s/%s with %d cores\n\n", form, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-		b.table.print()
-		if err != nil {
-			return err
+	results := &table{cells: map[[2]string]string{}}
+	defer func() {
+		fmt.Printf("\nThrough %s, on %s/%s with %d cores\n\n", results.broker, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+		results.print()
+	}()
+	syncedByAuto := map[catalog]*firstSync{}
+	for _, setting := range settings {
+		b := bench{setting: setting, table: results.addColumn(setting), synced: map[catalog]*firstSync{}, syncedByAuto: syncedByAuto}
+		if setting == auto {
+			b.synced = syncedByAuto
+		}
+		if err := b.run(ctx, parts); err != nil {
+			return fmt.Errorf("%s: %w", setting, err)
 		}
 	}
 	return nil
 }
 
+type step func(context.Context, *rig) error
+
 func (b *bench) run(ctx context.Context, parts []string) error {
 	// Each step gets a stack of its own.
-	steps := map[string][]func(context.Context, *rig) error{
-		"small":    {b.small},
-		"thousand": {b.thousandServices, b.plainWriters},
-		"huge":     {b.huge},
+	steps := map[string][]step{"small": {b.small}, "thousand": {b.thousandServices}, "overload": {b.overload}, "huge": {b.huge}}
+	if b.setting != overMCP {
+		steps["thousand"] = append(steps["thousand"], b.plainWriters(thousandServices))
+		steps["huge"] = append(steps["huge"], b.plainWriters(hugeCatalog))
 	}
-	if slices.Contains(parts, "huge") {
-		parts = append(slices.Clone(parts), "thousand")
-	}
-	for _, part := range allParts {
-		if !slices.Contains(parts, part) {
-			continue
-		}
+	for _, part := range parts {
 		for _, step := range steps[part] {
-			if err := withRig(ctx, b.endpoints, step); err != nil {
+			if err := b.withRig(ctx, step); err != nil {
 				return fmt.Errorf("%s: %w", part, err)
 			}
 		}
 	}
 	return nil
+}
+
+// byOutput picks a target.
+func byOutput[T comparable](b *bench, kubernetes, mcp T) T {
+	if b.setting == overMCP {
+		return mcp
+	}
+	return kubernetes
 }

@@ -3,10 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/eventingconsul/eventing-consul/pkg/sink"
 )
 
 var (
@@ -20,36 +16,18 @@ func (b *bench) small(ctx context.Context, r *rig) error {
 	if _, err := r.sync(ctx, tenServices); err != nil {
 		return err
 	}
-	if _, err := b.singleChanges(ctx, r, tenServices, 1.25); err != nil {
+	if _, err := b.singleChanges(ctx, r, tenServices); err != nil {
 		return err
 	}
 	return b.bigService(ctx, r, oneBigService)
 }
 
-// syncThousand keeps the figures and the objects of the first sync.
-func (b *bench) syncThousand(ctx context.Context, r *rig) (err error) {
-	if b.thousand, err = r.sync(ctx, thousandServices); err != nil {
-		return err
-	}
-	ours := metav1.ListOptions{LabelSelector: sink.LabelSink}
-	hosts, err := r.istio.ServiceEntries(namespace).List(ctx, ours)
-	if err != nil {
-		return err
-	}
-	entries, err := r.istio.WorkloadEntries(namespace).List(ctx, ours)
-	if err != nil {
-		return err
-	}
-	b.thousand.serviceEntries, b.thousand.workloadEntries = hosts.Items, entries.Items
-	return nil
-}
-
 func (b *bench) thousandServices(ctx context.Context, r *rig) error {
 	c := thousandServices
-	if err := b.syncThousand(ctx, r); err != nil {
+	if err := b.keepSync(ctx, r, c); err != nil {
 		return err
 	}
-	floor, err := b.singleChanges(ctx, r, c, 1.25)
+	floor, err := b.singleChanges(ctx, r, c)
 	if err != nil {
 		return err
 	}
@@ -68,20 +46,27 @@ func (b *bench) thousandServices(ctx context.Context, r *rig) error {
 
 func (b *bench) huge(ctx context.Context, r *rig) error {
 	c := hugeCatalog
-	synced, err := r.sync(ctx, c)
-	if err != nil {
+	if err := b.keepSync(ctx, r, c); err != nil {
 		return err
 	}
-	b.table.note(c.String()+": first sync", fmt.Sprintf("%.0f s. %s", synced.took.Seconds(), synced.used))
-	b.comparePerInstance(c, "first sync", synced.used, b.thousand.used)
-	if _, err := b.singleChanges(ctx, r, c, 2); err != nil {
+	if _, err := b.singleChanges(ctx, r, c); err != nil {
 		return err
 	}
 	_, resting, err := measureRest(ctx)
-	if err == nil {
+	if err != nil {
+		return err
+	}
+	b.table.note(c.String()+", idle for a minute", resting.String())
+	for _, program := range []string{"adapter", "sink"} {
+		used := resting[program]
+		b.table.add(c.String()+": memory of the "+program, fmt.Sprintf("%.0f MB, and %.0f at its peak", used.megabytes, used.peakMegabytes),
+			"≤ 300 MB", 0 < used.peakMegabytes && used.peakMegabytes <= 300)
+	}
+	if thousand := b.synced[thousandServices]; thousand != nil {
+		b.comparePerInstance(c, "first sync", b.synced[c].used, thousand.used)
 		b.comparePerInstance(c, "idle", resting, b.resting)
 	}
-	return err
+	return nil
 }
 
 func (b *bench) comparePerInstance(c catalog, work string, used, usedByThousand usage) {

@@ -18,7 +18,12 @@ import (
 )
 
 // plainWriters creates the objects of the first sync on a fresh stack, with no bridge at work.
-func (b *bench) plainWriters(ctx context.Context, r *rig) error {
+func (b *bench) plainWriters(c catalog) step {
+	return func(ctx context.Context, r *rig) error { return b.writePlainly(ctx, r, c, b.synced[c]) }
+}
+
+func (b *bench) writePlainly(ctx context.Context, r *rig, c catalog, synced *firstSync) error {
+	defer func() { synced.serviceEntries, synced.workloadEntries = nil, nil }() // They would slow this program's collector.
 	client, err := r.clientOfSink(ctx)
 	if err != nil {
 		return err
@@ -30,14 +35,14 @@ func (b *bench) plainWriters(ctx context.Context, r *rig) error {
 		writers, ctx := errgroup.WithContext(ctx)
 		writers.SetLimit(16)
 		// This order is the quicker one: istiod then selects each host's entries once.
-		for _, entry := range b.thousand.workloadEntries {
+		for _, entry := range synced.workloadEntries {
 			entry.ObjectMeta = bare(entry.ObjectMeta)
 			writers.Go(func() error {
 				_, err := client.WorkloadEntries(namespace).Create(ctx, entry, metav1.CreateOptions{})
 				return err
 			})
 		}
-		for _, entry := range b.thousand.serviceEntries {
+		for _, entry := range synced.serviceEntries {
 			entry.ObjectMeta = bare(entry.ObjectMeta)
 			writers.Go(func() error {
 				_, err := client.ServiceEntries(namespace).Create(ctx, entry, metav1.CreateOptions{})
@@ -53,17 +58,16 @@ func (b *bench) plainWriters(ctx context.Context, r *rig) error {
 	sleep(ctx, 5*time.Second)
 	var plain time.Duration
 	used, err := usedBy(func() (err error) {
-		plain, err = r.timed(ctx, thousandServices.isSynced, write)
+		plain, err = r.timed(ctx, c.isSynced, write)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	ratio, work := b.thousand.took.Seconds()/plain.Seconds(), thousandServices.String()+": first sync"
-	b.table.add(work, fmt.Sprintf("%.1f s, %.2f × the %.1f s of 16 plain writers", b.thousand.took.Seconds(), ratio, plain.Seconds()), "≤ 1.3 ×", ratio <= 1.3)
-	b.table.note(work+" by the bridge", b.thousand.used.String())
+	ratio, work := synced.took.Seconds()/plain.Seconds(), c.String()+": first sync"
+	b.table.add(work, fmt.Sprintf("%.1f s, %.2f × the %.1f s of 16 plain writers", synced.took.Seconds(), ratio, plain.Seconds()), "≤ 1.3 ×", ratio <= 1.3)
 	b.table.note(work+" by plain writers", used.String())
-	if len(b.thousand.workloadEntries) == 0 {
+	if len(synced.workloadEntries) == 0 || c != thousandServices {
 		return nil
 	}
 	return b.plainRemovals(ctx, r, client)
@@ -86,7 +90,7 @@ func (r *rig) clientOfSink(ctx context.Context) (istioclient.NetworkingV1Interfa
 
 // plainRemovals is the floor of a node's failure: an entry of each of 200 services, deleted by 16 writers.
 func (b *bench) plainRemovals(ctx context.Context, r *rig, client istioclient.NetworkingV1Interface) error {
-	entries := slices.CompactFunc(b.thousand.workloadEntries, func(a, b *istio.WorkloadEntry) bool {
+	entries := slices.CompactFunc(b.synced[thousandServices].workloadEntries, func(a, b *istio.WorkloadEntry) bool {
 		return a.Labels[sink.LabelService] == b.Labels[sink.LabelService]
 	})[:200]
 	instances := make([]consul.Instance, len(entries))

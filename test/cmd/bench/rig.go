@@ -28,6 +28,7 @@ const (
 )
 
 // rig is a stack with a sidecar, an empty Consul, and a bridge whose adapter has yet to start.
+// With MCP, istiod waits for the first sync, and the sidecar with it.
 type rig struct {
 	*stack.Stack
 	bridge  stack.Bridge
@@ -37,7 +38,7 @@ type rig struct {
 	written int // entries by hand
 }
 
-func withRig(ctx context.Context, endpoints string, step func(context.Context, *rig) error) error {
+func (b *bench) withRig(ctx context.Context, step step) error {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	s, err := stack.StartWithProduct(ctx, stack.Options{})
@@ -45,7 +46,7 @@ func withRig(ctx context.Context, endpoints string, step func(context.Context, *
 		return err
 	}
 	defer s.Stop()
-	log.Printf("The stack is up, with %s. istiod's profiles are at %s/debug/pprof/", s.BrokerKind(), s.Istiod.URL)
+	b.table.table.broker = s.BrokerKind()
 	r := &rig{Stack: s}
 	if r.consul, err = s.StartConsul(ctx, consul.Options{TLS: true}); err != nil {
 		return err
@@ -53,13 +54,15 @@ func withRig(ctx context.Context, endpoints string, step func(context.Context, *
 	if r.istio, err = istioclient.NewForConfig(s.Config); err != nil {
 		return err
 	}
-	if r.sidecar, err = s.Sidecar(ctx, xds.Options{}); err != nil {
+	defer func() {
+		if r.sidecar != nil {
+			r.sidecar.Close()
+		}
+	}()
+	if err := r.prepare(ctx, b.setting); err != nil {
 		return err
 	}
-	defer func() { r.sidecar.Close() }()
-	if err := r.prepare(ctx, endpoints); err != nil {
-		return err
-	}
+	log.Printf("The stack is up, with %s. istiod's profiles are at %s/debug/pprof/", s.BrokerKind(), s.Istiod.URL)
 	if err := step(ctx, r); err != nil {
 		return fmt.Errorf("%w\n%s", err, s.Pods.Tails(namespace, 20))
 	}
@@ -67,10 +70,13 @@ func withRig(ctx context.Context, endpoints string, step func(context.Context, *
 }
 
 // prepare starts the bridge with its adapter scaled to zero, and makes the host that entries by hand join.
-func (r *rig) prepare(ctx context.Context, endpoints string) error {
+func (r *rig) prepare(ctx context.Context, setting string) error {
 	r.bridge = stack.Bridge{
 		Namespace: namespace, Consul: r.consul,
-		SourcePatches: []string{"spec: {pods: {replicas: 0}}"}, SinkPatches: []string{fmt.Sprintf("spec: {endpoints: %q}", endpoints)},
+		SourcePatches: []string{"spec: {pods: {replicas: 0}}"}, SinkPatches: []string{fmt.Sprintf("spec: {endpoints: %q}", setting)},
+	}
+	if setting == overMCP {
+		r.bridge.SinkPatches = []string{stack.OverMCP}
 	}
 	if err := r.ApplyBridge(ctx, r.bridge); err != nil {
 		return err
@@ -85,11 +91,29 @@ func (r *rig) prepare(ctx context.Context, endpoints string) error {
 	}, metav1.CreateOptions{}); err != nil {
 		return err
 	}
-	// A host's first endpoint is a full push, which no sample should be.
-	if _, err := r.timeByHand(ctx); err != nil {
+	if err := r.WaitReady(ctx, stack.Broker(namespace), r.bridge.Trigger()); err != nil {
 		return err
 	}
-	return r.WaitReady(ctx, stack.Broker(namespace), r.bridge.Sink(), r.bridge.Trigger())
+	if setting == overMCP {
+		return r.launchWaitingIstiod(ctx)
+	}
+	if err := r.WaitReady(ctx, r.bridge.Sink()); err != nil {
+		return err
+	}
+	sidecar, err := r.Sidecar(ctx, xds.Options{})
+	r.sidecar = sidecar
+	return err
+}
+
+func (r *rig) launchWaitingIstiod(ctx context.Context) error {
+	if _, err := r.WaitCondition(ctx, r.bridge.Sink(), kube.Condition{Type: "Deployed", Status: "True"}); err != nil {
+		return err
+	}
+	if err := r.RelaunchIstiod(ctx, r.bridge.Sink()); err != nil {
+		return err
+	}
+	_, err := r.WaitCondition(ctx, r.bridge.Sink(), kube.Condition{Type: "IstiodConnected", Status: "True"})
+	return err
 }
 
 // timed tells how long it takes from just before a change until the sidecar has it.

@@ -16,7 +16,7 @@ import (
 type usage map[string]programUsage
 
 type programUsage struct {
-	cpuSeconds, megabytes float64
+	cpuSeconds, megabytes, peakMegabytes float64
 }
 
 func readUsage() (usage, error) {
@@ -24,8 +24,12 @@ func readUsage() (usage, error) {
 	u := usage{}
 	for _, process := range processes {
 		if stat, err := process.Stat(); err == nil && (stat.PPID == os.Getpid() || stat.PID == os.Getpid()) {
+			status, err := process.NewStatus()
+			if err != nil {
+				continue // It has ended meanwhile.
+			}
 			sum := u[stat.Comm]
-			u[stat.Comm] = programUsage{sum.cpuSeconds + stat.CPUTime(), sum.megabytes + float64(stat.ResidentMemory())/1e6}
+			u[stat.Comm] = programUsage{sum.cpuSeconds + stat.CPUTime(), sum.megabytes + float64(stat.ResidentMemory())/1e6, sum.peakMegabytes + float64(status.VmHWM)/1e6}
 		}
 	}
 	return u, err
@@ -42,7 +46,7 @@ func usedBy(work func() error) (usage, error) {
 	}
 	after, err := readUsage()
 	for name, u := range after {
-		after[name] = programUsage{u.cpuSeconds - before[name].cpuSeconds, u.megabytes}
+		after[name] = programUsage{u.cpuSeconds - before[name].cpuSeconds, u.megabytes, u.peakMegabytes}
 	}
 	return after, err
 }

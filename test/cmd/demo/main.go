@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/klog/v2"
 
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/stack"
 )
@@ -34,7 +35,7 @@ func run(ctx context.Context) error {
 	}
 	defer s.Stop()
 	fmt.Println("Starting Consul and config/samples/quickstart.yaml, with", s.BrokerKind())
-	bridge, err := s.StartSample(ctx, consul.Options{TLS: true})
+	bridge, err := s.StartSample(ctx, consul.Options{TLS: true}, sinks.OutputKubernetes)
 	if err != nil {
 		return err
 	}

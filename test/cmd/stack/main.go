@@ -46,6 +46,9 @@ func up(ctx context.Context) error {
 	if _, err := consulOptions(); err != nil {
 		return err
 	}
+	if _, err := chosenOutput(); err != nil {
+		return err
+	}
 	if pid, err := serverPID(); err != nil {
 		return err
 	} else if pid != 0 {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log"
@@ -11,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/stack"
 	"github.com/eventingconsul/eventing-consul/test/internal/tools"
@@ -19,6 +21,10 @@ import (
 // serve runs the stack until ctx ends. It closes its standard output once all is Ready.
 func serve(ctx context.Context) error {
 	options, err := consulOptions()
+	if err != nil {
+		return err
+	}
+	output, err := chosenOutput()
 	if err != nil {
 		return err
 	}
@@ -40,7 +46,7 @@ func serve(ctx context.Context) error {
 	defer s.Stop()
 	go s.ReachLoopbackSubscribers(ctx, func(err error) { log.Print(err) })
 	fmt.Printf("Starting Consul and the sample in namespace %s, with %s\n", stack.SampleNamespace, s.BrokerKind())
-	bridge, err := s.StartSample(ctx, options)
+	bridge, err := s.StartSample(ctx, options, output)
 	if err != nil {
 		return err
 	}
@@ -63,6 +69,14 @@ func consulOptions() (consul.Options, error) {
 	default:
 		return consul.Options{}, fmt.Errorf("CONSUL_SCHEME is %q: use http or https", scheme)
 	}
+}
+
+func chosenOutput() (sinks.Output, error) {
+	output := sinks.Output(cmp.Or(os.Getenv("OUTPUT"), string(sinks.OutputKubernetes)))
+	if !output.Is(sinks.OutputKubernetes) && !output.Is(sinks.OutputMCP) {
+		return "", fmt.Errorf("OUTPUT is %q: use Kubernetes or MCP", output)
+	}
+	return output, nil
 }
 
 func writeEnv(ctx context.Context, s *stack.Stack, agent *consul.Agent) error {

@@ -2,9 +2,11 @@
 package istiod
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
+	"os"
 	"path/filepath"
 
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
@@ -28,10 +30,31 @@ type Istiod struct {
 type Options struct {
 	// Ambient has it serve ztunnel too.
 	Ambient bool
+	// MeshConfig is YAML.
+	MeshConfig string
+	// ClusterProxy is the host:port through which it reaches the Services among its configSources.
+	ClusterProxy string
+	// Name tells it from the other istiods of a stack.
+	Name string
+	// XDSAddress is a free port by default.
+	XDSAddress string
 }
 
 // Start starts istiod and waits until it is ready. It picks up Istio's CRDs whenever they come.
 func Start(ctx context.Context, dir string, cluster *kube.Cluster, options Options) (*Istiod, error) {
+	d, err := Launch(ctx, dir, cluster, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.WaitReady(ctx); err != nil {
+		d.Stop()
+		return nil, err
+	}
+	return d, nil
+}
+
+// Launch is Start without the wait.
+func Launch(ctx context.Context, dir string, cluster *kube.Cluster, options Options) (*Istiod, error) {
 	path, err := tools.Istiod.Path(ctx)
 	if err != nil {
 		return nil, err
@@ -39,11 +62,11 @@ func Start(ctx context.Context, dir string, cluster *kube.Cluster, options Optio
 	if err := cluster.ApplyNamespace(ctx, namespace); err != nil {
 		return nil, err
 	}
-	httpAddress := loopback.Address(loopback.Port())
-	d := &Istiod{XDSAddress: loopback.Address(loopback.Port()), URL: "http://" + httpAddress}
-	d.Process, err = process.Start(process.Spec{
+	name, httpAddress := cmp.Or(options.Name, "istiod"), loopback.Address(loopback.Port())
+	d := &Istiod{XDSAddress: cmp.Or(options.XDSAddress, loopback.Address(loopback.Port())), URL: "http://" + httpAddress}
+	spec := process.Spec{
 		Path: path,
-		Log:  filepath.Join(dir, "istiod.log"),
+		Log:  filepath.Join(dir, name+".log"),
 		Args: []string{
 			"discovery", "--kubeconfig=" + cluster.Kubeconfig,
 			"--grpcAddr=" + d.XDSAddress, "--httpAddr=" + httpAddress,
@@ -51,27 +74,32 @@ func Start(ctx context.Context, dir string, cluster *kube.Cluster, options Optio
 			"--ctrlz_address=127.0.0.1", "--ctrlz_port=0",
 		},
 		Env: []string{
-			"POD_NAMESPACE=" + namespace, "POD_NAME=istiod",
+			"POD_NAMESPACE=" + namespace, "POD_NAME=" + name,
 			"CLOUD_PLATFORM=none", // Or it looks for a cloud's metadata server.
 			"ENABLE_CA_SERVER=false", "PILOT_CERT_PROVIDER=none", "ENABLE_LEADER_ELECTION=false",
 			"INJECT_ENABLED=false", "INJECTION_WEBHOOK_CONFIG_NAME=", "VALIDATION_WEBHOOK_CONFIG_NAME=",
 			"PILOT_ENABLE_GATEWAY_API=false", fmt.Sprint("PILOT_ENABLE_AMBIENT=", options.Ambient),
 		},
-	})
-	if err != nil {
-		return nil, err
 	}
-	if err := d.Process.WaitReady(ctx, d.ready); err != nil {
-		d.Stop()
-		return nil, err
+	if options.MeshConfig != "" {
+		file := filepath.Join(dir, name+"-mesh.yaml")
+		if err := os.WriteFile(file, []byte(options.MeshConfig), 0o600); err != nil {
+			return nil, err
+		}
+		spec.Args, spec.Env = append(spec.Args, "--meshConfig="+file), append(spec.Env, "HTTPS_PROXY=http://"+options.ClusterProxy)
 	}
-	return d, nil
+	d.Process, err = process.Start(spec)
+	return d, err
 }
+
+// WaitReady waits until istiod serves proxies, for which it needs an answer from each of its configSources.
+func (d *Istiod) WaitReady(ctx context.Context) error { return d.Process.WaitReady(ctx, d.Ready) }
 
 // Stop ends istiod.
 func (d *Istiod) Stop() { d.Process.Kill() }
 
-func (d *Istiod) ready(ctx context.Context) error {
+// Ready fails until istiod serves proxies.
+func (d *Istiod) Ready(ctx context.Context) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, d.URL+"/ready", nil)
 	if err != nil {
 		return err

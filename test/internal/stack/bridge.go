@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 	"github.com/eventingconsul/eventing-consul/test/internal/tools"
@@ -105,7 +106,8 @@ func (s *Stack) applySample(ctx context.Context, namespace, kind string, patches
 }
 
 // StartSample starts a Consul, applies a bridge for it in SampleNamespace, and waits until that is Ready.
-func (s *Stack) StartSample(ctx context.Context, options consul.Options) (Bridge, error) {
+// With the output MCP, it then restarts istiod with the sink among its configSources.
+func (s *Stack) StartSample(ctx context.Context, options consul.Options, output sinks.Output) (Bridge, error) {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	agent, err := s.StartConsul(ctx, options)
@@ -113,11 +115,20 @@ func (s *Stack) StartSample(ctx context.Context, options consul.Options) (Bridge
 		return Bridge{}, err
 	}
 	bridge := Bridge{Namespace: SampleNamespace, Consul: agent}
+	if output.Is(sinks.OutputMCP) {
+		bridge.SinkPatches = []string{OverMCP}
+	}
 	if err := s.ApplyBridge(ctx, bridge); err != nil {
 		return bridge, err
 	}
 	if err := s.WaitBridge(ctx, bridge); err != nil {
 		return bridge, fmt.Errorf("%w\n%s", err, s.Pods.Tails(SampleNamespace, 20))
+	}
+	if output.Is(sinks.OutputMCP) {
+		if err := s.RelaunchIstiod(ctx, bridge.Sink()); err != nil {
+			return bridge, err
+		}
+		return bridge, s.Istiod.WaitReady(ctx)
 	}
 	return bridge, nil
 }

@@ -119,7 +119,8 @@ func (o *Outbox) queueChange(now time.Time, s *service, previous []events.Instan
 		s.change = message
 		o.queues[changeQueue].push(now, message)
 	}
-	s.resends = len(resendDelays)
+	o.resends.noteChange(now)
+	s.resends, s.resendWaits = len(resendDelays), false
 	for _, delay := range resendDelays {
 		o.timeline.add(timer{at: now.Add(delay), service: s})
 	}

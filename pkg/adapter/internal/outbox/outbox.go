@@ -43,6 +43,7 @@ type Outbox struct {
 	failures      failures
 	timeline      timeline
 	rounds        rounds
+	resends       resends
 	notifications notificationLoad
 	dropped       int
 	// deliveredListing is the sequence of the newest listing that the sink has taken.
@@ -65,8 +66,10 @@ type service struct {
 	change *Message
 	before []events.Instance
 	// resends counts the resyncs that the newest change is still due.
-	resends      int
-	resyncQueued bool
+	resends int
+	// resendWaits means that one of them is due, and waits for room. inResends means that it has a place in that line.
+	resendWaits, inResends bool
+	resyncQueued           bool
 	// delivered is the sequence of the newest state that the sink has taken.
 	delivered events.Sequence
 }
@@ -79,7 +82,7 @@ func (s *service) isSelected() bool { return s.listed && (!s.read || s.exists())
 func New(config Config) *Outbox {
 	return &Outbox{
 		config: config, sequence: config.Floor, services: map[string]*service{},
-		window:   window{size: minWindow},
+		window: window{size: minWindow}, resends: newResends(),
 		failures: failures{streaks: map[subject]*streak{}, unproven: sets.New[*streak]()},
 	}
 }
@@ -157,7 +160,7 @@ func (o *Outbox) recount(s *service, change func()) {
 }
 
 func (o *Outbox) forgetIfDone(s *service) {
-	if !s.listed && !s.exists() && s.change == nil && s.resends == 0 && !s.resyncQueued && o.services[s.name] == s {
+	if !s.listed && !s.exists() && s.change == nil && s.resends == 0 && !s.resendWaits && !s.resyncQueued && o.services[s.name] == s {
 		delete(o.services, s.name)
 		o.failures.forget(subject{service: s})
 	}

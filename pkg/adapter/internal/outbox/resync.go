@@ -7,7 +7,7 @@ import (
 
 // A Broker may lose an event and still say 202, so everything is said again without being asked for.
 var (
-	// resendDelays are when a change is sent again.
+	// resendDelays are when a change is sent again, unless there are too many.
 	resendDelays = []time.Duration{time.Second, 5 * time.Second}
 	// earlyPeriods are those of the first rounds, when the Trigger may not be ready yet.
 	earlyPeriods = []time.Duration{time.Second, 2 * time.Second, 5 * time.Second, 15 * time.Second}
@@ -76,6 +76,7 @@ func (o *Outbox) queueListing(now time.Time) {
 }
 
 func (o *Outbox) queueResync(now time.Time, s *service) {
+	s.resendWaits = false
 	if !s.resyncQueued {
 		s.resyncQueued = true
 		o.queues[resyncQueue].push(now, &Message{of: s})
@@ -91,7 +92,7 @@ func (o *Outbox) fireTimers(now time.Time) {
 			o.queues[retryQueue].push(now, due.retry)
 		case due.failed == nil:
 			due.service.resends--
-			o.queueResync(now, due.service)
+			o.queueResend(due.service)
 		case o.failures.streaks[due.failed.subject] != due.failed: // It has been delivered since.
 		case due.failed.service != nil:
 			o.queueResync(now, due.failed.service)

@@ -64,6 +64,7 @@ func (q *queue) push(now time.Time, message *Message) {
 func (o *Outbox) Next(now time.Time) (*Message, bool) {
 	o.fireTimers(now)
 	o.advanceRounds(now)
+	o.releaseResends(now)
 	for id := range queueCount {
 		for q := &o.queues[id]; len(q.waiting) > 0 && o.window.admit(now, id); {
 			queued := q.waiting[0]
@@ -116,6 +117,9 @@ func (o *Outbox) NextAt(now time.Time) (time.Time, bool) {
 	}
 	if len(o.timeline) > 0 {
 		due = append(due, o.timeline[0].at)
+	}
+	if at, ok := o.resends.nextAt(now); ok {
+		due = append(due, at)
 	}
 	if o.listed {
 		due = append(due, o.rounds.nextListing, o.rounds.nextResync)

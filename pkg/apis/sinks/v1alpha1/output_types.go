@@ -33,6 +33,14 @@ type MCP struct {
 	FullBodies bool `json:"fullBodies,omitempty"`
 }
 
+// ServesPlain reports whether there is a port without TLS.
+func (m MCP) ServesPlain() bool { return !m.tlsIs("Strict") }
+
+// ServesTLS reports whether there is a port with TLS.
+func (m MCP) ServesTLS() bool { return m.tlsIs("Strict") || m.tlsIs("Permissive") }
+
+func (m MCP) tlsIs(mode string) bool { return strings.EqualFold(strings.TrimSpace(m.TLS), mode) }
+
 // MCPStatus tells how to point istiod at the sink, and which ones are connected.
 type MCPStatus struct {
 	// Address goes into configSources in Istio's mesh config.

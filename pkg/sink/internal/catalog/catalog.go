@@ -127,6 +127,14 @@ func (c *Catalog) Awaits(service string) bool {
 	return false
 }
 
+// Size is what the sources' newest events say that they have.
+func (c *Catalog) Size() (services int) {
+	for _, s := range c.sources {
+		services += s.catalog.Size
+	}
+	return services
+}
+
 // Services gives every service that some source has a view of, perhaps more than once.
 func (c *Catalog) Services() []string {
 	var services []string

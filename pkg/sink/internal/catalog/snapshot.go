@@ -12,3 +12,6 @@ func (s Snapshot) Views(service string) []View { return s[service] }
 func (s Snapshot) Awaits(service string) bool {
 	return slices.ContainsFunc(s[service], func(view View) bool { return view.Restored })
 }
+
+// Size counts its services.
+func (s Snapshot) Size() int { return len(s) }

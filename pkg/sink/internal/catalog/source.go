@@ -34,6 +34,7 @@ type source struct {
 	// holds are in the order that they began.
 	holds   []*hold
 	repeats repeats
+	startup startup
 }
 
 // listing is the newest listing. It is the watermark of every name that it lacks.
@@ -138,6 +139,7 @@ func (s *source) applyService(now time.Time, sequence events.Sequence, service *
 	r.watermark = sequence
 	changed, exists := false, len(service.Instances) > 0 || service.Oversized > 0
 	s.repeats.noteService(now, service.Name, exists)
+	s.startup.noteService(now, service.Name, exists && (!r.known || r.restored))
 	if !exists {
 		changed = s.remove(now, sequence, r, service.Origin, false)
 	} else {
@@ -176,6 +178,7 @@ func (s *source) applyListing(now time.Time, sequence events.Sequence, next *eve
 		arrived: now, period: time.Duration(max(next.ResyncSeconds, 1)) * time.Second,
 	}
 	s.repeats.noteListing(now, s.listing)
+	s.startup.noteListing(s.listing.names, s.records)
 	var outcome Outcome
 	for _, name := range slices.Sorted(maps.Keys(s.records)) {
 		switch r := s.records[name]; {

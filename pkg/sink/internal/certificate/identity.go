@@ -39,6 +39,18 @@ func (i *Identity) PeerConfig() *tls.Config {
 	return &tls.Config{RootCAs: i.roots, ServerName: i.Server.Leaf.DNSNames[0], MinVersion: tls.VersionTLS13}
 }
 
+// MutualConfig is for either end of a connection on which each pod proves that it is one of the same sink.
+func (i *Identity) MutualConfig() *tls.Config {
+	config := i.PeerConfig()
+	config.Certificates, config.ClientAuth = []tls.Certificate{i.Server}, tls.RequireAnyClientCert
+	// The pods have one certificate, which is a server's. The usual check of a client would refuse it for that.
+	config.VerifyConnection = func(state tls.ConnectionState) error {
+		_, err := state.PeerCertificates[0].Verify(x509.VerifyOptions{Roots: i.roots})
+		return err
+	}
+	return config
+}
+
 func (i *Identity) serves(at time.Time, hosts []string) bool {
 	_, err := i.Server.Leaf.Verify(x509.VerifyOptions{Roots: i.roots, CurrentTime: at})
 	return err == nil && slices.Equal(i.Server.Leaf.DNSNames, hosts)

@@ -29,14 +29,18 @@ type State struct {
 	addresses addresses
 	// rangeFull means that some host went without a virtual IP.
 	rangeFull bool
+	// workloadEntries counts those that are objects. leaving is the service that is to give its own up.
+	workloadEntries int
+	leaving         string
 }
 
 // Service is one service's part of a State.
 type Service struct {
 	translate.Service
-	Problems []common.Problem
-	skipped  int
-	denied   []string
+	Problems        []common.Problem
+	skipped         int
+	denied          []string
+	workloadEntries int
 }
 
 // New starts an empty state.
@@ -78,7 +82,7 @@ func (d *State) Update(name string, from translate.Catalog) (next Service, affec
 		}
 	}
 	var log problem.Log
-	next.Service = d.mapping.Service(name, from, previous.Service, &log)
+	next.Service = d.mappingFor(name, from).Service(name, from, previous.Service, &log)
 	d.setFollows(name, previous.Follows, next.Follows)
 	for _, host := range previous.Hosts {
 		if next.Host(host.Name()) == nil {
@@ -95,6 +99,8 @@ func (d *State) Update(name string, from translate.Catalog) (next Service, affec
 	})
 	next.Problems = log.Problems(name)
 	next.skipped = countSkipped(from.Views(name), next.Verdicts)
+	next.workloadEntries = len(next.WorkloadEntries())
+	d.workloadEntries += next.workloadEntries - previous.workloadEntries
 	if len(next.Hosts)+len(next.Entries)+len(next.Problems)+len(next.Follows) == 0 {
 		delete(d.services, name)
 	} else {

@@ -78,6 +78,18 @@ func (w *Writer) Status() output.Status {
 	return status
 }
 
+// HasObjects reports whether the cluster has any object of the sink's.
+func (w *Writer) HasObjects() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, object := range w.scheduler.observed {
+		if object.owned {
+			return true
+		}
+	}
+	return false
+}
+
 // Run implements output.Output.
 func (w *Writer) Run(ctx context.Context) {
 	var work sync.WaitGroup

@@ -62,6 +62,18 @@ type Stored struct {
 	Foreign         []Foreign
 }
 
+// Objects gives the sink's own, of both kinds.
+func (s Stored) Objects() []Object {
+	objects := make([]Object, 0, len(s.ServiceEntries)+len(s.WorkloadEntries))
+	for _, entry := range s.WorkloadEntries {
+		objects = append(objects, entry)
+	}
+	for _, host := range s.ServiceEntries {
+		objects = append(objects, host)
+	}
+	return objects
+}
+
 // Foreign is what someone else's ServiceEntry claims. One that is gone, or is the sink's now, claims nothing.
 type Foreign struct {
 	Name             string

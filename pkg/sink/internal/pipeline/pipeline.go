@@ -3,6 +3,7 @@
 package pipeline
 
 import (
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -28,6 +29,12 @@ type Config struct {
 func NewConfig(sink *sinks.IstioSink) (Config, error) {
 	mapping, err := translate.NewMapping(sink)
 	return Config{mapping: mapping, removal: sink.Spec.WithDefaults().Removal, release: sink.Annotations[sinks.ReleaseAnnotation]}, err
+}
+
+// ForKubernetes gives the config that the sink would have with that output.
+func (c Config) ForKubernetes() Config {
+	c.mapping = c.mapping.WithOutput(sinks.OutputKubernetes)
+	return c
 }
 
 // Pipeline is one sink's state. It isn't safe for concurrent use.
@@ -87,9 +94,10 @@ func (p *Pipeline) objectsOf(service desired.Service) []output.Object {
 	return objects
 }
 
-// Tick lets holds and grace periods run out. Call it every second or so.
+// Tick lets holds and grace periods run out, and moves a service inline where Auto must. Call it every second or so.
 func (p *Pipeline) Tick(now time.Time) {
 	p.update(p.desired.WithFollowers(p.catalog.Tick(now)), output.Cause{})
+	p.update(p.desired.Shed(), output.Cause{})
 }
 
 // SetForeign takes changes of other people's ServiceEntries, which may free or take a host.
@@ -118,6 +126,13 @@ func (p *Pipeline) updateAll() {
 
 // Lists reports whether the source is one to obey.
 func (p *Pipeline) Lists(source string) bool { return p.catalog.Lists(source) }
+
+// Missing tells what the desired state lacks to be complete.
+func (p *Pipeline) Missing() catalog.Missing {
+	missing := p.catalog.Missing()
+	missing.Services = slices.DeleteFunc(missing.Services, p.config.mapping.Excludes)
+	return missing
+}
 
 // Checkpoint gives what to keep across a restart, beside the objects.
 func (p *Pipeline) Checkpoint() catalog.Checkpoint { return p.catalog.Checkpoint() }

@@ -22,6 +22,12 @@ const forwardedHeader = "Eventing-Consul-Forwarded"
 // Identity names a pod on the Lease, and tells a standby where to find it.
 func Identity(self program.Pod) string { return self.PodName + "_" + self.PodIP }
 
+// AddressOf gives the IP address in an Identity.
+func AddressOf(identity string) (ip string, known bool) {
+	_, ip, known = strings.Cut(identity, "_")
+	return ip, known
+}
+
 // NewForwarder passes events on to the Lease's holder and relays its answer,
 // so a standby never acknowledges what the holder hasn't seen. A request keeps its token and its encryption.
 func NewForwarder(elector *lease.Elector, gate *Gate) http.HandlerFunc {
@@ -29,7 +35,7 @@ func NewForwarder(elector *lease.Elector, gate *Gate) http.HandlerFunc {
 	transport := &http.Transport{
 		DialContext: dialer.DialContext,
 		DialTLSContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			identity, err := gate.identity()
+			identity, err := gate.Identity()
 			if err != nil {
 				return nil, err
 			}
@@ -54,7 +60,7 @@ func NewForwarder(elector *lease.Elector, gate *Gate) http.HandlerFunc {
 			return
 		}
 		holder := elector.Holder()
-		_, address, known := strings.Cut(holder, "_")
+		address, known := AddressOf(holder)
 		if !known || holder == elector.Identity || r.Header.Get(forwardedHeader) != "" {
 			unavailable(w, r, fmt.Errorf("this pod isn't at work, and the Lease's holder is %q", holder))
 			return

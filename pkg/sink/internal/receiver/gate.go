@@ -120,14 +120,15 @@ func (g *Gate) lastForbidden() lease.Condition {
 
 // Certificate gives each handshake the latest certificate.
 func (g *Gate) Certificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
-	identity, err := g.identity()
+	identity, err := g.Identity()
 	if err != nil {
 		return nil, err
 	}
 	return &identity.Server, nil
 }
 
-func (g *Gate) identity() (*certificate.Identity, error) {
+// Identity gives the sink's latest certificate and CAs.
+func (g *Gate) Identity() (*certificate.Identity, error) {
 	if t := g.terms.Load(); t != nil && t.identity != nil {
 		return t.identity, nil
 	}

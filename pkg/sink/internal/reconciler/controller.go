@@ -26,6 +26,7 @@ const (
 func NewController(ctx context.Context, configMaps configmap.Watcher) *controller.Impl {
 	workloads, sources := workload.NewReconciler(ctx, component), sourceinformer.Get(ctx)
 	r := &reconciler{image: os.Getenv("SINK_IMAGE"), workloads: workloads, sources: sources.Lister(), istio: watchInstallation(ctx)}
+	r.snapshots = watchSnapshots(ctx, workloads.Client)
 	impl := sinkreconciler.NewImpl(ctx, r)
 	impl.Name = electionName
 

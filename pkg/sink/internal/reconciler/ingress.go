@@ -16,7 +16,7 @@ import (
 )
 
 // reconcileIngress keeps up the Secret that tells the pods who may send to them, and gives the CAs in it.
-func (r *reconciler) reconcileIngress(ctx context.Context, sink *sinks.IstioSink, pods workload.Workload, flags features) (caCerts string, err error) {
+func (r *reconciler) reconcileIngress(ctx context.Context, sink *sinks.IstioSink, pods workload.Workload, flags features, servesMCP bool) (caCerts string, err error) {
 	settings, granted := access.Settings{RequireTLS: flags.encryption == strict}, withoutOIDC
 	if flags.oidc {
 		granted = r.authorize(ctx, sink, flags.defaultMode)
@@ -30,7 +30,7 @@ func (r *reconciler) reconcileIngress(ctx context.Context, sink *sinks.IstioSink
 		}
 		secret.Data[access.SettingsKey] = settings.Encode()
 		// With encryption off the certificates stay, so that turning it on again needs no new CA.
-		if _, err := certificate.Load(secret.Data); flags.encryption != disabled || !errors.Is(err, certificate.ErrNone) {
+		if _, err := certificate.Load(secret.Data); flags.encryption != disabled || servesMCP || !errors.Is(err, certificate.ErrNone) {
 			renewErr = certificate.Renew(time.Now(), secret.Data, serviceHosts(pods))
 		}
 	}

@@ -18,6 +18,7 @@ type reconciler struct {
 	workloads *workload.Reconciler
 	sources   sourcelisters.ConsulSourceLister
 	istio     installation
+	snapshots snapshots
 	features  func() features
 	policies  *policyReader
 }
@@ -30,19 +31,32 @@ func (r *reconciler) ReconcileKind(ctx context.Context, sink *sinks.IstioSink) k
 	pods := newWorkload(sink, r.image, listed)
 	flags := r.features()
 
-	// The Secret comes first: the pods get the right to read it only once it is known to be this sink's.
-	caCerts, err := r.reconcileIngress(ctx, sink, pods, flags)
+	// The snapshot and the Secret come first: the pods get their rights to those only once they are known to be this sink's.
+	servesMCP, err := r.reconcileSnapshot(ctx, sink, pods)
+	if err != nil {
+		return workload.MarkFailed(conditions, err)
+	}
+	service := newService(pods, flags)
+	if servesMCP {
+		pods, service.Spec.Ports = withMCP(pods, sink.Spec.MCP), append(service.Spec.Ports, mcpPorts(sink.Spec.MCP)...)
+	}
+	caCerts, err := r.reconcileIngress(ctx, sink, pods, flags, servesMCP)
 	if err != nil {
 		return workload.MarkFailed(conditions, err)
 	}
 	_, err = workload.Ensure(ctx, r.workloads.Informers.Core().V1().Services().Lister().Services(sink.Namespace),
-		r.workloads.Client.CoreV1().Services(sink.Namespace), newService(pods, flags), func(have, want *corev1.Service) {
+		r.workloads.Client.CoreV1().Services(sink.Namespace), service, func(have, want *corev1.Service) {
 			have.Spec.Selector, have.Spec.Ports = want.Spec.Selector, want.Spec.Ports
 		})
 	if err != nil {
 		return workload.MarkFailed(conditions, fmt.Errorf("the Service: %w", err))
 	}
 	status.AddressStatus = newAddresses(sink, flags, serviceHosts(pods)[0], caCerts)
+	if servesMCP {
+		setMCPAddress(sink, serviceHosts(pods)[0], caCerts)
+	} else if err := clearMCP(status); err != nil {
+		return err
+	}
 
 	state, err := r.workloads.Reconcile(ctx, pods)
 	if err != nil {
@@ -54,6 +68,11 @@ func (r *reconciler) ReconcileKind(ctx context.Context, sink *sinks.IstioSink) k
 	if state.Mark(conditions, sinks.ConditionWriting, report, current) {
 		if err := r.istio.warnOfExportTo(sink); err != nil {
 			return err
+		}
+		if servesMCP && report.MCP != nil {
+			if err := markMCP(sink, *report.MCP); err != nil {
+				return err
+			}
 		}
 		status.Sources = report.Sources
 		workload.SetTotals(ctx, sink, &status.Totals, report.Totals)

@@ -29,13 +29,14 @@ type Mapping struct {
 	// Owners are the owner references that the deletion policy puts on every object.
 	Owners []metav1.OwnerReference
 
-	spec sinks.IstioSinkSpec
+	spec   sinks.IstioSinkSpec
+	noRoom bool
 }
 
 // NewMapping checks what the CRD's rules can't.
 func NewMapping(sink *sinks.IstioSink) (*Mapping, error) {
 	m := &Mapping{
-		Sink: sink.Name, Namespace: sink.Namespace, spec: sink.Spec.WithDefaults(),
+		Sink: sink.Name, Namespace: sink.Namespace, spec: sink.Spec.WithDefaults(), Owners: Owners(sink),
 		FixedIPs: map[netip.Addr]string{}, PodSelectors: map[string]map[string]string{},
 	}
 	virtualIPs, err := netip.ParsePrefix(strings.TrimSpace(m.spec.VirtualIPRange))
@@ -58,12 +59,13 @@ func NewMapping(sink *sinks.IstioSink) (*Mapping, error) {
 			return nil, fmt.Errorf("services: %q: %w", rule.Name, err)
 		}
 	}
-	if fold(m.spec.DeletionPolicy) == "delete" && sink.UID != "" {
-		m.Owners = []metav1.OwnerReference{{
-			APIVersion: sinks.SchemeGroupVersion.String(), Kind: sink.GetGroupVersionKind().Kind, Name: sink.Name, UID: sink.UID,
-		}}
-	}
 	return m, nil
+}
+
+// WithOutput gives a copy of the mapping for another output.
+func (m Mapping) WithOutput(output sinks.Output) *Mapping {
+	m.spec.Output = output
+	return &m
 }
 
 func (m *Mapping) addRule(rule sinks.ServiceRule) error {

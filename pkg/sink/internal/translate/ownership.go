@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 )
 
 // Domain is the bridge's own part of the label and annotation keys.
@@ -31,6 +33,8 @@ const (
 	annotationDroppedPort = Domain + "/dropped-port"
 	// annotationSharedAddress marks a host that keeps its selector, because its instances have shared an address.
 	annotationSharedAddress = Domain + "/shared-address"
+	// annotationInline marks the hosts of a service for which Auto has chosen inline endpoints, whatever form they have just now.
+	annotationInline = Domain + "/inline"
 	// annotationManaged lists the annotations that entryMetadata has set, so that they can be taken off again.
 	annotationManaged = Domain + "/managed-annotations"
 )
@@ -56,6 +60,14 @@ const (
 // OwnsAnnotation tells the sink's annotations on an object from those that others add.
 func OwnsAnnotation(object metav1.Object, key string) bool {
 	return strings.HasPrefix(key, Domain+"/") || slices.Contains(strings.Split(object.GetAnnotations()[annotationManaged], ","), key)
+}
+
+// Owners gives the owner references that the deletion policy asks for.
+func Owners(sink *sinks.IstioSink) []metav1.OwnerReference {
+	if fold(sink.Spec.DeletionPolicy) != "delete" || sink.UID == "" {
+		return nil
+	}
+	return []metav1.OwnerReference{{APIVersion: sinks.SchemeGroupVersion.String(), Kind: sink.GetGroupVersionKind().Kind, Name: sink.Name, UID: sink.UID}}
 }
 
 // Sources gives the sources that an object stands for.

@@ -22,6 +22,8 @@ type Service struct {
 	// Follows names the other services that this result depends on. Waits means that one of them is yet to be heard of.
 	Follows []string
 	Waits   bool
+	// MayGoInline means that it has WorkloadEntries only because Auto had room for them.
+	MayGoInline bool
 }
 
 // Verdict tells what became of one instance: an entry, which it may share with others, or the reason that it has none.
@@ -37,6 +39,8 @@ type Catalog interface {
 	Views(service string) []catalog.View
 	// Awaits reports whether some source may have a service that it hasn't told of yet.
 	Awaits(service string) bool
+	// Size counts the services of all sources, those too that are yet to be heard of.
+	Size() int
 }
 
 // translation is the work on one service.

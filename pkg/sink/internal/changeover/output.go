@@ -1,0 +1,76 @@
+package changeover
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"github.com/eventingconsul/eventing-consul/internal/lease"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/mcp"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
+)
+
+// Output implements output.Output. Set, Advance and Objects need the caller's lock.
+type Output struct {
+	// Served is the MCP output.
+	Served *mcp.Output
+	// writer runs in every phase, since its watch tells of other people's ServiceEntries.
+	writer *kubernetes.Writer
+	phase  phase
+}
+
+// New joins the two outputs of a sink whose spec chooses one.
+func New(served *mcp.Output, writer *kubernetes.Writer, chosen sinks.Output) *Output {
+	return &Output{Served: served, writer: writer, phase: firstPhase(chosen, writer.HasObjects())}
+}
+
+// Objects tells what becomes of the objects in the cluster.
+func (o *Output) Objects() lease.ObjectsState { return o.phase.objects }
+
+// Advance moves on to the next phase, if that is due. It reports whether every service must be Set again.
+func (o *Output) Advance(now time.Time, spec sinks.IstioSinkSpec, istiods []lease.Istiod) bool {
+	before := o.phase
+	o.phase = before.next(now, facts{
+		output: spec.Output, retired: spec.RetiredOutput, istiods: istiods,
+		hasObjects: o.writer.HasObjects(), hasPending: o.writer.Status().Pending > 0,
+	})
+	return o.phase.objects != before.objects && o.phase.objects != lease.ObjectsWritten
+}
+
+// Set implements output.Output.
+func (o *Output) Set(service string, objects []output.Object, cause output.Cause) {
+	if o.Served.Set(service, objects, cause); !o.phase.writes() {
+		objects = nil
+	}
+	o.writer.Set(service, objects, cause)
+}
+
+// SetPaused implements output.Output.
+func (o *Output) SetPaused(paused bool) {
+	o.Served.SetPaused(paused)
+	o.writer.SetPaused(paused)
+}
+
+// Run implements output.Output.
+func (o *Output) Run(ctx context.Context) {
+	var work sync.WaitGroup
+	defer work.Wait()
+	work.Go(func() { o.Served.Run(ctx) })
+	o.writer.Run(ctx)
+}
+
+// Status implements output.Output.
+func (o *Output) Status() output.Status {
+	served, written := o.Served.Status(), o.writer.Status()
+	return output.Status{
+		Failure:  cmp.Or(written.Failure, served.Failure),
+		Problems: append(written.Problems, served.Problems...),
+		Pending:  written.Pending + served.Pending,
+	}
+}
+
+// Settled implements output.Output.
+func (o *Output) Settled() bool { return o.Served.Settled() && o.writer.Settled() }

@@ -1,0 +1,161 @@
+package mcp
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/eventingconsul/eventing-consul/internal/lease"
+	"github.com/eventingconsul/eventing-consul/internal/problem"
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
+)
+
+const (
+	// A change is saved at once. The next save then waits so many times as long as that one took, within these bounds.
+	restPerSave, shortestRest, longestRest = 20, time.Second, 10 * time.Second
+	// checkPeriod is how often an idle sink looks whether someone has removed a shard.
+	checkPeriod = 15 * time.Second
+)
+
+// Output implements output.Output. It puts the objects into the leader's Store, and saves that.
+type Output struct {
+	store    *Store
+	snapshot *Snapshot
+	// hurried is closed when saves are to wait no more.
+	hurried chan struct{}
+	hurry   sync.Once
+
+	mu sync.Mutex
+	// deferred holds the changes that came during a pause. It is nil at other times.
+	deferred map[string][]output.Object
+	problems map[string]common.Problem
+	saved    revision
+	saveErr  error
+}
+
+// Set implements output.Output.
+func (o *Output) Set(service string, objects []output.Object, _ output.Cause) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.deferred != nil {
+		o.deferred[service] = objects
+	} else {
+		o.set(service, objects)
+	}
+}
+
+func (o *Output) set(service string, objects []output.Object) {
+	now, entries := time.Now(), make([]*entry, len(objects))
+	for i, object := range objects {
+		created := now.Truncate(time.Second)
+		if known := o.store.get(keyOf(object)); known != nil {
+			created = known.created
+		}
+		var err error
+		if entries[i], err = encode(object, created); err != nil {
+			o.problems[service] = problem.New(service, problem.WriteFailed, fmt.Sprintf("%s can't be encoded: %v", object.GetName(), err))
+			return
+		}
+	}
+	delete(o.problems, service)
+	o.store.set(now, service, entries)
+}
+
+// SetPaused implements output.Output.
+func (o *Output) SetPaused(paused bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if paused && o.deferred == nil {
+		o.deferred = map[string][]output.Object{}
+	} else if !paused {
+		for service, objects := range o.deferred {
+			o.set(service, objects)
+		}
+		o.deferred = nil
+	}
+}
+
+// Complete reports whether istiod is being answered.
+func (o *Output) Complete() bool {
+	_, complete, _ := o.store.head()
+	return complete
+}
+
+// MarkComplete lets istiod be answered, now that no service is missing.
+func (o *Output) MarkComplete() { o.store.markComplete(time.Now()) }
+
+// Hurry has every change saved at once, as a leader that is leaving needs.
+func (o *Output) Hurry() { o.hurry.Do(func() { close(o.hurried) }) }
+
+// Status implements output.Output.
+func (o *Output) Status() output.Status {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	status := output.Status{Problems: slices.Collect(maps.Values(o.problems)), Pending: len(o.deferred)}
+	if o.saveErr != nil {
+		status.Failure = lease.NewCondition("SnapshotNotSaved", fmt.Errorf("istiod is served, but a restart would lose the latest changes: %w", o.saveErr))
+	}
+	return status
+}
+
+// Settled implements output.Output.
+func (o *Output) Settled() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	at, complete, _ := o.store.head()
+	return !complete || o.saved == at
+}
+
+// Run implements output.Output. Afterwards the Store is the Follower's again.
+func (o *Output) Run(ctx context.Context) {
+	defer o.store.resign()
+	var heads [Shards]metav1.ObjectMeta
+	check := time.NewTicker(checkPeriod)
+	defer check.Stop()
+	// The first save writes every shard, which also mends one that is damaged under an intact head.
+	for checking := false; ctx.Err() == nil; {
+		_, complete, changed := o.store.head()
+		if complete && !o.save(ctx, &heads, checking) {
+			continue
+		}
+		select {
+		case <-changed:
+			checking = false
+		case <-check.C:
+			checking = true
+		case <-ctx.Done():
+		}
+	}
+}
+
+// save saves the Store and then rests. It reports whether that went well.
+func (o *Output) save(ctx context.Context, heads *[Shards]metav1.ObjectMeta, checking bool) bool {
+	began, current := time.Now(), o.store.state()
+	var err error
+	if checking {
+		*heads, err = o.snapshot.heads(ctx)
+	}
+	if err == nil {
+		err = o.snapshot.save(ctx, current, heads)
+	}
+	o.mu.Lock()
+	hurried := o.hurried
+	if o.saveErr = err; err == nil {
+		o.saved = current.revision
+	} else {
+		hurried = nil
+	}
+	o.mu.Unlock()
+	select {
+	case <-time.After(min(max(restPerSave*time.Since(began), shortestRest), longestRest)):
+	case <-hurried:
+	case <-ctx.Done():
+	}
+	return err == nil
+}

@@ -1,0 +1,102 @@
+package mcp
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+	mcpapi "istio.io/api/mcp/v1alpha1"
+)
+
+// The snapshot is split by service, so each shard makes sense alone, and a change rewrites only one.
+// A shard is a gzip of istio.mcp.v1alpha1.Resource messages, each after its length as a varint.
+const (
+	// Shards is how many ConfigMaps a snapshot has.
+	Shards = 8
+	// maxShardBytes is what a ConfigMap holds, less its metadata. maxRawBytes is far more than that can unpack to.
+	maxShardBytes = 1000 << 10
+	maxRawBytes   = 128 << 20
+)
+
+// ShardName names one ConfigMap of the snapshot of a sink's workload.
+func ShardName(workload string, shard int) string {
+	return fmt.Sprintf("%s-snapshot-%d", workload, shard)
+}
+
+// split sorts each shard by name, which makes its digest stable and puts what is alike together.
+func split(entries []*entry) (shards [Shards][]*entry) {
+	for _, e := range entries {
+		shard := crc32.ChecksumIEEE([]byte(e.service)) % Shards
+		shards[shard] = append(shards[shard], e)
+	}
+	for _, shard := range shards {
+		slices.SortFunc(shard, func(a, b *entry) int { return strings.Compare(a.name, b.name) })
+	}
+	return shards
+}
+
+func digestOf(shard []*entry) string {
+	var versions []byte
+	for _, e := range shard {
+		versions = append(versions, e.version...)
+	}
+	digest := sha256.Sum256(versions)
+	return hex.EncodeToString(digest[:8])
+}
+
+func pack(shard []*entry) ([]byte, error) {
+	var packed bytes.Buffer
+	zip, err := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
+	if err != nil {
+		return nil, err
+	}
+	var record []byte
+	for _, e := range shard {
+		record = protowire.AppendBytes(record[:0], e.full.Value)
+		if _, err := zip.Write(record); err != nil {
+			return nil, err
+		}
+	}
+	if err := zip.Close(); err != nil {
+		return nil, err
+	}
+	if packed.Len() > maxShardBytes {
+		return nil, fmt.Errorf("its %d entries take %d KiB, and the limit is %d: split the catalog over several sinks", len(shard), packed.Len()>>10, maxShardBytes>>10)
+	}
+	return packed.Bytes(), nil
+}
+
+func unpack(packed []byte) (shard []*entry, err error) {
+	zip, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return nil, err
+	}
+	raw, err := io.ReadAll(io.LimitReader(zip, maxRawBytes))
+	if err != nil {
+		return nil, err
+	}
+	for len(raw) > 0 {
+		record, length := protowire.ConsumeBytes(raw)
+		if length < 0 {
+			return nil, protowire.ParseError(length)
+		}
+		var resource mcpapi.Resource
+		if err := proto.Unmarshal(record, &resource); err != nil {
+			return nil, err
+		}
+		e, err := newEntry(&resource, slices.Clone(record)) // Or one entry would keep the whole shard in memory.
+		if err != nil {
+			return nil, err
+		}
+		shard, raw = append(shard, e), raw[length:]
+	}
+	return shard, nil
+}

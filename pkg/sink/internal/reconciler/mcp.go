@@ -1,0 +1,137 @@
+package reconciler
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/eventingconsul/eventing-consul/internal/lease"
+	"github.com/eventingconsul/eventing-consul/internal/program"
+	"github.com/eventingconsul/eventing-consul/internal/workload"
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/mcp"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
+)
+
+// reconcileSnapshot reports whether the pods are to serve MCP. A sink that has done so goes on until that is retired,
+// since an istiod that lists its address can't start without it. The snapshot is what remembers that.
+func (r *reconciler) reconcileSnapshot(ctx context.Context, sink *sinks.IstioSink, pods workload.Workload) (serves bool, err error) {
+	if !sink.Spec.Output.Is(sinks.OutputMCP) && !r.snapshots.exists(pods) {
+		return false, nil
+	}
+	if sink.Spec.RetiredOutput.Is(sinks.OutputMCP) {
+		if sink.Status.MCP == nil || isUnused(r.workloads.LastReport(pods), sink.Generation) {
+			return false, r.snapshots.remove(ctx, pods)
+		}
+		return true, nil
+	}
+	return true, r.snapshots.ensure(ctx, pods, translate.Owners(sink))
+}
+
+// isUnused is false while an istiod is connected, which would go on using the served entries however old they got.
+func isUnused(report lease.Report, generation int64) bool {
+	return report.Generation == generation && report.MCP != nil && report.MCP.Objects == lease.ObjectsWritten && len(report.MCP.Istiods) == 0
+}
+
+// withMCP gives the pods their ports, their settings and the right to their snapshot.
+func withMCP(w workload.Workload, settings sinks.MCP) workload.Workload {
+	for _, port := range mcpPorts(settings) {
+		w.Ports = append(w.Ports, corev1.ContainerPort{Name: port.Name, ContainerPort: port.Port})
+	}
+	w.Ports = append(w.Ports, corev1.ContainerPort{Name: "tls-peers", ContainerPort: mcp.PeerPort})
+	encoded, _ := json.Marshal(settings) // Plain data always encodes.
+	w.Env = append(w.Env, workload.Env(program.EnvMCP, string(encoded)))
+	w.Rules = append(w.Rules, rbacv1.PolicyRule{
+		APIGroups: []string{corev1.GroupName}, Resources: []string{"configmaps"}, ResourceNames: shardNames(w), Verbs: []string{"get", "update"},
+	})
+	return w
+}
+
+// mcpPorts are the Service's, the safer one last. Their targets are names, which leaves out the pods that lack them.
+func mcpPorts(settings sinks.MCP) (ports []corev1.ServicePort) {
+	add := func(name string, port int32) {
+		ports = append(ports, corev1.ServicePort{Name: name, Protocol: corev1.ProtocolTCP, Port: port, TargetPort: intstr.FromString(name)})
+	}
+	if settings.ServesPlain() {
+		add("grpc-mcp", mcp.PlainPort)
+	}
+	if settings.ServesTLS() {
+		add("tls-mcp", mcp.TLSPort)
+	}
+	return ports
+}
+
+// setMCPAddress keeps the istiods that the status names, until a current report tells of them.
+func setMCPAddress(sink *sinks.IstioSink, host, caCerts string) {
+	ports := mcpPorts(sink.Spec.MCP)
+	status := &sinks.MCPStatus{Address: fmt.Sprintf("xds://%s:%d", host, ports[len(ports)-1].Port)}
+	if sink.Spec.MCP.ServesTLS() {
+		status.CACerts = caCerts
+	}
+	if sink.Status.MCP != nil {
+		status.Istiods = sink.Status.MCP.Istiods
+	}
+	sink.Status.MCP = status
+}
+
+func clearMCP(status *sinks.IstioSinkStatus) error {
+	status.MCP = nil
+	return errors.Join(status.Manage().ClearCondition(sinks.ConditionIstiodConnected), status.Manage().ClearCondition(sinks.ConditionOutputChanged))
+}
+
+// markMCP goes after the conditions that count towards Ready, as common.Warn does.
+func markMCP(sink *sinks.IstioSink, seen lease.MCPReport) error {
+	status, conditions := sink.Status.MCP, sink.Status.Manage()
+	status.Istiods = nil
+	for _, istiod := range seen.Istiods {
+		status.Istiods = append(status.Istiods, istiod.Name)
+	}
+	changing := whyChanging(sink.Spec, status.Address, seen)
+	common.Warn(conditions, sinks.ConditionOutputChanged, changing.Reason, changing.Message)
+	if !sink.Spec.Output.Is(sinks.OutputMCP) {
+		return conditions.ClearCondition(sinks.ConditionIstiodConnected)
+	}
+	unserved := whyUnserved(status.Address, seen.Istiods)
+	common.Warn(conditions, sinks.ConditionIstiodConnected, unserved.Reason, unserved.Message)
+	return nil
+}
+
+func whyUnserved(address string, istiods []lease.Istiod) lease.Condition {
+	if len(istiods) == 0 {
+		return lease.Condition{Reason: "NoIstiod", Message: fmt.Sprintf(
+			"no istiod is connected: add %s to configSources in Istio's mesh config, restart istiod, and check any NetworkPolicy", address)}
+	}
+	if at := slices.IndexFunc(istiods, func(istiod lease.Istiod) bool { return istiod.State == lease.IstiodBehind }); at >= 0 {
+		return lease.Condition{Reason: "IstiodBehind", Message: istiods[at].Name + " hasn't taken its last answer, so its proxies may have old endpoints"}
+	}
+	return lease.Condition{}
+}
+
+// whyChanging tells the next step of a change of output.
+func whyChanging(spec sinks.IstioSinkSpec, address string, seen lease.MCPReport) lease.Condition {
+	isMCP, isRetired := spec.Output.Is(sinks.OutputMCP), spec.RetiredOutput != ""
+	switch {
+	case isMCP && seen.Objects == lease.ObjectsNone:
+		return lease.Condition{}
+	case isMCP && seen.Objects == lease.ObjectsRemoving:
+		return lease.Condition{Reason: "RemovingObjects", Message: "the sink is deleting its ServiceEntries and WorkloadEntries"}
+	case isMCP && isRetired:
+		return lease.Condition{Reason: "AwaitingIstiod", Message: "the objects are kept up to date until an istiod has the entries from " + address}
+	case isMCP:
+		return lease.Condition{Reason: "ObjectsKept", Message: fmt.Sprintf(
+			"the objects are kept up to date too: once every istiod has %s in configSources, set retiredOutput to Kubernetes", address)}
+	case seen.Objects != lease.ObjectsWritten:
+		return lease.Condition{Reason: "WritingObjects", Message: "some objects are yet to be written, so leave istiod's configSources as they are"}
+	case isRetired && len(seen.Istiods) > 0:
+		return lease.Condition{Reason: "AwaitingIstiod", Message: fmt.Sprintf("MCP is served until %s is restarted without %s", seen.Istiods[0].Name, address)}
+	}
+	return lease.Condition{Reason: "MCPKept", Message: fmt.Sprintf(
+		"MCP is served too: take %s out of configSources, restart every istiod, and then set retiredOutput to MCP", address)}
+}

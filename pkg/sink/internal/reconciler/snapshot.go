@@ -1,0 +1,97 @@
+package reconciler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/metadata/metadatainformer"
+	"k8s.io/client-go/metadata/metadatalister"
+	"k8s.io/client-go/tools/cache"
+	"knative.dev/pkg/injection"
+	"knative.dev/pkg/kmap"
+
+	"github.com/eventingconsul/eventing-consul/internal/workload"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/mcp"
+)
+
+// labelSnapshot marks the ConfigMaps of a snapshot, and names its workload.
+const labelSnapshot = "consul.knative.dev/snapshot"
+
+// snapshots makes and removes the ConfigMaps that sinks save their entries in. It caches only their metadata.
+type snapshots struct {
+	client kubernetes.Interface
+	cached metadatalister.Lister
+}
+
+// watchSnapshots returns when the cache is filled. A change reaches a sink at its next resync.
+func watchSnapshots(ctx context.Context, client kubernetes.Interface) snapshots {
+	configMaps := corev1.SchemeGroupVersion.WithResource("configmaps")
+	informer := metadatainformer.NewFilteredMetadataInformer(metadata.NewForConfigOrDie(injection.GetConfig(ctx)), configMaps, metav1.NamespaceAll, 0,
+		cache.Indexers{}, func(options *metav1.ListOptions) { options.LabelSelector = labelSnapshot }).Informer()
+	go informer.RunWithContext(ctx)
+	cache.WaitForCacheSync(ctx.Done(), informer.HasSynced)
+	return snapshots{client: client, cached: metadatalister.New(informer.GetIndexer(), configMaps)}
+}
+
+func shardNames(w workload.Workload) (names []string) {
+	for shard := range mcp.Shards {
+		names = append(names, mcp.ShardName(w.Name(), shard))
+	}
+	return names
+}
+
+// head is nil for a ConfigMap that the cache lacks.
+func (s snapshots) head(w workload.Workload, name string) *metav1.PartialObjectMetadata {
+	head, _ := s.cached.Namespace(w.Owner.GetObjectMeta().GetNamespace()).Get(name) // A lister fails only where there is none.
+	return head
+}
+
+func (s snapshots) exists(w workload.Workload) bool {
+	return slices.ContainsFunc(shardNames(w), func(name string) bool { return s.head(w, name) != nil })
+}
+
+// ensure gives the ConfigMaps the owners that objects would have, so that the deletion policy holds for both.
+func (s snapshots) ensure(ctx context.Context, w workload.Workload, owners []metav1.OwnerReference) error {
+	api := s.client.CoreV1().ConfigMaps(w.Owner.GetObjectMeta().GetNamespace())
+	for _, name := range shardNames(w) {
+		if head := s.head(w, name); head != nil && equality.Semantic.DeepEqual(head.OwnerReferences, owners) {
+			continue
+		}
+		have, err := api.Get(ctx, name, metav1.GetOptions{})
+		switch {
+		case apierrors.IsNotFound(err):
+			labels := kmap.Union(w.Selector(), map[string]string{labelSnapshot: w.Name()})
+			_, err = api.Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels, OwnerReferences: owners}}, metav1.CreateOptions{})
+		case err != nil:
+		case have.Labels[labelSnapshot] != w.Name():
+			err = fmt.Errorf("%q %w", name, workload.ErrNotOwned)
+		case !equality.Semantic.DeepEqual(have.OwnerReferences, owners):
+			have.OwnerReferences = owners
+			_, err = api.Update(ctx, have, metav1.UpdateOptions{})
+		}
+		if err != nil {
+			return fmt.Errorf("the snapshot's ConfigMap: %w", err)
+		}
+	}
+	return nil
+}
+
+func (s snapshots) remove(ctx context.Context, w workload.Workload) (err error) {
+	for _, name := range shardNames(w) {
+		if head := s.head(w, name); head != nil {
+			failure := s.client.CoreV1().ConfigMaps(head.Namespace).Delete(ctx, name, *metav1.NewPreconditionDeleteOptions(string(head.UID)))
+			if failure != nil && !apierrors.IsNotFound(failure) {
+				err = errors.Join(err, fmt.Errorf("removing the snapshot: %w", failure))
+			}
+		}
+	}
+	return err
+}

@@ -1,0 +1,76 @@
+package sink
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/eventingconsul/eventing-consul/internal/lease"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/mcp"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/pipeline"
+)
+
+// completePoll is how soon after the last missing service istiod gets its first answer.
+const completePoll = 50 * time.Millisecond
+
+// restoreServed adds the snapshot to the objects in the cluster. It gives no output where the pod doesn't serve MCP.
+func (s *session) restoreServed(ctx context.Context, written output.Stored) (*mcp.Output, output.Stored, error) {
+	if s.replica == nil {
+		return nil, written, nil
+	}
+	return mcp.Restore(ctx, s.replica.server.Store, s.replica.snapshot, written)
+}
+
+// configInForce keeps the entries in a form that suits the API server for as long as any is there.
+// Like the rest of this file's methods but markIfComplete, it needs s.mu.
+func (s *session) configInForce() pipeline.Config {
+	if s.changeover != nil && s.changeover.Objects() == lease.ObjectsNone {
+		return *s.config
+	}
+	return s.config.ForKubernetes()
+}
+
+// advanceChangeover reports whether the pipeline must be configured again.
+func (s *session) advanceChangeover(now time.Time) bool {
+	return s.changeover != nil && s.changeover.Advance(now, s.sink.Spec, s.replica.server.Istiods(now))
+}
+
+// markIfComplete lets istiod be answered once no service is missing, and reports whether it is.
+func (s *session) markIfComplete() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.changeover.Served.Complete() && s.pipeline.Missing().IsZero() {
+		s.changeover.Served.MarkComplete()
+	}
+	return s.changeover.Served.Complete()
+}
+
+// mcpReport is nil where the pod doesn't serve MCP.
+func (s *session) mcpReport(now time.Time) *lease.MCPReport {
+	if s.changeover == nil {
+		return nil
+	}
+	return &lease.MCPReport{Istiods: s.replica.server.Istiods(now), Objects: s.changeover.Objects()}
+}
+
+func (s *session) whyUnanswered() lease.Condition {
+	if s.changeover == nil || s.changeover.Served.Complete() {
+		return lease.Condition{}
+	}
+	return lease.NewCondition("CatalogIncomplete", fmt.Errorf("istiod gets no answer yet, since each replaces all that it had: %s", describe(s.pipeline.Missing())))
+}
+
+func describe(missing catalog.Missing) string {
+	switch {
+	case len(missing.Listings) > 0:
+		return "no listing has arrived from " + strings.Join(missing.Listings, " or ")
+	case len(missing.Services) > 0:
+		return fmt.Sprintf("%d listed services are yet to be heard of, such as %.128s", len(missing.Services), events.Escape(slices.Min(missing.Services)))
+	}
+	return "the last service has only just arrived"
+}
