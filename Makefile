@@ -57,7 +57,7 @@ simulate: need-go ## Play 20,000 histories of faults against the adapter's and t
 	go test -count=1 ./test/faults -run TestChaos -timeout 60m -seeds 24
 
 bench: need-go ## Measure latency, load and scale against their targets (ONLY=small,thousand and ENDPOINTS=Auto,MCP for some)
-	@$(ISOLATE) go run ./test/cmd/bench $(if $(ONLY),-only '$(ONLY)') $(if $(ENDPOINTS),-endpoints '$(ENDPOINTS)')
+	@$(ISOLATE) go run ./test/cmd/bench $(if $(ONLY),-only '$(ONLY)') $(if $(ENDPOINTS),-endpoints '$(ENDPOINTS)') $(if $(PROFILES),-profiles '$(PROFILES)')
 
 lint: need-go ## Run go vet and golangci-lint
 	go vet -tags release,cluster,knative,simulation ./...

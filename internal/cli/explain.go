@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	istio "istio.io/client-go/pkg/apis/networking/v1"
 
 	"github.com/eventingconsul/eventing-consul/internal/cli/cluster"
 	"github.com/eventingconsul/eventing-consul/internal/cli/terminal"
@@ -53,6 +54,8 @@ type explainer struct {
 	istioNamespace string
 	// isConfined means that the mesh config keeps the namespace's hosts from the ambient callers of all others.
 	isConfined bool
+	// servedEntries are the WorkloadEntries of the sinks whose output is MCP.
+	servedEntries []*istio.WorkloadEntry
 
 	// findings are what is wrong. Notes are what couldn't be checked, or may be meant.
 	findings, notes []string
@@ -93,7 +96,7 @@ func (e *explainer) run(ctx context.Context, asked string) error {
 	if len(all) == 0 {
 		return fmt.Errorf("the namespace %q has %d ConsulSources and no IstioSink, so nothing in it writes to the mesh: -n names the sink's namespace", e.Namespace, len(sources))
 	}
-	e.checkMeshConfig(ctx)
+	e.checkMeshConfig(ctx, slices.ContainsFunc(all, isServed))
 	if err := e.followSinks(ctx, all, datacentersOf(sources), asked); err != nil {
 		return err
 	}
@@ -112,7 +115,7 @@ func (e *explainer) run(ctx context.Context, asked string) error {
 }
 
 func (e *explainer) followSinks(ctx context.Context, all []*sinks.IstioSink, datacenters []string, asked string) error {
-	hosts, err := e.ServiceEntries.List(ctx, e.Namespace, "")
+	hosts, err := e.readHosts(ctx, all)
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,8 @@ import (
 )
 
 // checkMeshConfig tells where the mesh config hides the namespace's entries, however right they are.
-func (e *explainer) checkMeshConfig(ctx context.Context) {
+// discoverySelectors hide only what istiod reads from the API server, and not what it is served.
+func (e *explainer) checkMeshConfig(ctx context.Context, someAreServed bool) {
 	const unchecked = "Whether discoverySelectors hides the namespace %s from Istio is not checked: %v"
 	configMaps, err := e.readMeshConfigs(ctx)
 	if err != nil {
@@ -42,7 +43,7 @@ func (e *explainer) checkMeshConfig(ctx context.Context) {
 
 	// Revisions may divide the namespaces among them, so one that sees this one is enough.
 	tell := e.note
-	if len(undiscovered) == len(configMaps) {
+	if len(undiscovered) == len(configMaps) && !someAreServed {
 		tell = e.find
 	}
 	for _, name := range undiscovered {

@@ -30,9 +30,13 @@ func (e *explainer) readMesh(ctx context.Context, sink *sinks.IstioSink, service
 	m = &mesh{sink: sink, service: service, namespaceHosts: all}
 	m.hosts = slices.DeleteFunc(slices.Clone(all), func(host *istio.ServiceEntry) bool { return m.serviceOf(host) != m.service })
 	selector := labels.Set{istiosink.LabelSink: sink.Name, istiosink.LabelService: istiosink.ServiceLabel(m.service)}
-	m.entries, err = e.WorkloadEntries.List(ctx, sink.Namespace, selector.String())
+	if isServed(sink) {
+		m.entries = slices.Clone(e.servedEntries)
+	} else {
+		m.entries, err = e.WorkloadEntries.List(ctx, sink.Namespace, selector.String())
+	}
 	m.entries = slices.DeleteFunc(m.entries, func(entry *istio.WorkloadEntry) bool {
-		return entry.Annotations[istiosink.AnnotationService] != m.service
+		return entry.Labels[istiosink.LabelSink] != sink.Name || entry.Annotations[istiosink.AnnotationService] != m.service
 	})
 	m.inline = istiosink.InlineEntries(m.hosts, m.entries)
 	return m, err

@@ -41,6 +41,7 @@ func (e *explainer) followPath(ctx context.Context, sink *sinks.IstioSink, servi
 		}
 	}
 	p.hop("IstioSink", sink.ObjectMeta, sink.Status.Status)
+	e.checkIstiods(sink)
 	for _, heard := range sink.Status.Sources {
 		if heard.State == sinks.SourceSilent {
 			e.find("IstioSink %s gets no listings from %s.", sink.Name, heard.Name)

@@ -124,7 +124,7 @@ func (f *fixture) startCaller(servers ...*proxyless.Server) *proxyless.Caller {
 		endpoints = append(endpoints, server.Endpoint())
 	}
 	f.waitHost(f.host(greeter), endpoints...)
-	caller, err := proxyless.StartCaller(f.stack.Istiod.XDSAddress, f.Namespace, f.host(greeter))
+	caller, err := proxyless.StartCaller(f.istiod.XDSAddress, f.Namespace, f.host(greeter))
 	f.must(err)
 	f.t.Cleanup(caller.Stop)
 	f.waitCalls(caller, servers...)

@@ -36,3 +36,5 @@ func TestFaultBrokerLosesRepeatsAndReorders(t *testing.T) {
 		return len(f.events.Events(func(other recorder.Event) bool { return other.ID() == e.ID() })) > 1
 	})
 }
+
+func init() { alikeOverMCP = append(alikeOverMCP, TestFaultBrokerLosesRepeatsAndReorders) }

@@ -61,8 +61,12 @@ func (f *fixture) waitObjectCount(kind string, want int) {
 	f.t.Helper()
 	f.eventually(func(ctx context.Context) error {
 		objects, err := f.stack.List(ctx, kind, f.Namespace)
-		if err == nil && len(objects) != want {
-			err = fmt.Errorf("there are %d of kind %s, want %d", len(objects), kind, want)
+		got := len(objects)
+		if f.served != nil {
+			got = f.countServed(kind)
+		}
+		if err == nil && got != want {
+			err = fmt.Errorf("there are %d of kind %s, want %d", got, kind, want)
 		}
 		return err
 	})
@@ -70,6 +74,9 @@ func (f *fixture) waitObjectCount(kind string, want int) {
 
 func (f *fixture) serviceEntries() (entries []*istio.ServiceEntry) {
 	f.t.Helper()
+	if f.served != nil {
+		return f.entriesInIstiod().ServiceEntries
+	}
 	objects, err := f.stack.List(f.ctx(), "serviceentry", f.Namespace)
 	f.must(err)
 	for _, object := range objects {

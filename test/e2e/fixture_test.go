@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
+	"github.com/eventingconsul/eventing-consul/test/internal/istiod"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 	"github.com/eventingconsul/eventing-consul/test/internal/poll"
 	"github.com/eventingconsul/eventing-consul/test/internal/recorder"
@@ -45,13 +46,17 @@ type fixture struct {
 	stack.Bridge
 	t       *testing.T
 	stack   *stack.Stack
+	istiod  *istiod.Istiod
 	sidecar *xds.Client
+	// served is set where that istiod gets the entries by MCP.
+	served *servedLog
 	// events has all that went through the Broker.
 	events *recorder.Recorder
 	// token is the source's, where Consul has ACLs.
 	token *consul.Token
-	// consulNames is the setup's.
-	consulNames bool
+	// These are the setup's.
+	consulNames    bool
+	sidecarOptions xds.Options
 }
 
 // start returns a fixture whose bridge is Ready.
@@ -66,8 +71,8 @@ func start(t *testing.T, s setup) *fixture {
 // prepare is start without the source, the sink and its Trigger, which applyBridge adds.
 func prepare(t *testing.T, s setup) *fixture {
 	t.Helper()
-	name := notInName.ReplaceAllString(strings.ToLower(strings.TrimPrefix(t.Name(), "Test")), "")
-	f := &fixture{t: t, stack: cmp.Or(s.stack, shared), consulNames: s.consulNames}
+	name := notInName.ReplaceAllString(strings.ToLower(strings.NewReplacer("TestOver", "", "Test", "").Replace(t.Name())), "")
+	f := &fixture{t: t, stack: cmp.Or(s.stack, shared), consulNames: s.consulNames, sidecarOptions: s.sidecar}
 	f.Bridge = stack.Bridge{
 		Namespace:      fmt.Sprintf("%.24s-%d", name, namespaces.Add(1)),
 		SourcePatches:  []string{s.source},
@@ -75,6 +80,9 @@ func prepare(t *testing.T, s setup) *fixture {
 	}
 	// All tests share one mesh, so each has hosts of its own.
 	f.SinkPatches = []string{fmt.Sprintf("spec: {hosts: {suffix: %s}}", f.suffix()), s.sink}
+	if isOverMCP(t) {
+		f.SinkPatches = append(f.SinkPatches, stack.OverMCP)
+	}
 	f.must(f.stack.ApplyBroker(f.ctx(), f.Namespace))
 	f.Consul = f.startConsul(s.consul)
 	t.Cleanup(f.finish)
@@ -87,11 +95,19 @@ func prepare(t *testing.T, s setup) *fixture {
 	}
 	f.events, err = f.stack.Record(f.ctx(), f.Namespace, "recorder")
 	f.must(err)
-	s.sidecar.Namespace = cmp.Or(s.sidecar.Namespace, f.Namespace)
-	f.sidecar, err = f.stack.Sidecar(f.ctx(), s.sidecar)
-	f.must(err)
-	t.Cleanup(f.sidecar.Close)
+	f.istiod = f.stack.Istiod
+	f.connectSidecar()
 	return f
+}
+
+func (f *fixture) connectSidecar() {
+	f.t.Helper()
+	options := f.sidecarOptions
+	options.Namespace = cmp.Or(options.Namespace, f.Namespace)
+	var err error
+	f.sidecar, err = xds.Dial(f.ctx(), f.istiod.XDSAddress, options)
+	f.must(err)
+	f.t.Cleanup(f.sidecar.Close)
 }
 
 func (f *fixture) finish() {
@@ -140,6 +156,9 @@ func (f *fixture) ref(kind, name string) kube.Ref {
 func (f *fixture) applyBridge() {
 	f.t.Helper()
 	f.must(f.stack.ApplyBridge(f.ctx(), f.Bridge))
+	if isOverMCP(f.t) && f.served == nil {
+		f.followSink()
+	}
 }
 
 func (f *fixture) eventually(check func(context.Context) error) {

@@ -25,7 +25,11 @@ func (f *fixture) controllerWrites(since time.Time) []kube.Write {
 
 func (f *fixture) istioWrites(since time.Time) []kube.Write {
 	f.t.Helper()
-	return f.writes(since, "serviceentries", "workloadentries")
+	writes := f.writes(since, "serviceentries", "workloadentries")
+	if f.served != nil {
+		writes = append(writes, f.served.since(since)...)
+	}
+	return writes
 }
 
 func (f *fixture) wantNoIstioWrites(since time.Time) {

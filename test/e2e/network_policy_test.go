@@ -10,11 +10,11 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/pods"
 )
 
+// TestMCPOverTLS checks the sink's, since its pod has every port.
 func TestNetworkPoliciesFitThePods(t *testing.T) {
 	t.Parallel()
 	f := start(t, setup{})
 	checkNetworkPolicy(f, "adapter", f.readyPod(f.Source()))
-	checkNetworkPolicy(f, "sink", f.readyPod(f.Sink()))
 	checkNetworkPolicy(f, "controller", f.controllerPod())
 }
 
@@ -36,6 +36,9 @@ func checkNetworkPolicy(f *fixture, component string, pod pods.Pod) {
 		})
 		for _, port := range rule.Ports {
 			open.Insert(port.Port.IntVal)
+			if number := port.Port.IntVal; (number == 15010 || number == 15012) && !admitsOnlyIstiod(rule) {
+				f.t.Errorf("the sink's policy opens the MCP port %d to %v", number, rule.From)
+			}
 			if fromPeers {
 				openToPeers.Insert(port.Port.IntVal)
 			}
@@ -44,7 +47,12 @@ func checkNetworkPolicy(f *fixture, component string, pod pods.Pod) {
 	if !open.Equal(needed) {
 		f.t.Errorf("the %s's policy opens %v, want %v", component, sets.List(open), sets.List(needed))
 	}
-	if component == "sink" && !openToPeers.HasAll(8080, 8443) {
-		f.t.Error("the sink's policy keeps a standby from forwarding to the holder")
+	if component == "sink" && !openToPeers.HasAll(8080, 8443, 15013) {
+		f.t.Error("the sink's policy keeps a standby from forwarding to the holder, or from following it")
 	}
+}
+
+func admitsOnlyIstiod(rule networkingv1.NetworkPolicyIngressRule) bool {
+	return len(rule.From) == 1 && rule.From[0].NamespaceSelector != nil && rule.From[0].PodSelector != nil &&
+		rule.From[0].PodSelector.MatchLabels["app"] == "istiod"
 }

@@ -32,7 +32,7 @@ func (r *rig) sync(ctx context.Context, c catalog) (s firstSync, err error) {
 		return s, err
 	}
 	log.Printf("Syncing %s", c)
-	s.used, err = usedBy(func() (err error) {
+	s.used, err = r.usedBy(ctx, c.String()+" first sync", func() (err error) {
 		began := time.Now()
 		if err := r.Patch(ctx, r.bridge.Source(), "spec: {pods: {replicas: 1}}"); err != nil {
 			return err

@@ -18,7 +18,7 @@ import (
 func (b *bench) churn(ctx context.Context, r *rig, c catalog, floor time.Duration) error {
 	ours := make([]time.Duration, c.services)
 	var theirs []time.Duration
-	used, err := usedBy(func() error {
+	used, err := r.usedBy(ctx, "churn", func() error {
 		changes, ctx := errgroup.WithContext(ctx)
 		var done sync.WaitGroup
 		churning, stop := context.WithCancel(ctx)
@@ -82,10 +82,10 @@ func (b *bench) nodeFailure(ctx context.Context, r *rig, c catalog) error {
 const restPeriod = time.Minute
 
 // measureRest covers a period in which nothing changes.
-func measureRest(ctx context.Context) (began time.Time, used usage, err error) {
+func (r *rig) measureRest(ctx context.Context, c catalog) (began time.Time, used usage, err error) {
 	sleep(ctx, 12*time.Second) // for the last change's repeats, and its count in status
 	began = time.Now()
-	used, err = usedBy(func() error {
+	used, err = r.usedBy(ctx, c.String()+" idle", func() error {
 		sleep(ctx, restPeriod)
 		return ctx.Err()
 	})
@@ -93,7 +93,7 @@ func measureRest(ctx context.Context) (began time.Time, used usage, err error) {
 }
 
 func (b *bench) idle(ctx context.Context, r *rig, c catalog) error {
-	began, used, err := measureRest(ctx)
+	began, used, err := r.measureRest(ctx, c)
 	if err != nil {
 		return err
 	}

@@ -57,7 +57,7 @@ func (b *bench) overload(ctx context.Context, r *rig) error {
 	}
 	sleep(ctx, 10*time.Second)
 	var doubled stretch
-	used, err := usedBy(func() (err error) {
+	used, err := r.usedBy(ctx, "overload", func() (err error) {
 		doubled, err = r.reweigh(ctx, c, &made, 2*borne, overloadPeriod)
 		return err
 	})

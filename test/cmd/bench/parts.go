@@ -52,7 +52,7 @@ func (b *bench) huge(ctx context.Context, r *rig) error {
 	if _, err := b.singleChanges(ctx, r, c); err != nil {
 		return err
 	}
-	_, resting, err := measureRest(ctx)
+	_, resting, err := r.measureRest(ctx, c)
 	if err != nil {
 		return err
 	}

@@ -31,6 +31,7 @@ const (
 // With MCP, istiod waits for the first sync, and the sidecar with it.
 type rig struct {
 	*stack.Stack
+	setting string
 	bridge  stack.Bridge
 	consul  *consul.Agent
 	sidecar *xds.Client
@@ -47,7 +48,10 @@ func (b *bench) withRig(ctx context.Context, step step) error {
 	}
 	defer s.Stop()
 	b.table.table.broker = s.BrokerKind()
-	r := &rig{Stack: s}
+	r := &rig{Stack: s, setting: b.setting}
+	if err := r.enableProfiles(ctx); err != nil {
+		return err
+	}
 	if r.consul, err = s.StartConsul(ctx, consul.Options{TLS: true}); err != nil {
 		return err
 	}
@@ -59,10 +63,10 @@ func (b *bench) withRig(ctx context.Context, step step) error {
 			r.sidecar.Close()
 		}
 	}()
-	if err := r.prepare(ctx, b.setting); err != nil {
+	if err := r.prepare(ctx); err != nil {
 		return err
 	}
-	log.Printf("The stack is up, with %s. istiod's profiles are at %s/debug/pprof/", s.BrokerKind(), s.Istiod.URL)
+	log.Printf("The stack is up, with %s", s.BrokerKind())
 	if err := step(ctx, r); err != nil {
 		return fmt.Errorf("%w\n%s", err, s.Pods.Tails(namespace, 20))
 	}
@@ -70,12 +74,12 @@ func (b *bench) withRig(ctx context.Context, step step) error {
 }
 
 // prepare starts the bridge with its adapter scaled to zero, and makes the host that entries by hand join.
-func (r *rig) prepare(ctx context.Context, setting string) error {
+func (r *rig) prepare(ctx context.Context) error {
 	r.bridge = stack.Bridge{
 		Namespace: namespace, Consul: r.consul,
-		SourcePatches: []string{"spec: {pods: {replicas: 0}}"}, SinkPatches: []string{fmt.Sprintf("spec: {endpoints: %q}", setting)},
+		SourcePatches: []string{"spec: {pods: {replicas: 0}}"}, SinkPatches: []string{fmt.Sprintf("spec: {endpoints: %q}", r.setting)},
 	}
-	if setting == overMCP {
+	if r.setting == overMCP {
 		r.bridge.SinkPatches = []string{stack.OverMCP}
 	}
 	if err := r.ApplyBridge(ctx, r.bridge); err != nil {
@@ -94,7 +98,7 @@ func (r *rig) prepare(ctx context.Context, setting string) error {
 	if err := r.WaitReady(ctx, stack.Broker(namespace), r.bridge.Trigger()); err != nil {
 		return err
 	}
-	if setting == overMCP {
+	if r.setting == overMCP {
 		return r.launchWaitingIstiod(ctx)
 	}
 	if err := r.WaitReady(ctx, r.bridge.Sink()); err != nil {

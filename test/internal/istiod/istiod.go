@@ -22,7 +22,9 @@ type Istiod struct {
 	// XDSAddress is the host:port of plaintext ADS.
 	XDSAddress string
 	// URL serves /validate, /metrics and /debug.
-	URL     string
+	URL string
+	// Log is the file of its output.
+	Log     string
 	Process *process.Process
 }
 
@@ -88,6 +90,7 @@ func Launch(ctx context.Context, dir string, cluster *kube.Cluster, options Opti
 		}
 		spec.Args, spec.Env = append(spec.Args, "--meshConfig="+file), append(spec.Env, "HTTPS_PROXY=http://"+options.ClusterProxy)
 	}
+	d.Log = spec.Log
 	d.Process, err = process.Start(spec)
 	return d, err
 }

@@ -30,6 +30,9 @@ const (
 	// ConditionOutputChanged is there while the sink serves MCP, and is False while it keeps an old output up to date.
 	// It doesn't count towards Ready.
 	ConditionOutputChanged apis.ConditionType = "OutputChanged"
+	// ConditionAmbientServed is there, and False, where the output is MCP and the mesh has ambient mode, which ignores that.
+	// It doesn't count towards Ready.
+	ConditionAmbientServed apis.ConditionType = "AmbientServed"
 )
 
 var conditionSet = apis.NewLivingConditionSet(common.ConditionDeployed, ConditionWriting, ConditionEventPoliciesReady)

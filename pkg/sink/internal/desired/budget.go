@@ -21,7 +21,7 @@ func (d *State) mappingFor(name string, from translate.Catalog) *translate.Mappi
 }
 
 func (d *State) hasRoom(name string, from translate.Catalog) bool {
-	if len(d.services[name].Hosts) > 0 {
+	if len(d.services[name].hosts) > 0 {
 		return name != d.leaving
 	}
 	wanted := d.workloadEntries
@@ -39,7 +39,7 @@ func (d *State) Shed() (affected []string) {
 	}
 	most := 0
 	for name, s := range d.services {
-		if s.MayGoInline && (s.workloadEntries > most || s.workloadEntries == most && name < d.leaving) {
+		if s.mayGoInline && (s.workloadEntries > most || s.workloadEntries == most && name < d.leaving) {
 			d.leaving, most = name, s.workloadEntries
 		}
 	}

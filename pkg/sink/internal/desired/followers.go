@@ -18,7 +18,7 @@ func (d *State) WithFollowers(changed []string) []string {
 // Waiting names the services that depend on one which was yet to be heard of. A listing may end that wait.
 func (d *State) Waiting() (services []string) {
 	for name, s := range d.services {
-		if s.Waits {
+		if s.waits {
 			services = append(services, name)
 		}
 	}

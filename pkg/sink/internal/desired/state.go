@@ -13,13 +13,14 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/packed"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
 
 // State is the objects of every service. A host stays with whoever had it first.
 type State struct {
 	mapping  *translate.Mapping
-	services map[string]Service
+	services map[string]record
 	owners   map[string]string // the service of each host
 	// waiting holds the services that want a host which they can't have. They ask again when it is free.
 	waiting map[string]sets.Set[string]
@@ -37,16 +38,13 @@ type State struct {
 // Service is one service's part of a State.
 type Service struct {
 	translate.Service
-	Problems        []common.Problem
-	skipped         int
-	denied          []string
-	workloadEntries int
+	Problems []common.Problem
 }
 
 // New starts an empty state.
 func New(mapping *translate.Mapping) *State {
 	return &State{
-		mapping: mapping, services: map[string]Service{}, owners: map[string]string{},
+		mapping: mapping, services: map[string]record{}, owners: map[string]string{},
 		waiting: map[string]sets.Set[string]{}, followers: map[string]sets.Set[string]{},
 		foreign: newForeignEntries(), addresses: newAddresses(),
 	}
@@ -58,7 +56,7 @@ func (d *State) Configure(mapping *translate.Mapping) { d.mapping = mapping }
 // RestoreHost adopts a ServiceEntry that was there at the start, with its ports and virtual IP.
 func (d *State) RestoreHost(service string, entry *istio.ServiceEntry) {
 	host, s := translate.Host{Entry: entry}, d.services[service]
-	s.Hosts = append(s.Hosts, host)
+	s.hosts = append(s.hosts, packedHost{entry: packed.Pack(entry)})
 	d.services[service], d.owners[host.Name()] = s, service
 	if len(entry.Spec.Addresses) == 1 {
 		d.addresses.restore(host.Name(), entry.Spec.Addresses[0])
@@ -68,45 +66,43 @@ func (d *State) RestoreHost(service string, entry *istio.ServiceEntry) {
 // RestoreEntry adopts a WorkloadEntry that was there at the start.
 func (d *State) RestoreEntry(service string, entry *istio.WorkloadEntry) {
 	s := d.services[service]
-	s.Entries = append(s.Entries, entry)
+	s.entries = append(s.entries, packed.Pack(entry))
 	d.services[service] = s
 }
 
 // Update translates a service anew. It also returns the services that need an Update in turn,
 // because a host or an address that they wait for is free now.
 func (d *State) Update(name string, from translate.Catalog) (next Service, affected []string) {
-	previous := d.services[name]
-	for _, host := range previous.denied {
+	kept := d.services[name]
+	previous := kept.objects()
+	for _, host := range kept.denied {
 		if d.waiting[host].Delete(name).Len() == 0 {
 			delete(d.waiting, host)
 		}
 	}
 	var log problem.Log
-	next.Service = d.mappingFor(name, from).Service(name, from, previous.Service, &log)
-	d.setFollows(name, previous.Follows, next.Follows)
+	next.Service = d.mappingFor(name, from).Service(name, from, previous, &log)
+	d.setFollows(name, kept.follows, next.Follows)
 	for _, host := range previous.Hosts {
 		if next.Host(host.Name()) == nil {
 			affected = append(affected, d.free(host.Name())...)
 		}
 	}
+	var denied []string
 	next.Hosts = slices.DeleteFunc(next.Hosts, func(host translate.Host) bool {
 		granted, freed := d.grant(name, host, &log)
 		if affected = append(affected, freed...); !granted {
-			next.denied = append(next.denied, host.Name())
+			denied = append(denied, host.Name())
 			d.waiting[host.Name()] = d.waiting[host.Name()].Clone().Insert(name)
 		}
 		return !granted
 	})
 	next.Problems = log.Problems(name)
-	next.skipped = countSkipped(from.Views(name), next.Verdicts)
-	next.workloadEntries = len(next.WorkloadEntries())
-	d.workloadEntries += next.workloadEntries - previous.workloadEntries
-	if len(next.Hosts)+len(next.Entries)+len(next.Problems)+len(next.Follows) == 0 {
+	r := recordOf(next)
+	r.denied, r.skipped = denied, countSkipped(from.Views(name), next.Verdicts)
+	d.workloadEntries += r.workloadEntries - kept.workloadEntries
+	if d.services[name] = r; r.isEmpty() {
 		delete(d.services, name)
-	} else {
-		kept := next
-		kept.Verdicts = nil // They are for the caller, and would double the memory.
-		d.services[name] = kept
 	}
 	return next, affected
 }
@@ -193,11 +189,11 @@ func (d *State) Services() []string { return slices.Collect(maps.Keys(d.services
 // Totals counts the services that have a host and the routed instances, and gathers all problems.
 func (d *State) Totals() (services, instances int, problems []common.Problem) {
 	for _, s := range d.services {
-		if len(s.Hosts) > 0 {
+		if len(s.hosts) > 0 {
 			services++
-			instances += len(s.Entries)
+			instances += len(s.entries)
 		}
-		problems = append(problems, s.Problems...)
+		problems = append(problems, s.problems...)
 	}
 	return services, instances, problems
 }

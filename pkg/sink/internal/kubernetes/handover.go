@@ -28,10 +28,10 @@ func (s *Scheduler) isPremature(service string, key Key) bool {
 	want, isDesired := s.desired[key]
 	if key.Kind == WorkloadEntry {
 		return !isDesired && slices.ContainsFunc(s.keys[service], func(host Key) bool {
-			return host.Kind == ServiceEntry && formOf(s.desired[host].object).lists && s.maySelect(host)
+			return host.Kind == ServiceEntry && s.desired[host].form.lists && s.maySelect(host)
 		})
 	}
-	return s.observed[key].form.lists && formOf(want.object).selects && slices.ContainsFunc(s.keys[service], func(entry Key) bool {
+	return s.observed[key].form.lists && want.form.selects && slices.ContainsFunc(s.keys[service], func(entry Key) bool {
 		_, isUnwritten := s.stepFor(entry)
 		return entry.Kind == WorkloadEntry && (isUnwritten || s.inFlight[entry] != nil)
 	})

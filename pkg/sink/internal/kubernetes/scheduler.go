@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/packed"
 )
 
 // Scheduler compares the desired objects with the observed ones, and tells which write comes next. Equal state costs
@@ -38,7 +39,8 @@ type Scheduler struct {
 
 type desired struct {
 	service string
-	object  output.Object
+	object  packed.Object
+	form    form
 	digest  uint64
 	slot    nameSlot
 }
@@ -64,7 +66,7 @@ func (s *Scheduler) Set(service string, objects []output.Object, cause output.Ca
 	for i, object := range objects {
 		key := KeyOf(object)
 		keys[i], kept[key] = key, true
-		next := desired{service: service, object: object, digest: digest(object), slot: slotOf(object)}
+		next := desired{service: service, object: packed.Pack(object), form: formOf(object), digest: digest(object), slot: slotOf(object)}
 		changed := s.desired[key].digest != next.digest
 		if s.desired[key] = next; changed {
 			s.retryChanged(key)

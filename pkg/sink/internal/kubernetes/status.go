@@ -38,7 +38,7 @@ func (s *Scheduler) Problems() []common.Problem {
 	}
 	var blocked []Key
 	for key, have := range s.observed {
-		if !have.owned && s.desired[key].object != nil || s.isKeptByFinalizers(have) {
+		if _, isDesired := s.desired[key]; !have.owned && isDesired || s.isKeptByFinalizers(have) {
 			blocked = append(blocked, key)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/packed"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
 
@@ -28,9 +29,9 @@ func slotOf(object output.Object) nameSlot {
 func (s *Scheduler) writable(key Key) (want desired, isDesired bool) {
 	want, isDesired = s.desired[key]
 	if holder, isHeld := s.nameHolders[want.slot]; isHeld && holder != key {
-		want.object = want.object.DeepCopyObject().(output.Object)
-		delete(want.object.GetLabels(), translate.LabelWorkloadName)
-		want.digest, want.slot = digest(want.object), 0
+		nameless := want.object.Unpack()
+		delete(nameless.GetLabels(), translate.LabelWorkloadName)
+		want.object, want.digest, want.slot = packed.Pack(nameless), digest(nameless), 0
 	}
 	return want, isDesired
 }

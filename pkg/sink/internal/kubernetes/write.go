@@ -99,7 +99,7 @@ func (s *Scheduler) write(key Key, cause output.Cause) Write {
 	if !isDesired {
 		return Write{Verb: Delete, Key: key, UID: have.uid, ResourceVersion: version, Cause: cause}
 	}
-	object := want.object.DeepCopyObject().(output.Object)
+	object := want.object.Unpack()
 	if !isObserved || have.deleting {
 		return Write{Verb: Create, Key: key, Object: object, Cause: cause}
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
@@ -17,8 +18,10 @@ import (
 )
 
 const (
-	// A change is saved at once. The next save then waits so many times as long as that one took, within these bounds.
-	restPerSave, shortestRest, longestRest = 20, time.Second, 10 * time.Second
+	// A crash loses what isn't saved, so a change is saved at once. Only under steady churn does it wait: for its turn
+	// after a burst of saves, and for a rest that grows with what the last one had to pack.
+	savePeriod, saveBurst   = time.Second, 20
+	restPerMiB, longestRest = 250 * time.Millisecond, 5 * time.Second
 	// checkPeriod is how often an idle sink looks whether someone has removed a shard.
 	checkPeriod = 15 * time.Second
 )
@@ -27,6 +30,7 @@ const (
 type Output struct {
 	store    *Store
 	snapshot *Snapshot
+	turns    *rate.Limiter
 	// hurried is closed when saves are to wait no more.
 	hurried chan struct{}
 	hurry   sync.Once
@@ -37,6 +41,13 @@ type Output struct {
 	problems map[string]common.Problem
 	saved    revision
 	saveErr  error
+}
+
+func newOutput(store *Store, snapshot *Snapshot) *Output {
+	return &Output{
+		store: store, snapshot: snapshot, turns: rate.NewLimiter(rate.Every(savePeriod), saveBurst),
+		hurried: make(chan struct{}), problems: map[string]common.Problem{},
+	}
 }
 
 // Set implements output.Output.
@@ -136,24 +147,25 @@ func (o *Output) Run(ctx context.Context) {
 
 // save saves the Store and then rests. It reports whether that went well.
 func (o *Output) save(ctx context.Context, heads *[Shards]metav1.ObjectMeta, checking bool) bool {
-	began, current := time.Now(), o.store.state()
+	current := o.store.state()
+	var size int64
 	var err error
 	if checking {
 		*heads, err = o.snapshot.heads(ctx)
 	}
 	if err == nil {
-		err = o.snapshot.save(ctx, current, heads)
+		size, err = o.snapshot.save(ctx, current, heads)
 	}
 	o.mu.Lock()
-	hurried := o.hurried
+	rest, hurried := max(o.turns.Reserve().Delay(), min(restPerMiB*time.Duration(size)>>20, longestRest)), o.hurried
 	if o.saveErr = err; err == nil {
 		o.saved = current.revision
 	} else {
-		hurried = nil
+		rest, hurried = max(rest, savePeriod), nil
 	}
 	o.mu.Unlock()
 	select {
-	case <-time.After(min(max(restPerSave*time.Since(began), shortestRest), longestRest)):
+	case <-time.After(rest):
 	case <-hurried:
 	case <-ctx.Done():
 	}

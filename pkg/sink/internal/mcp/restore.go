@@ -8,7 +8,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
@@ -30,7 +29,7 @@ func Restore(ctx context.Context, store *Store, snapshot *Snapshot, written outp
 	}
 	stored.Foreign = written.Foreign
 	store.lead(start)
-	return &Output{store: store, snapshot: snapshot, hurried: make(chan struct{}), problems: map[string]common.Problem{}}, stored, nil
+	return newOutput(store, snapshot), stored, nil
 }
 
 func startingState(now time.Time, saved, mirrored state, written output.Stored) (state, error) {

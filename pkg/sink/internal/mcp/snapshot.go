@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -20,6 +22,9 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 )
+
+// LabelSnapshot marks the ConfigMaps of a snapshot, and names its workload.
+const LabelSnapshot = "consul.knative.dev/snapshot"
 
 const (
 	shardKey           = "entries.v1.gz"
@@ -119,23 +124,35 @@ func (s *Snapshot) read(ctx context.Context) (state, error) {
 	return all, err
 }
 
-// Objects gives the saved entries, and reports whether they are all of them.
-func (s *Snapshot) Objects(ctx context.Context) (stored output.Stored, complete bool, err error) {
-	saved, err := s.read(ctx)
-	if err != nil {
-		return output.Stored{}, false, err
+// Saved gives the objects of a workload's snapshot, from ConfigMaps that someone else has read.
+func Saved(workload string, configMaps []*corev1.ConfigMap) (output.Stored, error) {
+	var entries []*entry
+	for shard := range Shards {
+		name := ShardName(workload, shard)
+		at := slices.IndexFunc(configMaps, func(configMap *corev1.ConfigMap) bool { return configMap.Name == name })
+		if at < 0 || revisionOf(configMaps[at].ObjectMeta) == 0 {
+			return output.Stored{}, fmt.Errorf("the ConfigMap %s of its snapshot has not been written", name)
+		}
+		unpacked, err := unpack(configMaps[at].BinaryData[shardKey])
+		if err != nil {
+			return output.Stored{}, fmt.Errorf("the ConfigMap %s is damaged: %w", name, err)
+		}
+		entries = append(entries, unpacked...)
 	}
-	stored, err = storedOf(saved.entries)
-	return stored, saved.complete, err
+	return storedOf(entries)
 }
 
-// save writes the shards whose heads show other content, and brings those heads up to date.
-func (s *Snapshot) save(ctx context.Context, current state, heads *[Shards]metav1.ObjectMeta) error {
+// save writes the shards whose heads show other content, and brings those heads up to date. It counts the bytes that it packed.
+func (s *Snapshot) save(ctx context.Context, current state, heads *[Shards]metav1.ObjectMeta) (int64, error) {
 	shards := split(current.entries)
-	return s.eachShard(ctx, func(ctx context.Context, shard int, name string) error {
+	var size atomic.Int64
+	err := s.eachShard(ctx, func(ctx context.Context, shard int, name string) error {
 		head, digest := &heads[shard], digestOf(shards[shard])
 		if head.Annotations[annotationDigest] == digest {
 			return nil
+		}
+		for _, e := range shards[shard] {
+			size.Add(int64(len(e.full.Value)))
 		}
 		packed, err := pack(shards[shard])
 		if err != nil {
@@ -160,4 +177,5 @@ func (s *Snapshot) save(ctx context.Context, current state, heads *[Shards]metav
 			return err
 		})
 	})
+	return size.Load(), err
 }

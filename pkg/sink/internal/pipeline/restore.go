@@ -2,8 +2,8 @@ package pipeline
 
 import (
 	"maps"
-	"slices"
 
+	istio "istio.io/client-go/pkg/apis/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
@@ -15,11 +15,21 @@ func (p *Pipeline) restore(stored output.Stored) {
 	for _, entry := range stored.Foreign {
 		p.desired.SetForeign(entry.Name, entry.Hosts, entry.Addresses) // Every service is updated afterwards.
 	}
+	hosts, entries := map[string][]*istio.ServiceEntry{}, map[string][]*istio.WorkloadEntry{}
 	for _, host := range stored.ServiceEntries {
-		p.desired.RestoreHost(p.adopt(host, false), host)
+		service := p.adopt(host, false)
+		p.desired.RestoreHost(service, host)
+		hosts[service] = append(hosts[service], host)
 	}
-	for _, entry := range slices.Concat(stored.WorkloadEntries, translate.InlineEntries(stored.ServiceEntries, stored.WorkloadEntries)) {
-		p.desired.RestoreEntry(p.adopt(entry, true), entry)
+	for _, entry := range stored.WorkloadEntries {
+		service := p.adopt(entry, true)
+		p.desired.RestoreEntry(service, entry)
+		entries[service] = append(entries[service], entry)
+	}
+	for service := range hosts { // One at a time, since all inline endpoints as entries would double the memory.
+		for _, entry := range translate.InlineEntries(hosts[service], entries[service]) {
+			p.desired.RestoreEntry(p.adopt(entry, true), entry)
+		}
 	}
 }
 

@@ -39,6 +39,29 @@ func watchInstallation(ctx context.Context) installation {
 	return i
 }
 
+func (i installation) mode() (mode istiomesh.Mode, evidence string, err error) {
+	deployments, deploymentsErr := i.deployments.Lister().List(labels.Everything())
+	configMaps, configMapsErr := i.configMaps.Lister().List(labels.Everything())
+	if err := errors.Join(deploymentsErr, configMapsErr); err != nil {
+		return mode, "", fmt.Errorf("reading how Istio is installed: %w", err)
+	}
+	mode, evidence = istiomesh.ModeOf(deployments, configMaps)
+	return mode, evidence, nil
+}
+
+// warnOfMCP tells where some of the mesh's callers get nothing from that output.
+func (i installation) warnOfMCP(sink *sinks.IstioSink) error {
+	mode, evidence, err := i.mode()
+	if err != nil {
+		return err
+	}
+	if mode != istiomesh.Ambient || !sink.Spec.Output.Is(sinks.OutputMCP) {
+		return sink.Status.Manage().ClearCondition(sinks.ConditionAmbientServed)
+	}
+	common.Warn(sink.Status.Manage(), sinks.ConditionAmbientServed, "AmbientNotServed", evidence+" turns ambient mode on, and callers in that mode see no entry that is served by MCP")
+	return nil
+}
+
 // warnOfExportTo tells whether the mesh's callers keep to the sink's exportTo. Like common.Warn, it goes after the
 // conditions that count towards Ready.
 func (i installation) warnOfExportTo(sink *sinks.IstioSink) error {
@@ -47,12 +70,11 @@ func (i installation) warnOfExportTo(sink *sinks.IstioSink) error {
 	if !istiomesh.ReliesOnExportTo(sink.Spec) {
 		return conditions.ClearCondition(sinks.ConditionExportToHonored)
 	}
-	deployments, deploymentsErr := i.deployments.Lister().List(labels.Everything())
-	configMaps, configMapsErr := i.configMaps.Lister().List(labels.Everything())
-	if err := errors.Join(deploymentsErr, configMapsErr); err != nil {
-		return fmt.Errorf("reading how Istio is installed: %w", err)
+	mode, evidence, err := i.mode()
+	if err != nil {
+		return err
 	}
-	switch mode, evidence := istiomesh.ModeOf(deployments, configMaps); mode {
+	switch mode {
 	case istiomesh.Ambient:
 		common.Warn(conditions, sinks.ConditionExportToHonored, "ExportToIgnored", evidence+" turns ambient mode on, and "+ignored)
 	case istiomesh.SidecarsOnly:

@@ -2,6 +2,7 @@ package reconciler
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -66,7 +67,7 @@ func (r *reconciler) ReconcileKind(ctx context.Context, sink *sinks.IstioSink) k
 	// A pod that can't read its spec has no generation to tell, but does have a cause.
 	current = current && (report.Generation == sink.Generation || report.Generation == 0)
 	if state.Mark(conditions, sinks.ConditionWriting, report, current) {
-		if err := r.istio.warnOfExportTo(sink); err != nil {
+		if err := errors.Join(r.istio.warnOfExportTo(sink), r.istio.warnOfMCP(sink)); err != nil {
 			return err
 		}
 		if servesMCP && report.MCP != nil {

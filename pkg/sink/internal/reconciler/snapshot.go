@@ -22,9 +22,6 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/mcp"
 )
 
-// labelSnapshot marks the ConfigMaps of a snapshot, and names its workload.
-const labelSnapshot = "consul.knative.dev/snapshot"
-
 // snapshots makes and removes the ConfigMaps that sinks save their entries in. It caches only their metadata.
 type snapshots struct {
 	client kubernetes.Interface
@@ -35,7 +32,7 @@ type snapshots struct {
 func watchSnapshots(ctx context.Context, client kubernetes.Interface) snapshots {
 	configMaps := corev1.SchemeGroupVersion.WithResource("configmaps")
 	informer := metadatainformer.NewFilteredMetadataInformer(metadata.NewForConfigOrDie(injection.GetConfig(ctx)), configMaps, metav1.NamespaceAll, 0,
-		cache.Indexers{}, func(options *metav1.ListOptions) { options.LabelSelector = labelSnapshot }).Informer()
+		cache.Indexers{}, func(options *metav1.ListOptions) { options.LabelSelector = mcp.LabelSnapshot }).Informer()
 	go informer.RunWithContext(ctx)
 	cache.WaitForCacheSync(ctx.Done(), informer.HasSynced)
 	return snapshots{client: client, cached: metadatalister.New(informer.GetIndexer(), configMaps)}
@@ -68,10 +65,10 @@ func (s snapshots) ensure(ctx context.Context, w workload.Workload, owners []met
 		have, err := api.Get(ctx, name, metav1.GetOptions{})
 		switch {
 		case apierrors.IsNotFound(err):
-			labels := kmap.Union(w.Selector(), map[string]string{labelSnapshot: w.Name()})
+			labels := kmap.Union(w.Selector(), map[string]string{mcp.LabelSnapshot: w.Name()})
 			_, err = api.Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels, OwnerReferences: owners}}, metav1.CreateOptions{})
 		case err != nil:
-		case have.Labels[labelSnapshot] != w.Name():
+		case have.Labels[mcp.LabelSnapshot] != w.Name():
 			err = fmt.Errorf("%q %w", name, workload.ErrNotOwned)
 		case !equality.Semantic.DeepEqual(have.OwnerReferences, owners):
 			have.OwnerReferences = owners
