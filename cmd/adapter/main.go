@@ -4,7 +4,6 @@ package main
 import (
 	"os"
 	"runtime"
-	"runtime/debug"
 
 	"github.com/eventingconsul/eventing-consul/internal/program"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter"
@@ -14,8 +13,6 @@ func main() {
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(1) // The work comes in crumbs, and waking a second thread costs more than most of them.
 	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(70) // The watches' stacks count as live memory, and the default would double them too.
-	}
+	program.CollectSooner()
 	program.Main("adapter", adapter.Run)
 }

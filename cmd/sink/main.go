@@ -7,5 +7,6 @@ import (
 )
 
 func main() {
+	program.CollectSooner()
 	program.Main("sink", sink.Run)
 }

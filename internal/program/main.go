@@ -8,8 +8,17 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 )
+
+// CollectSooner trades a little CPU time for a quarter less memory, unless GOGC says otherwise. Most of what the adapter and
+// the sink hold is a catalog at rest, and the stacks of its watches, which Go's default would leave room for twice.
+func CollectSooner() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
+}
 
 // Main runs the work of a program until it is told to stop.
 func Main(component string, work func(context.Context) error) {

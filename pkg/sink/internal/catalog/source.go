@@ -154,6 +154,7 @@ func (s *source) applyService(now time.Time, sequence events.Sequence, service *
 		s.move(r, present, service.Catalog.Filter)
 		if changed {
 			r.origin, r.query, r.instances, r.oversized, r.restored = service.Origin, service.Query, service.Instances, service.Oversized, false
+			r.instances = slices.Clone(r.instances) // Decoding leaves up to as much room again.
 		}
 	}
 	if !changed {

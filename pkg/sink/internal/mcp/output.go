@@ -22,6 +22,8 @@ const (
 	// after a burst of saves, and for a rest that grows with what the last one had to pack.
 	savePeriod, saveBurst   = time.Second, 20
 	restPerMiB, longestRest = 250 * time.Millisecond, 5 * time.Second
+	// saveDelay lets an answer go first, which the save would compete with. It ends before istiod pushes that answer.
+	saveDelay = 40 * time.Millisecond
 	// checkPeriod is how often an idle sink looks whether someone has removed a shard.
 	checkPeriod = 15 * time.Second
 )
@@ -138,6 +140,7 @@ func (o *Output) Run(ctx context.Context) {
 		select {
 		case <-changed:
 			checking = false
+			time.Sleep(saveDelay)
 		case <-check.C:
 			checking = true
 		case <-ctx.Done():
