@@ -14,6 +14,8 @@ const (
 	// A burst takes new changes for shortBurst. It goes on up to longBurst only to work off a backlog.
 	shortBurst = 100 * time.Millisecond
 	longBurst  = 4 * time.Second
+	// One that follows straight on a gap takes them only for steadyBurst. The changes that waited would wait on for it.
+	steadyBurst = 20 * time.Millisecond
 	// stall is how long anything waits for a write under way, so that one that hangs doesn't hold up the rest.
 	stall = 500 * time.Millisecond
 )
@@ -29,6 +31,8 @@ var outageBackoff = wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, St
 
 type pacer struct {
 	began time.Time
+	// steady means that this burst began as soon as it could.
+	steady bool
 	// active is when a write last began or ended.
 	active time.Time
 	// lag is how long istiod is likely busy after that.
@@ -49,7 +53,7 @@ func (p *pacer) opens(now time.Time) time.Time {
 	switch {
 	case p.isProbing():
 		return p.nextProbe
-	case age >= longBurst || age >= shortBurst && p.drained:
+	case age >= longBurst || p.drained && (age >= shortBurst || p.steady && age >= steadyBurst):
 		return p.gapEnds()
 	}
 	return now
@@ -64,7 +68,7 @@ func (p *pacer) gapEnds() time.Time {
 
 func (p *pacer) start(now time.Time, backlog bool) {
 	if !now.Before(p.gapEnds()) {
-		p.began = now
+		p.began, p.steady = now, now.Sub(p.gapEnds()) < steadyBurst
 	}
 	p.inFlight++
 	p.moveTo(now, 0)
