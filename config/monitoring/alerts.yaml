@@ -51,6 +51,16 @@ spec:
             summary: "{{ $labels.namespace }}/{{ $labels.workload }} can't write to Istio."
             description: The mesh keeps its endpoints, dead ones too. The IstioSink's Writing condition names the cause.
 
+        - alert: IstioSinkIstiodNotFollowing
+          expr: |
+            max by (namespace, workload) (eventing_consul_sink_mcp_istiods{state="Synced"}) == 0
+            or max by (namespace, workload) (eventing_consul_sink_mcp_istiods{state="Behind"}) > 0
+          for: 5m
+          labels: {severity: critical}
+          annotations:
+            summary: "istiod doesn't follow {{ $labels.namespace }}/{{ $labels.workload }} by MCP."
+            description: The mesh may lack Consul's hosts, or keep dead endpoints. The IstioSink's IstiodConnected condition says more.
+
         # Five times the default resyncPeriod. Raise it with that period.
         - alert: IstioSinkSourceSilent
           expr: max by (namespace, workload, source) (eventing_consul_sink_last_listing_age_seconds) > 300

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,6 +20,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/test/internal/manual"
 	"github.com/eventingconsul/eventing-consul/test/internal/pods"
+	"github.com/eventingconsul/eventing-consul/test/internal/stack"
 )
 
 var alertRow = regexp.MustCompile("(?m)^\\| `([A-Z]\\w+)` \\| (\\w+) \\|")
@@ -28,6 +30,12 @@ func TestMonitoringFitsThePods(t *testing.T) {
 	f := start(t, setup{})
 	f.register(instance("web", 1))
 	f.waitEndpoints("web", instance("web", 1))
+	// Amid a change of output, a sink has the metrics of both.
+	old := f.readyPod(f.Sink())
+	f.patch(f.Sink(), stack.OverMCP)
+	f.waitExit(old)
+	f.followSink()
+	f.changeFlows("a change through both outputs", time.Now())
 	adapter, sink := f.readyPod(f.Source()), f.readyPod(f.Sink())
 	f.must(postUnsignedListing(f, sink))
 

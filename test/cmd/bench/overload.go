@@ -23,7 +23,7 @@ const (
 
 // stretch is the outcome of changes at one rate.
 type stretch struct {
-	// delays are in the order of the changes. Each counts from when its change was due.
+	// delays are in the order of the changes.
 	delays []time.Duration
 	// rate is what Consul took. converged is from its last answer until the sidecar had all.
 	rate      float64
@@ -44,7 +44,7 @@ func (b *bench) overload(ctx context.Context, r *rig) error {
 			return err
 		}
 		log.Printf("%d changes a second: p99 %s", rate, percentile(trial.delays, 99))
-		if percentile(trial.delays, 99) > borneDelay {
+		if percentile(trial.delays, 99) > borneDelay || trial.rate < 0.95*float64(rate) {
 			break
 		}
 		borne = rate
@@ -69,10 +69,10 @@ func (b *bench) overload(ctx context.Context, r *rig) error {
 		worst = append(worst, slices.Max(third).Round(100*time.Millisecond))
 	}
 	// A queue that grew steadily would make the last third's delay 1.5 times the second's.
-	b.table.add(work, fmt.Sprintf("%d a second, of which Consul took %.0f; the worst delay in each 20 s: %v", 2*borne, doubled.rate, worst),
+	b.table.add(work, fmt.Sprintf("%d a second, of which Consul took %.0f; the worst delay in each third: %v", 2*borne, doubled.rate, worst),
 		"doesn't grow", float64(worst[2]) <= 1.25*float64(max(worst[0], worst[1])))
 	b.table.add(work+": converged", fmt.Sprintf("%.1f s after its end", doubled.converged.Seconds()), "≤ 10 s", doubled.converged <= 10*time.Second)
-	b.table.note(work+": 60 s of it", used.String())
+	b.table.note(work+": all of it", used.String())
 	return nil
 }
 
@@ -96,12 +96,13 @@ func (r *rig) reweigh(ctx context.Context, c catalog, made *int, rate int, perio
 			})
 			registration := instance.Registration()
 			registration.Service.Weights = api.AgentWeights{Passing: weight, Warning: 1}
+			written := time.Now()
 			err := r.consul.Put(ctx, registration)
 			if writers.Release(1); err != nil {
 				return err
 			}
 			arrived, err := routed.Wait(ctx)
-			s.delays[n] = arrived.Sub(due)
+			s.delays[n] = arrived.Sub(written)
 			return err
 		})
 	}

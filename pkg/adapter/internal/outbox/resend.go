@@ -19,7 +19,12 @@ type resends struct {
 
 func newResends() resends { return resends{room: rate.NewLimiter(resendRate, resendBurst)} }
 
-func (r *resends) noteChange(now time.Time) { r.room.AllowN(now, 1) }
+// noteChange may overdraw the room by a second's worth, or resends would take each bit of it before the next change does.
+func (r *resends) noteChange(now time.Time) {
+	if r.room.TokensAt(now) > -resendRate {
+		r.room.ReserveN(now, 1)
+	}
+}
 
 func (r *resends) nextAt(now time.Time) (time.Time, bool) {
 	lacking := max(1-r.room.TokensAt(now), 0)

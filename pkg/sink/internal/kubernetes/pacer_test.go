@@ -111,3 +111,22 @@ func TestGapsGrowWithIstiodsWork(t *testing.T) {
 		t.Errorf("a change among the 6000 objects of a namespace: a gap of %s, want 155ms", opens.Sub(f.now))
 	}
 }
+
+func TestABurstAfterAGapEndsSooner(t *testing.T) {
+	var p pacer
+	write := func(at time.Time) {
+		p.start(at, false)
+		p.forget()
+		p.done(at, 0)
+	}
+	start := time.Unix(1000, 0)
+	write(start)
+	if later := start.Add(2 * steadyBurst); p.opens(later) != later {
+		t.Error("a burst after a quiet spell took no further change")
+	}
+	second := p.opens(start.Add(shortBurst))
+	write(second)
+	if got := p.opens(second.Add(steadyBurst)).Sub(second); got != gap {
+		t.Errorf("the burst after the gap lets the next write go after %s, want a whole gap", got)
+	}
+}

@@ -1,0 +1,57 @@
+package outbox
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+)
+
+// churn changes one service after another, and gives all that was sent meanwhile.
+func (f *fixture) churn(perSecond, changes int) (sent []attempt) {
+	for n := range changes {
+		f.Observe(f.now, fmt.Sprint("s", n%f.catalog.Len()), instances(fmt.Sprint("changed-", n)), 0)
+		sent = append(sent, f.play(time.Second/time.Duration(perSecond), fast)...)
+	}
+	return sent
+}
+
+func TestResendsYieldToChanges(t *testing.T) {
+	const services, seconds = 1200, 20
+	const round = services * seconds / 60
+	for perSecond, want := range map[int][2]int{
+		5:  {2 * 5 * (seconds - 5), 2 * 5 * seconds},
+		50: {0, resendBurst},
+	} {
+		sent := settled(services).churn(perSecond, perSecond*seconds)
+		changes, resends := len(ofType(events.TypeServiceUpdated, sent)), len(ofType(events.TypeServiceSynced, sent))-round
+		if changes != perSecond*seconds || resends < want[0]-2 || resends > want[1] {
+			t.Errorf("at %d changes a second, %d changes and %d resends were sent, want all and from %d to %d", perSecond, changes, resends, want[0], want[1])
+		}
+	}
+}
+
+func TestEveryChangeIsRepeatedAfterChurn(t *testing.T) {
+	f := settled(200)
+	f.rounds.nextResync = f.now.Add(time.Hour) // The rounds would repeat them too.
+	f.churn(100, 1000)
+	repeated := firstDeliveries(ofType(events.TypeServiceSynced, f.play(200/resendRate*time.Second+2*time.Second, fast)))
+	if len(repeated) != 200 {
+		t.Errorf("%d of 200 services were repeated", len(repeated))
+	}
+	if f.play(time.Minute, fast); len(f.resends.waiting) > 0 {
+		t.Errorf("%d resends still wait", len(f.resends.waiting))
+	}
+}
+
+func TestEveryChangeIsRepeatedWithinAPeriodOfEndlessChurn(t *testing.T) {
+	f := settled(4000)
+	first := f.now
+	repeated := firstDeliveries(ofType(events.TypeServiceSynced, f.churn(50, 50*62)))
+	for n := range 50 { // the changes of the first second
+		if at, ok := repeated[fmt.Sprint("s", n)]; !ok || at.Sub(first) > 61*time.Second {
+			t.Errorf("s%d was repeated at %s", n, at)
+		}
+	}
+}
