@@ -59,7 +59,7 @@ func (m *mesh) hasPods() bool {
 
 // preview starts from what exists, as the sink does, since a host keeps its port and its owner.
 func (m *mesh) preview(catalogs []catalog) (names.Comparison, error) {
-	preview, err := istiosink.NewPreview(m.sink, m.namespaceHosts)
+	preview, err := istiosink.NewPreview(asInForce(m.sink), m.namespaceHosts)
 	if err != nil {
 		return names.Comparison{}, err
 	}

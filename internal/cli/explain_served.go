@@ -13,6 +13,15 @@ import (
 
 func isServed(sink *sinks.IstioSink) bool { return sink.Spec.Output.Is(sinks.OutputMCP) }
 
+// asInForce gives the sink as it maps just now. While it still has objects, it serves its entries in their form.
+func asInForce(sink *sinks.IstioSink) *sinks.IstioSink {
+	if sink.Status.GetCondition(sinks.ConditionOutputChanged).IsFalse() {
+		sink = sink.DeepCopy()
+		sink.Spec.Output = sinks.OutputKubernetes
+	}
+	return sink
+}
+
 // readHosts gives the namespace's ServiceEntries. For a sink whose output is MCP, they come from its snapshot, and its
 // WorkloadEntries with them.
 func (e *explainer) readHosts(ctx context.Context, all []*sinks.IstioSink) ([]*istio.ServiceEntry, error) {

@@ -38,6 +38,8 @@ type MCPReport struct {
 	// Istiods are those that are connected to any of its pods.
 	Istiods []Istiod     `json:"istiods,omitempty"`
 	Objects ObjectsState `json:"objects"`
+	// Unused means that no istiod has been connected for so long that none can be about to reconnect.
+	Unused bool `json:"unused,omitempty"`
 }
 
 // Istiod is one client of MCP.

@@ -105,6 +105,9 @@ func (p *process) ready() error {
 	if err := errors.Join(p.elector.Ready(), p.gate.Ready()); err != nil {
 		return err
 	}
+	if p.replica != nil && p.replica.server.Store.Complete() {
+		return nil // Whatever keeps the sink from its work, such as an invalid spec, must not keep istiod from starting.
+	}
 	if holder := p.elector.Holder(); p.leader.Load() == nil && (holder == "" || holder == p.elector.Identity) {
 		return errors.New("the sink has not read its entries back yet")
 	}

@@ -28,6 +28,8 @@ const checkpointAnnotation = "consul.knative.dev/checkpoint"
 type session struct {
 	*process
 	receiver *receiver.Receiver
+	// lastMCP is from the last leader's report.
+	lastMCP *lease.MCPReport
 	// configured is closed when a valid IstioSink has first been read.
 	configured chan struct{}
 	latest     atomic.Pointer[status]
@@ -57,6 +59,9 @@ func newSession(ctx context.Context, p *process, annotations map[string]string) 
 			logging.FromContext(ctx).Warnw("The checkpoint can't be read, so a late duplicate can stand until the next resync", zap.Error(err))
 			s.checkpoint = catalog.Checkpoint{}
 		}
+	}
+	if last, _ := lease.ReadReport(annotations); last.MCP != nil && p.replica != nil {
+		s.lastMCP = &lease.MCPReport{Objects: last.MCP.Objects}
 	}
 	s.receiver = receiver.New(p.gate, p.keyFolders, s)
 	return s
@@ -118,7 +123,7 @@ func (s *session) restoreOnce(ctx context.Context) error {
 	defer s.mu.Unlock()
 	writer := kubernetes.NewWriter(s.client, s.self.Name, inCluster, s.setForeign)
 	if s.output = writer; served != nil {
-		s.changeover = changeover.New(served, writer, s.sink.Spec.Output)
+		s.changeover = changeover.New(time.Now(), served, writer, s.sink.Spec.Output)
 		s.output = s.changeover
 	}
 	s.output.SetPaused(s.deleted)

@@ -23,7 +23,8 @@ func (s *session) restoreServed(ctx context.Context, written output.Stored) (*mc
 	if s.replica == nil {
 		return nil, written, nil
 	}
-	return mcp.Restore(ctx, s.replica.server.Store, s.replica.snapshot, written)
+	wroteAll := s.lastMCP == nil || s.lastMCP.Objects == lease.ObjectsWritten
+	return mcp.Restore(ctx, s.replica.server.Store, s.replica.snapshot, written, wroteAll)
 }
 
 // configInForce keeps the entries in a form that suits the API server for as long as any is there.
@@ -55,7 +56,8 @@ func (s *session) mcpReport(now time.Time) *lease.MCPReport {
 	if s.changeover == nil {
 		return nil
 	}
-	return &lease.MCPReport{Istiods: s.replica.server.Istiods(now), Objects: s.changeover.Objects()}
+	istiods := s.replica.server.Istiods(now)
+	return &lease.MCPReport{Istiods: istiods, Objects: s.changeover.Objects(), Unused: len(istiods) == 0 && s.changeover.IsUnused(now)}
 }
 
 func (s *session) whyUnanswered() lease.Condition {

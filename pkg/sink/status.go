@@ -74,7 +74,9 @@ func (s *session) Annotations() map[string]string {
 	if s.sink != nil {
 		report.Generation = s.sink.Generation
 	}
-	if !current.starting {
+	if current.starting {
+		report.MCP = s.lastMCP // for the next leader, should this one not get further
+	} else {
 		s.checkpoint = s.pipeline.Checkpoint()
 		report.Totals = problem.Totals(current.Services, current.Instances, current.Problems)
 		for _, source := range current.Sources {

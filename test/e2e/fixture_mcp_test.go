@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -83,6 +84,8 @@ func (f *fixture) countServed(kind string) int {
 type servedLog struct {
 	mu      sync.Mutex
 	changes []servedChange
+	// polledAt is when the last finished poll began.
+	polledAt time.Time
 }
 
 type servedChange struct {
@@ -94,7 +97,6 @@ type servedChange struct {
 func (f *fixture) recordServed() *servedLog {
 	log, d, namespace := &servedLog{}, f.istiod, f.Namespace
 	var known sets.Set[kube.Write]
-	var knownAt time.Time
 	var polling sync.WaitGroup
 	f.t.Cleanup(polling.Wait)
 	polling.Go(func() {
@@ -117,15 +119,26 @@ func (f *fixture) recordServed() *servedLog {
 			log.mu.Lock()
 			defer log.mu.Unlock()
 			for change := range current.SymmetricDifference(known) {
-				log.changes = append(log.changes, servedChange{change, knownAt})
+				log.changes = append(log.changes, servedChange{change, log.polledAt})
 			}
-			known, knownAt = current, began
-		}, 250*time.Millisecond)
+			known, log.polledAt = current, began
+		}, 100*time.Millisecond)
 	})
 	return log
 }
 
-func (l *servedLog) since(began time.Time) (changes []kube.Write) {
+// servedSince waits for one more poll, so that it has all until now.
+func (f *fixture) servedSince(began time.Time) (changes []kube.Write) {
+	f.t.Helper()
+	l, now := f.served, time.Now()
+	f.eventually(func(context.Context) error {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if l.polledAt.Before(now) {
+			return errors.New("istiod has not been polled since")
+		}
+		return nil
+	})
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, change := range l.changes {

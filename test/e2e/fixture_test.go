@@ -78,8 +78,8 @@ func prepare(t *testing.T, s setup) *fixture {
 		SourcePatches:  []string{s.source},
 		TriggerPatches: []string{s.trigger},
 	}
-	// All tests share one mesh, so each has hosts of its own.
-	f.SinkPatches = []string{fmt.Sprintf("spec: {hosts: {suffix: %s}}", f.suffix()), s.sink}
+	// All tests share one mesh, so each has hosts of its own. Its endpoints are the API's default, and not the sample's.
+	f.SinkPatches = []string{fmt.Sprintf("spec: {hosts: {suffix: %s}, endpoints: null}", f.suffix()), s.sink}
 	if isOverMCP(t) {
 		f.SinkPatches = append(f.SinkPatches, stack.OverMCP)
 	}

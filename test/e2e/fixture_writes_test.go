@@ -27,7 +27,7 @@ func (f *fixture) istioWrites(since time.Time) []kube.Write {
 	f.t.Helper()
 	writes := f.writes(since, "serviceentries", "workloadentries")
 	if f.served != nil {
-		writes = append(writes, f.served.since(since)...)
+		writes = append(writes, f.servedSince(since)...)
 	}
 	return writes
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -57,6 +58,7 @@ func TestChangingTheOutputDropsNoEndpoint(t *testing.T) {
 	step("AwaitingIstiod")
 	f.patch(f.Sink(), "spec: {retiredOutput: null}")
 	step("ObjectsKept")
+	f.waitPluginSays("explain app1", 0, `is changing its output`)
 	served := f.behind(f.launchIstiod(f.configSources()))
 	f.waitIstiods(1)
 	replace()
@@ -78,12 +80,16 @@ func TestChangingTheOutputDropsNoEndpoint(t *testing.T) {
 	f.patch(f.Sink(), "spec: {output: Kubernetes, retiredOutput: null}")
 	step("MCPKept")
 	replaceWritten := watch(f)
+	for shard := range 8 { // That retires nothing.
+		f.must(f.stack.Delete(f.ctx(), f.ref("configmap", fmt.Sprint("istiosink-istio-snapshot-", shard))))
+	}
+	served.served = &servedLog{}
+	served.waitSaved()
 	f.patch(f.Sink(), "spec: {retiredOutput: MCP}")
 	step("AwaitingIstiod")
 	replace()
-	served.istiod.Stop()
-
 	last := f.holderPod(f.Sink())
+	served.istiod.Stop()
 	f.waitNoSnapshot()
 	f.waitExit(last)
 	f.waitReady(f.Sink())

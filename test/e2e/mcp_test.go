@@ -42,6 +42,14 @@ func (f *fixture) waitIstiods(count int) {
 	})
 }
 
+// waitReachable waits until the Service leads to a pod that answers, as an istiod must find it at its start.
+func (f *fixture) waitReachable() {
+	f.t.Helper()
+	f.eventually(func(ctx context.Context) error {
+		return f.stack.Proxy.Reach(ctx, "istiosink-istio."+f.Namespace+".svc.cluster.local:15010")
+	})
+}
+
 // waitSaved waits until the snapshot has every ServiceEntry just as istiod has it.
 func (f *fixture) waitSaved() {
 	f.t.Helper()
@@ -135,7 +143,7 @@ func TestMCPWithholdsAPartialCatalog(t *testing.T) {
 	all := oneEach("app", 20)
 	f.register(append(all, instance("lost", 100))...)
 	f.applyBridge()
-	f.waitConditionIs(f.Sink(), "Deployed", "True")
+	f.waitReachable()
 	waiting := f.launchIstiod(f.configSources())
 	f.waitIstiods(1)
 	f.waitNotReady(f.Sink(), "CatalogIncomplete", "no listing has arrived from "+f.Namespace+"/consul")
@@ -146,6 +154,10 @@ func TestMCPWithholdsAPartialCatalog(t *testing.T) {
 	began := time.Now()
 	f.patch(f.Source(), "spec: {pods: {replicas: 1}}")
 	f = f.behind(waiting)
+	// No timer of the sink's runs out early, however slow the machine is.
+	if took, overdue := time.Since(began), 9*time.Second; took < overdue {
+		t.Errorf("istiod was ready after %s, before the missing service was overdue", took)
+	}
 	f.logTime("adapter asked for, to istiod ready, with a service that never comes and a period of 2s", began)
 	if got := len(f.entriesInIstiod().ServiceEntries); got != len(all) {
 		t.Errorf("istiod was ready with %d hosts, want %d", got, len(all))
@@ -175,7 +187,7 @@ func TestMCPAnswersFromItsSnapshot(t *testing.T) {
 	began := time.Now()
 	wantAsBefore := func() {
 		t.Helper()
-		f.waitConditionIs(f.Sink(), "IstiodConnected", "True")
+		f.waitReachable()
 		fresh := f.behind(f.launchIstiod(f.configSources()))
 		fresh.waitEachRouted(append(all, moved))
 		fresh.served = &servedLog{}
@@ -189,6 +201,13 @@ func TestMCPAnswersFromItsSnapshot(t *testing.T) {
 		f.wantNoIstioWrites(began)
 	}
 	t.Log("The sink crashes while Consul is down.")
+	f.crashPod(f.Sink())
+	f.readyPod(f.Sink())
+	wantAsBefore()
+
+	t.Log("It crashes with a spec that it can't use.")
+	f.patch(f.Sink(), "spec: {sources: [{name: consul}, {name: consul}]}")
+	f.waitNotReady(f.Sink(), "InvalidSpec", "listed twice")
 	f.crashPod(f.Sink())
 	f.readyPod(f.Sink())
 	wantAsBefore()
@@ -207,8 +226,13 @@ func TestMCPAnswersFromItsSnapshot(t *testing.T) {
 	}
 	f.waitSaved()
 
+	t.Log("With no pod, the status names no istiod.")
+	f.patch(f.Sink(), "spec: {pods: {replicas: 0}}")
+	f.waitCondition(f.Sink(), kube.Condition{Type: "IstiodConnected", Status: "False", Message: "no available pod"})
+	f.waitIstiods(0)
+
 	t.Log("With the policy Delete, the snapshot goes with the sink.")
-	f.patch(f.Sink(), "spec: {deletionPolicy: Delete}")
+	f.patch(f.Sink(), "spec: {deletionPolicy: Delete, pods: {replicas: 1}}")
 	f.waitReady(f.Sink())
 	f.delete(f.Sink())
 	f.waitNoSnapshot()

@@ -50,7 +50,7 @@ func TestNamesWhatIsWrong(t *testing.T) {
 		sinkYAML + "  podPort: http":                                         `spec.podPort: must be of type integer, not string`,
 		sinkYAML + `  services: [{name: a, port: "5433"}]`:                   `spec.services[0].port: must be of type integer, not string`,
 		sinkYAML + "  removal: {holdMinServices: 3000000000}":                `int32 in spec.removal.holdMinServices`,
-		sinkYAML + "  endpoints: Inlined":                                    `spec.endpoints: must be WorkloadEntries or Inline`,
+		sinkYAML + "  endpoints: Inlined":                                    `spec.endpoints: must be WorkloadEntries, Inline or Auto`,
 		sinkYAML + "  ports: [{name: a}, {name: a}]":                         `spec.ports[1]: Duplicate value: {"name":"a"}`,
 		sourceYAML + "  sink: {uri: nowhere}":                                `sink.uri must be an http or https URL`,
 		strings.Replace(sinkYAML, "{name: s}", "{name: 7}", 1):               `metadata.name: must be of type string, not number`,

@@ -18,6 +18,10 @@ import (
 func (b *bench) churn(ctx context.Context, r *rig, c catalog, floor time.Duration) error {
 	ours := make([]time.Duration, c.services)
 	var theirs []time.Duration
+	eventsBefore, err := r.sentEvents(ctx)
+	if err != nil {
+		return err
+	}
 	used, err := r.usedBy(ctx, "churn", func() error {
 		changes, ctx := errgroup.WithContext(ctx)
 		var done sync.WaitGroup
@@ -31,9 +35,9 @@ func (b *bench) churn(ctx context.Context, r *rig, c catalog, floor time.Duratio
 			}
 			return nil
 		})
-		tick := time.Tick(time.Second / 50)
+		began := time.Now()
 		for service := range c.services {
-			<-tick
+			sleep(ctx, time.Until(began.Add(time.Duration(service)*time.Second/50))) // A ticker would drop changes when starved.
 			done.Add(1)
 			changes.Go(func() (err error) {
 				defer done.Done()
@@ -52,7 +56,12 @@ func (b *bench) churn(ctx context.Context, r *rig, c catalog, floor time.Duratio
 	if err != nil {
 		return err
 	}
+	events, err := r.sentEvents(ctx)
+	if err != nil {
+		return err
+	}
 	work := c.String() + ", 50 changes a second"
+	b.table.note(work+": events", fmt.Sprintf("%.2f for each change, with all repeats", float64(events-eventsBefore)/float64(c.services)))
 	b.table.addTimes(work, fmt.Sprintf("median %d ms, p99", percentile(ours, 50).Milliseconds()), percentile(ours, 99), floor, byOutput(b, 6.0, 4.0))
 	b.table.add(work+": someone else's entry", fmt.Sprintf("%d ms at worst, of %d", slices.Max(theirs).Milliseconds(), len(theirs)), "≤ 1 s", slices.Max(theirs) <= time.Second)
 	b.table.note(fmt.Sprintf("%s: %d s of it", work, c.services/50), used.String())

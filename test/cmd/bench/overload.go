@@ -30,29 +30,29 @@ type stretch struct {
 	converged time.Duration
 }
 
-// overload finds the rate that the machine bears, in steps of a half, and then doubles it.
+// overload finds the rate that the machine bears, and then doubles it.
 func (b *bench) overload(ctx context.Context, r *rig) error {
 	c := thousandServices
 	if _, err := r.sync(ctx, c); err != nil {
 		return err
 	}
 	sleep(ctx, time.Minute) // for the adapter's early rounds
-	borne, made := 0, 0
-	for rate := 50; ; rate += rate / 2 {
+	made := 0
+	borne, err := highestRate(func(rate int) (bool, error) {
+		sleep(ctx, 5*time.Second)
 		trial, err := r.reweigh(ctx, c, &made, rate, trialPeriod)
 		if err != nil {
-			return err
+			return false, err
 		}
 		log.Printf("%d changes a second: p99 %s", rate, percentile(trial.delays, 99))
-		if percentile(trial.delays, 99) > borneDelay || trial.rate < 0.95*float64(rate) {
-			break
-		}
-		borne = rate
-		sleep(ctx, 3*time.Second)
+		return percentile(trial.delays, 99) <= borneDelay && trial.rate >= 0.95*float64(rate), nil
+	})
+	if err != nil {
+		return err
 	}
 	work := c.String() + ", twice the churn that the machine bears"
 	if borne == 0 {
-		b.table.add(work, "it doesn't bear 50 changes a second", "converges", false)
+		b.table.add(work, "it doesn't bear 25 changes a second", "converges", false)
 		return nil
 	}
 	sleep(ctx, 10*time.Second)
@@ -69,11 +69,27 @@ func (b *bench) overload(ctx context.Context, r *rig) error {
 		worst = append(worst, slices.Max(third).Round(100*time.Millisecond))
 	}
 	// A queue that grew steadily would make the last third's delay 1.5 times the second's.
-	b.table.add(work, fmt.Sprintf("%d a second, of which Consul took %.0f; the worst delay in each third: %v", 2*borne, doubled.rate, worst),
-		"doesn't grow", float64(worst[2]) <= 1.25*float64(max(worst[0], worst[1])))
+	b.table.add(work, fmt.Sprintf("it bears %d a second, and Consul took %.2f × that; the worst delay in each third: %v", borne, doubled.rate/float64(borne), worst),
+		"2 ×, and no growth", doubled.rate >= 0.95*float64(2*borne) && float64(worst[2]) <= 1.25*float64(max(worst[0], worst[1])))
 	b.table.add(work+": converged", fmt.Sprintf("%.1f s after its end", doubled.converged.Seconds()), "≤ 10 s", doubled.converged <= 10*time.Second)
 	b.table.note(work+": all of it", used.String())
 	return nil
+}
+
+// highestRate goes up in steps of a half, and then tries the middle of the last step.
+func highestRate(bears func(rate int) (bool, error)) (borne int, err error) {
+	ok, rate := true, 50
+	for ; ; borne, rate = rate, rate+rate/2 {
+		if ok, err = bears(rate); !ok || err != nil {
+			break
+		}
+	}
+	if err == nil {
+		if ok, err = bears((borne + rate) / 2); ok {
+			borne = (borne + rate) / 2
+		}
+	}
+	return borne, err
 }
 
 // reweigh raises the weight of one service's first instance after another's. A change counts as routed when that weight

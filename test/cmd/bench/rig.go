@@ -174,12 +174,16 @@ func (r *rig) pod(ctx context.Context, owner kube.Ref) (pods.Pod, error) {
 
 // changeEvents counts the adapter's attempts to send a change, as against a repeat.
 func (r *rig) changeEvents(ctx context.Context) (int, error) {
+	return r.sentEvents(ctx, "type="+events.TypeServiceUpdated)
+}
+
+func (r *rig) sentEvents(ctx context.Context, labels ...string) (int, error) {
 	adapter, err := r.pod(ctx, r.bridge.Source())
 	if err != nil {
 		return 0, err
 	}
 	metrics, err := adapter.Metrics(ctx)
-	return int(metrics.Sum("eventing_consul_adapter_events_total", "type="+events.TypeServiceUpdated)), err
+	return int(metrics.Sum("eventing_consul_adapter_events_total", labels...)), err
 }
 
 func (r *rig) istioWrites(since time.Time) (int, error) {

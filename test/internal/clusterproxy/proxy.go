@@ -137,6 +137,15 @@ func (p *Proxy) tunnel(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// Reach fails unless a Service's host:port takes a connection.
+func (p *Proxy) Reach(ctx context.Context, service string) error {
+	conn, err := p.dial(ctx, "tcp", service)
+	if err != nil {
+		return err
+	}
+	return conn.Close()
+}
+
 func (p *Proxy) dial(ctx context.Context, network, address string) (net.Conn, error) {
 	target, err := p.resolve(address)
 	if err != nil {

@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"slices"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -48,4 +49,14 @@ func (o *Outbox) releaseResends(now time.Time) {
 		}
 		s.inResends = false
 	}
+}
+
+// pruneResends goes with a listing, which repeats every deregistration. No round does, so they would wait for good.
+func (o *Outbox) pruneResends() {
+	o.resends.waiting = slices.DeleteFunc(o.resends.waiting, func(s *service) bool {
+		s.resendWaits = s.resendWaits && s.exists()
+		s.inResends = s.resendWaits
+		o.forgetIfDone(s)
+		return !s.resendWaits
+	})
 }

@@ -55,3 +55,19 @@ func TestEveryChangeIsRepeatedWithinAPeriodOfEndlessChurn(t *testing.T) {
 		}
 	}
 }
+
+func TestServicesThatLeaveAmidChurnAreForgotten(t *testing.T) {
+	f := settled(100)
+	for n := range 5 * 60 * 5 {
+		job := fmt.Sprint("job-", n)
+		f.set(job, "a")
+		f.set(job)
+		for change := range 5 {
+			f.Observe(f.now, fmt.Sprint("s", (5*n+change)%100), instances(fmt.Sprint(n)), 0)
+		}
+		f.play(200*time.Millisecond, fast)
+	}
+	if most := 100 + 5*70; len(f.services) > most || len(f.resends.waiting) > most {
+		t.Errorf("it has %d services and %d resends, want those of one period at most", len(f.services), len(f.resends.waiting))
+	}
+}

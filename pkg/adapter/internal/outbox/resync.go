@@ -46,6 +46,7 @@ func (o *Outbox) advanceRounds(now time.Time) {
 	}
 	if !now.Before(r.nextListing) {
 		o.queueListing(now)
+		o.pruneResends()
 		r.nextListing = now.Add(r.period(r.listings))
 		r.listings++
 	}

@@ -63,8 +63,8 @@ func (q *queue) push(now time.Time, message *Message) {
 // Next gives a message to send now, if there is one. Its result must go to Done.
 func (o *Outbox) Next(now time.Time) (*Message, bool) {
 	o.fireTimers(now)
-	o.advanceRounds(now)
 	o.releaseResends(now)
+	o.advanceRounds(now)
 	for id := range queueCount {
 		for q := &o.queues[id]; len(q.waiting) > 0 && o.window.admit(now, id); {
 			queued := q.waiting[0]

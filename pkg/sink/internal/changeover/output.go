@@ -13,29 +13,40 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 )
 
-// Output implements output.Output. Set, Advance and Objects need the caller's lock.
+// An istiod that has lost its connection is back within seconds. After an outage of the sink its backoff can reach minutes.
+const reconnectsWithin, reconnectsAfterOutage = 15 * time.Second, 4 * time.Minute
+
+// Output implements output.Output. Set, Advance, Objects and IsUnused need the caller's lock.
 type Output struct {
 	// Served is the MCP output.
 	Served *mcp.Output
 	// writer runs in every phase, since its watch tells of other people's ServiceEntries.
 	writer *kubernetes.Writer
 	phase  phase
+	// unusedAt is when no istiod can be on its way back any more.
+	unusedAt time.Time
 }
 
 // New joins the two outputs of a sink whose spec chooses one.
-func New(served *mcp.Output, writer *kubernetes.Writer, chosen sinks.Output) *Output {
-	return &Output{Served: served, writer: writer, phase: firstPhase(chosen, writer.HasObjects())}
+func New(now time.Time, served *mcp.Output, writer *kubernetes.Writer, chosen sinks.Output) *Output {
+	return &Output{Served: served, writer: writer, phase: firstPhase(chosen, writer.HasObjects()), unusedAt: now.Add(reconnectsAfterOutage)}
 }
 
 // Objects tells what becomes of the objects in the cluster.
 func (o *Output) Objects() lease.ObjectsState { return o.phase.objects }
 
+// IsUnused reports whether MCP can end without stranding an istiod.
+func (o *Output) IsUnused(now time.Time) bool { return now.After(o.unusedAt) }
+
 // Advance moves on to the next phase, if that is due. It reports whether every service must be Set again.
 func (o *Output) Advance(now time.Time, spec sinks.IstioSinkSpec, istiods []lease.Istiod) bool {
+	if len(istiods) > 0 {
+		o.unusedAt = now.Add(reconnectsWithin)
+	}
 	before := o.phase
 	o.phase = before.next(now, facts{
 		output: spec.Output, retired: spec.RetiredOutput, istiods: istiods,
-		hasObjects: o.writer.HasObjects(), hasPending: o.writer.Status().Pending > 0,
+		hasObjects: o.writer.HasObjects(), hasPending: o.writer.Status().Pending > 0 || !o.Served.Complete(),
 	})
 	return o.phase.objects != before.objects && o.phase.objects != lease.ObjectsWritten
 }

@@ -25,7 +25,7 @@ type phase struct {
 type facts struct {
 	output, retired sinks.Output
 	istiods         []lease.Istiod
-	// hasObjects and hasPending are of the Kubernetes writer.
+	// hasPending means that some object is yet to be written, if only because its service is yet to be heard of.
 	hasObjects, hasPending bool
 }
 

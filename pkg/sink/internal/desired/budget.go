@@ -31,20 +31,22 @@ func (d *State) hasRoom(name string, from translate.Catalog) bool {
 	return from.Size() <= smallCatalog && wanted <= roomForNew
 }
 
-// Shed chooses the biggest service that can give up its WorkloadEntries, while there are too many. That one needs an Update.
-// To call it once a second spreads a migration out.
+// Shed chooses the biggest service that can give up its WorkloadEntries, while such services have too many. That one needs
+// an Update. To call it once a second spreads a migration out. Entries that must stay don't count, or one giant would
+// move all the others.
 func (d *State) Shed() (affected []string) {
-	if d.leaving = ""; d.workloadEntries <= mostWorkloadEntries {
-		return nil
-	}
-	most := 0
+	biggest, most, movable := "", 0, 0
 	for name, s := range d.services {
-		if s.mayGoInline && (s.workloadEntries > most || s.workloadEntries == most && name < d.leaving) {
-			d.leaving, most = name, s.workloadEntries
+		if !s.mayGoInline {
+			continue
+		}
+		if movable += s.workloadEntries; s.workloadEntries > most || s.workloadEntries == most && name < biggest {
+			biggest, most = name, s.workloadEntries
 		}
 	}
-	if d.leaving == "" {
+	if d.leaving = ""; movable <= mostWorkloadEntries {
 		return nil
 	}
-	return []string{d.leaving}
+	d.leaving = biggest
+	return []string{biggest}
 }

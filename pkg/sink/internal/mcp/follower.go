@@ -22,6 +22,9 @@ import (
 const (
 	leaderPoll  = 20 * time.Millisecond
 	retryFollow = time.Second
+	// blindFor is how long a pod serves entries that it has no way to keep up. By then it isn't Ready, so an istiod that
+	// it hangs up on reaches another pod.
+	blindFor = 20 * time.Second
 )
 
 var errLeaderChanged = errors.New("the leader has changed")
@@ -41,16 +44,26 @@ type Follower struct {
 // Run works until the context ends.
 func (f *Follower) Run(ctx context.Context) {
 	var cutOff, unreadable faultLog
-	for ctx.Err() == nil {
+	for lastSight := time.Now(); ctx.Err() == nil; {
 		leader := f.Leader()
 		if leader != "" {
-			err := f.follow(ctx, leader, func() { cutOff.note(ctx, "", nil) })
+			followed := false
+			err := f.follow(ctx, leader, func() { followed = true })
+			if followed {
+				lastSight, cutOff = time.Now(), faultLog{}
+			}
 			if errors.Is(err, errLeaderChanged) {
 				continue
 			}
 			cutOff.note(ctx, "The leader can't be followed, so this pod answers from the snapshot", err)
 		}
-		unreadable.note(ctx, "The snapshot can't be read", f.takeSnapshot(ctx))
+		if unreadable.note(ctx, "The snapshot can't be read", f.takeSnapshot(ctx)); !unreadable.failing {
+			lastSight = time.Now()
+		} else if time.Since(lastSight) > blindFor {
+			if lastSight = time.Now(); f.Server.istiodConns.hangUp() > 0 {
+				logging.FromContext(ctx).Warn("Hung up on istiod, since this pod can't keep its entries up to date")
+			}
+		}
 		waiting, cancel := context.WithTimeout(ctx, retryFollow)
 		f.awaitOtherLeader(waiting, leader)
 		cancel()
@@ -72,8 +85,8 @@ func (f *Follower) takeSnapshot(ctx context.Context) error {
 		return err
 	}
 	saved, err := f.Snapshot.read(ctx)
-	if err == nil && saved.complete {
-		store.follow(saved)
+	if next := saved.over(store.state()); err == nil && next.complete {
+		store.follow(next)
 	}
 	return err
 }

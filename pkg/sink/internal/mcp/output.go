@@ -95,10 +95,7 @@ func (o *Output) SetPaused(paused bool) {
 }
 
 // Complete reports whether istiod is being answered.
-func (o *Output) Complete() bool {
-	_, complete, _ := o.store.head()
-	return complete
-}
+func (o *Output) Complete() bool { return o.store.Complete() }
 
 // MarkComplete lets istiod be answered, now that no service is missing.
 func (o *Output) MarkComplete() { o.store.markComplete(time.Now()) }

@@ -14,12 +14,13 @@ import (
 
 // Restore makes a new leader's Output, which must then be Run, and gives the objects that it starts with. They are those
 // of the snapshot, or of the Store where that is newer. The sink's objects in the cluster stand in for what both lack.
-func Restore(ctx context.Context, store *Store, snapshot *Snapshot, written output.Stored) (*Output, output.Stored, error) {
+// wroteAll means that the last leader kept such an object for every entry.
+func Restore(ctx context.Context, store *Store, snapshot *Snapshot, written output.Stored, wroteAll bool) (*Output, output.Stored, error) {
 	saved, err := snapshot.read(ctx)
 	if err != nil {
 		return nil, output.Stored{}, err
 	}
-	start, err := startingState(time.Now(), saved, store.state(), written)
+	start, err := startingState(time.Now(), saved.over(store.state()), written, wroteAll)
 	if err != nil {
 		return nil, output.Stored{}, err
 	}
@@ -32,11 +33,7 @@ func Restore(ctx context.Context, store *Store, snapshot *Snapshot, written outp
 	return newOutput(store, snapshot), stored, nil
 }
 
-func startingState(now time.Time, saved, mirrored state, written output.Stored) (state, error) {
-	start := saved
-	if mirrored.complete && (mirrored.revision > saved.revision || !saved.complete) {
-		start = mirrored
-	}
+func startingState(now time.Time, start state, written output.Stored, wroteAll bool) (state, error) {
 	services := sets.New[string]()
 	for _, e := range start.entries {
 		services.Insert(e.service)
@@ -52,7 +49,6 @@ func startingState(now time.Time, saved, mirrored state, written output.Stored) 
 		}
 		start.entries, start.revision = append(start.entries, e), max(start.revision+1, revision(now.UnixMicro()))
 	}
-	// A sink that has only written objects so far has all that istiod has from it.
-	start.complete = start.complete || saved.revision == 0 && len(written.ServiceEntries) > 0
+	start.complete = start.complete || wroteAll && len(written.ServiceEntries) > 0
 	return start, nil
 }

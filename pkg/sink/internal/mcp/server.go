@@ -37,12 +37,13 @@ type Server struct {
 	// FullBodies turns the stubs off for istiod.
 	FullBodies bool
 
-	clients clients
+	clients     clients
+	istiodConns connections
 }
 
 // ServeIstiod serves until the context ends, with TLS where there is a config.
 func (s *Server) ServeIstiod(ctx context.Context, listener net.Listener, config *tls.Config) error {
-	return serve(ctx, listener, config, &service{ctx: ctx, server: s})
+	return serve(ctx, trackingListener{listener, &s.istiodConns}, config, &service{ctx: ctx, server: s})
 }
 
 // ServePeers serves the Followers of other pods until the context ends. The config must admit only those.

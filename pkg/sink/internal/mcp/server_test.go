@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"net"
 	"sync"
@@ -16,6 +17,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/grpc/test/bufconn"
+	"k8s.io/client-go/rest"
 
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/certificate"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
@@ -220,5 +222,24 @@ func TestPeersMustBeOfTheSameSink(t *testing.T) {
 				t.Errorf("%s: %v", name, err)
 			}
 		}
+	})
+}
+
+func TestAPodThatCannotKeepUpHangsUp(t *testing.T) {
+	withServer(t, plain, func(t *testing.T, r *rig) {
+		r.output.MarkComplete()
+		r.Store.resign()
+		r.take(r.connect("istiod"), "[0 0 0]")
+		snapshot, err := NewSnapshot(&rest.Config{QPS: -1, Dial: func(context.Context, string, string) (net.Conn, error) {
+			return nil, errors.New("no route")
+		}}, "mesh", "sink")
+		if err != nil {
+			t.Fatal(err)
+		}
+		go (&Follower{Server: r.Server, Snapshot: snapshot, Leader: func() string { return "" }}).Run(t.Context())
+		time.Sleep(blindFor - time.Second)
+		r.wantIstiods("[{istiod Synced}]")
+		time.Sleep(5 * time.Second)
+		r.wantIstiods("[]")
 	})
 }

@@ -43,6 +43,21 @@ func split(entries []*entry) (shards [Shards][]*entry) {
 	return shards
 }
 
+// saved is a snapshot's content. Its shards differ in age, by much where one can't be written.
+type saved [Shards]state
+
+// over takes from the snapshot only the shards that are newer than a pod's own state, if that is complete.
+func (s saved) over(own state) state {
+	ownShards, all := split(own.entries), state{complete: true}
+	for i, shard := range s {
+		if own.complete && shard.revision <= own.revision {
+			shard = state{ownShards[i], own.revision, true}
+		}
+		all = state{append(all.entries, shard.entries...), max(all.revision, shard.revision), all.complete && shard.complete}
+	}
+	return all
+}
+
 func digestOf(shard []*entry) string {
 	var versions []byte
 	for _, e := range shard {

@@ -99,10 +99,9 @@ func (s *Snapshot) revision(ctx context.Context) (newest revision, err error) {
 	return newest, err
 }
 
-// read gives the entries of the shards that can be understood. They are complete if all can.
-func (s *Snapshot) read(ctx context.Context) (state, error) {
-	var shards [Shards]state
-	err := s.eachShard(ctx, func(ctx context.Context, shard int, name string) error {
+// read leaves a shard zero unless it can be understood.
+func (s *Snapshot) read(ctx context.Context) (shards saved, err error) {
+	err = s.eachShard(ctx, func(ctx context.Context, shard int, name string) error {
 		configMap, err := s.configMaps.Get(ctx, name, metav1.GetOptions{})
 		if apierrors.IsNotFound(err) || err == nil && revisionOf(configMap.ObjectMeta) == 0 {
 			return nil
@@ -117,11 +116,7 @@ func (s *Snapshot) read(ctx context.Context) (state, error) {
 		shards[shard] = state{entries: entries, revision: revisionOf(configMap.ObjectMeta), complete: true}
 		return nil
 	})
-	all := state{complete: true}
-	for _, shard := range shards {
-		all = state{append(all.entries, shard.entries...), max(all.revision, shard.revision), all.complete && shard.complete}
-	}
-	return all, err
+	return shards, err
 }
 
 // Saved gives the objects of a workload's snapshot, from ConfigMaps that someone else has read.

@@ -72,29 +72,38 @@ func TestAShardThatIsTooBigIsRefused(t *testing.T) {
 }
 
 func TestWhatALeaderStartsFrom(t *testing.T) {
-	of := func(at revision, complete bool, content string) state {
-		return state{entriesOf(t, host("a", content)), at, complete}
+	mirror := func(at revision) state { return state{entriesOf(t, host("a", "mirrored")), at, true} }
+	// The shard of a is of one age, and all others are of another. 0 is for those that are missing.
+	snapshot := func(own, others revision) (shards saved) {
+		for i, entries := range split(entriesOf(t, host("a", "saved"))) {
+			if shards[i] = (state{nil, others, others > 0}); len(entries) > 0 {
+				shards[i] = state{entries, own, true}
+			}
+		}
+		return shards
 	}
 	objects := output.Stored{ServiceEntries: []*istio.ServiceEntry{host("a", "object"), host("b", "object")}}
 	for _, object := range objects.ServiceEntries {
 		object.CreationTimestamp = metav1.NewTime(epoch)
 	}
 	for name, test := range map[string]struct {
-		saved, mirrored state
-		written         output.Stored
-		want            string
-		complete        bool
+		saved              saved
+		mirrored           state
+		written            output.Stored
+		want               string
+		wroteAll, complete bool
 	}{
-		"nothing":                    {want: ""},
-		"the snapshot":               {saved: of(2, true, "saved"), mirrored: of(1, true, "mirrored"), want: "saved", complete: true},
-		"a newer mirror":             {saved: of(1, true, "saved"), mirrored: of(2, true, "mirrored"), want: "mirrored", complete: true},
-		"a mirror over a part":       {saved: of(2, false, "saved"), mirrored: of(1, true, "mirrored"), want: "mirrored", complete: true},
-		"a part":                     {saved: of(1, false, "saved"), want: "saved"},
-		"the objects":                {written: objects, want: "object object", complete: true},
-		"objects add to a snapshot":  {saved: of(1, true, "saved"), written: objects, want: "saved object", complete: true},
-		"objects do not mend a part": {saved: of(1, false, "saved"), written: objects, want: "saved object"},
+		"nothing":                       {wroteAll: true},
+		"the snapshot":                  {saved: snapshot(2, 1), mirrored: mirror(1), want: "saved", complete: true},
+		"a newer mirror":                {saved: snapshot(1, 1), mirrored: mirror(2), want: "mirrored", complete: true},
+		"a shard that has fallen back":  {saved: snapshot(1, 9), mirrored: mirror(5), want: "mirrored", complete: true},
+		"a mirror fills in for a shard": {saved: snapshot(2, 0), mirrored: mirror(1), want: "saved", complete: true},
+		"a part":                        {saved: snapshot(1, 0), want: "saved"},
+		"all the objects":               {written: objects, wroteAll: true, want: "object object", complete: true},
+		"some of the objects":           {written: objects, want: "object object"},
+		"objects add to a snapshot":     {saved: snapshot(1, 1), written: objects, want: "saved object", complete: true},
 	} {
-		start, err := startingState(epoch, test.saved, test.mirrored, test.written)
+		start, err := startingState(epoch, test.saved.over(test.mirrored), test.written, test.wroteAll)
 		if err != nil {
 			t.Fatal(err)
 		}

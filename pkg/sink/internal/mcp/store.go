@@ -46,6 +46,12 @@ func (s *Store) head() (at revision, complete bool, changed <-chan struct{}) {
 	return s.revision, s.complete, s.changed
 }
 
+// Complete reports whether istiod is being answered.
+func (s *Store) Complete() bool {
+	_, complete, _ := s.head()
+	return complete
+}
+
 func (s *Store) get(k key) *entry {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -127,6 +127,18 @@ func TestAutoShedsOneServiceAtATime(t *testing.T) {
 	f.wantWorkloadEntries(200, "after the services have shrunk")
 }
 
+func TestAutoMovesNobodyForAGiant(t *testing.T) {
+	f := newAutoFixture(t, "Auto", 100)
+	f.hearAll(4)
+	for _, giant := range []string{"new", "s1"} {
+		f.hear(giant, 1001, func(i *events.Instance) { i.Address = "vm" + i.ID + ".example" })
+		for range 5 {
+			f.Tick(f.now)
+		}
+	}
+	f.wantWorkloadEntries(99*4+2*1001, "with two services that are too big to be inline")
+}
+
 func TestAutoRemembersAcrossASpellWithASelector(t *testing.T) {
 	f := newAutoFixture(t, "Auto", 500)
 	named := func(i *events.Instance) { i.Address = "vm" + i.ID + ".example" }

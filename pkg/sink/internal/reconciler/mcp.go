@@ -21,23 +21,24 @@ import (
 )
 
 // reconcileSnapshot reports whether the pods are to serve MCP. A sink that has done so goes on until that is retired,
-// since an istiod that lists its address can't start without it. The snapshot is what remembers that.
+// since an istiod that lists its address can't start without it. The status and the snapshot each remember that.
 func (r *reconciler) reconcileSnapshot(ctx context.Context, sink *sinks.IstioSink, pods workload.Workload) (serves bool, err error) {
-	if !sink.Spec.Output.Is(sinks.OutputMCP) && !r.snapshots.exists(pods) {
-		return false, nil
-	}
-	if sink.Spec.RetiredOutput.Is(sinks.OutputMCP) {
-		if sink.Status.MCP == nil || isUnused(r.workloads.LastReport(pods), sink.Generation) {
-			return false, r.snapshots.remove(ctx, pods)
+	saved, served := r.snapshots.exists(pods), sink.Status.MCP != nil
+	switch {
+	case sink.Spec.RetiredOutput.Is(sinks.OutputMCP):
+		if saved && served && !isUnused(r.workloads.LastReport(pods), sink.Generation) {
+			return true, nil
 		}
-		return true, nil
+		return false, r.snapshots.remove(ctx, pods)
+	case sink.Spec.Output.Is(sinks.OutputMCP) || saved || served:
+		return true, r.snapshots.ensure(ctx, pods, translate.Owners(sink))
 	}
-	return true, r.snapshots.ensure(ctx, pods, translate.Owners(sink))
+	return false, nil
 }
 
 // isUnused is false while an istiod is connected, which would go on using the served entries however old they got.
 func isUnused(report lease.Report, generation int64) bool {
-	return report.Generation == generation && report.MCP != nil && report.MCP.Objects == lease.ObjectsWritten && len(report.MCP.Istiods) == 0
+	return report.Generation == generation && report.MCP != nil && report.MCP.Objects == lease.ObjectsWritten && report.MCP.Unused
 }
 
 // withMCP gives the pods their ports, their settings and the right to their snapshot.
@@ -103,6 +104,13 @@ func markMCP(sink *sinks.IstioSink, seen lease.MCPReport) error {
 	return nil
 }
 
+// markNoPod takes back what the last pod said of its istiods.
+func markNoPod(sink *sinks.IstioSink) {
+	if sink.Status.MCP.Istiods = nil; sink.Spec.Output.Is(sinks.OutputMCP) {
+		common.Warn(sink.Status.Manage(), sinks.ConditionIstiodConnected, "NoIstiod", "the sink has no available pod, so an istiod that lists it can't start")
+	}
+}
+
 func whyUnserved(address string, istiods []lease.Istiod) lease.Condition {
 	if len(istiods) == 0 {
 		return lease.Condition{Reason: "NoIstiod", Message: fmt.Sprintf(
@@ -131,6 +139,8 @@ func whyChanging(spec sinks.IstioSinkSpec, address string, seen lease.MCPReport)
 		return lease.Condition{Reason: "WritingObjects", Message: "some objects are yet to be written, so leave istiod's configSources as they are"}
 	case isRetired && len(seen.Istiods) > 0:
 		return lease.Condition{Reason: "AwaitingIstiod", Message: fmt.Sprintf("MCP is served until %s is restarted without %s", seen.Istiods[0].Name, address)}
+	case isRetired:
+		return lease.Condition{Reason: "AwaitingIstiod", Message: "MCP is served for up to four minutes more, in case an istiod is reconnecting"}
 	}
 	return lease.Condition{Reason: "MCPKept", Message: fmt.Sprintf(
 		"MCP is served too: take %s out of configSources, restart every istiod, and then set retiredOutput to MCP", address)}

@@ -81,6 +81,9 @@ func (r *reconciler) ReconcileKind(ctx context.Context, sink *sinks.IstioSink) k
 		common.Warn(conditions, sinks.ConditionSourcesHeard, unheard.Reason, unheard.Message)
 		common.Warn(conditions, sinks.ConditionRemovalsApplied, held.Reason, held.Message)
 	}
+	if servesMCP && !conditions.GetCondition(common.ConditionDeployed).IsTrue() {
+		markNoPod(sink)
+	}
 	if current {
 		refusing := whyRefusing(flags, report)
 		common.Warn(conditions, sinks.ConditionReceiving, refusing.Reason, refusing.Message)
