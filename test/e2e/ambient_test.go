@@ -294,6 +294,10 @@ func testExportToWarning(a ambient) {
 		}
 		return nil
 	})
+
+	a.t.Log("The output MCP gets a warning too.")
+	a.patch(a.Sink(), stack.OverMCP)
+	a.waitCondition(a.Sink(), kube.Condition{Type: string(sinks.ConditionAmbientServed), Status: "False", Reason: "AmbientNotServed"})
 }
 
 func testMeshConfig(a ambient) {

@@ -151,7 +151,7 @@ var fileCases = []specCase{
 	{minimalSink, `spec: {resolution: dynamic}`, "spec.resolution"},
 	{minimalSink, `spec: {resolution: ""}`, "spec.resolution"},
 	{minimalSink, `spec: {endpoints: " inline"}`, ""},
-	{minimalSink, `spec: {endpoints: Inlined}`, "must be WorkloadEntries or Inline"},
+	{minimalSink, `spec: {endpoints: Inlined}`, "must be WorkloadEntries, Inline or Auto"},
 	{minimalSink, `spec: {services: [{name: a, endpoints: Inlined}]}`, "spec.services[0].endpoints"},
 	{minimalSink, `spec: {hosts: {suffix: .Example.}}`, ""},
 	{minimalSink, `spec: {hosts: {suffix: a b}}`, "spec.hosts.suffix"},

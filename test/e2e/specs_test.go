@@ -89,6 +89,10 @@ var specCases = []specCase{
 	{minimalSink, `spec: {services: [{name: web, entryMetadata: {annotations: {tag.consul.knative.dev/a: b}}}]}`, "reserved"},
 	{minimalSink, `spec: {entryMetadata: {annotations: {"a,b": c}}}`, "each key must be"},
 	{minimalSink, `spec: {entryMetadata: {labels: {team: "a b"}}}`, "entryMetadata.labels.team"},
+	{minimalSink, `spec: {endpoints: " auto", output: "mcp ", retiredOutput: kubernetes, mcp: {tls: STRICT}}`, ""},
+	{minimalSink, `spec: {output: xds}`, "must be Kubernetes or MCP"},
+	{minimalSink, `spec: {retiredOutput: Kubernetes}`, "can't be the output in use"},
+	{minimalSink, `spec: {mcp: {tls: "true"}}`, "must be Disabled, Permissive or Strict"},
 	{minimalSink, `spec: {protocol: carrier}`, "must be HTTP"},
 	{minimalSink, `spec: {services: [{name: "web*", virtualIP: 241.0.0.1}]}`, "can't be a glob"},
 }

@@ -78,7 +78,8 @@ func (b *bench) overload(ctx context.Context, r *rig) error {
 
 // highestRate goes up in steps of a half, and then tries the middle of the last step.
 func highestRate(bears func(rate int) (bool, error)) (borne int, err error) {
-	ok, rate := true, 50
+	var ok bool
+	rate := 50
 	for ; ; borne, rate = rate, rate+rate/2 {
 		if ok, err = bears(rate); !ok || err != nil {
 			break

@@ -66,7 +66,7 @@ func (b *bench) huge(ctx context.Context, r *rig) error {
 		b.comparePerInstance(c, "first sync", b.synced[c].used, thousand.used)
 		b.comparePerInstance(c, "idle", resting, b.resting)
 	}
-	return nil
+	return b.crash(ctx, r, c)
 }
 
 func (b *bench) comparePerInstance(c catalog, work string, used, usedByThousand usage) {
