@@ -63,7 +63,11 @@ func (b *bench) singleChanges(ctx context.Context, r *rig, c catalog) (time.Dura
 		return 0, err
 	}
 	began, pushesBefore := time.Now(), r.sidecar.View().Pushes
-	m, err := r.sampleChanges(ctx, 300*time.Millisecond, c.spare(0))
+	var m medians
+	_, err = r.usedBy(ctx, c.String()+" single changes", func() (err error) {
+		m, err = r.sampleChanges(ctx, 300*time.Millisecond, c.spare(0))
+		return err
+	})
 	if err != nil {
 		return 0, err
 	}
