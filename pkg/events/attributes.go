@@ -14,6 +14,8 @@ const (
 	ExtensionDatacenter   = "datacenter"
 	ExtensionHealth       = "health"
 	ExtensionSignature    = "signature"
+	// ExtensionPreviousHealth is only on the event that tells of a change in a service's health.
+	ExtensionPreviousHealth = "previoushealth"
 )
 
 // Source gives the source attribute of a ConsulSource's events.

@@ -19,6 +19,8 @@ type Envelope struct {
 	Subject string
 	// Health is set for services and checks.
 	Health Health
+	// PreviousHealth is set where a service's health has changed. Only the first part has it, so that a filter passes one event.
+	PreviousHealth Health
 }
 
 // Wrap makes one signed event of each part's JSON data. The same input gives the same IDs,
@@ -41,6 +43,9 @@ func (e Envelope) Wrap(keys Keys, parts ...[]byte) []event.Event {
 		}
 		if e.Health != "" {
 			out.SetExtension(ExtensionHealth, string(e.Health))
+		}
+		if e.PreviousHealth != "" && i == 0 {
+			out.SetExtension(ExtensionPreviousHealth, string(e.PreviousHealth))
 		}
 		out.DataEncoded = data
 		keys.Sign(&out)

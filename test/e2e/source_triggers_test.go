@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -25,7 +26,7 @@ func TestSampleTriggers(t *testing.T) {
 	t.Parallel()
 	f := prepare(t, setup{})
 	subscribers := map[string]*recorder.Recorder{}
-	for _, name := range []string{"reloader", "audit-log", "load-balancer", "pager", "dead-letters"} {
+	for _, name := range []string{"reloader", "audit-log", "load-balancer", "pager", "on-call", "dead-letters"} {
 		subscribers[name], _ = f.exposeRecorder(name)
 	}
 	var refusals atomic.Int32
@@ -67,6 +68,23 @@ func TestSampleTriggers(t *testing.T) {
 	// These have been through the Broker, so a filter that is too wide has had its chance.
 	f.waitEventAt(subscribers["load-balancer"], recorder.Is("service.synced", "web"), func(e recorder.Event) bool { return e.Extensions()["health"] == "critical" })
 	f.waitEvent(func(e recorder.Event) bool { return e.Source() == events.Source(f.Namespace, "other") })
+
+	t.Log("A service that goes down and recovers pages twice, however its instances change meanwhile")
+	other := instance("Web", 3)
+	f.register(other.WithStatus(api.HealthCritical))
+	f.waitEventAt(subscribers["load-balancer"], func(e recorder.Event) bool { return strings.Contains(string(e.Data()), other.Address) })
+	f.register(other)
+	f.waitEventAt(subscribers["on-call"], func(e recorder.Event) bool { return e.Extensions()["health"] == "warning" })
+	pages := map[string]string{} // by ID, since the failing subscriber makes for retries
+	for _, e := range subscribers["on-call"].Events() {
+		if e.Subject() == "web" {
+			pages[e.ID()] = fmt.Sprint(e.Extensions()["previoushealth"], " to ", e.Extensions()["health"])
+		}
+	}
+	// The first is its registration.
+	if got := slices.Sorted(maps.Values(pages)); !slices.Equal(got, []string{"critical to passing", "critical to warning", "passing to critical"}) {
+		t.Errorf("the pages are %q", got)
+	}
 
 	for name, wanted := range map[string]recorder.Match{
 		"reloader":      recorder.Is("key.put", "app/color"),

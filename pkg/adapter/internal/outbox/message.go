@@ -98,6 +98,7 @@ func (o *Outbox) listingMessage(now time.Time) *Message {
 
 // queueChange replaces whatever change of the service is still undelivered.
 func (o *Outbox) queueChange(now time.Time, s *service, previous []events.Instance) {
+	previousHealth := s.healthToTell(previous)
 	// A change that subscribers haven't had is told as part of this one, unless the two cancel out.
 	if s.change == nil || s.change.inFlight || len(events.Diff(s.before, s.instances)) == 0 {
 		s.before = previous
@@ -109,6 +110,9 @@ func (o *Outbox) queueChange(now time.Time, s *service, previous []events.Instan
 		eventType = events.TypeServiceRegistered
 	}
 	message := o.serviceMessage(now, eventType, s, events.Diff(s.before, s.instances))
+	if message.Envelope.PreviousHealth = previousHealth; previousHealth != "" {
+		s.healthChange = message.Envelope.Sequence
+	}
 	o.timeline.cancel(s)
 	if s.change != nil && !s.change.inFlight && s.change.failures == 0 {
 		message.queuedAt = s.change.queuedAt

@@ -141,6 +141,8 @@ func (o *Outbox) Done(now time.Time, message *Message, result Result) {
 		o.noteFailed(now, message, result)
 	}
 	switch replaced := message.of != nil && message.of.change != message; {
+	case replaced && !delivered:
+		o.retellHealth(now, message)
 	case message.queue == listingQueue || replaced:
 	case delivered:
 		o.finish(message)
