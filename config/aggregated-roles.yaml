@@ -1,4 +1,4 @@
-# These roles change nothing. To create either kind is an administrator's power:
+# Editors of a namespace may write only ServiceClaims. To create the other kinds is an administrator's power:
 # an IstioSink routes the whole mesh, and a ConsulSource sends a Secret to any address.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -39,3 +39,28 @@ rules:
   - apiGroups: [sinks.knative.dev]
     resources: [istiosinks]
     verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: eventing-consul-claim-viewer
+  labels:
+    app.kubernetes.io/name: eventing-consul
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [sinks.knative.dev]
+    resources: [serviceclaims]
+    verbs: [get, list, watch]
+---
+# A claim's status says that it is accepted, so editors can't write that.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: eventing-consul-claim-editor
+  labels:
+    app.kubernetes.io/name: eventing-consul
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+rules:
+  - apiGroups: [sinks.knative.dev]
+    resources: [serviceclaims]
+    verbs: [create, update, patch, delete, deletecollection]

@@ -14,11 +14,15 @@ metadata:
     app.kubernetes.io/name: eventing-consul
 rules:
   - apiGroups: [sources.knative.dev, sinks.knative.dev]
-    resources: [consulsources, istiosinks]
+    resources: [consulsources, istiosinks, serviceclaims]
     verbs: [get, list, watch]
   - apiGroups: [sources.knative.dev, sinks.knative.dev]
-    resources: [consulsources/status, consulsources/finalizers, istiosinks/status, istiosinks/finalizers]
+    resources: [consulsources/status, consulsources/finalizers, istiosinks/status, istiosinks/finalizers, serviceclaims/status]
     verbs: [update]
+  # A claimed service must be back in its sink's namespace before its own is emptied.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [list, watch]
   # Under OwnerReferencesPermissionEnforcement, adopting an orphaned object takes the right to delete it.
   - apiGroups: [""]
     resources: [configmaps, secrets, serviceaccounts, services]
@@ -38,10 +42,10 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
-  # The controller never uses these, but can only grant a sink what it holds itself.
+  # The controller can only grant a sink what it holds itself. It uses these only for the deletionPolicy of claimed services.
   - apiGroups: [networking.istio.io]
     resources: [serviceentries, workloadentries]
-    verbs: [list, watch, create, update, delete]
+    verbs: [list, watch, create, update, delete, deletecollection]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -52,6 +56,27 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: eventing-consul-controller}
 subjects:
   - {kind: ServiceAccount, name: eventing-consul-controller, namespace: eventing-consul}
+---
+# The controller binds a sink to this in each namespace that it delegates to, while that has an accepted ServiceClaim.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: eventing-consul-sink-for-claims
+  labels:
+    app.kubernetes.io/name: eventing-consul
+rules:
+  - apiGroups: [networking.istio.io]
+    resources: [serviceentries, workloadentries]
+    verbs: [list, watch, create, update, delete]
+  - apiGroups: [sinks.knative.dev]
+    resources: [serviceclaims]
+    verbs: [list, watch]
+  - apiGroups: [sinks.knative.dev]
+    resources: [serviceclaims/status]
+    verbs: [update]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
 ---
 # Gathers the right to read every kind of sink, those installed later too.
 apiVersion: rbac.authorization.k8s.io/v1

@@ -10,5 +10,6 @@ resources:
   - event-policy-roles.yaml
   - crds/sources.knative.dev_consulsources.yaml
   - crds/sinks.knative.dev_istiosinks.yaml
+  - crds/sinks.knative.dev_serviceclaims.yaml
   - settings.yaml
   - controller.yaml

@@ -1,4 +1,4 @@
-// Command controller runs an adapter for each ConsulSource, and a sink for each IstioSink.
+// Command controller runs an adapter for each ConsulSource and a sink for each IstioSink, and judges ServiceClaims.
 package main
 
 import (

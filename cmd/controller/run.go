@@ -87,13 +87,13 @@ func reconcile(ctx context.Context, config *rest.Config, started func()) error {
 
 	configMaps := sharedmain.SetupConfigMapWatchOrDie(ctx, logger)
 	sharedmain.WatchLoggingConfigOrDie(ctx, configMaps, logger, level, component)
-	sources, sinks := source.NewController(ctx, configMaps), sink.NewController(ctx, configMaps)
+	sources, sinks, claims := source.NewController(ctx, configMaps), sink.NewController(ctx, configMaps), sink.NewClaimController(ctx, configMaps)
 	if err := configMaps.Start(ctx.Done()); err != nil {
 		return fmt.Errorf("watching the configuration: %w", err)
 	}
 	startInformers()
 	started()
-	err = controller.StartAll(ctx, sources, sinks)
+	err = controller.StartAll(ctx, sources, sinks, claims)
 
 	flush, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 	defer cancel()

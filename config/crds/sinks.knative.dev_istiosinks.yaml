@@ -45,7 +45,7 @@ spec:
       openAPIV3Schema:
         description: |-
           IstioSink receives the events of ConsulSources, and keeps ServiceEntries and WorkloadEntries
-          in its own namespace equal to them.
+          equal to them: in its own namespace, or in that of a service's ServiceClaim.
         properties:
           apiVersion:
             description: |-
@@ -84,6 +84,35 @@ spec:
                     MYSQL or REDIS
                   rule: self.trim().upperAscii() in ['HTTP', 'HTTPS', 'HTTP2', 'GRPC',
                     'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
+              delegations:
+                description: Delegations say which namespaces may take which services,
+                  with a ServiceClaim.
+                items:
+                  description: Delegation lets the ServiceClaims of one namespace
+                    take some services.
+                  properties:
+                    namespace:
+                      description: Namespace is the team's namespace.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    services:
+                      description: Services are names in Consul, or globs.
+                      items:
+                        description: 'Glob matches a whole name in any letter case:
+                          * is any text and ? is one character.'
+                        maxLength: 256
+                        minLength: 1
+                        type: string
+                      maxItems: 256
+                      minItems: 1
+                      type: array
+                  required:
+                  - namespace
+                  - services
+                  type: object
+                maxItems: 512
+                type: array
               deletionPolicy:
                 default: Retain
                 description: |-
@@ -319,6 +348,11 @@ spec:
                 x-kubernetes-validations:
                 - message: must be Kubernetes or MCP
                   rule: self.trim().lowerAscii() in ['kubernetes', 'mcp']
+              paused:
+                description: Paused stops all changes to the mesh, those of health
+                  too. The sink goes on taking events, and catches up when this is
+                  unset.
+                type: boolean
               podPort:
                 description: PodPort is the port that those pods listen on, where
                   it isn't the service's.
@@ -1728,7 +1762,7 @@ spec:
                 type: string
               services:
                 description: |-
-                  Services holds settings for the services that match a name or glob.
+                  Services holds settings for the services that match by name, tag or Meta.
                   Every rule that matches applies, and a later one wins field by field.
                 items:
                   description: ServiceRule holds the settings of the services that
@@ -1947,8 +1981,42 @@ spec:
                       x-kubernetes-validations:
                       - message: must be MESH_INTERNAL or MESH_EXTERNAL
                         rule: self.trim().upperAscii() in ['MESH_INTERNAL', 'MESH_EXTERNAL']
+                    match:
+                      description: |-
+                        Match narrows the rule to the services that have an instance with these tags and Meta.
+                        The rule then applies to the whole service.
+                      properties:
+                        meta:
+                          additionalProperties:
+                            description: 'Glob matches a whole name in any letter
+                              case: * is any text and ? is one character.'
+                            maxLength: 256
+                            minLength: 1
+                            type: string
+                          description: Meta gives a value or a glob for each key of
+                            the service's Meta. A tag key=value or key|value counts
+                            too.
+                          maxProperties: 16
+                          minProperties: 1
+                          type: object
+                        tags:
+                          description: Tags are tags or globs.
+                          items:
+                            description: 'Glob matches a whole name in any letter
+                              case: * is any text and ? is one character.'
+                            maxLength: 256
+                            minLength: 1
+                            type: string
+                          maxItems: 16
+                          minItems: 1
+                          type: array
+                      type: object
+                      x-kubernetes-validations:
+                      - message: match needs tags or meta
+                        rule: has(self.tags) || has(self.meta)
                     name:
                       description: Name is a service's name in Consul, or a glob.
+                        With match, it may be left out.
                       maxLength: 256
                       minLength: 1
                       type: string
@@ -2103,14 +2171,17 @@ spec:
                       x-kubernetes-validations:
                       - message: must be an IP address
                         rule: isIP(self.trim()) && !ip(self.trim()).isUnspecified()
-                  required:
-                  - name
                   type: object
                   x-kubernetes-validations:
                   - message: virtualIP and podSelector belong to one service, so name
                       can't be a glob
-                    rule: '!(has(self.virtualIP) || has(self.podSelector)) || !(self.name.contains(''*'')
-                      || self.name.contains(''?''))'
+                    rule: '!(has(self.virtualIP) || has(self.podSelector)) || !has(self.name)
+                      || !(self.name.contains(''*'') || self.name.contains(''?''))'
+                  - message: virtualIP and podSelector belong to one service, so the
+                      rule can't have match
+                    rule: '!(has(self.virtualIP) || has(self.podSelector)) || !has(self.match)'
+                  - message: a rule needs name or match
+                    rule: has(self.name) || has(self.match)
                 maxItems: 256
                 type: array
               sources:
@@ -2277,6 +2348,27 @@ spec:
                   roughly akin to Annotations on any k8s resource, just the reconciler conveying
                   richer information outwards.
                 type: object
+              claimNamespaces:
+                description: ClaimNamespaces lists where the sink has rights for the
+                  sake of ServiceClaims.
+                items:
+                  description: ClaimNamespace is a namespace in which the sink has
+                    rights for the sake of ServiceClaims.
+                  properties:
+                    failure:
+                      description: Failure is why the sink can't work there.
+                      type: string
+                    name:
+                      description: Name is the namespace's name.
+                      type: string
+                    releasing:
+                      description: Releasing means that it has no accepted claim left.
+                        The rights end when the sink's entries have left it.
+                      type: boolean
+                  required:
+                  - name
+                  type: object
+                type: array
               conditions:
                 description: Conditions the latest available observations of a resource's
                   current state.
@@ -2344,6 +2436,24 @@ spec:
                   was last processed by the controller.
                 format: int64
                 type: integer
+              pause:
+                description: Pause is there from when the sink has stopped its changes
+                  until it resumes.
+                properties:
+                  waitingChanges:
+                    description: WaitingChanges is the number of entries that would
+                      be created, updated or deleted.
+                    format: int32
+                    type: integer
+                  waitingServices:
+                    description: WaitingServices is the number of services whose entries
+                      would change.
+                    format: int32
+                    type: integer
+                required:
+                - waitingChanges
+                - waitingServices
+                type: object
               policies:
                 description: Policies lists the EventPolicies that apply to this sink
                   and are in force.

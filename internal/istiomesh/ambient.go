@@ -82,7 +82,7 @@ func Restricts(exportTo []string) bool {
 func ReliesOnExportTo(spec sinks.IstioSinkSpec) bool {
 	relies := Restricts(spec.ExportTo)
 	for _, rule := range spec.Services {
-		if strings.TrimSpace(string(rule.Name)) == "*" && rule.ExportTo != nil {
+		if strings.TrimSpace(string(rule.Name)) == "*" && rule.Match == nil && rule.ExportTo != nil {
 			relies = false
 		}
 		relies = relies || Restricts(rule.ExportTo)

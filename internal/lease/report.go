@@ -31,6 +31,17 @@ type Report struct {
 	Datacenter string               `json:"datacenter,omitempty"`
 	Sources    []sinks.SourceStatus `json:"sources,omitempty"`
 	MCP        *MCPReport           `json:"mcp,omitempty"`
+	// Pause is set while a sink is paused.
+	Pause  *sinks.PauseStatus `json:"pause,omitempty"`
+	Claims ClaimsReport       `json:"claims,omitzero"`
+}
+
+// ClaimsReport tells of the namespaces in which a sink has rights for the sake of ServiceClaims.
+type ClaimsReport struct {
+	// Vacated are those that are being released, and in which it has nothing left.
+	Vacated []string `json:"vacated,omitempty"`
+	// Failures tell why it can't work in some, by namespace.
+	Failures map[string]string `json:"failures,omitempty"`
 }
 
 // MCPReport is the part of a sink that serves MCP.

@@ -54,6 +54,9 @@ func isUrgent(before, after *coordinationv1.Lease) bool {
 	summary := func(object *coordinationv1.Lease) string {
 		r, _ := lease.ReadReport(object.Annotations)
 		r.Totals.Services, r.Totals.Instances = min(r.Totals.Services, 1), min(r.Totals.Instances, 1)
+		if r.Pause != nil {
+			r.Pause.WaitingServices, r.Pause.WaitingChanges = min(r.Pause.WaitingServices, 1), 0
+		}
 		return holderOf(object) + r.Encode()
 	}
 	return summary(before) != summary(after)

@@ -30,7 +30,16 @@ type Service struct {
 // Read reads the selected services and prepared queries once, by the rules that Run follows. Where only isn't empty, it reads the service
 // of that lower-cased name alone, selected or not.
 func (a *Adapter) Read(ctx context.Context, only string) (Catalog, error) {
-	origin, services, err := watch.Read(ctx, a.consul, a.config.Watches, only)
+	return a.read(ctx, only, func(int, int) {})
+}
+
+// ReadAll is Read for all services. It calls progress after each, from one goroutine at a time.
+func (a *Adapter) ReadAll(ctx context.Context, progress func(done, total int)) (Catalog, error) {
+	return a.read(ctx, "", progress)
+}
+
+func (a *Adapter) read(ctx context.Context, only string, progress func(done, total int)) (Catalog, error) {
+	origin, services, err := watch.Read(ctx, a.consul, a.config.Watches, only, progress)
 	if err != nil {
 		return Catalog{}, err
 	}

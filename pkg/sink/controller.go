@@ -13,3 +13,8 @@ import (
 func NewController(ctx context.Context, configMaps configmap.Watcher) *controller.Impl {
 	return reconciler.NewController(ctx, configMaps)
 }
+
+// NewClaimController makes the controller of ServiceClaims, which accepts or refuses each.
+func NewClaimController(ctx context.Context, _ configmap.Watcher) *controller.Impl {
+	return reconciler.NewClaimController(ctx)
+}

@@ -19,8 +19,8 @@ type statusLog struct {
 	faults   map[fault]string
 }
 
-// fault is a reason for a condition to be False, and the source that it is about, if any.
-type fault struct{ reason, source string }
+// fault is a reason for a condition to be False, and the source or the namespace that it is about, if any.
+type fault struct{ reason, subject string }
 
 func (l *statusLog) update(current *status) {
 	l.problems.Update(logging.WithLogger(context.Background(), l.logger), current.Problems)
@@ -43,6 +43,9 @@ func faultsOf(current *status) map[fault]string {
 	faults := map[fault]string{}
 	if failure := current.output.Failure; failure.Reason != "" {
 		faults[fault{reason: failure.Reason}] = failure.Message
+	}
+	for namespace, failure := range current.claims.Failures {
+		faults[fault{"NamespaceUnusable", namespace}] = "in the namespace " + namespace + ": " + failure
 	}
 	for _, source := range current.Sources {
 		if source.State == sinks.SourceSilent {

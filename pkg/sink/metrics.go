@@ -10,6 +10,8 @@ import (
 
 var (
 	writingMetric    = telemetry.NewGauge("sink.writing", "1 while the sink can write to Istio, and 0 while it can't.")
+	pausedMetric     = telemetry.NewGauge("sink.paused", "1 while the sink is paused, and otherwise 0.")
+	unusableMetric   = telemetry.NewGauge("sink.unusable_namespaces", "Namespaces of claims in which the sink can't work.")
 	servicesMetric   = telemetry.NewGauge("sink.services", "Services that have a host.")
 	instancesMetric  = telemetry.NewGauge("sink.instances", "Instances that are routed to.")
 	skippedMetric    = telemetry.NewGauge("sink.skipped_instances", "Instances that are skipped for a fault in their registration.")
@@ -34,6 +36,12 @@ func (s *session) collectMetrics() (stop func()) {
 		if set(writingMetric, writing); latest.starting {
 			return
 		}
+		paused := 0.0
+		if latest.waiting != nil {
+			paused = 1
+		}
+		set(pausedMetric, paused)
+		set(unusableMetric, float64(len(latest.claims.Failures)))
 		set(servicesMetric, float64(latest.Services))
 		set(instancesMetric, float64(latest.Instances))
 		set(skippedMetric, float64(latest.Skipped))
@@ -58,5 +66,5 @@ func (s *session) collectMetrics() (stop func()) {
 				set(istiodsMetric, count, string(state))
 			}
 		}
-	}, writingMetric, servicesMetric, instancesMetric, skippedMetric, pendingMetric, problemsMetric, heldMetric, listingAgeMetric, istiodsMetric)
+	}, writingMetric, pausedMetric, unusableMetric, servicesMetric, instancesMetric, skippedMetric, pendingMetric, problemsMetric, heldMetric, listingAgeMetric, istiodsMetric)
 }

@@ -3,7 +3,10 @@ package sink
 import (
 	networking "istio.io/api/networking/v1"
 	istio "istio.io/client-go/pkg/apis/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
 
@@ -11,6 +14,8 @@ import (
 const (
 	// LabelSink names the IstioSink that owns the object.
 	LabelSink = translate.LabelSink
+	// LabelSinkNamespace is that sink's namespace, on the objects that are in another one.
+	LabelSinkNamespace = translate.LabelSinkNamespace
 	// LabelService holds the ServiceLabel of the object's service.
 	LabelService = translate.LabelService
 	// AnnotationService is the service's exact lower-cased name.
@@ -21,6 +26,11 @@ const (
 	AnnotationNode     = translate.AnnotationNode
 	AnnotationInstance = translate.AnnotationInstance
 )
+
+// Owns reports whether an object's labels make it the sink's.
+func Owns(sink *sinks.IstioSink, object metav1.Object) bool {
+	return translate.SinkOf(object) == types.NamespacedName{Namespace: sink.Namespace, Name: sink.Name}
+}
 
 // ServiceLabel gives a service's name, rewritten where that is no label value.
 func ServiceLabel(service string) string { return translate.ServiceLabel(service) }

@@ -1,6 +1,7 @@
 package sink
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/desired"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
 
@@ -18,36 +20,60 @@ import (
 type Preview struct {
 	mapping *translate.Mapping
 	state   *desired.State
+	// stored waits for the first Update.
+	stored   output.Stored
+	settings map[string]sinks.Settings
 }
 
-// NewPreview starts from the ServiceEntries that the sink's namespace has, since a host keeps its port, its virtual IP
-// and its owner. It fails for a spec that a sink would refuse.
+// NewPreview starts from the ServiceEntries that the sink's namespace has, and those of its claims, since a host keeps
+// its port, its virtual IP and its owner. It fails for a spec that a sink would refuse.
 func NewPreview(sink *sinks.IstioSink, existing []*istio.ServiceEntry) (*Preview, error) {
 	mapping, err := translate.NewMapping(sink)
 	if err != nil {
 		return nil, err
 	}
-	state := desired.New(mapping)
+	p := &Preview{mapping: mapping, state: desired.New(mapping), settings: map[string]sinks.Settings{}}
 	for _, host := range existing {
-		if host.Labels[LabelSink] == sink.Name && len(host.Spec.Hosts) > 0 {
-			state.RestoreHost(host.Annotations[AnnotationService], host.DeepCopy())
+		host = host.DeepCopy()
+		if host.Namespace = cmp.Or(host.Namespace, sink.Namespace); Owns(sink, host) && len(host.Spec.Hosts) > 0 {
+			p.stored.Add(host)
 		} else {
-			state.SetForeign(host.Name, host.Spec.Hosts, host.Spec.Addresses)
+			p.state.SetForeign(output.Foreign{Namespace: host.Namespace, Name: host.Name, Hosts: host.Spec.Hosts, Addresses: host.Spec.Addresses})
 		}
 	}
-	return &Preview{mapping: mapping, state: state}, nil
+	return p, nil
 }
 
 // Restore adds the entries that the sink has written, as objects or inline, since they tell whether a port has moved.
 // It goes before Update.
 func (p *Preview) Restore(entries []*istio.WorkloadEntry) {
 	for _, entry := range entries {
-		p.state.RestoreEntry(entry.Annotations[AnnotationService], entry.DeepCopy())
+		entry = entry.DeepCopy()
+		entry.Namespace = cmp.Or(entry.Namespace, p.mapping.Namespace)
+		p.stored.Add(entry)
 	}
 }
 
-// Settings gives those that apply to a service: the defaults, overlaid with the sink's and with each rule that matches.
-func (p *Preview) Settings(service string) sinks.Settings { return p.mapping.Settings(service) }
+// Claim puts in force those of the sink's claims that it would admit, and tells why it refuses each of the others.
+// It goes before Update.
+func (p *Preview) Claim(claims []*sinks.ServiceClaim) (refused map[*sinks.ServiceClaim]string) {
+	mapping, refusals := p.mapping.WithClaims(claims)
+	p.mapping, refused = mapping, map[*sinks.ServiceClaim]string{}
+	p.state.Configure(mapping)
+	for claim, why := range refusals {
+		refused[claim] = why.Message
+	}
+	return refused
+}
+
+// Settings gives those that apply to a service: the defaults, overlaid with the sink's, with each rule that matches and
+// with its claim. A rule that matches by tag or Meta counts once the service has had an Update.
+func (p *Preview) Settings(service string) sinks.Settings {
+	if settings, updated := p.settings[service]; updated {
+		return settings
+	}
+	return p.mapping.Settings(service)
+}
 
 // View is what one source says of a service.
 type View struct {
@@ -84,6 +110,8 @@ type Verdict struct {
 // Update takes services by name, each with its views in the order of the sink's sources, and gives their objects.
 // A later call builds on what earlier ones handed out.
 func (p *Preview) Update(views map[string][]View) map[string]Service {
+	p.state.Restore(p.stored, func(string, translate.Service) {})
+	p.stored = output.Stored{}
 	services, snapshot := make(map[string]Service, len(views)), make(catalog.Snapshot, len(views))
 	for name, given := range views {
 		snapshot[name] = catalogViews(given)
@@ -92,7 +120,7 @@ func (p *Preview) Update(views map[string][]View) map[string]Service {
 		name := queue[0]
 		if _, given := views[name]; given {
 			service, affected := p.state.Update(name, snapshot)
-			services[name], queue = previewOf(service), append(queue, affected...)
+			services[name], p.settings[name], queue = previewOf(service), service.Settings, append(queue, affected...)
 		}
 	}
 	return services

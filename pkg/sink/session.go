@@ -3,11 +3,13 @@ package sink
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"knative.dev/pkg/logging"
 
@@ -16,6 +18,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/changeover"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/history"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/pipeline"
@@ -33,26 +36,36 @@ type session struct {
 	// configured is closed when a valid IstioSink has first been read.
 	configured chan struct{}
 	latest     atomic.Pointer[status]
+	history    *history.Recorder
+	// work is what Run waits for.
+	work sync.WaitGroup
 
 	// mu is the lock of the data path. It is taken before the output's own.
 	mu sync.Mutex
-	// pipeline and output are nil until the entries are restored.
+	// pipeline, output and writer are nil until the entries are restored.
 	pipeline *pipeline.Pipeline
 	output   output.Output
+	writer   *kubernetes.Writer
 	// changeover is that output where the pod serves MCP.
 	changeover *changeover.Output
 	checkpoint catalog.Checkpoint
+	// waiting is the value of waitingAnnotation that the last leader left. hasWaiting means that the Lease has that key.
+	waiting    string
+	hasWaiting bool
+	// teams are the namespaces in which the sink has rights for the sake of claims.
+	teams map[string]*team
 	// sink is the IstioSink as last seen, and config that of the last valid one.
 	sink   *sinks.IstioSink
 	config *pipeline.Config
 	// deleted stops all writes, which would only fight the garbage collector.
-	deleted, stopping bool
-	failures          map[step]lease.Condition
-	log               statusLog
+	deleted, paused, stopping bool
+	failures                  map[step]lease.Condition
+	log                       statusLog
 }
 
 func newSession(ctx context.Context, p *process, annotations map[string]string) *session {
-	s := &session{process: p, configured: make(chan struct{}), failures: map[step]lease.Condition{}}
+	s := &session{process: p, configured: make(chan struct{}), failures: map[step]lease.Condition{}, history: history.NewRecorder(), teams: map[string]*team{}}
+	s.waiting, s.hasWaiting = annotations[waitingAnnotation]
 	s.log.logger = logging.FromContext(ctx)
 	if text := annotations[checkpointAnnotation]; text != "" {
 		if err := json.Unmarshal([]byte(text), &s.checkpoint); err != nil {
@@ -74,16 +87,17 @@ func (s *session) Run(ctx context.Context) {
 
 	// The output and the watches outlast ctx, so that what was acknowledged can still be written.
 	draining, stop := context.WithCancel(context.WithoutCancel(ctx))
-	var work sync.WaitGroup
-	defer work.Wait()
+	defer s.work.Wait()
 	defer stop()
-	work.Go(func() { s.client.WatchSink(draining, s.self.Name, s.specHandler(ctx)) })
+	s.work.Go(func() { s.client.WatchSink(draining, s.self.Name, s.specHandler(draining)) })
 	if !s.restore(ctx) {
 		return
 	}
-	work.Go(func() { s.output.Run(draining) })
+	s.work.Go(func() { s.output.Run(draining) })
+	s.work.Go(func() { s.recordHistory(draining) })
+	s.work.Go(func() { s.reportToClaims(ctx) })
 	if s.changeover != nil {
-		work.Go(func() { await(draining, completePoll, s.markIfComplete) })
+		s.work.Go(func() { await(draining, completePoll, s.markIfComplete) })
 		defer context.AfterFunc(ctx, s.changeover.Served.Hurry)()
 	}
 	s.leader.Store(s)
@@ -115,21 +129,48 @@ func (s *session) restoreOnce(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	served, stored, err := s.restoreServed(ctx, inCluster.Stored(s.self.Name))
+	teams, err := s.awaitTeams(ctx)
 	if err != nil {
 		return err
 	}
+	all := kubernetes.Snapshot{Objects: slices.Clip(inCluster.Objects)}
+	for _, t := range teams {
+		all.Objects = append(all.Objects, t.snapshot.Objects...)
+	}
+	served, stored, err := s.restoreServed(ctx, all.Stored(s.name()))
+	if err != nil {
+		return err
+	}
+	stored = withWaiting(ctx, stored, s.waiting)
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	writer := kubernetes.NewWriter(s.client, s.self.Name, inCluster, s.setForeign)
+	defer s.unlock()
+	writer := kubernetes.NewWriter(s.client, s.name(), inCluster, s.setForeign)
+	s.writer = writer
+	teams = s.addTeams(teams)
 	if s.output = writer; served != nil {
 		s.changeover = changeover.New(time.Now(), served, writer, s.sink.Spec.Output)
 		s.output = s.changeover
 	}
-	s.output.SetPaused(s.deleted)
+	s.output.SetPaused(s.deleted || s.paused)
 	s.pipeline = pipeline.New(time.Now(), s.configInForce(), s.checkpoint, stored, s.output)
+	s.openTeams(teams)
+	for _, t := range s.teams { // Some may have been read meanwhile.
+		s.join(t)
+	}
 	logging.FromContext(ctx).Infow("Restored the entries", "objects", len(stored.ServiceEntries)+len(stored.WorkloadEntries))
 	return nil
+}
+
+func (s *session) name() types.NamespacedName {
+	return types.NamespacedName{Namespace: s.self.Namespace, Name: s.self.Name}
+}
+
+// unlock ends a use of the pipeline that may have changed the routing.
+func (s *session) unlock() {
+	defer s.mu.Unlock()
+	if s.pipeline != nil {
+		s.history.Add(s.pipeline.TakeHistory())
+	}
 }
 
 // drain refuses further events, and gives the output until a standby may begin.
@@ -150,7 +191,7 @@ func (s *session) drain(ctx context.Context) {
 
 func (s *session) tick() {
 	s.mu.Lock()
-	defer s.mu.Unlock()
+	defer s.unlock()
 	now := time.Now()
 	if s.pipeline.Tick(now); s.advanceChangeover(now) {
 		s.pipeline.Configure(now, s.configInForce())
@@ -159,7 +200,7 @@ func (s *session) tick() {
 
 func (s *session) setForeign(entries []output.Foreign) {
 	s.mu.Lock()
-	defer s.mu.Unlock()
+	defer s.unlock()
 	s.pipeline.SetForeign(entries)
 }
 
@@ -173,7 +214,7 @@ func (s *session) Lists(source string) bool {
 // Apply implements receiver.Handler.
 func (s *session) Apply(source string, update events.Update, cause output.Cause) receiver.Outcome {
 	s.mu.Lock()
-	defer s.mu.Unlock()
+	defer s.unlock()
 	switch {
 	case s.stopping:
 		return receiver.Stopping

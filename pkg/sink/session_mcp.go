@@ -30,10 +30,11 @@ func (s *session) restoreServed(ctx context.Context, written output.Stored) (*mc
 // configInForce keeps the entries in a form that suits the API server for as long as any is there.
 // Like the rest of this file's methods but markIfComplete, it needs s.mu.
 func (s *session) configInForce() pipeline.Config {
+	config := s.config.WithClaims(s.acceptedClaims())
 	if s.changeover != nil && s.changeover.Objects() == lease.ObjectsNone {
-		return *s.config
+		return config
 	}
-	return s.config.ForKubernetes()
+	return config.ForKubernetes()
 }
 
 // advanceChangeover reports whether the pipeline must be configured again.
@@ -41,11 +42,11 @@ func (s *session) advanceChangeover(now time.Time) bool {
 	return s.changeover != nil && s.changeover.Advance(now, s.sink.Spec, s.replica.server.Istiods(now))
 }
 
-// markIfComplete lets istiod be answered once no service is missing, and reports whether it is.
+// markIfComplete lets istiod be answered once no service is missing or held back by a pause, and reports whether it is.
 func (s *session) markIfComplete() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.changeover.Served.Complete() && s.pipeline.Missing().IsZero() {
+	if !s.changeover.Served.Complete() && s.pipeline.Missing().IsZero() && len(s.changeover.Served.Waiting()) == 0 {
 		s.changeover.Served.MarkComplete()
 	}
 	return s.changeover.Served.Complete()
@@ -64,7 +65,11 @@ func (s *session) whyUnanswered() lease.Condition {
 	if s.changeover == nil || s.changeover.Served.Complete() {
 		return lease.Condition{}
 	}
-	return lease.NewCondition("CatalogIncomplete", fmt.Errorf("istiod gets no answer yet, since each replaces all that it had: %s", describe(s.pipeline.Missing())))
+	why := describe(s.pipeline.Missing())
+	if s.paused {
+		why = "the sink was paused before it had all services"
+	}
+	return lease.NewCondition("CatalogIncomplete", fmt.Errorf("istiod gets no answer yet, since each replaces all that it had: %s", why))
 }
 
 func describe(missing catalog.Missing) string {

@@ -15,7 +15,7 @@ func (s *session) specHandler(ctx context.Context) kubernetes.Handler {
 	return kubernetes.Handler{
 		Listed: func(objects []output.Object, _ string) {
 			s.mu.Lock()
-			defer s.mu.Unlock()
+			defer s.unlock()
 			s.setFailure(ctx, watchingSpec, nil)
 			if len(objects) == 0 {
 				s.setDeleted(true)
@@ -25,7 +25,7 @@ func (s *session) specHandler(ctx context.Context) kubernetes.Handler {
 		},
 		Changed: func(object output.Object) {
 			s.mu.Lock()
-			defer s.mu.Unlock()
+			defer s.unlock()
 			s.configure(ctx, object.(*sinks.IstioSink))
 		},
 		Deleted: func(output.Object) {
@@ -43,13 +43,19 @@ func (s *session) specHandler(ctx context.Context) kubernetes.Handler {
 
 func (s *session) setDeleted(deleted bool) {
 	if s.deleted = deleted; s.output != nil {
-		s.output.SetPaused(deleted)
+		s.output.SetPaused(deleted || s.paused)
 	}
 }
 
 // configure leaves the last valid spec in force where this one is invalid.
 func (s *session) configure(ctx context.Context, sink *sinks.IstioSink) {
-	defer s.setDeleted(sink.DeletionTimestamp != nil) // Writes resume only under the new spec.
+	// Writes stop before a new spec applies, and resume only under it. An invalid one can do both.
+	if sink.Spec.Paused {
+		s.setPaused(ctx, true)
+	}
+	defer s.setPaused(ctx, sink.Spec.Paused)
+	defer s.setDeleted(sink.DeletionTimestamp != nil)
+	s.followTeams(ctx, sink.Status.ClaimNamespaces)
 	if s.sink != nil && s.sink.UID == sink.UID && s.sink.Generation == sink.Generation &&
 		s.sink.Annotations[sinks.ReleaseAnnotation] == sink.Annotations[sinks.ReleaseAnnotation] {
 		return
@@ -62,7 +68,8 @@ func (s *session) configure(ctx context.Context, sink *sinks.IstioSink) {
 	if s.config == nil {
 		close(s.configured)
 	}
-	if s.config = &config; s.pipeline != nil {
+	unchanged := s.config != nil && config.Equal(*s.config)
+	if s.config = &config; s.pipeline != nil && !unchanged {
 		s.advanceChangeover(time.Now())
 		s.pipeline.Configure(time.Now(), s.configInForce())
 	}

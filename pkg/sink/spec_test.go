@@ -18,6 +18,7 @@ import (
 type discard struct{}
 
 func (discard) Set(string, []output.Object, output.Cause) {}
+func (discard) IsWritten(string, string) bool             { return true }
 
 func TestAnInvalidSpecLeavesTheLastValidOneInForce(t *testing.T) {
 	s := newSession(t.Context(), &process{gate: receiver.OpenGate()}, nil)

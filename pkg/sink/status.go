@@ -48,6 +48,9 @@ type status struct {
 	pipeline.Status
 	output output.Status
 	mcp    *lease.MCPReport
+	claims lease.ClaimsReport
+	// waiting is nil unless the sink is paused.
+	waiting map[string]int
 }
 
 // readStatus needs s.mu.
@@ -57,6 +60,9 @@ func (s *session) readStatus() *status {
 		current.Status, current.output = s.pipeline.Status(current.at), s.output.Status()
 		current.Problems = append(current.Problems, current.output.Problems...)
 		current.output.Failure, current.mcp = cmp.Or(current.output.Failure, s.whyUnanswered()), s.mcpReport(current.at)
+		if current.claims = s.claimsReport(current.at); s.paused {
+			current.waiting = s.output.Waiting()
+		}
 	}
 	current.failure = cmp.Or(s.failures[watchingSpec], s.failures[restoring], s.failures[checkingSpec], current.output.Failure)
 	return current
@@ -70,19 +76,23 @@ func (s *session) Annotations() map[string]string {
 	s.latest.Store(current)
 	s.log.update(current)
 
-	report := lease.Report{Revision: s.self.Revision, Starting: current.starting, Failure: current.failure, Delivery: s.receiver.LastRefusal(), MCP: current.mcp}
+	report := lease.Report{Revision: s.self.Revision, Starting: current.starting, Failure: current.failure, Delivery: s.receiver.LastRefusal(), MCP: current.mcp, Claims: current.claims}
 	if s.sink != nil {
 		report.Generation = s.sink.Generation
 	}
 	if current.starting {
 		report.MCP = s.lastMCP // for the next leader, should this one not get further
 	} else {
-		s.checkpoint = s.pipeline.Checkpoint()
+		s.checkpoint, report.Pause = s.pipeline.Checkpoint(), pauseStatus(current.waiting)
 		report.Totals = problem.Totals(current.Services, current.Instances, current.Problems)
 		for _, source := range current.Sources {
 			report.Sources = append(report.Sources, source.SourceStatus)
 		}
 	}
 	checkpoint, _ := json.Marshal(s.checkpoint) // Plain data always encodes.
-	return map[string]string{lease.ReportAnnotation: report.Encode(), checkpointAnnotation: string(checkpoint)}
+	annotations := map[string]string{lease.ReportAnnotation: report.Encode(), checkpointAnnotation: string(checkpoint)}
+	if s.hasWaiting = s.hasWaiting || len(current.waiting) > 0; s.hasWaiting && !current.starting {
+		annotations[waitingAnnotation] = s.saveWaiting(current.waiting)
+	}
+	return annotations
 }

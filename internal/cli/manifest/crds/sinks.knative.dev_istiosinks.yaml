@@ -63,6 +63,27 @@ spec:
                     MYSQL or REDIS
                   rule: self.trim().upperAscii() in ['HTTP', 'HTTPS', 'HTTP2', 'GRPC',
                     'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
+              delegations:
+                items:
+                  properties:
+                    namespace:
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    services:
+                      items:
+                        maxLength: 256
+                        minLength: 1
+                        type: string
+                      maxItems: 256
+                      minItems: 1
+                      type: array
+                  required:
+                  - namespace
+                  - services
+                  type: object
+                maxItems: 512
+                type: array
               deletionPolicy:
                 default: Retain
                 maxLength: 16
@@ -225,6 +246,8 @@ spec:
                 x-kubernetes-validations:
                 - message: must be Kubernetes or MCP
                   rule: self.trim().lowerAscii() in ['kubernetes', 'mcp']
+              paused:
+                type: boolean
               podPort:
                 format: int32
                 maximum: 65535
@@ -1073,6 +1096,28 @@ spec:
                       x-kubernetes-validations:
                       - message: must be MESH_INTERNAL or MESH_EXTERNAL
                         rule: self.trim().upperAscii() in ['MESH_INTERNAL', 'MESH_EXTERNAL']
+                    match:
+                      properties:
+                        meta:
+                          additionalProperties:
+                            maxLength: 256
+                            minLength: 1
+                            type: string
+                          maxProperties: 16
+                          minProperties: 1
+                          type: object
+                        tags:
+                          items:
+                            maxLength: 256
+                            minLength: 1
+                            type: string
+                          maxItems: 16
+                          minItems: 1
+                          type: array
+                      type: object
+                      x-kubernetes-validations:
+                      - message: match needs tags or meta
+                        rule: has(self.tags) || has(self.meta)
                     name:
                       maxLength: 256
                       minLength: 1
@@ -1186,14 +1231,17 @@ spec:
                       x-kubernetes-validations:
                       - message: must be an IP address
                         rule: isIP(self.trim()) && !ip(self.trim()).isUnspecified()
-                  required:
-                  - name
                   type: object
                   x-kubernetes-validations:
                   - message: virtualIP and podSelector belong to one service, so name
                       can't be a glob
-                    rule: '!(has(self.virtualIP) || has(self.podSelector)) || !(self.name.contains(''*'')
-                      || self.name.contains(''?''))'
+                    rule: '!(has(self.virtualIP) || has(self.podSelector)) || !has(self.name)
+                      || !(self.name.contains(''*'') || self.name.contains(''?''))'
+                  - message: virtualIP and podSelector belong to one service, so the
+                      rule can't have match
+                    rule: '!(has(self.virtualIP) || has(self.podSelector)) || !has(self.match)'
+                  - message: a rule needs name or match
+                    rule: has(self.name) || has(self.match)
                 maxItems: 256
                 type: array
               sources:
@@ -1306,6 +1354,19 @@ spec:
                 additionalProperties:
                   type: string
                 type: object
+              claimNamespaces:
+                items:
+                  properties:
+                    failure:
+                      type: string
+                    name:
+                      type: string
+                    releasing:
+                      type: boolean
+                  required:
+                  - name
+                  type: object
+                type: array
               conditions:
                 items:
                   properties:
@@ -1345,6 +1406,18 @@ spec:
               observedGeneration:
                 format: int64
                 type: integer
+              pause:
+                properties:
+                  waitingChanges:
+                    format: int32
+                    type: integer
+                  waitingServices:
+                    format: int32
+                    type: integer
+                required:
+                - waitingChanges
+                - waitingServices
+                type: object
               policies:
                 items:
                   properties:

@@ -2,6 +2,7 @@ package watch
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -25,7 +26,7 @@ type Service struct {
 }
 
 // Read reads once the services that a watcher would follow, or only the one named. It reads as a watcher's first pass does.
-func Read(ctx context.Context, config consul.Config, watches sources.Watches, only string) (events.Origin, map[string]Service, error) {
+func Read(ctx context.Context, config consul.Config, watches sources.Watches, only string, progress func(done, total int)) (events.Origin, map[string]Service, error) {
 	client := consul.NewClient(config)
 	defer client.Close(ctx)
 	if err := client.Connect(ctx); err != nil {
@@ -39,19 +40,20 @@ func Read(ctx context.Context, config consul.Config, watches sources.Watches, on
 	var mu sync.Mutex
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(readers)
-	for name, listed := range list.Value {
-		selected := *watches.Services.Enabled && selection.HasService(name, listed)
-		if wanted := name == only || only == "" && selected; !wanted {
-			continue
-		}
+	isSelected := func(name string) bool {
+		return *watches.Services.Enabled && selection.HasService(name, list.Value[name])
+	}
+	wanted := slices.DeleteFunc(slices.Collect(maps.Keys(list.Value)), func(name string) bool { return name != only && (only != "" || !isSelected(name)) })
+	for _, name := range wanted {
 		group.Go(func() error {
-			service, err := readOnce(groupCtx, oneReading{client, name, listed.Spelling}, selection, selected, only != "")
+			service, err := readOnce(groupCtx, oneReading{client, name, list.Value[name].Spelling}, selection, isSelected(name), only != "")
 			if reason := consul.ReasonOf(err); reason == consul.ReasonUnreadable || reason == consul.ReasonInstancesHidden {
 				service.Err, err = err, nil
 			}
 			mu.Lock()
 			defer mu.Unlock()
 			services[name] = service
+			progress(len(services), len(wanted))
 			return err
 		})
 	}

@@ -143,7 +143,7 @@ func TestOneReadingTellsHiddenFromGone(t *testing.T) {
 			return false
 		}
 		watches := sources.Watches{}.WithDefaults()
-		_, services, err := Read(r.Context(), r.config(watches), watches, "")
+		_, services, err := Read(r.Context(), r.config(watches), watches, "", func(int, int) {})
 		if err != nil || len(services["web"].Instances) != 2 || !errors.Is(services["db"].Err, errHidden) || services["job"].Err != nil {
 			r.Errorf("got %+v and %v; want two of web, db hidden, and job gone with no error", services, err)
 		}

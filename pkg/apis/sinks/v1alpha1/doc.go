@@ -1,4 +1,4 @@
-// Package v1alpha1 defines the IstioSink kind.
+// Package v1alpha1 defines the kinds IstioSink and ServiceClaim.
 //
 // +kubebuilder:object:generate=true
 // +groupName=sinks.knative.dev

@@ -24,6 +24,11 @@ const (
 	ConditionSourcesHeard apis.ConditionType = "SourcesHeard"
 	// ConditionRemovalsApplied is False while a mass removal is held. It doesn't count towards Ready.
 	ConditionRemovalsApplied apis.ConditionType = "RemovalsApplied"
+	// ConditionChangesApplied is False while the sink is paused. It doesn't count towards Ready.
+	ConditionChangesApplied apis.ConditionType = "ChangesApplied"
+	// ConditionClaimsServed is there while some namespace has a claim, and is False while the sink can't work in one.
+	// It doesn't count towards Ready.
+	ConditionClaimsServed apis.ConditionType = "ClaimsServed"
 	// ConditionIstiodConnected is there while the output is MCP, and is False while no istiod follows the sink or one lags.
 	// It doesn't count towards Ready.
 	ConditionIstiodConnected apis.ConditionType = "IstiodConnected"

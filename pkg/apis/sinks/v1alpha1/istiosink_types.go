@@ -30,7 +30,7 @@ const ConditionExportToHonored apis.ConditionType = "ExportToHonored"
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="the name labels the sink's entries, so it can have 63 characters at most"
 
 // IstioSink receives the events of ConsulSources, and keeps ServiceEntries and WorkloadEntries
-// in its own namespace equal to them.
+// equal to them: in its own namespace, or in that of a service's ServiceClaim.
 type IstioSink struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -56,11 +56,20 @@ type IstioSinkSpec struct {
 	// The settings of every service, unless a rule under services replaces them.
 	Settings `json:",inline"`
 
-	// Services holds settings for the services that match a name or glob.
+	// Services holds settings for the services that match by name, tag or Meta.
 	// Every rule that matches applies, and a later one wins field by field.
 	// +kubebuilder:validation:MaxItems=256
 	// +optional
 	Services []ServiceRule `json:"services,omitempty"`
+
+	// Delegations say which namespaces may take which services, with a ServiceClaim.
+	// +kubebuilder:validation:MaxItems=512
+	// +optional
+	Delegations []Delegation `json:"delegations,omitempty"`
+
+	// Paused stops all changes to the mesh, those of health too. The sink goes on taking events, and catches up when this is unset.
+	// +optional
+	Paused bool `json:"paused,omitempty"`
 
 	// VirtualIPRange is where each host's stable address comes from. Nothing else may use it.
 	// +kubebuilder:default="241.0.0.0/8"
@@ -123,13 +132,40 @@ type Source struct {
 }
 
 // ServiceRule holds the settings of the services that it matches.
-// +kubebuilder:validation:XValidation:rule="!(has(self.virtualIP) || has(self.podSelector)) || !(self.name.contains('*') || self.name.contains('?'))",message="virtualIP and podSelector belong to one service, so name can't be a glob"
+// +kubebuilder:validation:XValidation:rule="!(has(self.virtualIP) || has(self.podSelector)) || !has(self.name) || !(self.name.contains('*') || self.name.contains('?'))",message="virtualIP and podSelector belong to one service, so name can't be a glob"
+// +kubebuilder:validation:XValidation:rule="!(has(self.virtualIP) || has(self.podSelector)) || !has(self.match)",message="virtualIP and podSelector belong to one service, so the rule can't have match"
+// +kubebuilder:validation:XValidation:rule="has(self.name) || has(self.match)",message="a rule needs name or match"
 type ServiceRule struct {
-	// Name is a service's name in Consul, or a glob.
-	Name common.Glob `json:"name"`
+	// Name is a service's name in Consul, or a glob. With match, it may be left out.
+	// +optional
+	Name common.Glob `json:"name,omitempty"`
+
+	// Match narrows the rule to the services that have an instance with these tags and Meta.
+	// The rule then applies to the whole service.
+	// +optional
+	Match *Match `json:"match,omitempty"`
 
 	Settings `json:",inline"`
 }
+
+// Match describes an instance, healthy or not. It must have all that is listed, in any letter case.
+// +kubebuilder:validation:XValidation:rule="has(self.tags) || has(self.meta)",message="match needs tags or meta"
+type Match struct {
+	// Tags are tags or globs.
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=16
+	// +optional
+	Tags []common.Glob `json:"tags,omitempty"`
+
+	// Meta gives a value or a glob for each key of the service's Meta. A tag key=value or key|value counts too.
+	// +kubebuilder:validation:MinProperties=1
+	// +kubebuilder:validation:MaxProperties=16
+	// +optional
+	Meta map[string]common.Glob `json:"meta,omitempty"`
+}
+
+// Covers reports whether the rule's name lets it apply to a service. Its match may still keep it from that.
+func (r ServiceRule) Covers(service string) bool { return r.Name == "" || r.Name.Matches(service) }
 
 // Removal says how entries go when services leave Consul.
 type Removal struct {
@@ -183,6 +219,23 @@ type IstioSinkStatus struct {
 	// MCP is there while the sink serves MCP.
 	// +optional
 	MCP *MCPStatus `json:"mcp,omitempty"`
+
+	// Pause is there from when the sink has stopped its changes until it resumes.
+	// +optional
+	Pause *PauseStatus `json:"pause,omitempty"`
+
+	// ClaimNamespaces lists where the sink has rights for the sake of ServiceClaims.
+	// +optional
+	ClaimNamespaces []ClaimNamespace `json:"claimNamespaces,omitempty"`
+}
+
+// PauseStatus tells how much waits for the end of a pause.
+type PauseStatus struct {
+	// WaitingServices is the number of services whose entries would change.
+	WaitingServices int32 `json:"waitingServices"`
+
+	// WaitingChanges is the number of entries that would be created, updated or deleted.
+	WaitingChanges int32 `json:"waitingChanges"`
 }
 
 // AppliedPolicy names an EventPolicy in the sink's namespace.

@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// SchemeGroupVersion is the API group and version of IstioSink.
+// SchemeGroupVersion is the API group and version of IstioSink and ServiceClaim.
 var SchemeGroupVersion = schema.GroupVersion{Group: "sinks.knative.dev", Version: "v1alpha1"}
 
 // Resource qualifies a resource name with this API group.
@@ -14,9 +14,9 @@ func Resource(resource string) schema.GroupResource {
 	return SchemeGroupVersion.WithResource(resource).GroupResource()
 }
 
-// AddToScheme registers IstioSink with a scheme.
+// AddToScheme registers both kinds with a scheme.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(SchemeGroupVersion, &IstioSink{}, &IstioSinkList{})
+	scheme.AddKnownTypes(SchemeGroupVersion, &IstioSink{}, &IstioSinkList{}, &ServiceClaim{}, &ServiceClaimList{})
 	metav1.AddToGroupVersion(scheme, SchemeGroupVersion)
 	return nil
 }

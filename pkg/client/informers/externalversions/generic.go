@@ -40,6 +40,8 @@ func (f *sharedInformerFactory) ForResource(resource schema.GroupVersionResource
 	// Group=sinks.knative.dev, Version=v1alpha1
 	case v1alpha1.SchemeGroupVersion.WithResource("istiosinks"):
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Sinks().V1alpha1().IstioSinks().Informer()}, nil
+	case v1alpha1.SchemeGroupVersion.WithResource("serviceclaims"):
+		return &genericInformer{resource: resource.GroupResource(), informer: f.Sinks().V1alpha1().ServiceClaims().Informer()}, nil
 
 		// Group=sources.knative.dev, Version=v1alpha1
 	case sourcesv1alpha1.SchemeGroupVersion.WithResource("consulsources"):

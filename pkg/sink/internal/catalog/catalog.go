@@ -38,7 +38,7 @@ func (c *Catalog) Configure(now time.Time, names []string, policy sinks.Removal,
 	c.order, c.sources, c.release = names, listed, release
 }
 
-// Restore records that objects exist for a source's service, with endpoints or without.
+// Restore records that objects exist for a source's service, with endpoints or without, unless an event has told of it.
 func (c *Catalog) Restore(sourceName, service string, hasEndpoints bool) {
 	if s := c.sources[sourceName]; s != nil {
 		s.restore(service, hasEndpoints)
@@ -99,7 +99,7 @@ type View struct {
 	Instances []events.Instance
 	Oversized int
 	// Restored means that no event of the source has had the service since the sink started.
-	// All that is known of it then is the objects that were there.
+	// All that is known of it then is the objects that were there, and perhaps the origin.
 	Restored bool
 }
 
@@ -108,9 +108,11 @@ func (c *Catalog) Views(service string) []View {
 	var views []View
 	for _, name := range c.order {
 		if r := c.sources[name].records[service]; r != nil && r.phase != forgotten {
-			views = append(views, View{
-				Source: name, Origin: r.origin, Query: r.query, Instances: r.instances, Oversized: r.oversized, Restored: r.restored,
-			})
+			view := View{Source: name, Origin: r.origin, Query: r.query, Instances: r.instances, Oversized: r.oversized, Restored: r.restored}
+			if r.restored {
+				view.Origin = c.sources[name].origin
+			}
+			views = append(views, view)
 		}
 	}
 	return views

@@ -20,6 +20,8 @@ type SourceCheckpoint struct {
 	Sequence events.Sequence `json:"sequence,string"`
 	// Filter is that of the last listing.
 	Filter string `json:"filter,omitempty"`
+	// Origin is that of the newest event. The first release didn't store this.
+	Origin events.Origin `json:"origin,omitzero"`
 	// HeldSince is when the newest hold began, if there is one.
 	HeldSince time.Time `json:"heldSince,omitzero"`
 	// Hold tells more of it. The first release didn't store this.
@@ -44,7 +46,7 @@ func (c *Catalog) Checkpoint() Checkpoint {
 	checkpoint := Checkpoint{Sources: map[string]SourceCheckpoint{}, Release: c.release}
 	for name, s := range c.sources {
 		checkpoint.Sources[name] = SourceCheckpoint{
-			Sequence: s.newest, Filter: s.listing.filter, HeldSince: s.newestHold().since, Hold: s.checkpointHolds(),
+			Sequence: s.newest, Filter: s.listing.filter, Origin: s.origin, HeldSince: s.newestHold().since, Hold: s.checkpointHolds(),
 		}
 	}
 	return checkpoint

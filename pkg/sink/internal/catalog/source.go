@@ -26,8 +26,9 @@ type source struct {
 	// floor is the checkpoint's sequence, and newest the highest obeyed.
 	floor, newest events.Sequence
 	listing       listing
-	// catalog is as the newest event described it.
+	// catalog and origin are as the newest event described them.
 	catalog events.Catalog
+	origin  events.Origin
 	// present counts the records in that phase, by the filter that they were last seen under.
 	present map[string]int
 	decline decline
@@ -84,6 +85,7 @@ func newSource(now time.Time, resumed SourceCheckpoint) *source {
 		newest:  resumed.Sequence,
 		listing: listing{filter: resumed.Filter, arrived: now, period: assumedResync},
 		catalog: events.Catalog{Filter: resumed.Filter},
+		origin:  resumed.Origin,
 		repeats: repeats{heard: map[string]time.Time{}},
 	}
 	s.resumeHold(resumed)
@@ -92,6 +94,9 @@ func newSource(now time.Time, resumed SourceCheckpoint) *source {
 
 func (s *source) restore(service string, hasEndpoints bool) {
 	r := s.record(service)
+	if r.known && !r.restored {
+		return
+	}
 	r.restored, r.known = true, true
 	if hasEndpoints {
 		s.move(r, present, s.catalog.Filter)
@@ -134,7 +139,7 @@ func (s *source) applyService(now time.Time, sequence events.Sequence, service *
 	if sequence <= s.watermark(service.Name) {
 		return Outcome{Stale: true}
 	}
-	s.noteCatalog(now, sequence, service.Catalog)
+	s.noteCatalog(now, sequence, service.Catalog, service.Origin)
 	r := s.record(service.Name)
 	r.watermark = sequence
 	changed, exists := false, len(service.Instances) > 0 || service.Oversized > 0
@@ -167,7 +172,7 @@ func (s *source) applyListing(now time.Time, sequence events.Sequence, next *eve
 	if sequence <= max(s.floor, s.listing.sequence) {
 		return Outcome{Stale: true}
 	}
-	s.noteCatalog(now, sequence, next.Catalog)
+	s.noteCatalog(now, sequence, next.Catalog, next.Origin)
 	for _, name := range next.Services {
 		// What the last listing said of the names that it lacked must outlive it.
 		if watermark := s.watermark(name); watermark > s.floor {
@@ -197,7 +202,7 @@ func (s *source) applyListing(now time.Time, sequence events.Sequence, next *eve
 }
 
 // noteCatalog keeps the newest description of the catalog, and the size to judge a shrinking by.
-func (s *source) noteCatalog(now time.Time, sequence events.Sequence, catalog events.Catalog) {
+func (s *source) noteCatalog(now time.Time, sequence events.Sequence, catalog events.Catalog, origin events.Origin) {
 	s.repeats.noteEvent(now, s.listing)
 	if sequence > s.newest {
 		if s.catalog.Filter == "" {
@@ -207,7 +212,7 @@ func (s *source) noteCatalog(now time.Time, sequence events.Sequence, catalog ev
 			h.quiet, h.unnamed, s.decline = 0, 0, decline{}
 		}
 		s.followRemoval(sequence, catalog.Size)
-		s.newest, s.catalog = sequence, catalog
+		s.newest, s.catalog, s.origin = sequence, catalog, origin
 	}
 	s.notePresent(now)
 }

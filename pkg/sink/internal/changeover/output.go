@@ -59,6 +59,20 @@ func (o *Output) Set(service string, objects []output.Object, cause output.Cause
 	o.writer.Set(service, objects, cause)
 }
 
+// IsWritten implements output.Output.
+func (o *Output) IsWritten(service, namespace string) bool {
+	return o.Served.IsWritten(service, namespace) && o.writer.IsWritten(service, namespace)
+}
+
+// Waiting implements output.Output. A change that waits in both outputs counts once.
+func (o *Output) Waiting() map[string]int {
+	waiting := o.Served.Waiting()
+	for service, count := range o.writer.Waiting() {
+		waiting[service] = max(waiting[service], count)
+	}
+	return waiting
+}
+
 // SetPaused implements output.Output.
 func (o *Output) SetPaused(paused bool) {
 	o.Served.SetPaused(paused)

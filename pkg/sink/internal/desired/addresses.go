@@ -18,9 +18,12 @@ func newAddresses() addresses {
 	return addresses{byHost: map[string]netip.Addr{}, hosts: map[netip.Addr]string{}}
 }
 
-func (a *addresses) restore(host, text string) {
-	if address, err := netip.ParseAddr(text); err == nil && a.hosts[address] == "" {
-		a.take(host, address)
+// restore gives a host the address that it had, if that is free.
+func (a *addresses) restore(host translate.Host) {
+	if had := host.Entry.Spec.Addresses; len(had) == 1 {
+		if address, err := netip.ParseAddr(had[0]); err == nil && a.hosts[address] == "" {
+			a.take(host.Name(), address)
+		}
 	}
 }
 

@@ -5,13 +5,16 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 )
 
-// foreignEntries indexes the namespace's ServiceEntries that the sink doesn't own.
+// foreignEntries indexes the ServiceEntries that the sink doesn't own.
 type foreignEntries struct {
-	claims    map[string]foreignClaim
-	byHost    map[string]sets.Set[string]
+	claims    map[types.NamespacedName]foreignClaim
+	byHost    map[string]sets.Set[types.NamespacedName]
 	addresses map[netip.Addr]int
 }
 
@@ -21,11 +24,12 @@ type foreignClaim struct {
 }
 
 func newForeignEntries() foreignEntries {
-	return foreignEntries{claims: map[string]foreignClaim{}, byHost: map[string]sets.Set[string]{}, addresses: map[netip.Addr]int{}}
+	return foreignEntries{claims: map[types.NamespacedName]foreignClaim{}, byHost: map[string]sets.Set[types.NamespacedName]{}, addresses: map[netip.Addr]int{}}
 }
 
 // set replaces an entry's claim, and returns the hosts that it had or has.
-func (f foreignEntries) set(name string, hosts, addresses []string) []string {
+func (f foreignEntries) set(entry output.Foreign) []string {
+	name, hosts, addresses := types.NamespacedName{Namespace: entry.Namespace, Name: entry.Name}, entry.Hosts, entry.Addresses
 	old := f.claims[name]
 	for _, host := range old.hosts {
 		if f.byHost[host].Delete(name).Len() == 0 {
@@ -58,12 +62,18 @@ func (f foreignEntries) set(name string, hosts, addresses []string) []string {
 	return slices.Concat(old.hosts, claim.hosts)
 }
 
-// claimant names an entry that claims the host, if one does.
-func (f foreignEntries) claimant(host string) string {
-	if f.byHost[host].Len() == 0 {
-		return ""
+// claimant names an entry that claims the host, if one does. A team's entries count only for the hosts in its namespace.
+func (f foreignEntries) claimant(host, sinkNamespace, hostNamespace string) (first string) {
+	for entry := range f.byHost[host] {
+		name := entry.Name
+		if entry.Namespace != hostNamespace {
+			name = entry.String()
+		}
+		if (entry.Namespace == sinkNamespace || entry.Namespace == hostNamespace) && (first == "" || name < first) {
+			first = name
+		}
 	}
-	return sets.List(f.byHost[host])[0]
+	return first
 }
 
 func (f foreignEntries) hasAddress(address netip.Addr) bool { return f.addresses[address] > 0 }

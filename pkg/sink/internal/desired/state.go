@@ -7,13 +7,12 @@ import (
 	"maps"
 	"slices"
 
-	istio "istio.io/client-go/pkg/apis/networking/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/packed"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
 
@@ -26,6 +25,8 @@ type State struct {
 	waiting map[string]sets.Set[string]
 	// followers holds the services whose objects depend on each service in the catalog.
 	followers map[string]sets.Set[string]
+	// moving holds the services that have a move.
+	moving    sets.Set[string]
 	foreign   foreignEntries
 	addresses addresses
 	// rangeFull means that some host went without a virtual IP.
@@ -39,6 +40,10 @@ type State struct {
 type Service struct {
 	translate.Service
 	Problems []common.Problem
+	// Objects are those that should exist now. During a move they are in several namespaces.
+	Objects []output.Object
+	// Previous is what it had before. Its verdicts are only those with no entry.
+	Previous translate.Service
 }
 
 // New starts an empty state.
@@ -46,46 +51,38 @@ func New(mapping *translate.Mapping) *State {
 	return &State{
 		mapping: mapping, services: map[string]record{}, owners: map[string]string{},
 		waiting: map[string]sets.Set[string]{}, followers: map[string]sets.Set[string]{},
-		foreign: newForeignEntries(), addresses: newAddresses(),
+		moving: sets.New[string](), foreign: newForeignEntries(), addresses: newAddresses(),
 	}
 }
 
 // Configure changes the mapping. Every service needs an Update afterwards.
 func (d *State) Configure(mapping *translate.Mapping) { d.mapping = mapping }
 
-// RestoreHost adopts a ServiceEntry that was there at the start, with its ports and virtual IP.
-func (d *State) RestoreHost(service string, entry *istio.ServiceEntry) {
-	host, s := translate.Host{Entry: entry}, d.services[service]
-	s.hosts = append(s.hosts, packedHost{entry: packed.Pack(entry)})
-	d.services[service], d.owners[host.Name()] = s, service
-	if len(entry.Spec.Addresses) == 1 {
-		d.addresses.restore(host.Name(), entry.Spec.Addresses[0])
-	}
-}
-
-// RestoreEntry adopts a WorkloadEntry that was there at the start.
-func (d *State) RestoreEntry(service string, entry *istio.WorkloadEntry) {
-	s := d.services[service]
-	s.entries = append(s.entries, packed.Pack(entry))
-	d.services[service] = s
-}
-
 // Update translates a service anew. It also returns the services that need an Update in turn,
 // because a host or an address that they wait for is free now.
 func (d *State) Update(name string, from translate.Catalog) (next Service, affected []string) {
-	kept := d.services[name]
-	previous := kept.objects()
+	kept, claim := d.services[name], d.mapping.Claims()[name]
+	namespace := d.mapping.NamespaceUnder(claim)
+	move := kept.moveTo(namespace)
+	next.Previous = kept.objects()
+	next.Previous.Verdicts = kept.unrouted
+	if len(kept.hosts) == 0 {
+		next.Previous.Hosts = move.borrowHosts()
+	}
 	for _, host := range kept.denied {
 		if d.waiting[host].Delete(name).Len() == 0 {
 			delete(d.waiting, host)
 		}
 	}
 	var log problem.Log
-	next.Service = d.mappingFor(name, from).Service(name, from, previous, &log)
+	next.Service = d.mappingFor(name, from).Service(name, from, next.Previous, &log)
 	d.setFollows(name, kept.follows, next.Follows)
-	for _, host := range previous.Hosts {
-		if next.Host(host.Name()) == nil {
+	for _, host := range next.Previous.Hosts {
+		switch owner, isWanted := d.owners[host.Name()], next.Host(host.Name()) != nil; {
+		case owner == name && !isWanted:
 			affected = append(affected, d.free(host.Name())...)
+		case owner == "" && isWanted:
+			d.addresses.restore(host)
 		}
 	}
 	var denied []string
@@ -98,13 +95,22 @@ func (d *State) Update(name string, from translate.Catalog) (next Service, affec
 		return !granted
 	})
 	next.Problems = log.Problems(name)
-	r := recordOf(next)
-	r.denied, r.skipped = denied, countSkipped(from.Views(name), next.Verdicts)
+	next.Objects = append(objectsOf(next.Service, !move.hidesHosts()), d.updateOldCopies(name, move, from)...)
+
+	r, views := recordOf(next, namespace, claim), from.Views(name)
+	r.move, r.denied, r.skipped, r.summary = move, denied, countSkipped(views, next.Verdicts), summarize(claim, next.Service, views)
 	d.workloadEntries += r.workloadEntries - kept.workloadEntries
+	d.store(name, r)
+	return next, affected
+}
+
+func (d *State) store(name string, r record) {
 	if d.services[name] = r; r.isEmpty() {
 		delete(d.services, name)
 	}
-	return next, affected
+	if d.moving.Delete(name); r.move != nil {
+		d.moving.Insert(name)
+	}
 }
 
 func countSkipped(views []catalog.View, verdicts []translate.Verdict) (instances int) {
@@ -125,7 +131,7 @@ func (d *State) grant(service string, host translate.Host, log *problem.Log) (gr
 		log.Add(problem.HostClaimed, fmt.Sprintf("%s is left alone: the service %.64q has it", name, owner))
 		return false, nil
 	}
-	if rival := d.foreign.claimant(name); rival != "" && owner == "" {
+	if rival := d.foreign.claimant(name, d.mapping.Namespace, host.Entry.Namespace); rival != "" && owner == "" {
 		log.Add(problem.HostClaimed, fmt.Sprintf("%s is left alone: the ServiceEntry %s has it", name, rival))
 		return false, nil
 	} else if rival != "" {
@@ -169,8 +175,11 @@ func (d *State) waitingForAddress() (affected []string) {
 
 // SetForeign records what someone else's ServiceEntry claims: nothing, once it is deleted.
 // It returns the services that need an Update.
-func (d *State) SetForeign(name string, hosts, addresses []string) (affected []string) {
-	claimed := d.foreign.set(name, hosts, addresses)
+func (d *State) SetForeign(entry output.Foreign) (affected []string) {
+	if entry.Namespace != d.mapping.Namespace {
+		entry.Addresses = nil // Or a team could use up the range.
+	}
+	claimed := d.foreign.set(entry)
 	if len(claimed) == 0 {
 		return nil
 	}
@@ -181,6 +190,16 @@ func (d *State) SetForeign(name string, hosts, addresses []string) (affected []s
 		}
 	}
 	return append(affected, d.waitingForAddress()...)
+}
+
+// ForgetForeign takes back what the ServiceEntries of a namespace claim, where that is no longer watched.
+func (d *State) ForgetForeign(namespace string) (affected []string) {
+	for key := range d.foreign.claims {
+		if key.Namespace == namespace {
+			affected = append(affected, d.SetForeign(output.Foreign{Namespace: namespace, Name: key.Name})...)
+		}
+	}
+	return affected
 }
 
 // Services names the services that have objects or problems.

@@ -5,12 +5,14 @@ import (
 	"slices"
 	"testing"
 
+	istio "istio.io/client-go/pkg/apis/networking/v1"
 	"sigs.k8s.io/yaml"
 
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/desired"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
 
@@ -107,7 +109,7 @@ func TestRestartKeepsAddressAndPort(t *testing.T) {
 	stored.Spec.Addresses = []string{"241.0.0.7"}
 
 	r := newRig(t, ``)
-	r.RestoreHost("web", stored)
+	r.Restore(output.Stored{ServiceEntries: []*istio.ServiceEntry{stored}}, func(string, translate.Service) {})
 	r.register("web", 81)
 	r.expect("web", "web.service.consul=241.0.0.7:80")
 
@@ -118,11 +120,11 @@ func TestRestartKeepsAddressAndPort(t *testing.T) {
 
 func TestFullRange(t *testing.T) {
 	r := newRig(t, `virtualIPRange: 241.0.0.1/32`)
-	r.SetForeign("theirs", []string{"other"}, []string{"241.0.0.1/32"})
+	r.SetForeign(output.Foreign{Namespace: "mesh", Name: "theirs", Hosts: []string{"other"}, Addresses: []string{"241.0.0.1/32"}})
 	r.register("web", 80)
 	r.expect("web", "NoVirtualIP")
 
-	r.update(r.SetForeign("theirs", nil, nil)...)
+	r.update(r.SetForeign(output.Foreign{Namespace: "mesh", Name: "theirs"})...)
 	r.register("db", 80)
 	r.expect("web", "web.service.consul=241.0.0.1:80")
 	r.expect("db", "NoVirtualIP")
@@ -155,7 +157,9 @@ func TestHostStaysWithTheFirstService(t *testing.T) {
 
 func TestForeignServiceEntry(t *testing.T) {
 	r := newRig(t, ``)
-	claim := func(hosts ...string) { r.update(r.SetForeign("theirs", hosts, nil)...) }
+	claim := func(hosts ...string) {
+		r.update(r.SetForeign(output.Foreign{Namespace: "mesh", Name: "theirs", Hosts: hosts})...)
+	}
 	claim("Web.Service.Consul.", "*.service.consul")
 	r.register("web", 80)
 	r.register("db", 80)

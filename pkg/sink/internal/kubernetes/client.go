@@ -10,9 +10,11 @@ import (
 	istioclient "istio.io/client-go/pkg/clientset/versioned/typed/networking/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	sinksclient "github.com/eventingconsul/eventing-consul/pkg/client/clientset/versioned/typed/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 )
@@ -22,21 +24,42 @@ const (
 	writeTimeout = 10 * time.Second
 )
 
-// Client is the API server, within the sink's namespace.
+// Client is the API server, within one namespace.
 type Client struct {
+	apis            apis
+	namespace       string
 	serviceEntries  istioclient.ServiceEntryInterface
 	workloadEntries istioclient.WorkloadEntryInterface
-	sinks           sinksclient.IstioSinkInterface
 }
 
-// NewClient makes the clients of one namespace.
+type apis struct {
+	entries istioclient.NetworkingV1Interface
+	sinks   sinksclient.SinksV1alpha1Interface
+	core    coreclient.CoreV1Interface
+}
+
+// NewClient makes the clients of the sink's namespace.
 func NewClient(config *rest.Config, namespace string) (Client, error) {
 	entries, entriesErr := istioclient.NewForConfig(config)
 	sinks, sinksErr := sinksclient.NewForConfig(config)
-	if err := errors.Join(entriesErr, sinksErr); err != nil {
+	core, coreErr := coreclient.NewForConfig(config)
+	if err := errors.Join(entriesErr, sinksErr, coreErr); err != nil {
 		return Client{}, fmt.Errorf("making the API clients: %w", err)
 	}
-	return Client{entries.ServiceEntries(namespace), entries.WorkloadEntries(namespace), sinks.IstioSinks(namespace)}, nil
+	return Client{apis: apis{entries, sinks, core}}.In(namespace), nil
+}
+
+// In gives the client of another namespace.
+func (c Client) In(namespace string) Client {
+	return Client{c.apis, namespace, c.apis.entries.ServiceEntries(namespace), c.apis.entries.WorkloadEntries(namespace)}
+}
+
+// UpdateClaimStatus fails with a conflict unless the claim is the latest version.
+func (c Client) UpdateClaimStatus(ctx context.Context, claim *sinks.ServiceClaim) error {
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
+	_, err := c.apis.sinks.ServiceClaims(claim.Namespace).UpdateStatus(ctx, claim, metav1.UpdateOptions{FieldManager: fieldManager})
+	return err
 }
 
 type entryClient[T output.Object] interface {

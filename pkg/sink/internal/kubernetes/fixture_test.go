@@ -49,7 +49,7 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T) *fixture {
-	return &fixture{Scheduler: NewScheduler("istio", nil), t: t, now: time.Unix(1e9, 0), admit: func(Write) error { return nil }}
+	return &fixture{Scheduler: NewScheduler(types.NamespacedName{Name: "istio"}, nil), t: t, now: time.Unix(1e9, 0), admit: func(Write) error { return nil }}
 }
 
 func (f *fixture) want(objects ...output.Object) { f.Set("web", objects, output.Cause{}) }

@@ -28,12 +28,12 @@ func (s *Scheduler) isPremature(service string, key Key) bool {
 	want, isDesired := s.desired[key]
 	if key.Kind == WorkloadEntry {
 		return !isDesired && slices.ContainsFunc(s.keys[service], func(host Key) bool {
-			return host.Kind == ServiceEntry && s.desired[host].form.lists && s.maySelect(host)
+			return host.Kind == ServiceEntry && host.Namespace == key.Namespace && s.desired[host].form.lists && s.maySelect(host)
 		})
 	}
 	return s.observed[key].form.lists && want.form.selects && slices.ContainsFunc(s.keys[service], func(entry Key) bool {
 		_, isUnwritten := s.stepFor(entry)
-		return entry.Kind == WorkloadEntry && (isUnwritten || s.inFlight[entry] != nil)
+		return entry.Kind == WorkloadEntry && entry.Namespace == key.Namespace && (isUnwritten || s.inFlight[entry] != nil)
 	})
 }
 

@@ -26,18 +26,18 @@ const (
 
 var kinds = []Kind{ServiceEntry, WorkloadEntry}
 
-// Key names an object in the sink's namespace.
+// Key names an object.
 type Key struct {
-	Kind Kind
-	Name string
+	Kind            Kind
+	Namespace, Name string
 }
 
 // KeyOf gives an object's key.
 func KeyOf(object output.Object) Key {
 	if _, ok := object.(*istio.ServiceEntry); ok {
-		return Key{ServiceEntry, object.GetName()}
+		return Key{ServiceEntry, object.GetNamespace(), object.GetName()}
 	}
-	return Key{WorkloadEntry, object.GetName()}
+	return Key{WorkloadEntry, object.GetNamespace(), object.GetName()}
 }
 
 // observed is all that is kept of an object in the cluster: a digest stands in for its content.

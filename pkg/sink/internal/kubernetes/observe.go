@@ -12,13 +12,13 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
 
-// owns reports whether an object is the sink's: it has the sink's label, or had it when last seen.
+// owns reports whether an object is the sink's: it has the sink's labels, or had them when last seen.
 func (s *Scheduler) owns(object output.Object) bool {
-	if sink, labelled := object.GetLabels()[translate.LabelSink]; labelled {
-		return sink == s.sink
+	sink, known := translate.SinkOf(object), s.observed[KeyOf(object)]
+	if sink.Name != "" && sink.Name != s.sink.Name {
+		return false
 	}
-	known := s.observed[KeyOf(object)]
-	return known.owned && known.uid == object.GetUID()
+	return sink == s.sink || known.owned && known.uid == object.GetUID()
 }
 
 // Observe records an object as the API server has it. Like the next two methods, it returns what the desired state
@@ -47,30 +47,33 @@ func (s *Scheduler) ObserveDeleted(key Key, resourceVersion string) []output.For
 	return noClaim(key)
 }
 
-// ObserveList records all the objects of one kind, after a gap in the watch.
-func (s *Scheduler) ObserveList(kind Kind, objects []output.Object, resourceVersion string) (claims []output.Foreign) {
-	missing := sets.KeySet(s.observed)
+// ObserveList records all the objects of one kind in a namespace, after a gap in the watch.
+func (s *Scheduler) ObserveList(namespace string, kind Kind, objects []output.Object, resourceVersion string) (claims []output.Foreign) {
+	missing := sets.New[Key]()
+	for key := range s.observed {
+		if key.Kind == kind && key.Namespace == namespace {
+			missing.Insert(key)
+		}
+	}
 	for _, object := range objects {
 		missing.Delete(KeyOf(object))
 		claims = append(claims, s.Observe(object)...)
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(missing), compareKeys) {
-		if key.Kind == kind {
-			claims = append(claims, s.ObserveDeleted(key, resourceVersion)...)
-		}
+		claims = append(claims, s.ObserveDeleted(key, resourceVersion)...)
 	}
 	return claims
 }
 
 func foreign(entry *istio.ServiceEntry) output.Foreign {
-	return output.Foreign{Name: entry.Name, Hosts: entry.Spec.Hosts, Addresses: entry.Spec.Addresses}
+	return output.Foreign{Namespace: entry.Namespace, Name: entry.Name, Hosts: entry.Spec.Hosts, Addresses: entry.Spec.Addresses}
 }
 
 func noClaim(key Key) []output.Foreign {
 	if key.Kind != ServiceEntry {
 		return nil
 	}
-	return []output.Foreign{{Name: key.Name}}
+	return []output.Foreign{{Namespace: key.Namespace, Name: key.Name}}
 }
 
 // isNewer guards against a watch that lags behind the answers to writes, and the other way round.

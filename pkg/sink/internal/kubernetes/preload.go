@@ -66,7 +66,7 @@ func (p *Preloader) Snapshot(ctx context.Context) (Snapshot, error) {
 	for _, object := range preloaded.Objects {
 		known[KeyOf(object)] = object
 	}
-	snapshot := Snapshot{versions: map[Kind]string{}}
+	snapshot := Snapshot{namespace: p.client.namespace, versions: map[Kind]string{}}
 	changed := map[int]Key{} // by their place among the objects
 	for _, kind := range kinds {
 		list, err := p.listMetadata(ctx, kind)
@@ -75,7 +75,7 @@ func (p *Preloader) Snapshot(ctx context.Context) (Snapshot, error) {
 		}
 		snapshot.versions[kind] = list.ResourceVersion
 		for _, current := range list.Items {
-			key := Key{kind, current.Name}
+			key := Key{kind, current.Namespace, current.Name}
 			if object := known[key]; object == nil || object.GetResourceVersion() != current.ResourceVersion {
 				changed[len(snapshot.Objects)] = key
 			}

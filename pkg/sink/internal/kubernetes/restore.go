@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/pager"
 
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
@@ -15,13 +16,14 @@ import (
 
 // Snapshot is the entries of a namespace at one moment. They are all the memory that a restarted sink has of them.
 type Snapshot struct {
-	Objects  []output.Object
-	versions map[Kind]string
+	Objects   []output.Object
+	namespace string
+	versions  map[Kind]string
 }
 
 // Snapshot lists the entries.
 func (c Client) Snapshot(ctx context.Context) (Snapshot, error) {
-	snapshot := Snapshot{versions: map[Kind]string{}}
+	snapshot := Snapshot{namespace: c.namespace, versions: map[Kind]string{}}
 	for _, kind := range kinds {
 		source, _ := c.entries(kind)
 		list, _, err := pager.New(source.ListWithContext).List(ctx, metav1.ListOptions{})
@@ -41,9 +43,9 @@ func (c Client) Snapshot(ctx context.Context) (Snapshot, error) {
 }
 
 // Stored tells the objects of the named IstioSink from other people's.
-func (s Snapshot) Stored(sink string) (stored output.Stored) {
+func (s Snapshot) Stored(sink types.NamespacedName) (stored output.Stored) {
 	for _, object := range s.Objects {
-		owned := object.GetLabels()[translate.LabelSink] == sink
+		owned := translate.SinkOf(object) == sink
 		switch entry := object.(type) {
 		case *istio.WorkloadEntry:
 			if owned {

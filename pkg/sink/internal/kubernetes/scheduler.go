@@ -2,9 +2,11 @@ package kubernetes
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
@@ -14,9 +16,13 @@ import (
 // Scheduler compares the desired objects with the observed ones, and tells which write comes next. Equal state costs
 // no write, and a hand edit is one more difference. It is the Writer without its I/O, its clock and its lock.
 type Scheduler struct {
-	sink     string
+	sink types.NamespacedName
+	// open holds the namespaces that may be written in.
+	open     sets.Set[string]
 	desired  map[Key]desired
 	keys     map[string][]Key // the desired keys of each service
+	// shadowed is what another service wants under the same key. That takes a restored object that was edited by hand.
+	shadowed map[Key]desired
 	observed map[Key]observed
 	inFlight map[Key]*request
 	failures map[Key]*failure
@@ -46,9 +52,9 @@ type desired struct {
 }
 
 // NewScheduler starts from the objects in the namespace of the named IstioSink.
-func NewScheduler(sink string, objects []output.Object) *Scheduler {
+func NewScheduler(sink types.NamespacedName, objects []output.Object) *Scheduler {
 	s := &Scheduler{
-		sink: sink, desired: map[Key]desired{}, keys: map[string][]Key{}, observed: map[Key]observed{},
+		sink: sink, open: sets.New(sink.Namespace), desired: map[Key]desired{}, keys: map[string][]Key{}, shadowed: map[Key]desired{}, observed: map[Key]observed{},
 		inFlight: map[Key]*request{}, failures: map[Key]*failure{}, postponed: sets.New[Key](), unseenHosts: sets.New[Key](),
 		queue: queue{jobs: map[string]*job{}}, troubles: map[string]trouble{}, nameHolders: map[nameSlot]Key{},
 	}
@@ -67,15 +73,17 @@ func (s *Scheduler) Set(service string, objects []output.Object, cause output.Ca
 		key := KeyOf(object)
 		keys[i], kept[key] = key, true
 		next := desired{service: service, object: packed.Pack(object), form: formOf(object), digest: digest(object), slot: slotOf(object)}
+		if other, isTaken := s.desired[key]; isTaken && other.service != service {
+			s.shadowed[key] = other
+		}
 		changed := s.desired[key].digest != next.digest
 		if s.desired[key] = next; changed {
 			s.retryChanged(key)
 		}
 	}
 	for _, key := range previous {
-		if !kept[key] && s.desired[key].service == service {
-			delete(s.desired, key)
-			delete(s.failures, key)
+		if !kept[key] {
+			s.drop(service, key)
 		}
 	}
 	if s.keys[service] = keys; len(keys) == 0 {
@@ -88,10 +96,24 @@ func (s *Scheduler) Set(service string, objects []output.Object, cause output.Ca
 	}
 }
 
+func (s *Scheduler) drop(service string, key Key) {
+	other, isShadowed := s.shadowed[key]
+	if s.desired[key].service == service {
+		delete(s.desired, key)
+		delete(s.failures, key)
+		if isShadowed {
+			s.desired[key] = other
+		}
+	} else if other.service != service {
+		return
+	}
+	delete(s.shadowed, key)
+}
+
 // enqueue queues a key if it needs a write.
 func (s *Scheduler) enqueue(key Key) {
 	if at, needed := s.stepFor(key); needed {
-		s.queue.add(cmp.Or(s.desired[key].service, s.observed[key].service), key, at, true, output.Cause{})
+		s.queue.add(s.serviceOf(key), key, at, true, output.Cause{})
 	}
 }
 
@@ -101,6 +123,8 @@ func (s *Scheduler) stepFor(key Key) (at step, needed bool) {
 	have, isObserved := s.observed[key]
 	isObserved = isObserved && !have.deleting
 	switch {
+	case !s.open.Has(key.Namespace):
+		return 0, false
 	case !isDesired:
 		return stepDelete, isObserved && have.owned
 	case isObserved && (!have.owned || have.digest == want.digest || have.written == want.digest):
@@ -116,6 +140,25 @@ func (s *Scheduler) Pending() int {
 	return s.queue.size() + len(s.inFlight) + len(s.failures) + len(s.postponed)
 }
 
+// Waiting counts each service's objects that differ from the desired ones.
+func (s *Scheduler) Waiting() map[string]int {
+	keys := sets.KeySet(s.failures).Union(s.postponed)
+	for _, j := range s.queue.jobs {
+		keys.Insert(slices.Collect(maps.Keys(j.queued))...)
+	}
+	waiting := map[string]int{}
+	for key := range keys {
+		if _, needed := s.stepFor(key); needed {
+			waiting[s.serviceOf(key)]++
+		}
+	}
+	return waiting
+}
+
+func (s *Scheduler) serviceOf(key Key) string {
+	return cmp.Or(s.desired[key].service, s.observed[key].service)
+}
+
 func compareKeys(a, b Key) int {
-	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace))
 }

@@ -37,7 +37,7 @@ func TestWrites(t *testing.T) {
 		{"someone's annotation", edit(func(e *istio.WorkloadEntry) { e.Annotations["note"] = "hi" }), ""},
 		{"given to another sink", edit(func(e *istio.WorkloadEntry) { e.Labels[translate.LabelSink] = "other" }), ""},
 		{"replaced by someone's own", edit(func(e *istio.WorkloadEntry) { e.Labels, e.UID = nil, "theirs" }), ""},
-		{"deleted by hand", func(f *fixture) { f.ObserveDeleted(Key{WorkloadEntry, "a"}, f.nextVersion()) }, "create a"},
+		{"deleted by hand", func(f *fixture) { f.ObserveDeleted(Key{WorkloadEntry, "", "a"}, f.nextVersion()) }, "create a"},
 		{"a stray of the sink's", func(f *fixture) { f.see(entry("z", "1")) }, "delete z"},
 		{"someone else's", edit(func(e *istio.WorkloadEntry) { e.Name, e.Labels = "z", nil }), ""},
 		{"a watch that lags", func(f *fixture) {

@@ -15,5 +15,5 @@ func (s *Scheduler) Settled() bool {
 func (w *Writer) Settled() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.scheduler.Settled()
+	return w.paused || w.scheduler.Settled()
 }

@@ -25,9 +25,9 @@ var errWritesRefused = errors.New("writes are refused")
 func (s *Scheduler) Problems() []common.Problem {
 	logs := map[string]*problem.Log{}
 	add := func(key Key, reason, cause string) {
-		service := cmp.Or(s.desired[key].service, s.observed[key].service)
+		service := s.serviceOf(key)
 		logs[service] = cmp.Or(logs[service], &problem.Log{})
-		logs[service].Add(reason, fmt.Sprintf("%s %s: %s", key.Kind, key.Name, cause))
+		logs[service].Add(reason, fmt.Sprintf("%s %s: %s", key.Kind, s.nameOf(key), cause))
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(s.failures), compareKeys) {
 		if failed := s.failures[key]; isRefusal(failed.err) || isRace(failed.err) && failed.count > 3 {
@@ -56,19 +56,26 @@ func (s *Scheduler) Problems() []common.Problem {
 	return problems
 }
 
+func (s *Scheduler) nameOf(key Key) string {
+	if key.Namespace == s.sink.Namespace {
+		return key.Name
+	}
+	return key.Namespace + "/" + key.Name
+}
+
 func (s *Scheduler) isKeptByFinalizers(have observed) bool {
 	return have.owned && len(have.finalizers) > 0 && have.deletedAt != nil && s.lastTick.Sub(have.deletedAt.Time) >= outageAfter
 }
 
 // Outage gives the cause that the sink can't write. Failures count only while no later write has succeeded,
-// and one service's new objects alone are just that service's problem.
+// and one service's new objects alone are just that service's problem. So is what a team's namespace refuses.
 func (s *Scheduler) Outage() error {
 	var first *failure
 	var firstKey Key
 	var isBroad, isLong bool
 	for _, key := range slices.SortedFunc(maps.Keys(s.failures), compareKeys) {
 		failed := s.failures[key]
-		if isRace(failed.err) || s.isIsolated(failed) {
+		if isRace(failed.err) || s.isIsolated(failed) || isRefusal(failed.err) && key.Namespace != s.sink.Namespace {
 			continue
 		}
 		if first == nil {
@@ -80,7 +87,7 @@ func (s *Scheduler) Outage() error {
 	if !isBroad || !isLong {
 		return nil
 	}
-	what := fmt.Sprintf("such as the %s of %s %s for the service %.128q", first.verb, firstKey.Kind, firstKey.Name, first.service)
+	what := fmt.Sprintf("such as the %s of %s %s for the service %.128q", first.verb, firstKey.Kind, s.nameOf(firstKey), first.service)
 	if isRefusal(first.err) {
 		return fmt.Errorf("%w, %s: %w", errWritesRefused, what, first.err)
 	}

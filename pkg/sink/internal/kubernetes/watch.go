@@ -28,7 +28,12 @@ type Handler struct {
 // WatchSink watches one IstioSink until the context ends.
 func (c Client) WatchSink(ctx context.Context, name string, handler Handler) {
 	selector := fields.OneTermEqualSelector("metadata.name", name).String()
-	runReflector(ctx, listWatch(c.sinks, selector), &sinks.IstioSink{}, &reflectorStore{Handler: handler})
+	runReflector(ctx, listWatch(c.apis.sinks.IstioSinks(c.namespace), selector), &sinks.IstioSink{}, &reflectorStore{Handler: handler})
+}
+
+// WatchClaims watches the namespace's ServiceClaims until the context ends.
+func (c Client) WatchClaims(ctx context.Context, handler Handler) {
+	runReflector(ctx, listWatch(c.apis.sinks.ServiceClaims(c.namespace), ""), &sinks.ServiceClaim{}, &reflectorStore{Handler: handler})
 }
 
 // watchEntries watches one kind of entries until the context ends, beginning where a list ended.

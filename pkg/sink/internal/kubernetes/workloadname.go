@@ -14,7 +14,7 @@ import (
 // both, it may not push the removal of one. So only one entry at an address has the name in its metadata at any time.
 // That takes in an old entry whose delete is still to come, which the desired state knows nothing of.
 
-// nameSlot is a digest of a workload name and an address. It is zero for an object with no such name.
+// nameSlot is a digest of a namespace, a workload name and an address. It is zero for an object with no such name.
 type nameSlot uint64
 
 func slotOf(object output.Object) nameSlot {
@@ -22,7 +22,7 @@ func slotOf(object output.Object) nameSlot {
 	if !isEntry || entry.Labels[translate.LabelWorkloadName] == "" {
 		return 0
 	}
-	return nameSlot(maphash.Comparable(digestSeed, [2]string{entry.Labels[translate.LabelWorkloadName], entry.Spec.Address}))
+	return nameSlot(maphash.Comparable(digestSeed, [3]string{entry.Namespace, entry.Labels[translate.LabelWorkloadName], entry.Spec.Address}))
 }
 
 // writable gives a desired object as it may be written now: without the name, while another entry holds that.

@@ -12,6 +12,7 @@ import (
 	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/trace"
 	"go.uber.org/zap"
+	"k8s.io/apimachinery/pkg/types"
 	"knative.dev/pkg/logging"
 
 	"github.com/eventingconsul/eventing-consul/internal/telemetry"
@@ -23,24 +24,30 @@ var (
 	latencyMetric = telemetry.NewSeconds("sink.observation_to_write", "Time from the adapter seeing a change to its write.")
 )
 
-// Writer implements output.Output. It watches the namespace, and makes the writes that its Scheduler asks for.
+// Writer implements output.Output. It watches the namespaces, and makes the writes that its Scheduler asks for.
 type Writer struct {
 	client    Client
-	versions  map[Kind]string
 	onForeign func([]output.Foreign)
 	changed   chan struct{}
 
-	mu          sync.Mutex
-	scheduler   *Scheduler
-	watchErrors map[Kind]error
+	mu        sync.Mutex
+	scheduler *Scheduler
+	// versions are where each namespace's watches begin.
+	versions    map[string]map[Kind]string
+	watchErrors map[watched]error
 	paused      bool
 }
 
+type watched struct {
+	namespace string
+	kind      Kind
+}
+
 // NewWriter makes the writer of the named IstioSink. It calls onForeign with no lock held, so that may call Set.
-func NewWriter(client Client, sink string, snapshot Snapshot, onForeign func([]output.Foreign)) *Writer {
+func NewWriter(client Client, sink types.NamespacedName, snapshot Snapshot, onForeign func([]output.Foreign)) *Writer {
 	return &Writer{
-		client: client, versions: snapshot.versions, onForeign: onForeign, changed: make(chan struct{}, 1),
-		scheduler: NewScheduler(sink, snapshot.Objects), watchErrors: map[Kind]error{},
+		client: client, versions: map[string]map[Kind]string{sink.Namespace: snapshot.versions}, onForeign: onForeign, changed: make(chan struct{}, 1),
+		scheduler: NewScheduler(sink, snapshot.Objects), watchErrors: map[watched]error{},
 	}
 }
 
@@ -72,10 +79,21 @@ func (w *Writer) Status() output.Status {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	status := output.Status{Problems: w.scheduler.Problems(), Pending: w.scheduler.Pending()}
-	if err := cmp.Or(w.watchErrors[ServiceEntry], w.watchErrors[WorkloadEntry], w.scheduler.Outage()); err != nil {
+	if err := cmp.Or(w.watchError(w.client.namespace), w.scheduler.Outage()); err != nil {
 		status.Failure = ConditionOf(err)
 	}
 	return status
+}
+
+func (w *Writer) watchError(namespace string) error {
+	return cmp.Or(w.watchErrors[watched{namespace, ServiceEntry}], w.watchErrors[watched{namespace, WorkloadEntry}])
+}
+
+// Waiting implements output.Output.
+func (w *Writer) Waiting() map[string]int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.scheduler.Waiting()
 }
 
 // HasObjects reports whether the cluster has any object of the sink's.
@@ -94,9 +112,7 @@ func (w *Writer) HasObjects() bool {
 func (w *Writer) Run(ctx context.Context) {
 	var work sync.WaitGroup
 	defer work.Wait()
-	for _, kind := range kinds {
-		work.Go(func() { w.client.watchEntries(ctx, kind, w.versions[kind], w.handler(ctx, kind)) })
-	}
+	work.Go(func() { w.Watch(ctx, w.client.namespace) })
 	tick := time.NewTicker(time.Second)
 	defer tick.Stop()
 	for {
@@ -139,7 +155,7 @@ func (w *Writer) write(ctx context.Context, write Write) {
 		trace.WithSpanKind(trace.SpanKindClient), trace.WithAttributes(attribute.String("k8s.object.name", write.Key.Name)))
 	defer span.End()
 
-	answer, err := w.client.write(ctx, write)
+	answer, err := w.client.In(write.Key.Namespace).write(ctx, write)
 	w.mu.Lock()
 	isNews := w.scheduler.Done(time.Now(), write, answer, err)
 	w.unlockAndWake()
@@ -151,20 +167,22 @@ func (w *Writer) write(ctx context.Context, write Write) {
 		if isNews {
 			level = zap.WarnLevel
 		}
-		logging.FromContext(ctx).Logw(level, "A write failed", "verb", verb, "kind", kind, "name", write.Key.Name, zap.Error(err))
+		logging.FromContext(ctx).Logw(level, "A write failed", "verb", verb, "kind", kind, "namespace", write.Key.Namespace, "name", write.Key.Name, zap.Error(err))
 		return
 	}
 	writesMetric.Add(ctx, 1, kind, verb, "ok")
 	if !write.Cause.Observed.IsZero() {
 		latencyMetric.Record(ctx, max(time.Since(write.Cause.Observed), 0).Seconds())
 	}
-	logging.FromContext(ctx).Debugw("Wrote", "verb", verb, "kind", kind, "name", write.Key.Name)
+	logging.FromContext(ctx).Debugw("Wrote", "verb", verb, "kind", kind, "namespace", write.Key.Namespace, "name", write.Key.Name)
 }
 
-func (w *Writer) handler(ctx context.Context, kind Kind) Handler {
+func (w *Writer) handler(ctx context.Context, of watched) Handler {
 	observe := func(record func() []output.Foreign) {
-		w.mu.Lock()
-		claims := record()
+		var claims []output.Foreign
+		if w.mu.Lock(); ctx.Err() == nil { // Or it would fill a namespace that has been closed.
+			claims = record()
+		}
 		w.unlockAndWake()
 		if len(claims) > 0 {
 			w.onForeign(claims)
@@ -173,8 +191,8 @@ func (w *Writer) handler(ctx context.Context, kind Kind) Handler {
 	return Handler{
 		Listed: func(objects []output.Object, resourceVersion string) {
 			observe(func() []output.Foreign {
-				delete(w.watchErrors, kind)
-				return w.scheduler.ObserveList(kind, objects, resourceVersion)
+				delete(w.watchErrors, of)
+				return w.scheduler.ObserveList(of.namespace, of.kind, objects, resourceVersion)
 			})
 		},
 		Changed: func(object output.Object) {
@@ -186,11 +204,11 @@ func (w *Writer) handler(ctx context.Context, kind Kind) Handler {
 		Failed: func(err error) {
 			w.mu.Lock()
 			defer w.mu.Unlock()
-			err = entriesError(kind, err)
-			if known := w.watchErrors[kind]; known == nil || known.Error() != err.Error() {
-				logging.FromContext(ctx).Warnw("Watching failed", "kind", kind, zap.Error(err))
+			err = entriesError(of.kind, err)
+			if known := w.watchErrors[of]; known == nil || known.Error() != err.Error() {
+				logging.FromContext(ctx).Warnw("Watching failed", "kind", of.kind, "namespace", of.namespace, zap.Error(err))
 			}
-			w.watchErrors[kind] = err
+			w.watchErrors[of] = err
 		},
 	}
 }

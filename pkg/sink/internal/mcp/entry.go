@@ -160,12 +160,7 @@ func storedOf(entries []*entry) (stored output.Stored, err error) {
 		if err != nil {
 			return output.Stored{}, fmt.Errorf("decoding %.100q: %w", e.name, err)
 		}
-		switch typed := object.(type) {
-		case *istio.ServiceEntry:
-			stored.ServiceEntries = append(stored.ServiceEntries, typed)
-		case *istio.WorkloadEntry:
-			stored.WorkloadEntries = append(stored.WorkloadEntries, typed)
-		}
+		stored.Add(object)
 	}
 	return stored, nil
 }

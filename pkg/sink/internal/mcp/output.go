@@ -39,10 +39,15 @@ type Output struct {
 
 	mu sync.Mutex
 	// deferred holds the changes that came during a pause. It is nil at other times.
-	deferred map[string][]output.Object
+	deferred map[string]deferredChange
 	problems map[string]common.Problem
 	saved    revision
 	saveErr  error
+}
+
+type deferredChange struct {
+	entries     []*entry
+	differences int
 }
 
 func newOutput(store *Store, snapshot *Snapshot) *Output {
@@ -56,14 +61,6 @@ func newOutput(store *Store, snapshot *Snapshot) *Output {
 func (o *Output) Set(service string, objects []output.Object, _ output.Cause) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.deferred != nil {
-		o.deferred[service] = objects
-	} else {
-		o.set(service, objects)
-	}
-}
-
-func (o *Output) set(service string, objects []output.Object) {
 	now, entries := time.Now(), make([]*entry, len(objects))
 	for i, object := range objects {
 		created := now.Truncate(time.Second)
@@ -77,7 +74,32 @@ func (o *Output) set(service string, objects []output.Object) {
 		}
 	}
 	delete(o.problems, service)
-	o.store.set(now, service, entries)
+	if o.deferred == nil {
+		o.store.set(now, service, entries)
+	} else if differences := o.store.differences(service, entries); differences > 0 {
+		o.deferred[service] = deferredChange{entries, differences}
+	} else {
+		delete(o.deferred, service)
+	}
+}
+
+// IsWritten implements output.Output.
+func (o *Output) IsWritten(service, _ string) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	_, hasFailed := o.problems[service]
+	return o.deferred[service].differences == 0 && !hasFailed
+}
+
+// Waiting implements output.Output.
+func (o *Output) Waiting() map[string]int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	waiting := make(map[string]int, len(o.deferred))
+	for service, change := range o.deferred {
+		waiting[service] = change.differences
+	}
+	return waiting
 }
 
 // SetPaused implements output.Output.
@@ -85,10 +107,10 @@ func (o *Output) SetPaused(paused bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if paused && o.deferred == nil {
-		o.deferred = map[string][]output.Object{}
+		o.deferred = map[string]deferredChange{}
 	} else if !paused {
-		for service, objects := range o.deferred {
-			o.set(service, objects)
+		for service, change := range o.deferred {
+			o.store.set(time.Now(), service, change.entries)
 		}
 		o.deferred = nil
 	}

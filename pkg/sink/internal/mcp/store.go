@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // Store holds what a pod serves. The zero value is empty, and serves nothing until it is complete.
@@ -122,6 +124,19 @@ func (s *Store) set(now time.Time, service string, entries []*entry) {
 	if changed {
 		s.advance(now)
 	}
+}
+
+// differences counts the entries that set would add, replace or remove.
+func (s *Store) differences(service string, entries []*entry) (count int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	gone := sets.New(s.services[service]...)
+	for _, e := range entries {
+		if gone.Delete(e.key); s.entries[e.key] == nil || s.entries[e.key].version != e.version {
+			count++
+		}
+	}
+	return count + gone.Len()
 }
 
 func (s *Store) markComplete(now time.Time) {

@@ -19,6 +19,8 @@ type Output interface {
 	Setter
 	// SetPaused stops or resumes all changes to the mesh.
 	SetPaused(paused bool)
+	// Waiting counts each service's changes that have yet to be made.
+	Waiting() map[string]int
 	// Run works until the context ends. Every restored service must have been Set before, or its objects are removed.
 	Run(ctx context.Context)
 	Status() Status
@@ -30,6 +32,8 @@ type Output interface {
 type Setter interface {
 	// Set replaces all the objects of one service.
 	Set(service string, objects []Object, cause Cause)
+	// IsWritten reports whether istiod can read a service's objects in a namespace as they were last Set.
+	IsWritten(service, namespace string) bool
 }
 
 // Object is a ServiceEntry or a WorkloadEntry.
@@ -74,8 +78,18 @@ func (s Stored) Objects() []Object {
 	return objects
 }
 
+// Add takes one of the sink's own objects.
+func (s *Stored) Add(object Object) {
+	switch typed := object.(type) {
+	case *istio.ServiceEntry:
+		s.ServiceEntries = append(s.ServiceEntries, typed)
+	case *istio.WorkloadEntry:
+		s.WorkloadEntries = append(s.WorkloadEntries, typed)
+	}
+}
+
 // Foreign is what someone else's ServiceEntry claims. One that is gone, or is the sink's now, claims nothing.
 type Foreign struct {
-	Name             string
+	Namespace, Name  string
 	Hosts, Addresses []string
 }

@@ -30,6 +30,8 @@ func newAutoFixture(t *testing.T, endpoints string, size int) *autoFixture {
 	return f
 }
 
+func (*autoFixture) IsWritten(string, string) bool { return true }
+
 func (f *autoFixture) Set(service string, objects []output.Object, _ output.Cause) {
 	f.objects[service] = objects
 }
@@ -115,10 +117,10 @@ func TestAutoShedsOneServiceAtATime(t *testing.T) {
 
 	f.restart("Auto")
 	f.Tick(f.now)
-	f.wantWorkloadEntries(1040, "before the source is heard")
+	f.wantWorkloadEntries(1020, "before the source is heard")
 	f.hearAll(10)
 	f.hear("s7", 20)
-	for _, want := range []int{1020, 1010, 1000, 1000} {
+	for _, want := range []int{1010, 1000, 1000} {
 		f.Tick(f.now)
 		f.wantWorkloadEntries(want, "a second later")
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/desired"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/history"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
@@ -31,9 +32,20 @@ func NewConfig(sink *sinks.IstioSink) (Config, error) {
 	return Config{mapping: mapping, removal: sink.Spec.WithDefaults().Removal, release: sink.Annotations[sinks.ReleaseAnnotation]}, err
 }
 
+// Equal reports whether two configs differ in nothing but the pause, so that a resume needn't wait for every service to be mapped again.
+func (c Config) Equal(other Config) bool {
+	return c.release == other.release && c.mapping.HasSameSpec(other.mapping)
+}
+
 // ForKubernetes gives the config that the sink would have with that output.
 func (c Config) ForKubernetes() Config {
 	c.mapping = c.mapping.WithOutput(sinks.OutputKubernetes)
+	return c
+}
+
+// WithClaims gives the config with those of the claims that it admits.
+func (c Config) WithClaims(claims []*sinks.ServiceClaim) Config {
+	c.mapping, _ = c.mapping.WithClaims(claims) // The controller tells the others why not.
 	return c
 }
 
@@ -45,6 +57,7 @@ type Pipeline struct {
 	output  output.Setter
 	// unfinished holds the services whose update has begun. Between calls, those are the ones that a panic cut short.
 	unfinished sets.Set[string]
+	history    []history.Update
 }
 
 // New starts from what an earlier leader stored, and gives all of that to the output.
@@ -62,48 +75,46 @@ func (p *Pipeline) Apply(now time.Time, source string, update events.Update, cau
 	if update.Service != nil && p.unfinished.Has(update.Service.Name) {
 		outcome.Changed = append(outcome.Changed, update.Service.Name)
 	}
+	trigger := history.ByEvent
 	if update.Listing != nil {
-		outcome.Changed = append(outcome.Changed, p.desired.Waiting()...)
+		trigger, outcome.Changed = history.ByListing, append(outcome.Changed, p.desired.Waiting()...)
 	}
-	p.update(p.desired.WithFollowers(outcome.Changed), cause)
+	p.update(p.desired.WithFollowers(outcome.Changed), trigger, cause)
 	return !outcome.Stale
 }
 
-func (p *Pipeline) update(services []string, cause output.Cause) {
+func (p *Pipeline) update(services []string, trigger history.Trigger, cause output.Cause) {
 	p.unfinished.Insert(services...)
 	for i := 0; i < len(services); i++ {
 		name := services[i]
 		service, affected := p.desired.Update(name, p.catalog)
-		p.output.Set(name, p.objectsOf(service), cause)
+		p.output.Set(name, service.Objects, cause)
+		if update := history.Diff(p.config.mapping, name, service.Previous, service.Service, trigger); len(update.Changes)+len(update.Transitions) > 0 {
+			p.history = append(p.history, update)
+		}
 		p.unfinished.Delete(name).Insert(affected...)
 		services = append(services, affected...)
 	}
 }
 
-func (p *Pipeline) objectsOf(service desired.Service) []output.Object {
-	objects := make([]output.Object, 0, len(service.Entries)+len(service.Hosts))
-	for _, entry := range service.WorkloadEntries() {
-		objects = append(objects, entry)
-	}
-	for _, host := range service.Hosts {
-		objects = append(objects, host.Entry)
-	}
-	for _, object := range objects {
-		object.SetOwnerReferences(p.config.mapping.Owners)
-	}
-	return objects
+// TakeHistory gives what has changed in the routing since the last call.
+func (p *Pipeline) TakeHistory() (updates []history.Update) {
+	updates, p.history = p.history, nil
+	return updates
 }
 
-// Tick lets holds and grace periods run out, and moves a service inline where Auto must. Call it every second or so.
+// Tick lets holds and grace periods run out, moves a service inline where Auto must, and takes the moves between
+// namespaces a step further. Call it every second.
 func (p *Pipeline) Tick(now time.Time) {
-	p.update(p.desired.WithFollowers(p.catalog.Tick(now)), output.Cause{})
-	p.update(p.desired.Shed(), output.Cause{})
+	p.update(p.desired.WithFollowers(p.catalog.Tick(now)), history.ByTimer, output.Cause{})
+	p.update(p.desired.Shed(), history.ByTimer, output.Cause{})
+	p.update(p.desired.AdvanceMoves(p.catalog, p.output.IsWritten), history.ByClaim, output.Cause{})
 }
 
 // SetForeign takes changes of other people's ServiceEntries, which may free or take a host.
 func (p *Pipeline) SetForeign(entries []output.Foreign) {
 	for _, entry := range entries {
-		p.update(p.desired.SetForeign(entry.Name, entry.Hosts, entry.Addresses), output.Cause{})
+		p.update(p.desired.SetForeign(entry), history.ByOtherEntry, output.Cause{})
 	}
 }
 
@@ -120,8 +131,8 @@ func (p *Pipeline) setConfig(now time.Time, config Config) {
 }
 
 func (p *Pipeline) updateAll() {
-	services := sets.KeySet(p.config.mapping.PodSelectors).Insert(p.catalog.Services()...).Insert(p.desired.Services()...)
-	p.update(sets.List(services), output.Cause{})
+	services := sets.KeySet(p.config.mapping.Claims()).Insert(p.config.mapping.PodServices()...).Insert(p.catalog.Services()...).Insert(p.desired.Services()...)
+	p.update(sets.List(services), history.BySettings, output.Cause{})
 }
 
 // Lists reports whether the source is one to obey.
@@ -133,6 +144,9 @@ func (p *Pipeline) Missing() catalog.Missing {
 	missing.Services = slices.DeleteFunc(missing.Services, p.config.mapping.Excludes)
 	return missing
 }
+
+// Objects gives those that a service should have.
+func (p *Pipeline) Objects(service string) []output.Object { return p.desired.Objects(service) }
 
 // Checkpoint gives what to keep across a restart, beside the objects.
 func (p *Pipeline) Checkpoint() catalog.Checkpoint { return p.catalog.Checkpoint() }

@@ -32,6 +32,8 @@ func TestOverdueServiceIsAProblemUnlessExcluded(t *testing.T) {
 
 type panicking struct{}
 
+func (panicking) IsWritten(string, string) bool { return true }
+
 func (panicking) Set(string, []output.Object, output.Cause) { panic("a bug") }
 
 func TestChangeThatAPanicCutShortIsReportedAndMadeAgain(t *testing.T) {

@@ -1,4 +1,4 @@
-// Package reconciler runs the pods of each IstioSink, and reports in its status what they see.
+// Package reconciler runs the pods of each IstioSink, and reports in its status what they see. It also judges ServiceClaims.
 package reconciler
 
 import (
@@ -27,6 +27,7 @@ func NewController(ctx context.Context, configMaps configmap.Watcher) *controlle
 	workloads, sources := workload.NewReconciler(ctx, component), sourceinformer.Get(ctx)
 	r := &reconciler{image: os.Getenv("SINK_IMAGE"), workloads: workloads, sources: sources.Lister(), istio: watchInstallation(ctx)}
 	r.snapshots = watchSnapshots(ctx, workloads.Client)
+	r.grants = newGrants(ctx)
 	impl := sinkreconciler.NewImpl(ctx, r)
 	impl.Name = electionName
 
@@ -34,6 +35,7 @@ func NewController(ctx context.Context, configMaps configmap.Watcher) *controlle
 	resync := func() { impl.GlobalResync(sinks) }
 	workload.Handle(ctx, sinks, controller.HandleAll(impl.Enqueue))
 	workload.Handle(ctx, sources.Informer(), controller.HandleAll(func(any) { resync() }))
+	r.grants.start(ctx, impl)
 	r.features = watchFeatures(ctx, workloads.Client, cmp.Or(os.Getenv("KNATIVE_EVENTING_NAMESPACE"), "knative-eventing"), resync)
 	r.policies = newPolicyReader(ctx, dynamicclient.Get(ctx), workloads.Client.Discovery(), resync)
 	core := workloads.Informers.Core().V1()

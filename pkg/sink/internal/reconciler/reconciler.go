@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	knative "knative.dev/pkg/reconciler"
 
 	"github.com/eventingconsul/eventing-consul/internal/workload"
@@ -20,6 +21,7 @@ type reconciler struct {
 	sources   sourcelisters.ConsulSourceLister
 	istio     installation
 	snapshots snapshots
+	grants    *grants
 	features  func() features
 	policies  *policyReader
 }
@@ -59,6 +61,10 @@ func (r *reconciler) ReconcileKind(ctx context.Context, sink *sinks.IstioSink) k
 		return err
 	}
 
+	if status.ClaimNamespaces, err = r.grants.reconcile(ctx, sink, pods, r.workloads.LastReport(pods).Claims); err != nil {
+		return workload.MarkFailed(conditions, err)
+	}
+
 	state, err := r.workloads.Reconcile(ctx, pods)
 	if err != nil {
 		return workload.MarkFailed(conditions, err)
@@ -80,6 +86,7 @@ func (r *reconciler) ReconcileKind(ctx context.Context, sink *sinks.IstioSink) k
 		unheard, held := whyUnheard(listed, report), whyHeld(report.Sources)
 		common.Warn(conditions, sinks.ConditionSourcesHeard, unheard.Reason, unheard.Message)
 		common.Warn(conditions, sinks.ConditionRemovalsApplied, held.Reason, held.Message)
+		status.Pause = report.Pause
 	}
 	if servesMCP && !conditions.GetCondition(common.ConditionDeployed).IsTrue() {
 		markNoPod(sink)
@@ -88,7 +95,17 @@ func (r *reconciler) ReconcileKind(ctx context.Context, sink *sinks.IstioSink) k
 		refusing := whyRefusing(flags, report)
 		common.Warn(conditions, sinks.ConditionReceiving, refusing.Reason, refusing.Message)
 	}
+	if err := warnOfClaims(status); err != nil {
+		return err
+	}
+	paused := whyPaused(sink) // Last, so that it is the reason that kubectl shows.
+	common.Warn(conditions, sinks.ConditionChangesApplied, paused.Reason, paused.Message)
 	return workload.Resync
+}
+
+// ObserveDeletion takes back the rights that no owner reference can reach.
+func (r *reconciler) ObserveDeletion(ctx context.Context, sink types.NamespacedName) error {
+	return r.grants.revokeAll(ctx, sink)
 }
 
 func (r *reconciler) lookUpSources(sink *sinks.IstioSink) []listedSource {

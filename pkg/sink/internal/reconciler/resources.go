@@ -36,6 +36,8 @@ func newWorkload(sink *sinks.IstioSink, image string, listed []listedSource) wor
 			APIGroups: []string{"networking.istio.io"}, Resources: []string{"serviceentries", "workloadentries"},
 			Verbs: []string{"list", "watch", "create", "update", "delete"},
 		}, {
+			APIGroups: []string{corev1.GroupName}, Resources: []string{"events"}, Verbs: []string{"create", "patch"},
+		}, {
 			APIGroups: []string{sinks.SchemeGroupVersion.Group}, Resources: []string{"istiosinks"},
 			ResourceNames: []string{sink.Name}, Verbs: []string{"list", "watch"},
 		}},

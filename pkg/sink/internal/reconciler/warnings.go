@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/access"
@@ -59,4 +60,28 @@ func whyHeld(sources []sinks.SourceStatus) lease.Condition {
 		}
 	}
 	return lease.Condition{}
+}
+
+func whyPaused(sink *sinks.IstioSink) lease.Condition {
+	switch pause := sink.Status.Pause; {
+	case pause != nil:
+		return lease.Condition{Reason: "Paused", Message: fmt.Sprintf(
+			"the mesh doesn't follow Consul, and %d changes of %d services wait: to resume, set spec.paused to false", pause.WaitingChanges, pause.WaitingServices)}
+	case sink.Spec.Paused:
+		return lease.Condition{Reason: "Pausing", Message: "spec.paused is set, and no pod has confirmed that yet"}
+	}
+	return lease.Condition{}
+}
+
+func warnOfClaims(status *sinks.IstioSinkStatus) error {
+	if len(status.ClaimNamespaces) == 0 {
+		return status.Manage().ClearCondition(sinks.ConditionClaimsServed)
+	}
+	var why lease.Condition
+	if at := slices.IndexFunc(status.ClaimNamespaces, func(n sinks.ClaimNamespace) bool { return n.Failure != "" }); at >= 0 {
+		failing := status.ClaimNamespaces[at]
+		why = lease.Condition{Reason: "NamespaceUnusable", Message: fmt.Sprintf("the sink can't work in the namespace %s: %s", failing.Name, failing.Failure)}
+	}
+	common.Warn(status.Manage(), sinks.ConditionClaimsServed, why.Reason, why.Message)
+	return nil
 }

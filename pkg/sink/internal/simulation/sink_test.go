@@ -8,6 +8,7 @@ import (
 
 	"github.com/cloudevents/sdk-go/v2/event"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
@@ -93,7 +94,8 @@ func (s *sinkPod) restore() (*core, error) {
 		return nil, err
 	}
 	snapshot := kubernetes.Snapshot{Objects: append(s.api.list(kubernetes.ServiceEntry), s.api.list(kubernetes.WorkloadEntry)...)}
-	scheduler, stored := kubernetes.NewScheduler("istio", snapshot.Objects), snapshot.Stored("istio")
+	name := types.NamespacedName{Namespace: namespace, Name: "istio"}
+	scheduler, stored := kubernetes.NewScheduler(name, snapshot.Objects), snapshot.Stored(name)
 	if s.sabotage == noRestore {
 		stored = output.Stored{}
 	}

@@ -143,23 +143,29 @@ func isNetworkTag(tag string) bool {
 
 // mainProtocol gives what the instance says that its main port speaks, if anything.
 func (t *translation) mainProtocol(instance events.Instance, number int, named map[string]port) string {
-	said := property(instance, "protocol")
-	if protocol := knownProtocol(said); protocol != "" {
+	if said := property(instance, "protocol"); said != "" && knownProtocol(said) == "" && t.settings.Protocol == "" {
+		t.log.Add(problem.UnknownProtocol, fmt.Sprintf("%s: Istio doesn't know the protocol %.32q", describe(instance), said))
+	}
+	if protocol := saidProtocol(instance); protocol != "" {
 		return protocol
 	}
-	if said != "" && t.settings.Protocol == "" {
-		t.log.Add(problem.UnknownProtocol, fmt.Sprintf("%s: Istio doesn't know the protocol %.32q", describe(instance), said))
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		if named[name].number == number && named[name].protocol != "" {
+			return named[name].protocol
+		}
+	}
+	return ""
+}
+
+func saidProtocol(instance events.Instance) string {
+	if protocol := knownProtocol(property(instance, "protocol")); protocol != "" {
+		return protocol
 	}
 	switch fold(property(instance, "secure")) {
 	case "true":
 		return "HTTPS"
 	case "false":
 		return "HTTP"
-	}
-	for _, name := range slices.Sorted(maps.Keys(named)) {
-		if named[name].number == number && named[name].protocol != "" {
-			return named[name].protocol
-		}
 	}
 	return ""
 }

@@ -117,7 +117,6 @@ func (t *translation) workloadEntry(first, healthy member) *istio.WorkloadEntry 
 	if first.followed {
 		name, labels[labelAlias] = objectName(t.service, name, first.address), name
 	}
-	source := t.spec.Sources[slices.Index(t.Sources, first.view.Source)]
 	entry := &istio.WorkloadEntry{
 		ObjectMeta: t.objectMeta(name, t.service, first.view.Source),
 		Spec: networking.WorkloadEntry{
@@ -125,13 +124,29 @@ func (t *translation) workloadEntry(first, healthy member) *istio.WorkloadEntry 
 			Ports:          make(map[string]uint32, len(healthy.ports)),
 			Labels:         labels,
 			Locality:       locality(first.view.Origin, *healthy.instance),
-			Network:        strings.TrimSpace(cmp.Or(t.settings.Network, source.Network)),
+			Network:        t.networkOf(first.view.Source),
 			ServiceAccount: string(t.settings.ServiceAccount),
 		},
 	}
 	entry.Annotations[AnnotationNode], entry.Annotations[AnnotationInstance] = annotationText(first.instance.Node.Name), annotationText(first.instance.ID)
 	nameWorkloadForSidecars(entry)
 	return entry
+}
+
+// InstanceName gives the EntryName of the instance that an entry stands for.
+func InstanceName(entry *istio.WorkloadEntry) string {
+	return cmp.Or(entry.Spec.Labels[labelAlias], entry.Name)
+}
+
+// MainPort gives the port that an entry's instance has registered. It is 0 for a machine with roles.
+func MainPort(entry *istio.WorkloadEntry) uint32 { return entry.Spec.Ports[mainPort] }
+
+func (t *translation) networkOf(source string) string {
+	network := t.settings.Network
+	if at := slices.Index(t.Sources, source); at >= 0 {
+		network = cmp.Or(network, t.spec.Sources[at].Network)
+	}
+	return strings.TrimSpace(network)
 }
 
 // join adds a healthy member's ports and tags to its endpoint's entry. Where an entry lacks a port, Istio sends that

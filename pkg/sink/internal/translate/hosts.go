@@ -30,6 +30,22 @@ type Host struct {
 	FixedIP netip.Addr
 }
 
+// Routes reports whether the host selects or lists an entry.
+func (h Host) Routes(entry *istio.WorkloadEntry) bool {
+	if selector := h.Entry.Spec.WorkloadSelector; selector != nil {
+		return selects(selector.Labels, entry.Spec.Labels)
+	}
+	return slices.Contains(h.Entry.Spec.Addresses, entry.Spec.Address) || slices.ContainsFunc(h.Entry.Spec.Endpoints, func(endpoint *networking.WorkloadEntry) bool {
+		return endpoint.GetLabels()[labelEntry] == entry.Name
+	})
+}
+
+// SelectsPods reports whether pods may be behind the host, which the sink doesn't see.
+func (h Host) SelectsPods() bool {
+	selector := h.Entry.Spec.WorkloadSelector
+	return selector != nil && selector.Labels[labelBackend] == ""
+}
+
 // Name is the host's name.
 func (h Host) Name() string { return h.Entry.Spec.Hosts[0] }
 
@@ -80,7 +96,7 @@ func (t *translation) addAliases(backends []*backend) {
 			switch {
 			case len(holders) == 0 || c.pods || slices.ContainsFunc(b.views, func(v *catalog.View) bool { return slices.Contains(holders, v.Source) }):
 				t.addHost(b, c)
-			case !t.isRestored(holders):
+			case !t.isFrozen(holders):
 				takeovers = append(takeovers, request{b, c})
 			}
 		}
@@ -106,8 +122,6 @@ func (t *translation) addHost(b *backend, c claim) {
 	}
 }
 
-func (t *translation) hasPods(b *backend) bool { return b.plain && t.PodSelectors[t.service] != nil }
-
 // hostName gives the service's part of its hosts.
 func (t *translation) hostName(b *backend) string {
 	name := cmp.Or(t.query, t.service)
@@ -126,7 +140,7 @@ func (t *translation) hostName(b *backend) string {
 func (t *translation) mainSelector(b *backend) map[string]string {
 	switch {
 	case t.hasPods(b):
-		return maps.Clone(t.PodSelectors[t.service])
+		return maps.Clone(t.podSelector)
 	case len(t.settings.SplitByTag) > 0:
 		return map[string]string{labelBackend: b.id, labelUnsplit: present}
 	}
@@ -176,7 +190,7 @@ func (t *translation) datacenterClaims(b *backend) (claims []claim) {
 		domain := t.domainOf(view)
 		host := b.name + "." + domain
 		previous := t.previous.Host(host)
-		awaited := previous != nil && t.isRestored(Sources(previous.Entry)) && !slices.Contains(Sources(previous.Entry), view.Source)
+		awaited := previous != nil && t.isFrozen(Sources(previous.Entry)) && !slices.Contains(Sources(previous.Entry), view.Source)
 		if !awaited && !slices.Contains(t.domains, domain) {
 			claims = append(claims, t.claimWithin(b, view, host))
 		}

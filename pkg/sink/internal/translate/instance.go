@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	istio "istio.io/client-go/pkg/apis/networking/v1"
-
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
@@ -45,11 +43,7 @@ type member struct {
 func (m member) isKept() bool { return m.instance == nil }
 
 func (t *translation) addMembers(b *backend) {
-	for _, entry := range t.previous.Entries {
-		if t.isRestored(Sources(entry)) && entry.Spec.Labels[labelBackend] == b.id {
-			t.keep(b, entry)
-		}
-	}
+	t.keepRestored(b)
 	for _, view := range b.views {
 		if view.Oversized > 0 {
 			t.log.Add(problem.TooLarge, problem.Oversized(view.Oversized))
@@ -64,15 +58,6 @@ func (t *translation) addMembers(b *backend) {
 			}
 		}
 	}
-}
-
-// keep carries an entry over as it is.
-func (t *translation) keep(b *backend, entry *istio.WorkloadEntry) {
-	m := member{address: entry.Spec.Address, endpoint: t.endpointOf(b, entry), labels: entry.Spec.Labels, ports: map[string]port{}}
-	for name, number := range entry.Spec.Ports {
-		m.ports[name] = port{number: int(number)}
-	}
-	b.members, b.entries, b.kept = append(b.members, m), append(b.entries, entry), b.kept+1
 }
 
 // admit makes members of an instance, or tells why it can't have any.
@@ -147,7 +132,7 @@ func (t *translation) keepFollowed(b *backend, m member) (kept bool) {
 	for _, entry := range t.previous.Entries {
 		if entry.Spec.Labels[labelAlias] == alias {
 			t.keep(b, entry)
-			t.result.Entries, kept = append(t.result.Entries, entry), true
+			kept = true
 		}
 	}
 	return kept

@@ -94,25 +94,6 @@ func (t *translation) whyInvalid(key, value string, count int) string {
 	return ""
 }
 
-// dropPodLabels keeps a registration from joining a host by giving itself the labels of that host's pods.
-// The labels that the bridge itself gave it stay.
-func (t *translation) dropPodLabels(labels, own map[string]string) {
-	for _, service := range slices.Sorted(maps.Keys(t.PodSelectors)) {
-		selector := t.PodSelectors[service]
-		if !selects(selector, labels) {
-			continue
-		}
-		for key := range selector {
-			if _, stays := own[key]; !stays {
-				delete(labels, key)
-			}
-		}
-		if service != t.service {
-			t.log.Add(problem.LabelDropped, fmt.Sprintf("labels are dropped that match the podSelector of %.64q", service))
-		}
-	}
-}
-
 func cutTag(tag string) (key, value string, ok bool) {
 	at := strings.IndexAny(tag, "|=")
 	if at < 0 {

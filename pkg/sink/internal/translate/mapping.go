@@ -2,10 +2,9 @@
 package translate
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"net/netip"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -24,20 +23,22 @@ type Mapping struct {
 	VirtualIPs netip.Prefix
 	// FixedIPs are the addresses that the spec gives to services, by address.
 	FixedIPs map[netip.Addr]string
-	// PodSelectors are the pod labels of the services that pods back too, by service.
-	PodSelectors map[string]map[string]string
 	// Owners are the owner references that the deletion policy puts on every object.
 	Owners []metav1.OwnerReference
 
 	spec   sinks.IstioSinkSpec
 	noRoom bool
+	claims map[string]*sinks.ServiceClaim
+	// rulePods is the part of pods that the sink's own rules give, by service.
+	pods     podSelectors
+	rulePods map[string]map[string]string
 }
 
 // NewMapping checks what the CRD's rules can't.
 func NewMapping(sink *sinks.IstioSink) (*Mapping, error) {
 	m := &Mapping{
 		Sink: sink.Name, Namespace: sink.Namespace, spec: sink.Spec.WithDefaults(), Owners: Owners(sink),
-		FixedIPs: map[netip.Addr]string{}, PodSelectors: map[string]map[string]string{},
+		FixedIPs: map[netip.Addr]string{}, pods: podSelectors{},
 	}
 	virtualIPs, err := netip.ParsePrefix(strings.TrimSpace(m.spec.VirtualIPRange))
 	if err != nil {
@@ -59,7 +60,15 @@ func NewMapping(sink *sinks.IstioSink) (*Mapping, error) {
 			return nil, fmt.Errorf("services: %q: %w", rule.Name, err)
 		}
 	}
+	m.rulePods = m.pods[m.Namespace]
 	return m, nil
+}
+
+// HasSameSpec reports whether two mappings come from one IstioSink with one spec, paused or not.
+func (m *Mapping) HasSameSpec(other *Mapping) bool {
+	ours, theirs := m.spec, other.spec
+	ours.Paused = theirs.Paused
+	return reflect.DeepEqual(ours, theirs) && reflect.DeepEqual(m.Owners, other.Owners) // An empty list differs from none.
 }
 
 // WithOutput gives a copy of the mapping for another output.
@@ -83,111 +92,8 @@ func (m *Mapping) addRule(rule sinks.ServiceRule) error {
 		}
 		m.FixedIPs[address] = service
 	}
-	if len(rule.PodSelector) == 0 {
-		return nil
-	}
-	selector := map[string]string{}
-	for _, key := range slices.Sorted(maps.Keys(rule.PodSelector)) {
-		if !isLabelKey(key) || isOwnLabel(key) {
-			return fmt.Errorf("podSelector: %q can't be a label's key", key)
-		}
-		selector[key] = string(rule.PodSelector[key])
-	}
-	for _, other := range slices.Sorted(maps.Keys(m.PodSelectors)) {
-		if theirs := m.PodSelectors[other]; other != service && (selects(selector, theirs) || selects(theirs, selector)) {
-			return fmt.Errorf("podSelector: it overlaps with that of %q, so their instances would mix", other)
-		}
-	}
-	m.PodSelectors[service] = selector
-	return nil
+	return m.pods.add(m.Namespace, service, selectorOf(rule.PodSelector))
 }
-
-// Excludes reports whether the settings leave a service out.
-func (m *Mapping) Excludes(service string) bool { return isSet(m.settings(service).Exclude) }
-
-// Settings gives those that apply to a service.
-func (m *Mapping) Settings(service string) sinks.Settings { return m.settings(service) }
-
-// settings gives the defaults, overlaid with each rule that matches.
-func (m *Mapping) settings(service string) sinks.Settings {
-	settings := overlay(sinks.Settings{
-		Exclude:         new(service == "consul"),
-		Hosts:           sinks.Hosts{Suffix: "service.consul"},
-		DefaultProtocol: "TCP",
-		Location:        "MESH_INTERNAL",
-		Health:          sinks.Health{RouteWarning: new(true)},
-	}, m.spec.Settings)
-	for _, rule := range m.spec.Services {
-		if rule.Name.Matches(service) {
-			settings = overlay(settings, rule.Settings)
-		}
-	}
-	return settings
-}
-
-func overlay(under, over sinks.Settings) sinks.Settings {
-	return sinks.Settings{
-		Exclude:           cmp.Or(over.Exclude, under.Exclude),
-		IncludeConnect:    cmp.Or(over.IncludeConnect, under.IncludeConnect),
-		IncludeKubernetes: cmp.Or(over.IncludeKubernetes, under.IncludeKubernetes),
-		Hosts: sinks.Hosts{
-			Suffix:           cmp.Or(over.Hosts.Suffix, under.Hosts.Suffix),
-			Aliases:          listOr(over.Hosts.Aliases, under.Hosts.Aliases),
-			Tags:             listOr(over.Hosts.Tags, under.Hosts.Tags),
-			Datacenters:      cmp.Or(over.Hosts.Datacenters, under.Hosts.Datacenters),
-			MergeDatacenters: cmp.Or(over.Hosts.MergeDatacenters, under.Hosts.MergeDatacenters),
-		},
-		Port:            cmp.Or(over.Port, under.Port),
-		Protocol:        cmp.Or(over.Protocol, under.Protocol),
-		DefaultProtocol: cmp.Or(over.DefaultProtocol, under.DefaultProtocol),
-		Ports:           listOr(over.Ports, under.Ports),
-		ExtraPorts:      listOr(over.ExtraPorts, under.ExtraPorts),
-		SplitByTag:      listOr(over.SplitByTag, under.SplitByTag),
-		Address:         cmp.Or(over.Address, under.Address),
-		Location:        cmp.Or(over.Location, under.Location),
-		Resolution:      cmp.Or(over.Resolution, under.Resolution),
-		Endpoints:       cmp.Or(over.Endpoints, under.Endpoints),
-		ExportTo:        listOr(over.ExportTo, under.ExportTo),
-		SubjectAltNames: listOr(over.SubjectAltNames, under.SubjectAltNames),
-		ServiceAccount:  cmp.Or(over.ServiceAccount, under.ServiceAccount),
-		Network:         cmp.Or(over.Network, under.Network),
-		VirtualIP:       cmp.Or(over.VirtualIP, under.VirtualIP),
-		Health: sinks.Health{
-			RouteWarning:       cmp.Or(over.Health.RouteWarning, under.Health.RouteWarning),
-			KeepAllWhenAllFail: cmp.Or(over.Health.KeepAllWhenAllFail, under.Health.KeepAllWhenAllFail),
-		},
-		Labels: sinks.Labels{
-			Tags: listOr(over.Labels.Tags, under.Labels.Tags),
-			Meta: listOr(over.Labels.Meta, under.Labels.Meta),
-		},
-		EntryMetadata: sinks.EntryMetadata{
-			Labels:      merged(over.EntryMetadata.Labels, under.EntryMetadata.Labels),
-			Annotations: merged(over.EntryMetadata.Annotations, under.EntryMetadata.Annotations),
-		},
-		PodPort: cmp.Or(over.PodPort, under.PodPort),
-	}
-}
-
-// merged overlays two maps key by key.
-func merged[V ~string](over, under map[string]V) map[string]V {
-	if len(over) == 0 {
-		return under
-	}
-	all := make(map[string]V, len(over)+len(under))
-	maps.Copy(all, under)
-	maps.Copy(all, over)
-	return all
-}
-
-// listOr takes an empty list for a choice, and only a missing one for none.
-func listOr[S ~[]E, E comparable](over, under S) S {
-	if over != nil {
-		return over
-	}
-	return under
-}
-
-func isSet(flag *bool) bool { return flag != nil && *flag }
 
 // fold and upper forgive the letter case and spaces that people type.
 func fold[T ~string](text T) string  { return strings.ToLower(strings.TrimSpace(string(text))) }

@@ -1,11 +1,13 @@
 package translate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 )
@@ -21,6 +23,9 @@ const (
 	LabelService = Domain + "/service"
 )
 
+// LabelSinkNamespace is the owner's namespace, on the objects that are in another one.
+const LabelSinkNamespace = Domain + "/sink-namespace"
+
 // Annotations that say what an object stands for. The sink rebuilds its memory from them.
 const (
 	// AnnotationService is the service's exact lower-cased name.
@@ -35,6 +40,8 @@ const (
 	annotationSharedAddress = Domain + "/shared-address"
 	// annotationInline marks the hosts of a service for which Auto has chosen inline endpoints, whatever form they have just now.
 	annotationInline = Domain + "/inline"
+	// annotationMatched lists the matches of rules that hold for a host's service.
+	annotationMatched = Domain + "/matched"
 	// annotationManaged lists the annotations that entryMetadata has set, so that they can be taken off again.
 	annotationManaged = Domain + "/managed-annotations"
 )
@@ -60,6 +67,12 @@ const (
 // OwnsAnnotation tells the sink's annotations on an object from those that others add.
 func OwnsAnnotation(object metav1.Object, key string) bool {
 	return strings.HasPrefix(key, Domain+"/") || slices.Contains(strings.Split(object.GetAnnotations()[annotationManaged], ","), key)
+}
+
+// SinkOf names the IstioSink that an object's labels give it to. The name is empty where they give it to none.
+func SinkOf(object metav1.Object) types.NamespacedName {
+	labels := object.GetLabels()
+	return types.NamespacedName{Namespace: cmp.Or(labels[LabelSinkNamespace], object.GetNamespace()), Name: labels[LabelSink]}
 }
 
 // Owners gives the owner references that the deletion policy asks for.
@@ -89,9 +102,19 @@ func (m *Mapping) ServiceEntryName(host string) string { return objectName(host,
 func (m *Mapping) objectMeta(name, service string, sources ...string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{
 		Name:        name,
-		Namespace:   m.Namespace,
 		Labels:      map[string]string{LabelSink: m.Sink, LabelService: ServiceLabel(service)},
 		Annotations: map[string]string{AnnotationService: service, AnnotationSource: strings.Join(sources, ",")},
+	}
+}
+
+// place puts an object into the service's namespace. An owner reference can't reach out of one.
+func (t *translation) place(meta *metav1.ObjectMeta) {
+	if meta.Namespace = t.namespace; t.namespace == t.Namespace {
+		meta.OwnerReferences = t.Owners
+		delete(meta.Labels, LabelSinkNamespace)
+	} else {
+		meta.OwnerReferences = nil
+		metav1.SetMetaDataLabel(meta, LabelSinkNamespace, t.Namespace)
 	}
 }
 

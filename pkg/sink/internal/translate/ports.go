@@ -101,7 +101,7 @@ func (t *translation) sharedPortNames(c claim, choice portChoice) []string {
 	}
 	switch {
 	case c.pods: // Nothing tells which ports the pods have.
-	case len(choice.members) == 0 || choice.partial:
+	case len(choice.members) == 0 || choice.partial && len(choice.previous) > 0:
 		for _, port := range choice.previous {
 			if isNamedPort(port.Name) && choice.allHave(port.Name) {
 				names = append(names, port.Name)
@@ -157,6 +157,11 @@ func (t *translation) protocolOf(name string, choice portChoice, previous *netwo
 	for _, m := range choice.members {
 		if port, has := m.ports[name]; has {
 			said[cmp.Or(port.protocol, fallback)]++
+		}
+	}
+	if name == mainPort && choice.partial && !choice.roles {
+		if agreed := t.keptProtocol(choice.members); agreed != "" {
+			return agreed
 		}
 	}
 	protocol := mostCommon(said, previous.GetProtocol(), fallback)

@@ -92,7 +92,7 @@ func (t *translation) wholeService(b *backend) *backend {
 
 // previousRoles reads them from the main host, with the one that its first port reaches.
 func (t *translation) previousRoles(b *backend) (first int, all []int) {
-	if host := t.previous.Host(b.mainHost()); host != nil {
+	if host := t.predecessor(b, b.mainHost()); host != nil {
 		return rolesOf(host.Entry.Spec.Ports)
 	}
 	return 0, nil

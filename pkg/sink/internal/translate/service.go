@@ -19,6 +19,8 @@ type Service struct {
 	// Entries are the routed instances. Those that hosts list inline are no objects of their own.
 	Entries  []*istio.WorkloadEntry
 	Verdicts []Verdict
+	// Settings are those that applied.
+	Settings sinks.Settings
 	// Follows names the other services that this result depends on. Waits means that one of them is yet to be heard of.
 	Follows []string
 	Waits   bool
@@ -51,8 +53,14 @@ type translation struct {
 	// query is set where the service is the results of a prepared query.
 	query    string
 	settings sinks.Settings
+	// namespace is where its objects belong, and podSelector picks the pods there that back it too.
+	namespace   string
+	podSelector map[string]string
+	// matched identifies the matches of rules that hold for it.
+	matched  []string
 	previous Service
-	restored []string
+	// restored are the sources that are yet to tell of it, and frozen those of them whose hosts stay as they are.
+	restored, frozen []string
 	// domains are those of the backends, which only their own hosts may be under.
 	domains []string
 	log     *problem.Log
@@ -80,11 +88,27 @@ type backend struct {
 
 func (b *backend) mainHost() string { return b.name + "." + b.domain }
 
-// Service translates a service. Ports, and the objects of sources not yet heard, carry over from
+// Service translates a service. Ports, and the entries of sources not yet heard, carry over from
 // the previous result. What is skipped or rewritten goes to the log.
 func (m *Mapping) Service(name string, from Catalog, previous Service, log *problem.Log) Service {
-	t := &translation{Mapping: m, catalog: from, service: name, settings: m.settings(name), previous: previous, log: log}
-	backends := t.backends(from.Views(name))
+	return m.ServiceUnder(m.claims[name], name, from, previous, log)
+}
+
+// ServiceUnder is Service as if that claim were the one in force, or none if it is nil.
+func (m *Mapping) ServiceUnder(claim *sinks.ServiceClaim, name string, from Catalog, previous Service, log *problem.Log) Service {
+	t := &translation{Mapping: m, catalog: from, service: name, namespace: m.NamespaceUnder(claim), podSelector: m.rulePods[name], previous: previous, log: log}
+	if claim != nil {
+		t.podSelector = selectorOf(claim.Spec.PodSelector)
+	}
+	views := slices.Clone(from.Views(name))
+	for _, view := range views {
+		if view.Restored {
+			t.restored = append(t.restored, view.Source)
+		}
+	}
+	t.settings = m.underClaim(m.settings(name, func(rule sinks.ServiceRule) bool { return t.holds(rule.Match, views) }), claim)
+	t.result.Settings = t.settings
+	backends := t.backends(views)
 	for _, b := range backends {
 		t.domains = append(t.domains, b.domain)
 		t.addMembers(b)
@@ -94,7 +118,13 @@ func (m *Mapping) Service(name string, from Catalog, previous Service, log *prob
 	}
 	if !isSet(t.settings.Exclude) {
 		t.addHosts(backends)
-		t.keepRestored()
+		t.keepFrozen(backends)
+	}
+	for _, host := range t.result.Hosts {
+		t.place(&host.Entry.ObjectMeta)
+	}
+	for _, entry := range t.result.Entries {
+		t.place(&entry.ObjectMeta)
 	}
 	return t.result
 }
@@ -110,8 +140,8 @@ func (t *translation) backends(views []catalog.View) []*backend {
 	for i := range views {
 		view := &views[i]
 		switch {
-		case view.Restored:
-			t.restored = append(t.restored, view.Source)
+		case view.Restored && !t.thaw(view):
+			t.frozen = append(t.frozen, view.Source)
 		case view.Source == t.Sources[0] || isSet(t.settings.Hosts.MergeDatacenters):
 			plain.views = append(plain.views, view)
 		default:
@@ -138,14 +168,14 @@ func (t *translation) queryOf(views []catalog.View) string {
 	if !mayBeOne || slices.ContainsFunc(views, func(view catalog.View) bool { return len(view.Instances) > 0 }) {
 		return ""
 	}
-	for _, view := range views {
-		for _, domain := range []string{t.suffix(), domainOf(view.Origin, t.suffix())} {
-			if slices.ContainsFunc(t.previous.Hosts, func(h Host) bool { return strings.HasSuffix(h.Name(), "."+queryDomain(domain)) }) {
-				return query
-			}
-		}
+	// The suffix may have changed since. A service of this name has .query.service. in its hosts, or hosts that no query has.
+	isOfAService := func(h Host) bool {
+		return !strings.Contains(h.Name(), ".query.") || strings.Contains(h.Name(), ".query.service.")
 	}
-	return ""
+	if len(t.previous.Hosts) == 0 || slices.ContainsFunc(t.previous.Hosts, isOfAService) {
+		return ""
+	}
+	return query
 }
 
 func (t *translation) suffix() string { return strings.Trim(fold(t.settings.Hosts.Suffix), ".") }
@@ -170,24 +200,6 @@ func queryDomain(ofServices string) string {
 func (t *translation) addVerdict(view *catalog.View, instance *events.Instance, verdict Verdict) {
 	verdict.Source, verdict.Node, verdict.ID = view.Source, instance.Node.Name, instance.ID
 	t.result.Verdicts = append(t.result.Verdicts, verdict)
-}
-
-// keepRestored carries over the objects of sources not yet heard, so that a restart removes nothing.
-func (t *translation) keepRestored() {
-	for _, entry := range t.previous.Entries {
-		if t.isRestored(Sources(entry)) {
-			t.result.Entries = append(t.result.Entries, entry)
-		}
-	}
-	for _, host := range t.previous.Hosts {
-		if t.isRestored(Sources(host.Entry)) && t.result.Host(host.Name()) == nil {
-			t.result.Hosts = append(t.result.Hosts, host)
-		}
-	}
-}
-
-func (t *translation) isRestored(sources []string) bool {
-	return slices.ContainsFunc(sources, func(source string) bool { return slices.Contains(t.restored, source) })
 }
 
 // Host finds one of the service's hosts.

@@ -21,7 +21,7 @@ const maxAddresses = 256
 func (t *translation) serviceEntry(b *backend, c claim) *istio.ServiceEntry {
 	members := selected(c.selector, b.members)
 	previous := &istio.ServiceEntry{}
-	if host := t.previous.Host(c.host); host != nil {
+	if host := t.predecessor(b, c.host); host != nil && (host.Name() == c.host || len(members) > 0 || c.pods) {
 		previous = host.Entry
 	} else if len(members) == 0 && !c.pods {
 		return nil
@@ -57,6 +57,7 @@ func (t *translation) serviceEntry(b *backend, c claim) *istio.ServiceEntry {
 	routed := selectedEntries(c.selector, b.entries)
 	t.resolve(entry, c, routed)
 	t.addEntryMetadata(entry)
+	t.recordMatches(entry)
 	t.chooseForm(entry, previous, c, members, routed)
 	return entry
 }
@@ -87,7 +88,7 @@ var locations = map[string]networking.ServiceEntry_Location{
 }
 
 func (t *translation) hostSources(b *backend, previous *istio.ServiceEntry) []string {
-	sources := slices.DeleteFunc(Sources(previous), func(source string) bool { return !slices.Contains(t.restored, source) })
+	sources := slices.DeleteFunc(Sources(previous), func(source string) bool { return !slices.Contains(t.frozen, source) })
 	for _, view := range b.views {
 		sources = append(sources, view.Source)
 	}
@@ -128,11 +129,11 @@ func (t *translation) resolve(entry *istio.ServiceEntry, c claim, routed []*isti
 	}
 }
 
-// exportTo drops repeats, which istiod refuses. The sink's own namespace is one of ".".
+// exportTo drops repeats, which istiod refuses. The host's own namespace is one of ".".
 func (t *translation) exportTo() []string {
 	var namespaces []string
 	for _, namespace := range t.settings.ExportTo {
-		if namespace = fold(namespace); namespace == t.Namespace {
+		if namespace = fold(namespace); namespace == t.namespace {
 			namespace = "."
 		}
 		namespaces = append(namespaces, namespace)

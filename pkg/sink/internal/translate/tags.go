@@ -35,6 +35,7 @@ func (t *translation) hostTags(b *backend) []string {
 	inUse, hosted := sets.New[string](), sets.New[string]()
 	for _, m := range b.members {
 		if m.isKept() {
+			inUse.Insert(tagsIn(m.labels)...)
 			continue
 		}
 		for _, tag := range m.instance.Tags {
@@ -45,6 +46,9 @@ func (t *translation) hostTags(b *backend) []string {
 		if tag, ok := strings.CutSuffix(host.Name(), "."+b.mainHost()); ok && !t.isAlias(b, host.Name()) {
 			hosted.Insert(tag)
 		}
+	}
+	if b.kept > 0 { // No entry shows the tags of unhealthy instances.
+		inUse = inUse.Union(hosted)
 	}
 	// Those that have a host come first, so that a flood of new tags can't push them out.
 	wanted := slices.Concat(sets.List(hosted.Intersection(inUse)), sets.List(inUse.Difference(hosted)), sets.List(hosted.Difference(inUse)))
@@ -105,7 +109,9 @@ func (t *translation) whyShadowed(b *backend) string {
 	})
 	// A tag's host outlives the tag, so the name is free again only when its owner has gone.
 	if !shadowed && (len(views) > 0 || t.awaits(owner)) {
-		shadowed = t.previous.Host(objectName(t.service, t.service)+"."+b.domain) != nil
+		shadowed = slices.ContainsFunc(t.previous.Hosts, func(host Host) bool {
+			return strings.HasPrefix(host.Name(), objectName(t.service, t.service)+".") && (b.kept > 0 || strings.HasSuffix(host.Name(), "."+b.domain))
+		})
 	}
 	if !shadowed {
 		return ""

@@ -9,3 +9,11 @@ type IstioSinkListerExpansion interface{}
 // IstioSinkNamespaceListerExpansion allows custom methods to be added to
 // IstioSinkNamespaceLister.
 type IstioSinkNamespaceListerExpansion interface{}
+
+// ServiceClaimListerExpansion allows custom methods to be added to
+// ServiceClaimLister.
+type ServiceClaimListerExpansion interface{}
+
+// ServiceClaimNamespaceListerExpansion allows custom methods to be added to
+// ServiceClaimNamespaceLister.
+type ServiceClaimNamespaceListerExpansion interface{}

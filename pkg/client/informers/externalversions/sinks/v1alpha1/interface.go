@@ -10,6 +10,8 @@ import (
 type Interface interface {
 	// IstioSinks returns a IstioSinkInformer.
 	IstioSinks() IstioSinkInformer
+	// ServiceClaims returns a ServiceClaimInformer.
+	ServiceClaims() ServiceClaimInformer
 }
 
 type version struct {
@@ -26,4 +28,9 @@ func New(f internalinterfaces.SharedInformerFactory, namespace string, tweakList
 // IstioSinks returns a IstioSinkInformer.
 func (v *version) IstioSinks() IstioSinkInformer {
 	return &istioSinkInformer{factory: v.factory, namespace: v.namespace, tweakListOptions: v.tweakListOptions}
+}
+
+// ServiceClaims returns a ServiceClaimInformer.
+func (v *version) ServiceClaims() ServiceClaimInformer {
+	return &serviceClaimInformer{factory: v.factory, namespace: v.namespace, tweakListOptions: v.tweakListOptions}
 }

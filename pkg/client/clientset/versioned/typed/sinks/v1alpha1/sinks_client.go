@@ -13,6 +13,7 @@ import (
 type SinksV1alpha1Interface interface {
 	RESTClient() rest.Interface
 	IstioSinksGetter
+	ServiceClaimsGetter
 }
 
 // SinksV1alpha1Client is used to interact with features provided by the sinks.knative.dev group.
@@ -22,6 +23,10 @@ type SinksV1alpha1Client struct {
 
 func (c *SinksV1alpha1Client) IstioSinks(namespace string) IstioSinkInterface {
 	return newIstioSinks(c, namespace)
+}
+
+func (c *SinksV1alpha1Client) ServiceClaims(namespace string) ServiceClaimInterface {
+	return newServiceClaims(c, namespace)
 }
 
 // NewForConfig creates a new SinksV1alpha1Client for the given config.

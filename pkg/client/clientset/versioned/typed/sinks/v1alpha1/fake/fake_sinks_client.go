@@ -16,6 +16,10 @@ func (c *FakeSinksV1alpha1) IstioSinks(namespace string) v1alpha1.IstioSinkInter
 	return newFakeIstioSinks(c, namespace)
 }
 
+func (c *FakeSinksV1alpha1) ServiceClaims(namespace string) v1alpha1.ServiceClaimInterface {
+	return newFakeServiceClaims(c, namespace)
+}
+
 // RESTClient returns a RESTClient that is used to communicate
 // with API server by this client implementation.
 func (c *FakeSinksV1alpha1) RESTClient() rest.Interface {

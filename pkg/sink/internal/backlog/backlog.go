@@ -1,0 +1,90 @@
+// Package backlog stores the objects that some services should have, while a pause keeps them from being written.
+//
+// The format is base64 of a gzip of JSON values, one for each service. Later releases must be able to read it.
+package backlog
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	istio "istio.io/client-go/pkg/apis/networking/v1"
+
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
+)
+
+// The backlog is written with each renewal of a Lease, whose annotations can have 256 KiB in all.
+const maxBytes, maxRawBytes = 96 << 10, 2 << 20
+
+type service struct {
+	Name            string                 `json:"name"`
+	ServiceEntries  []*istio.ServiceEntry  `json:"serviceEntries,omitempty"`
+	WorkloadEntries []*istio.WorkloadEntry `json:"workloadEntries,omitempty"`
+}
+
+// Encode takes as many of the services as fit, each whole. It gives "" for none.
+func Encode(services []string, objectsOf func(service string) []output.Object) (string, error) {
+	var lines [][]byte
+	for size := 0; len(services) > 0 && size < maxRawBytes; services = services[1:] {
+		var stored output.Stored
+		for _, object := range objectsOf(services[0]) {
+			stored.Add(object)
+		}
+		line, err := json.Marshal(service{services[0], stored.ServiceEntries, stored.WorkloadEntries})
+		if err != nil {
+			return "", err
+		}
+		lines, size = append(lines, line), size+len(line)
+	}
+	// What is too much costs the biggest services their place.
+	slices.SortStableFunc(lines, func(a, b []byte) int { return len(a) - len(b) })
+	for ; len(lines) > 0; lines = lines[:len(lines)*3/4] {
+		var packed bytes.Buffer
+		zip := gzip.NewWriter(&packed)
+		_, err := zip.Write(bytes.Join(lines, []byte("\n")))
+		if err := errors.Join(err, zip.Close()); err != nil {
+			return "", err
+		}
+		if packed.Len() <= maxBytes {
+			return base64.StdEncoding.EncodeToString(packed.Bytes()), nil
+		}
+	}
+	return "", nil
+}
+
+// Apply gives the stored objects with those of the backlog's services replaced.
+func Apply(encoded string, stored output.Stored) (output.Stored, error) {
+	if encoded == "" {
+		return stored, nil
+	}
+	zip, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded)))
+	if err != nil {
+		return output.Stored{}, err
+	}
+	ahead, replaced := output.Stored{Foreign: stored.Foreign}, map[string]bool{}
+	for values := json.NewDecoder(zip); ; {
+		var s service
+		if err := values.Decode(&s); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return output.Stored{}, err
+		}
+		if slices.Contains(s.WorkloadEntries, nil) || slices.ContainsFunc(s.ServiceEntries, func(host *istio.ServiceEntry) bool { return host == nil || len(host.Spec.Hosts) == 0 }) {
+			return output.Stored{}, errors.New("it has an empty object")
+		}
+		replaced[s.Name] = true
+		ahead.ServiceEntries, ahead.WorkloadEntries = append(ahead.ServiceEntries, s.ServiceEntries...), append(ahead.WorkloadEntries, s.WorkloadEntries...)
+	}
+	for _, object := range stored.Objects() {
+		if !replaced[object.GetAnnotations()[translate.AnnotationService]] {
+			ahead.Add(object)
+		}
+	}
+	return ahead, nil
+}

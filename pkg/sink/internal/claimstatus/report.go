@@ -1,0 +1,66 @@
+// Package claimstatus works out a ServiceClaim's status. The controller and the sink's pod each write a part. It is pure.
+package claimstatus
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"knative.dev/pkg/apis"
+
+	"github.com/eventingconsul/eventing-consul/internal/problem"
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/desired"
+)
+
+// Seen is what the sink's pod knows of a claimed service.
+type Seen struct {
+	desired.Summary
+	Problems            []common.Problem
+	IsWritten, IsPaused bool
+}
+
+// Report gives a status with the pod's part replaced.
+func Report(was sinks.ServiceClaimStatus, seen Seen) sinks.ServiceClaimStatus {
+	status := sinks.ServiceClaimStatus{Status: *was.Status.DeepCopy(), ClaimedService: seen.ClaimedService}
+	status.Problems = problem.Totals(0, 0, seen.Problems).Problems
+	// An ordinary change of an instance is on its way for a moment too.
+	wasApplied := was.AppliedGeneration == seen.AppliedGeneration && was.GetCondition(sinks.ConditionApplied).IsTrue()
+	applied := apis.Condition{Type: sinks.ConditionApplied, Status: corev1.ConditionFalse}
+	var gravest common.Problem
+	if len(status.Problems) > 0 {
+		gravest = status.Problems[0]
+	}
+	switch {
+	case gravest.Reason == problem.WriteRefused || gravest.Reason == problem.WriteFailed || gravest.Reason != "" && len(seen.Hosts) == 0:
+		applied.Reason, applied.Message = gravest.Reason, gravest.Message
+	case seen.Excluded:
+		applied.Reason, applied.Message = "Excluded", "the sink's settings leave the service out of the mesh"
+	case len(seen.Hosts) == 0:
+		applied.Reason, applied.Message = "ServiceNotFound", "the sink has no instance of the service to route to: check its name in Consul, or set podSelector and port"
+	case !seen.Moving && (seen.IsWritten || wasApplied):
+		applied.Status = corev1.ConditionTrue
+	case seen.IsPaused:
+		applied.Status, applied.Reason, applied.Message = corev1.ConditionUnknown, "Paused", "the sink is paused, and applies the claim when it resumes"
+	case seen.Moving:
+		applied.Status, applied.Reason, applied.Message = corev1.ConditionUnknown, "Moving", "the service's entries are moving to this namespace"
+	default:
+		applied.Status, applied.Reason, applied.Message = corev1.ConditionUnknown, "Writing", "the service's entries are being written"
+	}
+	status.Manage().SetCondition(applied)
+	markReady(&status)
+	return status
+}
+
+// markReady goes by the first condition that isn't True, so that both writers come to the same.
+func markReady(status *sinks.ServiceClaimStatus) {
+	ready := apis.Condition{Type: apis.ConditionReady, Status: corev1.ConditionTrue}
+	if current := status.GetCondition(sinks.ConditionSinkCurrent); current.IsFalse() {
+		ready.Reason, ready.Message = current.Reason, current.Message
+	}
+	for _, kind := range []apis.ConditionType{sinks.ConditionAccepted, sinks.ConditionSinkReady, sinks.ConditionApplied} {
+		if c := status.GetCondition(kind); c != nil && !c.IsTrue() {
+			ready.Status, ready.Reason, ready.Message = c.Status, c.Reason, c.Message
+			break
+		}
+	}
+	status.Manage().SetCondition(ready)
+}

@@ -1,0 +1,99 @@
+package history
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/time/rate"
+	corev1 "k8s.io/api/core/v1"
+)
+
+// The reasons of the Events.
+const (
+	ReasonNoEndpoints   = "NoEndpoints"
+	ReasonEndpointsBack = "EndpointsBack"
+)
+
+// A host that flaps, or a datacenter that fails, must not flood the API server. What is over these limits waits.
+const (
+	hostBurst, hostPeriod = 4, 30 * time.Second
+	allBurst, allPeriod   = 100, 500 * time.Millisecond
+)
+
+// Notice is a Kubernetes Event about a service's host.
+type Notice struct {
+	Service, Type, Reason, Message string
+	at                             time.Time
+}
+
+// noticeQueue holds the notices that wait for their turn. It is pure.
+type noticeQueue struct {
+	hosts map[string]*hostNotices
+	room  *rate.Limiter
+}
+
+type hostNotices struct {
+	// waiting alternates between the two reasons, and has two at most.
+	waiting []Notice
+	room    *rate.Limiter
+}
+
+func newNoticeQueue() noticeQueue {
+	return noticeQueue{hosts: map[string]*hostNotices{}, room: rate.NewLimiter(rate.Every(allPeriod), allBurst)}
+}
+
+func (q *noticeQueue) add(now time.Time, update Update, paused bool) {
+	for _, transition := range update.Transitions {
+		host := q.hosts[transition.Host]
+		if host == nil {
+			host = &hostNotices{room: rate.NewLimiter(rate.Every(hostPeriod), hostBurst)}
+			q.hosts[transition.Host] = host
+		}
+		// This undoes the last one. In a pause, the mesh has seen neither.
+		if last := len(host.waiting) - 1; last == 1 || last == 0 && paused {
+			host.waiting = host.waiting[:last]
+		} else {
+			host.waiting = append(host.waiting, noticeOf(now, update, transition))
+		}
+	}
+}
+
+func noticeOf(now time.Time, update Update, transition Transition) Notice {
+	notice, kind, news := Notice{Service: update.Service, Type: corev1.EventTypeWarning, Reason: ReasonNoEndpoints, at: now}, Removed, "has lost its last endpoint"
+	if transition.HasEndpoints {
+		notice.Type, notice.Reason, kind, news = corev1.EventTypeNormal, ReasonEndpointsBack, Added, "has an endpoint now"
+	}
+	notice.Message = fmt.Sprintf("The host %s of the service %.128q %s", transition.Host, update.Service, news)
+	if at := slices.IndexFunc(update.Changes, func(c Change) bool { return c.Kind == kind && c.Host == "" }); at >= 0 {
+		notice.Message += ": " + update.Changes[at].Cause
+	}
+	return notice
+}
+
+// take gives the notices whose turn it is, the oldest first.
+func (q *noticeQueue) take(now time.Time) (notices []Notice) {
+	if q.room.TokensAt(now) < 1 {
+		return nil
+	}
+	var ready []*hostNotices
+	for name, host := range q.hosts {
+		if tokens := host.room.TokensAt(now); len(host.waiting) > 0 && tokens >= 1 {
+			ready = append(ready, host)
+		} else if len(host.waiting) == 0 && tokens >= hostBurst {
+			delete(q.hosts, name)
+		}
+	}
+	slices.SortFunc(ready, func(a, b *hostNotices) int {
+		return cmp.Or(a.waiting[0].at.Compare(b.waiting[0].at), cmp.Compare(a.waiting[0].Message, b.waiting[0].Message))
+	})
+	for _, host := range ready {
+		if !q.room.AllowN(now, 1) {
+			break
+		}
+		host.room.AllowN(now, 1)
+		notices, host.waiting = append(notices, host.waiting[0]), host.waiting[1:]
+	}
+	return notices
+}

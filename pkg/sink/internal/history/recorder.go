@@ -1,0 +1,69 @@
+package history
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+)
+
+const period = 100 * time.Millisecond
+
+// Recorder tells of updates at a bounded rate, and makes nobody wait for that.
+type Recorder struct {
+	mu      sync.Mutex
+	lines   lineQueue
+	notices noticeQueue
+	paused  bool
+}
+
+// NewRecorder makes one, which needs Run.
+func NewRecorder() *Recorder { return &Recorder{notices: newNoticeQueue()} }
+
+// SetPaused marks the lines from here on as waiting, and holds the notices back, since the mesh has yet to change.
+func (r *Recorder) SetPaused(paused bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.paused = paused
+}
+
+// Add takes updates that have just been made.
+func (r *Recorder) Add(updates []Update) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	now := time.Now()
+	for _, update := range updates {
+		r.lines.add(now, update, r.paused)
+		r.notices.add(now, update, r.paused)
+	}
+}
+
+// Run logs the changes and calls tell with the notices, until the context ends. It then counts the lines that are left as left out.
+func (r *Recorder) Run(ctx context.Context, tell func(Notice)) {
+	wait.Until(func() { r.flush(ctx, tell, false) }, period, ctx.Done())
+	r.flush(ctx, tell, true)
+}
+
+func (r *Recorder) flush(ctx context.Context, tell func(Notice), isLast bool) {
+	r.mu.Lock()
+	now, gatherFor := time.Now(), leftOutPeriod
+	lines := r.lines.take(linesPerPeriod)
+	if isLast {
+		for _, l := range r.lines.take(int(priorities) * queueLength) {
+			r.lines.leaveOut(now, l.service)
+		}
+		gatherFor = 0
+	}
+	leftOut := r.lines.takeLeftOut(now, gatherFor)
+	var notices []Notice
+	if !r.paused {
+		notices = r.notices.take(now)
+	}
+	r.mu.Unlock()
+
+	logLines(ctx, lines, leftOut)
+	for _, notice := range notices {
+		tell(notice)
+	}
+}

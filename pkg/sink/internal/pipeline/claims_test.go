@@ -1,0 +1,223 @@
+package pipeline
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	istio "istio.io/client-go/pkg/apis/networking/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
+)
+
+const delegating = "delegations: [{namespace: blue, services: ['w*']}, {namespace: green, services: [web, db]}]"
+
+func (f *fixture) newClaim(namespace, spec string) *sinks.ServiceClaim {
+	f.now = f.now.Add(time.Second)
+	claim := &sinks.ServiceClaim{ObjectMeta: metav1.ObjectMeta{
+		Namespace: namespace, Name: "claim", UID: types.UID(f.nextVersion()), Generation: 1, CreationTimestamp: metav1.NewTime(f.now),
+	}}
+	parseInto(f, spec, &claim.Spec)
+	return claim
+}
+
+func (f *fixture) claim(claims ...*sinks.ServiceClaim) {
+	f.claims = claims
+	f.SetClaims(claims, output.Stored{})
+}
+
+func TestAMoveTakesFourSteps(t *testing.T) {
+	f := startWith(t, delegating)
+	f.register("east", "web", "")
+	f.settle()
+	const steps = "create WorkloadEntry mesh/east | create ServiceEntry mesh/east | delete ServiceEntry mesh/east | delete WorkloadEntry mesh/east"
+	for _, claims := range [][]*sinks.ServiceClaim{{f.newClaim("blue", "service: Web")}, {f.newClaim("green", "service: web")}, nil} {
+		f.claim(claims...)
+		if wrote := f.settleFully(); wrote != steps {
+			t.Errorf("wrote %q, want %q", wrote, steps)
+		}
+	}
+	if f.Uses("blue") || f.Uses("green") {
+		t.Error("a namespace is still in use")
+	}
+}
+
+func TestNoHostIsEverWithoutEndpoints(t *testing.T) {
+	for seed := range uint64(300) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		spec := delegating + ", hosts: {aliases: ['{name}']}, endpoints: " + []string{"WorkloadEntries", "Inline"}[random.IntN(2)]
+		f := startWith(t, spec)
+		// Its addresses are not those of their hashes, so that only memory can keep them.
+		f.register("east", "web", "")
+		f.settle()
+		for _, host := range f.hostsInCluster() {
+			host.Spec.Addresses = []string{fmt.Sprint("241.0.0.", len(host.Spec.Hosts[0]))}
+		}
+		f.start(f.sinkWith(spec))
+		f.afterWrite = func() {
+			names := map[string]bool{}
+			for name, host := range f.hostsInCluster() {
+				if names[host.Spec.Hosts[0]] = true; len(f.endpointsOf(host)) == 0 || host.Spec.Addresses[0] != fmt.Sprint("241.0.0.", len(host.Spec.Hosts[0])) {
+					t.Fatalf("seed %d: %s has the endpoints %v and the address %v", seed, name, f.endpointsOf(host), host.Spec.Addresses)
+				}
+			}
+			if len(names) != 2 {
+				t.Fatalf("seed %d: the hosts are %v", seed, names)
+			}
+		}
+		home, instances := "mesh", []string{""}
+		for range 30 {
+			switch random.IntN(8) {
+			case 0:
+				home = teams[random.IntN(2)]
+				f.claim(f.newClaim(home, []string{"service: web", "service: web, port: 80, exportTo: [.]"}[random.IntN(2)]))
+			case 1:
+				home = "mesh"
+				f.claim()
+			case 2:
+				f.start(f.sinkWith(spec))
+			case 3:
+				instances = make([]string, 1+random.IntN(3))
+				f.register("east", "web", instances...)
+			default:
+				f.settle()
+			}
+		}
+		f.register("east", "web", instances...)
+		f.expectHosts(home+" web", home+" web.service.consul")
+		for key := range f.objects {
+			if key.Namespace != home {
+				t.Errorf("seed %d: %v is left behind", seed, key)
+			}
+		}
+	}
+}
+
+func TestAMoveThatIsRefusedLeavesTheServiceFollowingConsul(t *testing.T) {
+	f := startWith(t, delegating)
+	f.register("east", "web", "")
+	f.settle()
+	f.refuse = func(write kubernetes.Write) error {
+		if write.Key.Namespace == "blue" && write.Key.Kind == kubernetes.WorkloadEntry {
+			return apierrors.NewBadRequest("over the quota")
+		}
+		return nil
+	}
+	f.claim(f.newClaim("blue", "service: web, podSelector: {app: web}"))
+	f.register("east", "web", "health: critical", "")
+	f.expectHosts("mesh web.service.consul")
+	if got := f.endpointsOf(f.hostsInCluster()["mesh web.service.consul"]); !slices.Equal(got, []string{"10.0.0.2"}) {
+		t.Errorf("the endpoints are %v", got)
+	}
+	if problems := f.scheduler.Problems(); len(problems) != 1 || !strings.Contains(problems[0].Message, "blue/") || f.scheduler.Outage() != nil || !f.Summary("web").Moving {
+		t.Errorf("the problems are %v and the outage %v, want a problem of this service alone", problems, f.scheduler.Outage())
+	}
+	f.refuse = nil
+	f.settleFully()
+	f.expectHosts("blue web.service.consul")
+}
+
+func TestWhichClaimsAreAdmitted(t *testing.T) {
+	f := startWith(t, "")
+	mapping, err := translate.NewMapping(f.sinkWith(delegating + ", services: [{name: db, podSelector: {app: db}}]"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := map[*sinks.ServiceClaim]string{}
+	var claims []*sinks.ServiceClaim
+	for _, c := range [][3]string{
+		{"blue", "service: db", translate.ReasonNotDelegated},
+		{"red", "service: web", translate.ReasonNotDelegated},
+		{"green", "service: '*'", translate.ReasonNotDelegated},
+		{"green", "service: ' WEB ', podSelector: {app: web}", ""},
+		{"blue", "service: web", translate.ReasonAlreadyClaimed},
+		{"green", "service: db", translate.ReasonSinkHasPods},
+		{"blue", "service: w1, podSelector: {app: web}", ""},
+		{"blue", "service: w2, podSelector: {app: web, v: '2'}", translate.ReasonInvalidClaim},
+	} {
+		claims = append(claims, f.newClaim(c[0], c[1]))
+		want[claims[len(claims)-1]] = c[2]
+	}
+	slices.Reverse(claims)
+	_, refused := mapping.WithClaims(claims)
+	for claim, reason := range want {
+		if refused[claim].Reason != reason {
+			t.Errorf("%s's claim of %q: %+v, want the reason %q", claim.Namespace, claim.Spec.Service, refused[claim], reason)
+		}
+	}
+}
+
+func TestAClaimKeepsTheSinksExportTo(t *testing.T) {
+	f := startWith(t, delegating+", exportTo: [., blue]")
+	f.register("east", "web", "")
+	f.claim(f.newClaim("blue", "service: web"))
+	f.settleFully()
+	if got := f.hostsInCluster()["blue web.service.consul"].Spec.ExportTo; !slices.Equal(got, []string{".", "mesh"}) {
+		t.Errorf("exportTo is %q", got)
+	}
+}
+
+func TestWhatATeamWritesTakesNothingFromOthers(t *testing.T) {
+	for name, forge := range map[string]func(theirs, own *istio.ServiceEntry){
+		"its address": func(theirs, own *istio.ServiceEntry) { own.Spec.Addresses = theirs.Spec.Addresses },
+		"its name":    func(theirs, own *istio.ServiceEntry) { own.Spec.Hosts = theirs.Spec.Hosts },
+		"its service": func(theirs, own *istio.ServiceEntry) { own.Annotations[translate.AnnotationService] = "db" },
+		"a new service": func(_, own *istio.ServiceEntry) {
+			own.Annotations[translate.AnnotationService], own.Spec.Hosts = "bank", []string{"bank.service.consul"}
+		},
+	} {
+		for _, victim := range []string{"mesh", "green"} {
+			t.Run(name+" in "+victim, func(t *testing.T) {
+				f := startWith(t, delegating)
+				f.claim(f.newClaim("blue", "service: web"), f.newClaim(victim, "service: db"))
+				f.register("east", "web", "")
+				f.register("east", "db", "port: 5432")
+				f.settleFully()
+				theirs := f.hostsInCluster()[victim+" db.service.consul"]
+				forge(theirs, f.hostsInCluster()["blue web.service.consul"])
+				f.afterWrite = func() {
+					for name, host := range f.hostsInCluster() {
+						if host.Namespace != "blue" && host != theirs {
+							t.Errorf("%s was written", name)
+						}
+					}
+				}
+				f.start(f.sinkWith(delegating))
+				f.settleFully()
+				for _, source := range []string{"east", "west"} {
+					f.Apply(f.now, "mesh/"+source, events.Update{Sequence: events.SequenceAt(f.now), Listing: &events.Listing{Services: []string{"db", "web"}}}, output.Cause{})
+				}
+				f.register("east", "web", "")
+				f.expectHosts("blue web.service.consul", victim+" db.service.consul")
+			})
+		}
+	}
+}
+
+// Its objects are then in a namespace that isn't trusted with it.
+func TestADelegationThatEndsWhileTheSinkIsDown(t *testing.T) {
+	f := startWith(t, delegating)
+	f.claim(f.newClaim("blue", "service: web, port: 80"))
+	f.register("east", "web", "")
+	f.settleFully()
+	f.hostsInCluster()["blue web.service.consul"].Spec.Addresses = []string{"241.0.0.7"}
+	f.start(f.sinkWith(""))
+	if wrote := f.settleFully(); wrote != "" {
+		t.Errorf("wrote %q before the service was heard of", wrote)
+	}
+	f.register("east", "web", "")
+	f.expectHosts("mesh web.service.consul")
+	if spec := &f.hostsInCluster()["mesh web.service.consul"].Spec; spec.Addresses[0] != "241.0.0.7" || spec.Ports[0].Number != 80 {
+		t.Errorf("the host has lost its address or its port: %v", spec)
+	}
+}

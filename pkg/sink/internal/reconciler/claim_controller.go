@@ -1,0 +1,76 @@
+package reconciler
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/tools/cache"
+	namespaceinformer "knative.dev/pkg/client/injection/kube/informers/core/v1/namespace"
+	"knative.dev/pkg/controller"
+	"knative.dev/pkg/kmeta"
+
+	"github.com/eventingconsul/eventing-consul/internal/workload"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	sinkinformer "github.com/eventingconsul/eventing-consul/pkg/client/injection/informers/sinks/v1alpha1/istiosink"
+	claiminformer "github.com/eventingconsul/eventing-consul/pkg/client/injection/informers/sinks/v1alpha1/serviceclaim"
+	claimreconciler "github.com/eventingconsul/eventing-consul/pkg/client/injection/reconciler/sinks/v1alpha1/serviceclaim"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/claimstatus"
+)
+
+// claimElectionName names the controller's Lease, which must stay the same from release to release.
+const claimElectionName = "eventing-consul.serviceclaim.reconciler"
+
+// NewClaimController has a claim reconciled whenever something changes that its verdict or its status depends on.
+func NewClaimController(ctx context.Context) *controller.Impl {
+	claims, istioSinks, namespaces := claiminformer.Get(ctx), sinkinformer.Get(ctx), namespaceinformer.Get(ctx)
+	impl := claimreconciler.NewImpl(ctx, &claimReconciler{sinks: istioSinks.Lister(), claims: claims.Lister(), namespaces: namespaces.Lister()})
+	impl.Name = claimElectionName
+	enqueueIf := func(concerns func(*sinks.ServiceClaim) bool) {
+		impl.FilteredGlobalResync(func(object any) bool { return concerns(object.(*sinks.ServiceClaim)) }, claims.Informer())
+	}
+
+	workload.Handle(ctx, claims.Informer(), controller.HandleAll(impl.Enqueue))
+	workload.Handle(ctx, claims.Informer(), onClaimChange(func(changed *sinks.ServiceClaim) {
+		enqueueIf(func(claim *sinks.ServiceClaim) bool {
+			return claim.Namespace == changed.Namespace || claim.ServiceName() == changed.ServiceName()
+		})
+	}))
+	ofSink := func(object any) {
+		if sink, err := kmeta.DeletionHandlingAccessor(object); err == nil { // It fails only for what is no object.
+			enqueueIf(func(claim *sinks.ServiceClaim) bool { return claim.SinkName().Name == sink.GetName() })
+		}
+	}
+	workload.Handle(ctx, istioSinks.Informer(), cache.ResourceEventHandlerFuncs{
+		AddFunc: ofSink, DeleteFunc: ofSink,
+		UpdateFunc: func(before, after any) {
+			was, is := before.(*sinks.IstioSink), after.(*sinks.IstioSink)
+			if was.UID != is.UID || was.Generation != is.Generation || claimstatus.SinkState(was) != claimstatus.SinkState(is) {
+				ofSink(is)
+			}
+		},
+	})
+	workload.Handle(ctx, namespaces.Informer(), cache.ResourceEventHandlerFuncs{UpdateFunc: func(_, after any) {
+		if namespace := after.(*corev1.Namespace); namespace.Status.Phase == corev1.NamespaceTerminating {
+			enqueueIf(func(claim *sinks.ServiceClaim) bool { return claim.Namespace == namespace.Name })
+		}
+	}})
+	return impl
+}
+
+// onClaimChange passes over the counts that sinks write into a status.
+func onClaimChange(changed func(*sinks.ServiceClaim)) cache.ResourceEventHandler {
+	tell := func(object any) {
+		if claim, err := kmeta.DeletionHandlingAccessor(object); err == nil { // It fails only for what is no object.
+			changed(claim.(*sinks.ServiceClaim))
+		}
+	}
+	return cache.ResourceEventHandlerFuncs{AddFunc: tell, DeleteFunc: tell, UpdateFunc: func(before, after any) {
+		was, is := before.(*sinks.ServiceClaim), after.(*sinks.ServiceClaim)
+		if was.UID != is.UID {
+			changed(was)
+		}
+		if was.UID != is.UID || was.Generation != is.Generation || was.IsAccepted() != is.IsAccepted() {
+			changed(is)
+		}
+	}}
+}
