@@ -8,9 +8,12 @@ import (
 
 type catalog = names.Catalog
 
-// translate puts every service of the catalogs through a sink's preview.
-func translate(sink *sinks.IstioSink, preview *istiosink.Preview, catalogs []catalog) names.Comparison {
+// translate puts every service of the catalogs through a sink's preview, and the further ones, which only pods may back.
+func translate(sink *sinks.IstioSink, preview *istiosink.Preview, catalogs []catalog, further ...string) names.Comparison {
 	views := map[string][]istiosink.View{}
+	for _, service := range further {
+		views[service] = nil
+	}
 	for _, c := range catalogs {
 		for name, service := range c.Services {
 			of := views[name]

@@ -18,10 +18,12 @@ import (
 
 func (a *app) explain() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "explain NAME",
+		Use:   "explain (NAME | --all)",
 		Short: "Follow one service from Consul to the mesh, and say what stops it",
 		Long: `Follow one service from Consul to the mesh, and say what stops it. NAME is the service's name in Consul,
-or a name as a caller dials it: a host, a host:port or a URL.
+or a name as a caller dials it: a host, a host:port or a URL. In a team's namespace, it follows the service's ServiceClaim.
+
+With --all, it compares all of Consul with the mesh, and names each service that differs.
 
 Consul is read from this machine, with each source's address and Secrets. Flags and Consul's variables override those.
 The exit code is 1 where something is wrong.`,
@@ -30,15 +32,32 @@ The exit code is 1 where something is wrong.`,
   # Does this name and port work in the mesh?
   kn source consul explain primary.db.service.dc1.consul:5432
 
+  # Is any service out of date?
+  kn source consul explain --all -o json
+
   # Through a port-forward to Consul
   kn source consul explain web --address localhost:8500`,
-		Args: oneArgument("the name of a Consul service, or a name that callers dial"), ValidArgsFunction: cobra.NoFileCompletions,
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	all, format := cmd.Flags().Bool("all", false, "Compare every service"), outputFlag(cmd, "json")
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case *all && len(args) > 0:
+			return errors.New("--all takes no name")
+		case *all:
+			return nil
+		case *format != "":
+			return errors.New("-o needs --all")
+		}
+		return oneArgument("the name of a Consul service, a name that callers dial, or --all")(cmd, args)
 	}
 	e := &explainer{app: a, edits: &edits{flags: cmd.Flags()}, access: accessFlags(cmd)}
 	e.edits.addConsul()
 	cmd.Flags().StringVar(&e.istioNamespace, "istio-namespace", "istio-system", "The `namespace` that has Istio's mesh config")
 	cmd.RunE = a.onCluster(func(ctx context.Context, c *cluster.Cluster, args []string) error {
-		e.Cluster = c
+		if e.Cluster = c; *all {
+			return e.runAll(ctx, *format)
+		}
 		return e.run(ctx, strings.ToLower(strings.TrimSpace(args[0])))
 	})
 	return cmd
@@ -52,10 +71,10 @@ type explainer struct {
 	access *access
 
 	istioNamespace string
+	// sinks are those of the namespace.
+	sinks []*sinks.IstioSink
 	// isConfined means that the mesh config keeps the namespace's hosts from the ambient callers of all others.
 	isConfined bool
-	// servedEntries are the WorkloadEntries of the sinks whose output is MCP.
-	servedEntries []*istio.WorkloadEntry
 
 	// findings are what is wrong. Notes are what couldn't be checked, or may be meant.
 	findings, notes []string
@@ -86,24 +105,15 @@ func (e *explainer) nameOf(namespace, name string) string {
 
 func (e *explainer) run(ctx context.Context, asked string) error {
 	all, err := e.Sinks.List(ctx, e.Namespace, "")
+	if len(all) > 0 {
+		err = e.explainSinks(ctx, all, asked)
+	} else if claims, claimsErr := e.Claims.List(ctx, e.Namespace, ""); len(claims) > 0 {
+		err = e.explainClaims(ctx, claims, asked)
+	} else if err == nil {
+		err = e.whyNoSink(ctx, claimsErr)
+	}
 	if err != nil {
 		return err
-	}
-	sources, err := e.Sources.List(ctx, e.Namespace, "")
-	if err != nil {
-		return err
-	}
-	if len(all) == 0 {
-		return fmt.Errorf("the namespace %q has %d ConsulSources and no IstioSink, so nothing in it writes to the mesh: -n names the sink's namespace", e.Namespace, len(sources))
-	}
-	e.checkMeshConfig(ctx, slices.ContainsFunc(all, isServed))
-	if err := e.followSinks(ctx, all, datacentersOf(sources), asked); err != nil {
-		return err
-	}
-	for _, s := range sources {
-		if !slices.ContainsFunc(all, func(sink *sinks.IstioSink) bool { return lists(sink, fullName(s)) }) {
-			e.note("No IstioSink of this namespace lists ConsulSource %s.", s.Name)
-		}
 	}
 	e.printLines("Notes", e.notes)
 	e.printLines("Findings", e.findings)
@@ -114,55 +124,102 @@ func (e *explainer) run(ctx context.Context, asked string) error {
 	return nil
 }
 
-func (e *explainer) followSinks(ctx context.Context, all []*sinks.IstioSink, datacenters []string, asked string) error {
-	hosts, err := e.readHosts(ctx, all)
+func (e *explainer) whyNoSink(ctx context.Context, claimsErr error) error {
+	sources, err := e.Sources.List(ctx, e.Namespace, "")
 	if err != nil {
 		return err
 	}
-	q, err := questionOf(asked, all, hosts, datacenters)
+	return errors.Join(fmt.Errorf("the namespace %q has %d ConsulSources and no IstioSink, so nothing in it writes to the mesh: -n names the namespace of the sink, or of a ServiceClaim",
+		e.Namespace, len(sources)), claimsErr)
+}
+
+func (e *explainer) explainSinks(ctx context.Context, all []*sinks.IstioSink, asked string) error {
+	e.sinks = all
+	sources, err := e.Sources.List(ctx, e.Namespace, "")
+	if err != nil {
+		return err
+	}
+	var inventories []*inventory
+	var hosts []*istio.ServiceEntry
+	for _, sink := range all {
+		inv, err := e.readInventory(ctx, sink)
+		if err != nil {
+			return err
+		}
+		inventories, hosts = append(inventories, inv), append(hosts, inv.allHosts...)
+	}
+	q, err := questionOf(asked, all, hosts, datacentersOf(sources))
 	if err != nil {
 		return err
 	}
 	if _, isConsuls := consulname.Parse(q.service); isConsuls {
 		e.note("Of Consul's names, only those of services and prepared queries get hosts.")
 	}
-	service, failing := q.service, 0
+	if err := e.followSinks(ctx, inventories, q); err != nil {
+		return err
+	}
+	for _, s := range sources {
+		if !slices.ContainsFunc(all, func(sink *sinks.IstioSink) bool { return lists(sink, fullName(s)) }) {
+			e.note("No IstioSink of this namespace lists ConsulSource %s.", s.Name)
+		}
+	}
+	return nil
+}
+
+func (e *explainer) followSinks(ctx context.Context, inventories []*inventory, q question) error {
 	var unrouted []string
-	for i, sink := range all {
+	routing := 0
+	for i, inv := range inventories {
 		if i > 0 {
 			fmt.Fprintln(e.Out)
 		}
-		mesh, err := e.readMesh(ctx, sink, service, hosts)
+		entries, err := e.readEntries(ctx, inv, q.service)
 		if err != nil {
 			return err
 		}
-		terminal.Linef(e.Out, "Service %q, through IstioSink %s/%s", service, sink.Namespace, sink.Name)
-		catalogs := e.readConsul(ctx, e.followPath(ctx, sink, service), mesh)
-		comparison, isValid := e.compare(mesh, catalogs)
-		before := len(unrouted)
-		if why := whyUnrouted(mesh, catalogs); why != "" && mesh.hasPods() {
-			e.note("%s Its host also selects pods, which are not checked.", why)
-		} else if why != "" {
-			unrouted = append(unrouted, why)
+		m := inv.meshOf(q.service, entries[q.service])
+		terminal.Linef(e.Out, "Service %q, through IstioSink %s/%s", m.service, m.sink.Namespace, m.sink.Name)
+		e.checkMeshConfig(ctx, m.namespace, isServed(m.sink))
+		e.noteRefusedClaims(ctx, m.sink, m.service)
+		feeding, diverted := e.followPath(ctx, m)
+		if diverted == len(m.sink.Spec.Sources) {
+			continue
 		}
-		if q.Host != "" && isValid {
-			if why := e.answerName(q, mesh, comparison); why != "" {
-				unrouted = append(unrouted, why)
-			}
-		}
-		if len(unrouted) > before {
-			failing++
+		why := e.followService(ctx, m, feeding, q)
+		if unrouted = append(unrouted, why...); len(why) == 0 {
+			routing++
 		}
 	}
 	// Sinks may divide the services among them, so one that routes this service is enough.
 	tell := e.note
-	if failing == len(all) {
+	if routing == 0 {
 		tell = e.find
 	}
 	for _, why := range unrouted {
 		tell("%s", why)
 	}
 	return nil
+}
+
+// followService compares Consul with one sink's part of the mesh, and gives why the service or the name isn't routed there.
+func (e *explainer) followService(ctx context.Context, m *mesh, feeding []*source, q question) (unrouted []string) {
+	if why := m.whyUnseen(m.service); why != nil {
+		e.note("The entries of %q are not compared, since %v", m.service, why)
+		return nil
+	}
+	catalogs := e.readConsul(ctx, feeding, m)
+	comparison, isValid := e.compare(m, catalogs)
+	if why := whyUnrouted(m, catalogs); why != "" && m.hasPods() {
+		e.note("%s Its host also selects pods, which are not checked.", why)
+	} else if why != "" {
+		unrouted = append(unrouted, why)
+	}
+	if q.Host != "" && isValid {
+		if why := e.answerName(q, m, comparison); why != "" {
+			unrouted = append(unrouted, why)
+		}
+	}
+	return unrouted
 }
 
 func (e *explainer) printLines(title string, lines []string) {

@@ -19,18 +19,27 @@ import (
 
 // compare prints the hosts, and each instance beside what became of it.
 func (e *explainer) compare(m *mesh, catalogs []catalog) (_ names.Comparison, isValid bool) {
-	comparison, err := m.preview(catalogs)
+	comparison, err := m.preview([]*mesh{m}, catalogs)
 	if err != nil {
 		e.find("The spec of IstioSink %s is invalid: %v", m.sink.Name, err)
 		catalogs = nil
 	}
 	planned := comparison.Planned[m.service]
-	isWhole := m.allSourcesRead(catalogs) &&
-		!slices.ContainsFunc(catalogs, func(c catalog) bool { return c.Services[m.service].Err != nil })
-	e.hosts(m, planned, isWhole).Section(e.Out, "Hosts", append(slices.Clone(hostHeader), "SERVICEENTRY")...)
-	e.instances(m, catalogs, planned, isWhole).Section(e.Out, "Instances", "SOURCE", "NODE", "INSTANCE", "ADDRESS", "HEALTH", "WORKLOADENTRY")
+	hosts, instances := e.judge(m, catalogs, planned)
+	hosts.Section(e.Out, "Hosts", append(slices.Clone(hostHeader), "SERVICEENTRY")...)
+	instances.Section(e.Out, "Instances", "SOURCE", "NODE", "INSTANCE", "ADDRESS", "HEALTH", "WORKLOADENTRY")
 	printProblems(e.Out, "Problems", m.problems(planned))
 	return comparison, err == nil
+}
+
+// judge makes a finding of each difference between the mesh and what is planned.
+func (e *explainer) judge(m *mesh, catalogs []catalog, planned istiosink.Service) (hosts, instances terminal.Table) {
+	isWhole := m.allSourcesRead(catalogs) &&
+		!slices.ContainsFunc(catalogs, func(c catalog) bool { return c.Services[m.service].Err != nil })
+	if len(m.strays) > 0 {
+		e.find("The service belongs in the namespace %s, and has yet to leave %s.", m.namespace, join(m.strays))
+	}
+	return e.hosts(m, planned, isWhole), e.instances(m, catalogs, planned, isWhole)
 }
 
 func (m *mesh) allSourcesRead(catalogs []catalog) bool {

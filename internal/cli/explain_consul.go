@@ -35,7 +35,7 @@ func (e *explainer) readConsul(ctx context.Context, feeding []*source, m *mesh) 
 			readable = append(readable, c)
 		}
 		catalogs = readable
-		comparison, err := m.preview(catalogs)
+		comparison, err := m.preview([]*mesh{m}, catalogs)
 		if err != nil {
 			break // compare reports it.
 		}
@@ -60,7 +60,23 @@ func (e *explainer) readServices(ctx context.Context, s *source, services []stri
 	return nil
 }
 
-func (e *explainer) readSource(ctx context.Context, original *source, service string) (adapter.Catalog, error) {
+func (e *explainer) readSource(ctx context.Context, s *source, service string) (adapter.Catalog, error) {
+	reader, err := e.readerOf(ctx, s)
+	if err != nil {
+		return adapter.Catalog{}, err
+	}
+	return reader.Read(ctx, service)
+}
+
+func (e *explainer) readAllOf(ctx context.Context, s *source, progress func(done, total int)) (adapter.Catalog, error) {
+	reader, err := e.readerOf(ctx, s)
+	if err != nil {
+		return adapter.Catalog{}, err
+	}
+	return reader.ReadAll(ctx, progress)
+}
+
+func (e *explainer) readerOf(ctx context.Context, original *source) (*adapter.Adapter, error) {
 	s := original.DeepCopy()
 	spec := &s.Spec.Consul
 	if address := os.Getenv(api.HTTPAddrEnvName); address != "" {
@@ -71,10 +87,10 @@ func (e *explainer) readSource(ctx context.Context, original *source, service st
 	e.edits.apply(s)
 	reader, err := e.access.newAdapter(s, secretsOf(ctx, e.Cluster, s.Namespace), nil)
 	if err != nil {
-		return adapter.Catalog{}, err
+		return nil, err
 	}
 	if own := original.Spec.Consul.AllAddresses(); !slices.Equal(spec.AllAddresses(), own) {
 		e.note("The Consul of %s was looked for at %s, in place of %s.", e.nameOf(s.Namespace, s.Name), reader.Status().Address, join(own))
 	}
-	return reader.Read(ctx, service)
+	return reader, nil
 }

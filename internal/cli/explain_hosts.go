@@ -20,6 +20,9 @@ func (e *explainer) hosts(m *mesh, planned istiosink.Service, isWhole bool) (tab
 				cell += " (out of date)"
 				e.find("ServiceEntry %s differs from what Consul and the mapping say, in its %s.", host.Name, join(fields))
 			}
+		} else if isWhole && len(routedBy(host, m.entries)) > 0 { // One with no endpoints may be in its grace period.
+			cell += " (stale)"
+			e.find("ServiceEntry %s is stale: Consul and the mapping give no reason for the host %s.", host.Name, name)
 		}
 		e.noteExportTo(m.sink, host)
 		table.Add(append(hostRow(host, m.entries), cell)...)

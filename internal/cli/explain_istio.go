@@ -15,39 +15,39 @@ import (
 
 // checkMeshConfig tells where the mesh config hides the namespace's entries, however right they are.
 // discoverySelectors hide only what istiod reads from the API server, and not what it is served.
-func (e *explainer) checkMeshConfig(ctx context.Context, someAreServed bool) {
+func (e *explainer) checkMeshConfig(ctx context.Context, namespace string, isServed bool) {
 	const unchecked = "Whether discoverySelectors hides the namespace %s from Istio is not checked: %v"
 	configMaps, err := e.readMeshConfigs(ctx)
 	if err != nil {
-		e.note(unchecked, e.Namespace, err)
+		e.note(unchecked, namespace, err)
 	}
 	var undiscovered []string
 	confined := 0
 	for _, configMap := range configMaps {
 		name := configMap.Namespace + "/" + configMap.Name
-		seen, err := e.reachUnder(ctx, configMap)
+		seen, err := e.reachUnder(ctx, configMap, namespace)
 		switch {
 		case err != nil:
-			e.note(unchecked, e.Namespace, fmt.Errorf("ConfigMap %s: %w", name, err))
+			e.note(unchecked, namespace, fmt.Errorf("ConfigMap %s: %w", name, err))
 		case !seen.discovered:
 			undiscovered = append(undiscovered, name)
 		case seen.visibility == istiomesh.VisibleNowhere:
 			confined++
-			e.note("The serviceEntryVisibility in ConfigMap %s hides the hosts of the namespace %s from all %s.", name, e.Namespace, seen.callers)
+			e.note("The serviceEntryVisibility in ConfigMap %s hides the hosts of the namespace %s from all %s.", name, namespace, seen.callers)
 		case seen.visibility == istiomesh.VisibleInNamespace:
 			confined++
-			e.note("The serviceEntryVisibility in ConfigMap %s hides the hosts of the namespace %s from %s in other namespaces.", name, e.Namespace, seen.callers)
+			e.note("The serviceEntryVisibility in ConfigMap %s hides the hosts of the namespace %s from %s in other namespaces.", name, namespace, seen.callers)
 		}
 	}
 	e.isConfined = len(configMaps) > 0 && confined+len(undiscovered) == len(configMaps)
 
 	// Revisions may divide the namespaces among them, so one that sees this one is enough.
 	tell := e.note
-	if len(undiscovered) == len(configMaps) && !someAreServed {
+	if len(undiscovered) == len(configMaps) && !isServed {
 		tell = e.find
 	}
 	for _, name := range undiscovered {
-		tell("The discoverySelectors in ConfigMap %s don't match the namespace %s, so that istiod ignores its entries. Give the namespace labels that match.", name, e.Namespace)
+		tell("The discoverySelectors in ConfigMap %s don't match the namespace %s, so that istiod ignores its entries. Give the namespace labels that match.", name, namespace)
 	}
 }
 
@@ -70,14 +70,14 @@ type reach struct {
 	callers string
 }
 
-func (e *explainer) reachUnder(ctx context.Context, configMap *corev1.ConfigMap) (seen reach, err error) {
+func (e *explainer) reachUnder(ctx context.Context, configMap *corev1.ConfigMap, name string) (seen reach, err error) {
 	config, err := istiomesh.ReadConfig(configMap)
 	if err != nil {
 		return reach{}, err
 	}
 	namespace := &corev1.Namespace{}
 	if config.UsesLabels() {
-		if namespace, err = e.Namespaces.Get(ctx, "", e.Namespace); err != nil {
+		if namespace, err = e.Namespaces.Get(ctx, "", name); err != nil {
 			return reach{}, err
 		}
 	}

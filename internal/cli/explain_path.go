@@ -17,13 +17,13 @@ import (
 // path is the objects that events pass on their way to one sink.
 type path struct {
 	*explainer
-	sink *sinks.IstioSink
 	hops terminal.Table
 }
 
-// followPath prints the way from each listed source to the sink, and gives the sources that exist.
-func (e *explainer) followPath(ctx context.Context, sink *sinks.IstioSink, service string) (feeding []*source) {
-	p := &path{explainer: e, sink: sink}
+// followPath prints the way from each listed source to the sink. It gives the sources that exist, and how many of them
+// send this service to another sink instead.
+func (e *explainer) followPath(ctx context.Context, m *mesh) (feeding []*source, diverted int) {
+	p, sink := &path{explainer: e}, m.sink
 	for _, listed := range sink.Spec.Sources {
 		name := listed.In(sink.Namespace)
 		s, err := e.Sources.Get(ctx, name.Namespace, name.Name)
@@ -31,30 +31,47 @@ func (e *explainer) followPath(ctx context.Context, sink *sinks.IstioSink, servi
 			p.unread("ConsulSource", e.nameOf(name.Namespace, name.Name), err)
 			continue
 		}
-		feeding = append(feeding, s)
 		p.hop("ConsulSource", s.ObjectMeta, s.Status.Status)
 		switch {
 		case trigger.IsBroker(s.Spec.Sink.Ref):
-			p.throughBroker(ctx, s, service)
+			if !p.throughBroker(ctx, s, m) {
+				diverted++
+				continue
+			}
 		case !trigger.Reaches(s.Spec.Sink, s.Namespace, sink):
 			e.note("ConsulSource %s sends to %s, and the way from there is not followed.", e.nameOf(s.Namespace, s.Name), formatSink(s.Spec.Sink))
 		}
+		feeding = append(feeding, s)
 	}
 	p.hop("IstioSink", sink.ObjectMeta, sink.Status.Status)
+	if m.claim != nil {
+		p.hop("ServiceClaim", m.claim.ObjectMeta, m.claim.Status.Status)
+	}
 	e.checkIstiods(sink)
+	e.noteState(sink)
 	for _, heard := range sink.Status.Sources {
 		if heard.State == sinks.SourceSilent {
 			e.find("IstioSink %s gets no listings from %s.", sink.Name, heard.Name)
 		}
+	}
+	p.hops.Section(e.Out, "Path", "KIND", "NAME", "READY", "REASON")
+	return feeding, diverted
+}
+
+// noteState tells where a sink lets the mesh differ from Consul on purpose.
+func (e *explainer) noteState(sink *sinks.IstioSink) {
+	if sink.Spec.Paused {
+		e.note("IstioSink %s is paused, so the mesh doesn't follow Consul.", sink.Name)
+	}
+	for _, heard := range sink.Status.Sources {
 		if heard.HeldRemovals > 0 {
 			e.note("IstioSink %s holds back %d removals from %s.", sink.Name, heard.HeldRemovals, heard.Name)
 		}
 	}
-	p.hops.Section(e.Out, "Path", "KIND", "NAME", "READY", "REASON")
-	return feeding
 }
 
-func (p *path) throughBroker(ctx context.Context, s *source, service string) {
+// throughBroker is false where the service is meant for another sink.
+func (p *path) throughBroker(ctx context.Context, s *source, m *mesh) bool {
 	at := brokerOf(s)
 	namespace, name := at.Namespace, at.Name
 	if broker, err := p.Brokers.Get(ctx, namespace, name); err != nil {
@@ -62,29 +79,35 @@ func (p *path) throughBroker(ctx context.Context, s *source, service string) {
 	} else {
 		p.hop("Broker", broker.ObjectMeta, broker.Status)
 	}
-	triggers, err := p.Triggers.List(ctx, namespace, "")
+	w, err := p.wayOf(ctx, s, m.sink)
 	if err != nil {
 		p.unread("Trigger", p.nameOf(namespace, "*"), err)
-		return
+		return true
 	}
-	triggers = slices.DeleteFunc(triggers, func(t *trigger.Trigger) bool { return !t.Feeds(name, p.sink) })
-	if len(triggers) == 0 {
+	if len(w.own) == 0 {
 		p.add("Trigger", "-", "Missing", "")
-		p.find("No Trigger of Broker %s has IstioSink %s as its subscriber.", p.nameOf(namespace, name), p.sink.Name)
-		return
+		p.find("No Trigger of Broker %s has IstioSink %s as its subscriber.", p.nameOf(namespace, name), m.sink.Name)
+		return true
 	}
 	var names []string
-	for _, t := range triggers {
+	for _, t := range w.own {
 		p.hop("Trigger", t.ObjectMeta, t.Status)
 		names = append(names, p.nameOf(t.Namespace, t.Name))
 	}
-	faults, unsure := trigger.Starvation(triggers, s, service)
+	// Endpoints that the sink has kept from before are starved all the same.
+	if other := w.takenBy(m.service); other != "" && !m.has(fullName(s)) {
+		p.note("IstioSink %s leaves this service of %s to another sink: Trigger %s passes it, and %s doesn't.",
+			m.sink.Name, p.nameOf(s.Namespace, s.Name), p.nameOf(namespace, other), join(names))
+		return false
+	}
+	faults, unsure := trigger.Starvation(w.own, s, m.service)
 	for _, fault := range faults {
 		p.find("Trigger %s starves the sink of events from %s: %s.", join(names), p.nameOf(s.Namespace, s.Name), fault)
 	}
 	if unsure {
 		p.note("Trigger %s has a CESQL filter, which is not evaluated. It must pass catalog.listed and all service events.", join(names))
 	}
+	return true
 }
 
 func (p *path) hop(kind string, meta metav1.ObjectMeta, status duckv1.Status) {

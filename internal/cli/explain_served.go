@@ -22,31 +22,22 @@ func asInForce(sink *sinks.IstioSink) *sinks.IstioSink {
 	return sink
 }
 
-// readHosts gives the namespace's ServiceEntries. For a sink whose output is MCP, they come from its snapshot, and its
-// WorkloadEntries with them.
-func (e *explainer) readHosts(ctx context.Context, all []*sinks.IstioSink) ([]*istio.ServiceEntry, error) {
-	hosts, err := e.ServiceEntries.List(ctx, e.Namespace, "")
-	if err != nil || !slices.ContainsFunc(all, isServed) {
-		return hosts, err
-	}
-	configMaps, err := e.ConfigMaps.List(ctx, e.Namespace, istiosink.LabelSnapshot)
+// readServed puts the entries of the sink's snapshot in the place of its objects.
+func (e *explainer) readServed(ctx context.Context, inv *inventory) error {
+	configMaps, err := e.ConfigMaps.List(ctx, inv.sink.Namespace, istiosink.LabelSnapshot)
 	if err != nil {
-		return nil, fmt.Errorf("reading the snapshot of the entries that are served by MCP: %w", err)
+		return fmt.Errorf("reading the snapshot of the entries that are served by MCP: %w", err)
 	}
-	for _, sink := range all {
-		if !isServed(sink) {
-			continue
-		}
-		served, entries, err := istiosink.SavedEntries(sink.Name, configMaps)
-		if err != nil {
-			e.find("What IstioSink %s serves by MCP is unknown: %v.", sink.Name, err)
-			continue
-		}
-		e.note("IstioSink %s serves MCP. Its entries are read from its snapshot, which may be a few seconds old.", sink.Name)
-		hosts = slices.DeleteFunc(hosts, func(host *istio.ServiceEntry) bool { return host.Labels[istiosink.LabelSink] == sink.Name })
-		hosts, e.servedEntries = append(hosts, served...), append(e.servedEntries, entries...)
+	hosts, entries, err := istiosink.SavedEntries(inv.sink.Name, configMaps)
+	if err != nil {
+		inv.unsaved = fmt.Errorf("what it serves by MCP is unknown: %w", err)
+		e.find("What IstioSink %s serves by MCP is unknown: %v.", inv.sink.Name, err)
+		return nil
 	}
-	return hosts, nil
+	e.note("IstioSink %s serves MCP. Its entries are read from its snapshot, which may be a few seconds old.", inv.sink.Name)
+	inv.allHosts = slices.DeleteFunc(inv.allHosts, func(host *istio.ServiceEntry) bool { return istiosink.Owns(inv.sink, host) })
+	inv.allHosts, inv.served = append(inv.allHosts, hosts...), entries
+	return nil
 }
 
 // checkIstiods tells where served entries reach no proxy, or only some.

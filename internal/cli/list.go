@@ -40,6 +40,9 @@ func (a *app) list() *cobra.Command {
 		var table terminal.Table
 		for _, s := range all {
 			ready := cmp.Or(s.Status.GetCondition(apis.ConditionReady), &apis.Condition{Status: "Unknown"})
+			if s.Status.ObservedGeneration != s.Generation { // The condition is about an earlier spec.
+				ready = &apis.Condition{Status: "Unknown", Reason: "NotYetObserved"}
+			}
 			table.Add([]string{
 				s.Namespace, s.Name, strings.Join(s.Spec.Consul.AllAddresses(), ","), formatSink(s.Spec.Sink),
 				fmt.Sprint(s.Status.Services), fmt.Sprint(s.Status.Instances), age(s.CreationTimestamp), string(ready.Status), ready.Reason,

@@ -29,7 +29,7 @@ type local struct {
 
 func (a *app) localFlags(cmd *cobra.Command) *local {
 	l := &local{app: a, edits: &edits{flags: cmd.Flags()}, access: accessFlags(cmd)}
-	cmd.Flags().StringArrayVarP(&l.files, "filename", "f", nil, "A `file` of ConsulSource and IstioSink manifests, or - for standard input (repeatable)")
+	cmd.Flags().StringArrayVarP(&l.files, "filename", "f", nil, "A `file` of ConsulSource, IstioSink and ServiceClaim manifests, or - for standard input (repeatable)")
 	l.edits.addConsul()
 	l.edits.addSelection(cmd)
 	return l

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,7 +40,7 @@ func (l *local) preview(ctx context.Context, format string, allNames bool) error
 		return err
 	}
 	// With no namespace from the user, the objects get none, and go wherever they are applied.
-	placed := *l.kube.Namespace != "" || slices.ContainsFunc(set.Sinks, func(s *sinks.IstioSink) bool { return s.Namespace != "" })
+	placed := *l.kube.Namespace != "" || len(set.Claims) > 0 || slices.ContainsFunc(set.Sinks, func(s *sinks.IstioSink) bool { return s.Namespace != "" })
 	sink, feeding, err := l.sinkAndSources(set)
 	if err != nil {
 		return err
@@ -48,6 +49,7 @@ func (l *local) preview(ctx context.Context, format string, allNames bool) error
 	if err != nil {
 		return fmt.Errorf("IstioSink %q: %w", sink.Name, err)
 	}
+	claimed := l.claim(preview, sink, set.Claims)
 	if istiomesh.ReliesOnExportTo(sink.Spec) {
 		terminal.Linef(l.ErrOut, "Warning: exportTo hides hosts from sidecars only. Callers in ambient mode see them in every namespace.")
 	}
@@ -55,7 +57,7 @@ func (l *local) preview(ctx context.Context, format string, allNames bool) error
 	if err != nil {
 		return err
 	}
-	comparison := translate(sink, preview, catalogs)
+	comparison := translate(sink, preview, catalogs, claimed...)
 	planned := comparison.Planned
 
 	if format == "" {
@@ -69,6 +71,25 @@ func (l *local) preview(ctx context.Context, format string, allNames bool) error
 		return err
 	}
 	return printRemarks(l.ErrOut, catalogs, planned)
+}
+
+// claim puts the files' claims in force, and gives their services.
+func (l *local) claim(preview *istiosink.Preview, sink *sinks.IstioSink, all []*sinks.ServiceClaim) (services []string) {
+	for _, claim := range all {
+		claim.Namespace = cmp.Or(claim.Namespace, sink.Namespace)
+	}
+	refused := preview.Claim(slices.DeleteFunc(slices.Clone(all), func(claim *sinks.ServiceClaim) bool { return !isOf(claim, sink) }))
+	for _, claim := range all {
+		if !isOf(claim, sink) {
+			refused[claim] = "it is for IstioSink " + claim.SinkName().String()
+		}
+		if why := refused[claim]; why != "" {
+			terminal.Linef(l.ErrOut, "Warning: leaving out ServiceClaim %s/%s: %s.", claim.Namespace, claim.Name, why)
+		} else {
+			services = append(services, claim.ServiceName())
+		}
+	}
+	return services
 }
 
 // sinkAndSources makes up whichever of the sink and its source the files lack.

@@ -34,6 +34,7 @@ type Cluster struct {
 
 	Sources         Kind[sources.ConsulSource]
 	Sinks           Kind[sinks.IstioSink]
+	Claims          Kind[sinks.ServiceClaim]
 	Brokers         Kind[duckv1.KResource]
 	Triggers        Kind[trigger.Trigger]
 	Secrets         Kind[corev1.Secret]
@@ -52,6 +53,7 @@ func New(client dynamic.Interface, namespace string) *Cluster {
 	c := &Cluster{Namespace: namespace}
 	c.Sources.Resource = at(sources.SchemeGroupVersion, "ConsulSource", "consulsources")
 	c.Sinks.Resource = at(sinks.SchemeGroupVersion, "IstioSink", "istiosinks")
+	c.Claims.Resource = at(sinks.SchemeGroupVersion, "ServiceClaim", "serviceclaims")
 	c.Brokers.Resource = at(eventing, "Broker", "brokers")
 	c.Triggers.Resource = at(eventing, "Trigger", "triggers")
 	c.Secrets.Resource = at(corev1.SchemeGroupVersion, "Secret", "secrets")

@@ -23,12 +23,15 @@ var (
 	sourceManifest []byte
 	//go:embed crds/sinks.knative.dev_istiosinks.yaml
 	sinkManifest []byte
+	//go:embed crds/sinks.knative.dev_serviceclaims.yaml
+	claimManifest []byte
 )
 
 // Compiling CEL is slow, so each kind waits for its first object.
 var (
 	sourceCRD = sync.OnceValues(func() (*crd, error) { return compile(sourceManifest, sources.SchemeGroupVersion.Version) })
 	sinkCRD   = sync.OnceValues(func() (*crd, error) { return compile(sinkManifest, sinks.SchemeGroupVersion.Version) })
+	claimCRD  = sync.OnceValues(func() (*crd, error) { return compile(claimManifest, sinks.SchemeGroupVersion.Version) })
 )
 
 // crd is one version of a CustomResourceDefinition, in the forms that the API server's libraries take.

@@ -1,4 +1,4 @@
-// Package manifest reads ConsulSources and IstioSinks from files, where no API server is there to check them.
+// Package manifest reads ConsulSources, IstioSinks and ServiceClaims from files, where no API server is there to check them.
 package manifest
 
 import (
@@ -29,6 +29,7 @@ import (
 type Set struct {
 	Sources []*sources.ConsulSource
 	Sinks   []*sinks.IstioSink
+	Claims  []*sinks.ServiceClaim
 	// Ignored are the kinds of the other objects.
 	Ignored []string
 }
@@ -104,6 +105,10 @@ func (s *Set) add(object []byte) error {
 		sink := &sinks.IstioSink{}
 		s.Sinks = append(s.Sinks, sink)
 		return decode(object, head.TypeMeta, sink, sinkCRD)
+	case strings.EqualFold(head.Kind, "ServiceClaim"), head.APIVersion == sinks.SchemeGroupVersion.String() && hasField(head.Spec, "service"):
+		claim := &sinks.ServiceClaim{}
+		s.Claims = append(s.Claims, claim)
+		return decode(object, head.TypeMeta, claim, claimCRD)
 	default:
 		s.Ignored = append(s.Ignored, head.Kind)
 	}

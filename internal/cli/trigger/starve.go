@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/cloudevents/sdk-go/v2/event"
@@ -23,14 +24,43 @@ const (
 
 type attributes map[string]string
 
+var (
+	serviceTypes = []string{events.TypeServiceRegistered, events.TypeServiceUpdated, events.TypeServiceDeregistered, events.TypeServiceSynced}
+	healths      = []events.Health{events.Passing, events.Warning, events.Critical}
+)
+
+// Withholds reports whether the Triggers are sure to pass none of a service's events.
+func Withholds(triggers []*Trigger, source *sources.ConsulSource, service string) bool {
+	for _, eventType := range serviceTypes {
+		for _, health := range healths {
+			if outcomeOf(triggers, sampleEvent(source, eventType, service, health)) != blocked {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func outcomeOf(triggers []*Trigger, sample attributes) (best outcome) {
+	for _, t := range triggers {
+		best = max(best, t.Spec.apply(sample))
+	}
+	return best
+}
+
+func blocksChangesOfHealth(triggers []*Trigger, source *sources.ConsulSource, eventType, service string) bool {
+	return eventType == events.TypeServiceUpdated && slices.ContainsFunc(healths, func(previous events.Health) bool {
+		sample := sampleEvent(source, eventType, service, events.Passing)
+		sample[events.ExtensionPreviousHealth] = string(previous)
+		return outcomeOf(triggers, sample) == blocked
+	})
+}
+
 // Starvation tells which of the events that a sink needs for one service get through none of its Triggers.
 // It is unsure where that depends on CESQL, which it doesn't evaluate.
 func Starvation(triggers []*Trigger, source *sources.ConsulSource, service string) (faults []string, unsure bool) {
 	isBlocked := func(eventType, subject string, health events.Health) bool {
-		sample, best := sampleEvent(source, eventType, subject, health), blocked
-		for _, t := range triggers {
-			best = max(best, t.Spec.apply(sample))
-		}
+		best := outcomeOf(triggers, sampleEvent(source, eventType, subject, health))
 		unsure = unsure || best == unknown
 		return best == blocked
 	}
@@ -39,11 +69,11 @@ func Starvation(triggers []*Trigger, source *sources.ConsulSource, service strin
 	}
 	var lost []string
 	byHealth := false
-	for _, eventType := range []string{events.TypeServiceRegistered, events.TypeServiceUpdated, events.TypeServiceDeregistered, events.TypeServiceSynced} {
+	for _, eventType := range serviceTypes {
 		passing, warning, critical := isBlocked(eventType, service, events.Passing), isBlocked(eventType, service, events.Warning), isBlocked(eventType, service, events.Critical)
 		if passing && warning && critical {
 			lost = append(lost, strings.TrimPrefix(eventType, events.TypePrefix))
-		} else if passing || warning || critical {
+		} else if passing || warning || critical || blocksChangesOfHealth(triggers, source, eventType, service) {
 			byHealth = true
 		}
 	}
@@ -118,7 +148,7 @@ func (a attributes) match(wanted map[string]string, matches func(value, want str
 
 var (
 	stringLiteral   = regexp.MustCompile(`'[^']*'|"[^"]*"`)
-	healthAttribute = regexp.MustCompile(`\b` + events.ExtensionHealth + `\b`)
+	healthAttribute = regexp.MustCompile(`\b(` + events.ExtensionHealth + `|` + events.ExtensionPreviousHealth + `)\b`)
 )
 
 func (f Filter) queriesHealth() bool {

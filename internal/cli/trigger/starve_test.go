@@ -31,6 +31,7 @@ func TestStarvation(t *testing.T) {
 		`{filter: {attributes: {subject: web}}}`:                                                  {faults: []string{listed}},
 		`{filter: {attributes: {health: passing}}}`:                                               {faults: []string{listed, health}},
 		`{filters: [{not: {exact: {health: critical}}}]}`:                                         {faults: []string{health}},
+		`{filters: [{not: {exact: {previoushealth: critical}}}]}`:                                 {faults: []string{health}},
 		`{filters: [{not: {suffix: {type: .synced}}}]}`:                                           {faults: []string{"service's service.synced"}},
 		`{filters: [{all: [{exact: {datacenter: dc2}}]}]}`:                                        {faults: []string{listed, all}},
 		`{filters: [{cesql: "subject != 'health'"}]}`:                                             {unsure: true},
