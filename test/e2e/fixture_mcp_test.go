@@ -33,12 +33,12 @@ func (f *fixture) configSources() (sources string) {
 	return sources
 }
 
-// launchIstiod starts one that reads only this test's namespace from the API server, and doesn't wait for it.
+// launchIstiod starts one that reads only this test's namespaces from the API server, and doesn't wait for it.
 func (f *fixture) launchIstiod(configSources string) *istiod.Istiod {
 	f.t.Helper()
 	launched, err := f.stack.LaunchIstiod(f.ctx(), istiod.Options{
 		Name:       fmt.Sprint("istiod-", istiods.Add(1)),
-		MeshConfig: fmt.Sprintf("discoverySelectors: [{matchLabels: {kubernetes.io/metadata.name: %s}}]\n%s", f.Namespace, configSources),
+		MeshConfig: fmt.Sprintf("discoverySelectors: [{matchLabels: {kubernetes.io/metadata.name: %[1]s}}, {matchLabels: {%[2]s: %[1]s}}]\n%[3]s", f.Namespace, teamLabel, configSources),
 	})
 	f.must(err)
 	f.t.Cleanup(launched.Stop)

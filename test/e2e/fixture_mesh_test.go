@@ -37,8 +37,10 @@ func (f *fixture) waitHost(host string, want ...string) {
 func (f *fixture) waitCluster(host string, port int, subset string, want ...string) {
 	f.t.Helper()
 	f.eventually(func(context.Context) error {
-		if got := xds.AddressesOf(f.sidecar.View().Endpoints(host, port, subset)); !slices.Equal(got, want) {
-			return fmt.Errorf("%s:%d, subset %q, has %v, want %v", host, port, subset, got, want)
+		f.must(f.sidecar.Err())
+		view := f.sidecar.View()
+		if got := xds.AddressesOf(view.Endpoints(host, port, subset)); !slices.Equal(got, want) {
+			return fmt.Errorf("%s:%d, subset %q, has %v as of the push at %s, want %v", host, port, subset, got, view.Updated.Format(time.TimeOnly), want)
 		}
 		return nil
 	})

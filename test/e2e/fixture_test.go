@@ -57,6 +57,8 @@ type fixture struct {
 	// These are the setup's.
 	consulNames    bool
 	sidecarOptions xds.Options
+	// hostDomain is set where the hosts are those of another fixture.
+	hostDomain string
 }
 
 // start returns a fixture whose bridge is Ready.
@@ -136,7 +138,7 @@ func (f *fixture) ctx() context.Context {
 	return ctx
 }
 
-func (f *fixture) domain() string { return f.Namespace + ".test" }
+func (f *fixture) domain() string { return cmp.Or(f.hostDomain, f.Namespace+".test") }
 
 func (f *fixture) suffix() string {
 	if f.consulNames {

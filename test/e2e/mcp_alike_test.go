@@ -15,6 +15,7 @@ var alikeOverMCP = []func(*testing.T){
 	TestFaultConsulOutOfSight, TestFaultSnapshotIsRestored, TestFaultTokenLosesItsRights, TestFaultSecretsRotate,
 	TestFaultMassRemovalIsHeld, TestFaultHoldKeepsOnlyItsMassRemoval, TestFaultBadEventsAreRefused,
 	TestFaultKilledPodsConverge, TestFaultStandbyTakesOver, TestFaultControlPlaneDown,
+	TestTeamMovesFromVMsToPods, TestClaimsComeAndGo, TestPause,
 }
 
 func TestOverMCP(t *testing.T) {

@@ -176,6 +176,19 @@ var fileCases = []specCase{
 	{minimalSink, `spec: {services: [{name: a, virtualIP: 0.0.0.0}]}`, "must be an IP address"},
 	{minimalSink, `spec: {services: [{name: "a*", podSelector: {a: b}}]}`, "can't be a glob"},
 	{minimalSink, `spec: {services: [{name: a, podSelector: {}}]}`, "at least 1"},
+	{minimalSink, `spec: {services: [{match: {tags: [a], meta: {b: c}}, port: 80}]}`, ""},
+	{minimalSink, `spec: {services: [{port: 80}]}`, "needs name or match"},
+	{minimalSink, `spec: {services: [{match: {}}]}`, "needs tags or meta"},
+	{minimalSink, `spec: {services: [{name: a, match: {tags: [a]}, podSelector: {a: b}}]}`, "can't have match"},
+	{minimalSink, `spec: {paused: true, delegations: [{namespace: shop, services: ["*"]}]}`, ""},
+	{minimalSink, `spec: {delegations: [{namespace: "*", services: [a]}]}`, "spec.delegations[0].namespace"},
+	{minimalClaim, `spec: {service: " Web", protocol: http, podSelector: {app.kubernetes.io/name: web}, exportTo: [.]}`, ""},
+	{minimalClaim, `spec: {service: " "}`, "must name a service"},
+	{minimalClaim, `spec: {virtualIP: 241.0.0.1}`, `unknown field "spec.virtualIP"`},
+	{minimalClaim, `spec: {hosts: {aliases: [bank]}}`, `unknown field "spec.hosts"`},
+	{minimalClaim, `spec: {resolution: NONE}`, `unknown field "spec.resolution"`},
+	{minimalClaim, `spec: {podSelector: {consul.knative.dev/backend: db}}`, "reserved"},
+	{minimalClaim, `spec: {podSelector: {a b: c}}`, "each key must be"},
 	{minimalSink, `spec: {removal: {holdPercent: 101}}`, "spec.removal.holdPercent"},
 	{minimalSink, `spec: {removal: {holdPercent: 0}}`, "spec.removal.holdPercent"},
 	{minimalSink, `spec: {removal: {holdMinServices: 0}}`, "spec.removal.holdMinServices"},
@@ -243,6 +256,8 @@ func TestPluginChecksFilesAsTheAPIServerDoes(t *testing.T) {
 		collection := "/apis/sinks.knative.dev/v1alpha1/namespaces/default/istiosinks"
 		if strings.Contains(test.base, "kind: ConsulSource") {
 			collection = "/apis/sources.knative.dev/v1alpha1/namespaces/default/consulsources"
+		} else if test.base == minimalClaim {
+			collection = "/apis/sinks.knative.dev/v1alpha1/namespaces/default/serviceclaims"
 		}
 		// Not through kubectl, which has checks of its own, and drops some nulls.
 		server := shared.Client.CoreV1().RESTClient().Post().AbsPath(collection).Param("dryRun", "All").Param("fieldValidation", "Strict").

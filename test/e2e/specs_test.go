@@ -16,6 +16,7 @@ import (
 const (
 	minimalSource = `{apiVersion: sources.knative.dev/v1alpha1, kind: ConsulSource, metadata: {name: c}, spec: {consul: {address: consul}, sink: {uri: "http://sink"}}}`
 	minimalSink   = `{apiVersion: sinks.knative.dev/v1alpha1, kind: IstioSink, metadata: {name: s}, spec: {sources: [{name: c}]}}`
+	minimalClaim  = `{apiVersion: sinks.knative.dev/v1alpha1, kind: ServiceClaim, metadata: {name: c}, spec: {sink: {name: s}, service: web}}`
 	sinkRequired  = "a sink is required"
 )
 

@@ -52,7 +52,7 @@ func (e *Expectation) Wait(ctx context.Context) (time.Time, error) {
 	case arrived := <-e.met:
 		return arrived, nil
 	case <-e.client.failed:
-		err = fmt.Errorf("the ADS stream ended: %w", e.client.err)
+		err = e.client.Err()
 	case <-ctx.Done():
 		err = ctx.Err()
 	}
@@ -74,6 +74,16 @@ func (e *Expectation) Cancel() bool {
 // WaitUntil waits for a condition, and returns the time of the response after which it first held.
 func (c *Client) WaitUntil(ctx context.Context, condition Condition) (time.Time, error) {
 	return c.Expect(condition).Wait(ctx)
+}
+
+// Err tells why the stream has ended, after which the view never changes. It is nil until then.
+func (c *Client) Err() error {
+	select {
+	case <-c.failed:
+		return fmt.Errorf("the ADS stream ended: %w", c.err)
+	default:
+		return nil
+	}
 }
 
 // View returns a copy of what the sidecar knows now.

@@ -1,0 +1,267 @@
+package e2e
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/test/internal/kube"
+	"github.com/eventingconsul/eventing-consul/test/internal/manual"
+	"github.com/eventingconsul/eventing-consul/test/internal/xds"
+)
+
+// TestTeamMovesFromVMsToPods applies the claim and the split of docs/teams.md.
+func TestTeamMovesFromVMsToPods(t *testing.T) {
+	t.Parallel()
+	f := start(t, setup{sink: "spec: {services: [{name: shop, port: 80, protocol: HTTP}]}", sidecar: xds.Options{Listeners: true}})
+	shop, caller := f.addTeam("shop"), f.addTeam("caller")
+	page, err := manual.Read("docs/teams.md")
+	f.must(err)
+	fromManual := func(kind string) string {
+		at := slices.IndexFunc(page.In("yaml"), func(block manual.Block) bool { return strings.Contains(block.Text, "kind: "+kind) })
+		if at < 0 {
+			t.Fatalf("the page has no %s", kind)
+		}
+		return strings.NewReplacer("namespace: shop", "namespace: "+shop.Namespace, "consul-mesh", f.Namespace, "shop.service.consul", f.host("shop")).Replace(page.In("yaml")[at].Text)
+	}
+
+	t.Log("VMs only")
+	host, vms := f.host("shop"), instancesOf("shop", 2)
+	f.register(vms...)
+	for _, in := range []*fixture{f, shop.fixture, caller.fixture} {
+		in.waitEndpoints("shop", vms...)
+		in.keepsSomeEndpoint("shop")
+	}
+	address := f.serviceEntryOf(host).Spec.Addresses
+	f.delegate("shop", shop)
+	shop.apply(fromManual("ServiceClaim"))
+	claim := shop.ref("serviceclaim", "shop")
+	shop.waitReady(claim)
+	if moved := shop.waitHome("shop", f); !slices.Equal(moved.Spec.Addresses, address) {
+		t.Errorf("the virtual IP has changed from %v to %v", address, moved.Spec.Addresses)
+	}
+	want := sinks.ClaimedService{AppliedGeneration: 1, Instances: 2, RegisteredInstances: 2, Hosts: []sinks.HostStatus{
+		{Name: host, VirtualIP: address[0], Ports: []sinks.PortStatus{{Port: 80, Protocol: "HTTP"}}, Endpoints: 2},
+	}}
+	shop.waitStatus(claim, func(status sinks.ServiceClaimStatus) bool { return reflect.DeepEqual(status.ClaimedService, want) })
+	shop.waitRow(claim, "shop", "True", host, "2")
+
+	t.Log("VMs and pods, with a weighted split")
+	shop.apply(fromManual("DestinationRule"))
+	pod := shop.startPod() + ":8080"
+	caller.waitCluster(host, 80, "vms", endpoints(vms)...)
+	caller.waitCluster(host, 80, "pods", pod)
+	caller.eventually(func(context.Context) error {
+		var split []string
+		for _, virtual := range caller.sidecar.View().Routes["80"].GetVirtualHosts() {
+			if slices.Contains(virtual.GetDomains(), host) {
+				for _, cluster := range virtual.GetRoutes()[0].GetRoute().GetWeightedClusters().GetClusters() {
+					split = append(split, fmt.Sprint(cluster.GetName(), " ", cluster.GetWeight().GetValue()))
+				}
+			}
+		}
+		if !slices.Equal(split, []string{"outbound|80|vms|" + host + " 90", "outbound|80|pods|" + host + " 10"}) {
+			return fmt.Errorf("the split is %q", split)
+		}
+		return nil
+	})
+
+	t.Log("Pods only, also past the grace period and a restart")
+	f.patch(f.Sink(), "spec: {removal: {gracePeriod: 0s}}")
+	f.deregister(vms...)
+	caller.waitHost(host, pod)
+	shop.waitStatus(claim, func(status sinks.ServiceClaimStatus) bool {
+		return status.RegisteredInstances == 0 && len(status.Hosts) == 1
+	})
+	began := time.Now()
+	f.scale(f.Sink(), 0)
+	shop.waitNotReady(claim, "SinkNotReady", "ScaledToZero")
+	f.scale(f.Sink(), 1)
+	shop.waitReady(claim)
+	if writes := slices.Concat(f.writes(began, "serviceentries"), shop.writes(began, "serviceentries")); len(writes) > 0 {
+		t.Errorf("the restart wrote %v", writes)
+	}
+	caller.waitHost(host, pod)
+}
+
+func (t team) startPod() (ip string) {
+	t.t.Helper()
+	t.apply(strings.Replace(shopPod, "{app: shop}", "{app: shop, runtime: pod}", 1))
+	t.eventually(func(ctx context.Context) error {
+		found, err := t.stack.Pods.List(ctx, t.Namespace, "app=shop")
+		if err != nil || len(found) == 0 || !found[0].Ready() {
+			return errors.Join(errors.New("the pod is not Ready"), err)
+		}
+		ip = found[0].Status.PodIP
+		return nil
+	})
+	return ip
+}
+
+func TestClaimsComeAndGo(t *testing.T) {
+	t.Parallel()
+	f := start(t, setup{sink: "spec: {endpoints: Auto, services: [{name: big, endpoints: Inline}]}"})
+	blue, green := f.addTeam("blue"), f.addTeam("green")
+	web, big := instance("web", 1), instance("big", 2)
+	f.register(web, big)
+	for _, in := range []*fixture{f, blue.fixture, green.fixture} {
+		in.keepsSomeEndpoint("web")
+		in.keepsSomeEndpoint("big")
+	}
+	addresses := f.virtualIPsByHost()
+	waitHome := func(home *fixture, service string) {
+		t.Helper()
+		others := slices.DeleteFunc([]*fixture{f, blue.fixture, green.fixture}, func(other *fixture) bool { return other == home })
+		if got := home.waitHome(service, others...).Spec.Addresses; !slices.Equal(got, addresses[f.host(service)]) {
+			t.Errorf("%s has the address %v in %s, and had %v", service, got, home.Namespace, addresses[f.host(service)])
+		}
+	}
+
+	t.Log("A claim alone gives no right, and nor does a delegation")
+	first, inline := blue.claim("web", ""), blue.claim("big", "")
+	blue.waitNotReady(first, "NotDelegated", blue.Namespace)
+	f.delegate("'*'", green)
+	f.waitReady(f.Sink())
+	for _, team := range []team{blue, green} {
+		team.waitMay(false, f.sinkAccount(), "create serviceentries")
+	}
+
+	t.Log("The earlier of two claims has the service")
+	f.delegate("'w?b', big", blue, green)
+	second := green.claim("web", "protocol: HTTP")
+	green.waitNotReady(second, "AlreadyClaimed", blue.Namespace+"/web")
+	blue.waitReady(first, inline)
+	waitHome(blue.fixture, "web")
+	waitHome(blue.fixture, "big")
+	blue.waitMay(true, f.sinkAccount(), "create serviceentries")
+	blue.waitMay(false, f.sinkAccount(), "get secrets")
+	green.waitMay(false, f.sinkAccount(), "list serviceentries")
+
+	t.Log("Its team sees its problems and its Events")
+	portless := instance("web", 3)
+	portless.Port = 0
+	f.register(portless)
+	blue.waitStatus(first, func(status sinks.ServiceClaimStatus) bool {
+		return len(status.Problems) == 1 && status.Problems[0].Reason == "InvalidPort" && status.Instances == 1 && status.RegisteredInstances == 2
+	})
+	job := instance("wob", 4)
+	f.register(job)
+	jobClaim := blue.claim("wob", "")
+	blue.waitReady(jobClaim)
+	f.register(job.WithStatus("critical"))
+	blue.waitKubernetesEvent(jobClaim, "NoEndpoints", f.host("wob"))
+
+	t.Log("The later one follows when that goes")
+	blue.delete(first)
+	green.waitReady(second)
+	waitHome(green.fixture, "web")
+
+	t.Log("A service goes back with its delegation, and the rights go after it")
+	f.delegate("web", green)
+	blue.waitNotReady(inline, "NotDelegated", "")
+	waitHome(f, "big")
+	blue.waitMay(false, f.sinkAccount(), "list serviceentries")
+
+	t.Log("It also gets out of a namespace that is deleted")
+	f.delete(kube.Ref{Kind: "namespace", Name: green.Namespace})
+	waitHome(f, "web")
+	f.eventually(func(context.Context) error {
+		if left := readAs[sinks.IstioSink](f, f.Sink()).Status.ClaimNamespaces; len(left) > 0 {
+			return fmt.Errorf("the sink still lists %v", left)
+		}
+		return nil
+	})
+}
+
+func TestClaimsAcrossTheLifeOfTheSink(t *testing.T) {
+	t.Parallel()
+	f := start(t, setup{})
+	blue := f.addTeam("blue")
+	web, db := instance("web", 1), instance("db", 2)
+	f.register(web, db)
+	f.delegate("'*'", blue)
+	webClaim, dbClaim := blue.claim("web", "port: 80"), blue.claim("db", "")
+	blue.waitReady(webClaim, dbClaim)
+	blue.keepsSomeEndpoint("db")
+
+	t.Log("A claim that goes while the sink and Consul are down")
+	f.scale(f.Source(), 0)
+	f.scale(f.Sink(), 0)
+	blue.delete(dbClaim)
+	f.scale(f.Sink(), 1)
+	f.waitHome("db", blue.fixture)
+
+	t.Log("Under Retain the entries stay and the rights go, and a new sink adopts them")
+	before := blue.serviceEntryOf(f.host("web"))
+	f.delete(f.Sink())
+	blue.waitNotReady(webClaim, "SinkNotFound", "")
+	blue.waitMay(false, f.sinkAccount(), "list serviceentries")
+	f.SinkPatches = append(f.SinkPatches, fmt.Sprintf("spec: {deletionPolicy: Delete, delegations: [{namespace: %s, services: [web]}]}", blue.Namespace))
+	f.applyBridge()
+	blue.waitReady(webClaim)
+	if after := blue.waitHome("web", f); after.UID != before.UID || after.Generation != before.Generation {
+		t.Errorf("the host has changed from %v to %v", before, after)
+	}
+
+	t.Log("Under Delete they go with the sink")
+	blue.sidecar.Close()
+	f.delete(f.Sink())
+	blue.waitObjectCount("serviceentry", 0)
+	blue.waitObjectCount("workloadentry", 0)
+	blue.waitObjectCount("rolebinding", 0)
+}
+
+func TestATeamWorksWithinItsNamespace(t *testing.T) {
+	t.Parallel()
+	f := start(t, setup{})
+	blue := f.addTeam("blue")
+	web := instance("web", 1)
+	f.register(web)
+	f.waitEndpoints("web", web)
+	f.delegate("web", blue)
+	editor, operator := blue.Namespace+"-editor", f.Namespace+"-operator"
+	blue.bind(editor, "edit")
+	blue.waitMay(true, editor, "create serviceclaims")
+	blue.waitMay(false, editor, "update serviceclaims --subresource status")
+	blue.waitMay(false, editor, "create istiosinks")
+	f.waitMay(false, editor, "list istiosinks")
+
+	t.Log("What the namespace refuses holds the move up, and is the claim's problem alone")
+	lift := blue.admit("validatingadmissionpolicy", strings.ReplaceAll(`
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: NAME}
+spec:
+  matchConstraints: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: NAME}}, resourceRules: [`+admissionRule+`]}
+  validations: [{expression: "false", message: not in this team}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: NAME}
+spec: {policyName: NAME, validationActions: [Deny]}`, "NAME", blue.Namespace), "not in this team")
+	claim := blue.claim("web", "")
+	blue.waitNotReady(claim, "WriteRefused", "not in this team")
+	f.must(blue.pluginSays("explain web --as "+editor, 1, `^web +WriteRefused`, `ServiceClaim web is not Ready`))
+	next := instance("web", 2)
+	f.register(next)
+	f.deregister(web)
+	blue.waitEndpoints("web", next)
+	f.waitConditionIs(f.Sink(), "Writing", "True")
+	lift()
+	blue.waitReady(claim)
+
+	t.Log("explain goes as far as its user may read")
+	blue.waitPluginSays("explain "+f.host("web")+":8080 --as "+editor, 0, `^ServiceClaim +web +True`, `^web\.\S+ +241\.\S+ +8080/TCP +1$`, `This is what the sink reports`)
+	f.must(blue.pluginSays("explain web:81 --as "+editor, 1, `has no port 81`))
+	f.must(blue.pluginSays("explain web", 0, `^ConsulSource +consul +True`, `^ServiceClaim +\S+/web +True`, `192.0.2.2:8080 +passing +web-\w+$`))
+	f.must(f.pluginSays("explain --all", 0, `^Found no difference`))
+	f.bind(operator, "cluster-admin")
+	f.waitPluginSays("explain web --as "+operator, 0, `^IstioSink +istio +True`, `are not compared, since it is delegated to the namespace `+blue.Namespace)
+	f.must(f.pluginSays("explain --all --as "+operator, 1, `^Not compared:\n.*\nweb +istio +it is delegated`))
+}
