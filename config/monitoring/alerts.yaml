@@ -78,6 +78,22 @@ spec:
             summary: "{{ $value }} services have left {{ $labels.source }} at once."
             description: They leave the mesh when the hold ends, after 15 minutes by default, unless Consul recovers.
 
+        - alert: IstioSinkPaused
+          expr: max by (namespace, workload) (eventing_consul_sink_paused) == 1
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.namespace }}/{{ $labels.workload }} is paused."
+            description: The mesh keeps its endpoints, dead ones too, until spec.paused is unset on the IstioSink.
+
+        - alert: IstioSinkNamespaceUnusable
+          expr: max by (namespace, workload) (eventing_consul_sink_unusable_namespaces) > 0
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.namespace }}/{{ $labels.workload }} can't work in {{ $value }} namespaces that have ServiceClaims."
+            description: The entries there may be out of date. The IstioSink's status.claimNamespaces names each cause.
+
         - alert: IstioSinkWritesFailing
           expr: sum by (namespace, workload) (rate(eventing_consul_sink_writes_total{outcome!="ok"}[5m])) > 0
           for: 10m
