@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,7 +23,7 @@ const (
 
 // audit is the outcome of explain --all, and its JSON.
 type audit struct {
-	// Compared counts the services of each sink.
+	// Compared counts the services that have entries, or should.
 	Compared  int         `json:"compared"`
 	Differing []differing `json:"differing"`
 	Unchecked []unchecked `json:"unchecked"`
@@ -92,8 +93,12 @@ func (e *explainer) auditSink(ctx context.Context, sink *sinks.IstioSink, bar *t
 		for _, d := range found.Differing {
 			suspects.Insert(d.Service)
 		}
-		again.Differing = slices.DeleteFunc(again.Differing, func(d differing) bool { return !suspects.Has(d.Service) })
-		found, before = again, suspects.Len()
+		before = suspects.Len()
+		for _, u := range found.Unchecked {
+			suspects.Insert(u.Service)
+		}
+		again.Differing = slices.DeleteFunc(again.Differing, func(d differing) bool { return !suspects.Has(d.Service) && !suspects.Has("") })
+		found = again
 	}
 	return found, nil
 }
@@ -121,6 +126,10 @@ func (e *explainer) auditOnce(ctx context.Context, sink *sinks.IstioSink, bar *t
 		return found, nil
 	}
 
+	for _, why := range e.whyUnseenByIstiod(ctx, inv) {
+		skip("", errors.New(why))
+	}
+
 	meshes := map[string]*mesh{}
 	services := sets.KeySet(inv.hosts).Union(sets.KeySet(entries)).Union(sets.KeySet(inv.claims))
 	for _, c := range catalogs {
@@ -146,8 +155,8 @@ func (e *explainer) auditOnce(ctx context.Context, sink *sinks.IstioSink, bar *t
 			skip(service, why)
 			continue
 		}
-		if len(m.hosts)+len(m.entries)+len(planned.Verdicts)+len(planned.ServiceEntries) == 0 {
-			continue // It is another sink's, or has no instance.
+		if len(m.hosts)+len(m.entries)+len(planned.WorkloadEntries)+len(planned.ServiceEntries) == 0 {
+			continue // It is another sink's, or the mapping leaves it out.
 		}
 		one := &explainer{app: e.app, Cluster: e.Cluster}
 		one.judge(m, catalogs, planned)
@@ -156,6 +165,16 @@ func (e *explainer) auditOnce(ctx context.Context, sink *sinks.IstioSink, bar *t
 		}
 	}
 	return found, nil
+}
+
+// whyUnseenByIstiod tells where the entries, however right, say nothing of what proxies have.
+func (e *explainer) whyUnseenByIstiod(ctx context.Context, inv *inventory) []string {
+	e.findings = nil
+	e.checkIstiods(inv.sink)
+	for _, namespace := range inv.namespaces {
+		e.checkMeshConfig(ctx, namespace, isServed(inv.sink))
+	}
+	return e.findings
 }
 
 // readWholeSources gives the catalogs that can be read, and the way of each source's events.
@@ -191,7 +210,11 @@ func (e *explainer) printAudit(a audit, format string) error {
 	terminal.Linef(e.Out, "Compared %d services of Consul with the mesh.", a.Compared)
 	var differences, skipped terminal.Table
 	for _, d := range a.Differing {
-		differences.Add(clip(d.Service), d.Sink, firstFew(d.Differences, 1))
+		first := d.Differences[0]
+		if more := len(d.Differences) - 1; more > 0 {
+			first += fmt.Sprintf(" (and %d more)", more)
+		}
+		differences.Add(clip(d.Service), d.Sink, first)
 	}
 	for _, u := range a.Unchecked {
 		skipped.Add(cmp.Or(clip(u.Service), "*"), u.Sink, u.Reason)

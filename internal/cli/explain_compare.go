@@ -39,7 +39,12 @@ func (e *explainer) judge(m *mesh, catalogs []catalog, planned istiosink.Service
 	if len(m.strays) > 0 {
 		e.find("The service belongs in the namespace %s, and has yet to leave %s.", m.namespace, join(m.strays))
 	}
-	return e.hosts(m, planned, isWhole), e.instances(m, catalogs, planned, isWhole)
+	found := len(e.findings)
+	hosts, instances = e.hosts(m, planned, isWhole), e.instances(m, catalogs, planned, isWhole)
+	if isWhole && len(e.findings) == found {
+		e.findUnevenHosts(m, planned)
+	}
+	return hosts, instances
 }
 
 func (m *mesh) allSourcesRead(catalogs []catalog) bool {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"google.golang.org/protobuf/proto"
 	networking "istio.io/api/networking/v1"
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 
@@ -35,6 +36,16 @@ func (e *explainer) hosts(m *mesh, planned istiosink.Service, isWhole bool) (tab
 	return table
 }
 
+// findUnevenHosts is for a service whose instances are right as a whole. One of its hosts may still list too few or too many.
+func (e *explainer) findUnevenHosts(m *mesh, planned istiosink.Service) {
+	for _, host := range m.hosts {
+		wanted := entryOf(planned.ServiceEntries, host.Spec.Hosts[0])
+		if wanted != nil && !slices.EqualFunc(host.Spec.Endpoints, wanted.Spec.Endpoints, func(a, b *networking.WorkloadEntry) bool { return proto.Equal(a, b) }) {
+			e.find("ServiceEntry %s differs from what Consul and the mapping say, in its endpoints.", host.Name)
+		}
+	}
+}
+
 func entryOf(entries []*istio.ServiceEntry, host string) *istio.ServiceEntry {
 	if at := slices.IndexFunc(entries, func(entry *istio.ServiceEntry) bool { return entry.Spec.Hosts[0] == host }); at >= 0 {
 		return entries[at]
@@ -54,13 +65,14 @@ func differences(a, b *networking.ServiceEntry) (names []string) {
 	return names
 }
 
-// metadataDifferences passes over the annotations that others have added, as the sink does.
+// metadataDifferences passes over the annotations that others have added, as the sink does. It also passes over
+// the sources, which name one that has lost the service until the grace period ends.
 func metadataDifferences(host, wanted *istio.ServiceEntry) (names []string) {
 	if !maps.Equal(host.Labels, wanted.Labels) {
 		names = append(names, "labels")
 	}
 	for key, value := range wanted.Annotations {
-		if host.Annotations[key] != value {
+		if host.Annotations[key] != value && key != istiosink.AnnotationSource {
 			return append(names, "annotations")
 		}
 	}

@@ -1,7 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/eventingconsul/eventing-consul/internal/cli/trigger"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
@@ -23,11 +27,25 @@ func (e *explainer) wayOf(ctx context.Context, s *source, sink *sinks.IstioSink)
 	for _, t := range triggers {
 		if t.Feeds(broker.Name, sink) {
 			w.own = append(w.own, t)
-		} else if t.FeedsASink(broker.Name, e.sinks) {
+		} else if e.feedsAnother(ctx, t, broker.Name, s) {
 			w.others = append(w.others, t)
 		}
 	}
 	return w, err
+}
+
+// feedsAnother reports whether a Trigger delivers to an IstioSink that obeys the source. One that can't be read is taken to.
+func (e *explainer) feedsAnother(ctx context.Context, t *trigger.Trigger, broker string, s *source) bool {
+	obeys := func(sink *sinks.IstioSink) bool { return t.Feeds(broker, sink) && lists(sink, fullName(s)) }
+	ref := t.Spec.Subscriber.Ref
+	if ref == nil || ref.Kind != "IstioSink" || cmp.Or(ref.Namespace, t.Namespace) == e.Namespace {
+		return slices.ContainsFunc(e.sinks, obeys)
+	}
+	sink, err := e.Sinks.Get(ctx, cmp.Or(ref.Namespace, t.Namespace), ref.Name)
+	if err != nil {
+		return !apierrors.IsNotFound(err) && cmp.Or(t.Spec.Broker, "default") == broker
+	}
+	return obeys(sink)
 }
 
 // takenBy names the Trigger that gives a service to another sink, where this one's give it none of its events.

@@ -17,7 +17,7 @@ import (
 // would learn of those changes again only from each service's next repeat.
 const waitingAnnotation = "consul.knative.dev/waiting"
 
-// setPaused needs s.mu, as does saveWaiting.
+// setPaused needs s.mu.
 func (s *session) setPaused(ctx context.Context, paused bool) {
 	if paused == s.paused {
 		return
@@ -42,12 +42,20 @@ func pauseStatus(waiting map[string]int) *sinks.PauseStatus {
 	return status
 }
 
-func (s *session) saveWaiting(waiting map[string]int) string {
-	saved, err := backlog.Encode(slices.Sorted(maps.Keys(waiting)), s.pipeline.Objects)
-	if err != nil {
-		s.log.logger.Warnw("The changes that wait can't be saved, so after a restart they wait for the next resync", zap.Error(err))
+// saveWaiting adds the backlog to the Lease's annotations. It takes s.mu only to collect that, and isn't safe for concurrent use.
+func (s *session) saveWaiting(annotations map[string]string, waiting map[string]int) {
+	if s.hasWaiting = s.hasWaiting || len(waiting) > 0; !s.hasWaiting {
+		return
 	}
-	return saved
+	s.mu.Lock()
+	collected := backlog.Collect(slices.Sorted(maps.Keys(waiting)), s.pipeline.Objects)
+	s.mu.Unlock()
+	saved, kept, err := collected.Encode()
+	annotations[waitingAnnotation] = saved
+	wasCut := s.isWaitingCut
+	if s.isWaitingCut = kept < len(waiting); s.isWaitingCut && !wasCut {
+		s.log.logger.Warnw("Not all that waits can be saved, so after a restart the rest waits for the next resync", "services", len(waiting), "saved", kept, zap.Error(err))
+	}
 }
 
 func withWaiting(ctx context.Context, stored output.Stored, saved string) output.Stored {

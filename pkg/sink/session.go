@@ -37,6 +37,10 @@ type session struct {
 	configured chan struct{}
 	latest     atomic.Pointer[status]
 	history    *history.Recorder
+	// waiting is the value of waitingAnnotation that the last leader left. hasWaiting means that the Lease has that key,
+	// and isWaitingCut that its value lacks some services.
+	waiting                  string
+	hasWaiting, isWaitingCut bool
 	// work is what Run waits for.
 	work sync.WaitGroup
 
@@ -49,9 +53,6 @@ type session struct {
 	// changeover is that output where the pod serves MCP.
 	changeover *changeover.Output
 	checkpoint catalog.Checkpoint
-	// waiting is the value of waitingAnnotation that the last leader left. hasWaiting means that the Lease has that key.
-	waiting    string
-	hasWaiting bool
 	// teams are the namespaces in which the sink has rights for the sake of claims.
 	teams map[string]*team
 	// sink is the IstioSink as last seen, and config that of the last valid one.
@@ -193,6 +194,7 @@ func (s *session) tick() {
 	s.mu.Lock()
 	defer s.unlock()
 	now := time.Now()
+	s.pipeline.SetUnread(s.unreadNamespaces())
 	if s.pipeline.Tick(now); s.advanceChangeover(now) {
 		s.pipeline.Configure(now, s.configInForce())
 	}

@@ -70,6 +70,14 @@ func (s *session) readStatus() *status {
 
 // Annotations implements lease.Session. The log and the metrics get the same status.
 func (s *session) Annotations() map[string]string {
+	annotations, current := s.report()
+	if !current.starting {
+		s.saveWaiting(annotations, current.waiting)
+	}
+	return annotations
+}
+
+func (s *session) report() (annotations map[string]string, _ *status) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	current := s.readStatus()
@@ -90,9 +98,5 @@ func (s *session) Annotations() map[string]string {
 		}
 	}
 	checkpoint, _ := json.Marshal(s.checkpoint) // Plain data always encodes.
-	annotations := map[string]string{lease.ReportAnnotation: report.Encode(), checkpointAnnotation: string(checkpoint)}
-	if s.hasWaiting = s.hasWaiting || len(current.waiting) > 0; s.hasWaiting && !current.starting {
-		annotations[waitingAnnotation] = s.saveWaiting(current.waiting)
-	}
-	return annotations
+	return map[string]string{lease.ReportAnnotation: report.Encode(), checkpointAnnotation: string(checkpoint)}, current
 }

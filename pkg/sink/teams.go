@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
@@ -185,6 +187,16 @@ func (s *session) acceptedClaims() (accepted []*sinks.ServiceClaim) {
 		}
 	}
 	return accepted
+}
+
+func (s *session) unreadNamespaces() sets.Set[string] {
+	unread := sets.New[string]()
+	for _, t := range s.teams {
+		if !t.joined && !t.releasing {
+			unread.Insert(t.namespace)
+		}
+	}
+	return unread
 }
 
 // failureOf gives why the sink can't work in a namespace, once that has lasted.

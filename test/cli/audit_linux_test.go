@@ -22,16 +22,16 @@ func TestExplainAll(t *testing.T) {
 	bridge := []string{sourceYAML("consul", agent, straightTo("istio")), sinkYAML("istio", "sources: [{name: consul}], services: [{name: db, endpoints: Inline}]")}
 	n.applyReady(bridge...)
 	n.applyPreview(bridge...)
-	n.says("explain --all", 0, `^Compared 5 services`, `^Found no difference`, `!\[#`)
-	n.says("explain --all -o json", 0, `^\{"compared":5,"differing":\[\],"unchecked":\[\],"notes":\[\]\}$`)
+	n.says("explain --all", 0, `^Compared 4 services`, `^Found no difference`, `!\[#`)
+	n.says("explain --all -o json", 0, `^\{"compared":4,"differing":\[\],"unchecked":\[\],"notes":\[\]\}$`)
 	n.says("explain --all web", 1, `takes no name`)
 	n.says("explain web -o json", 1, `needs --all`)
 
 	moving.Port = 9090
 	must(t, agent.Register(t.Context(), moving, instance("new", 6), instance("db", 7)))
 	must(t, agent.Deregister(t.Context(), leaving))
-	n.says("explain --all", 1, `^db +istio +.* should be an inline endpoint`, `^job +istio +.* is stale`, `^new +istio +The host new.service.consul has no ServiceEntry and 1 more$`,
-		`^web +istio +.* differs`, `!^sick`, `differs from Consul in 4 of 6 services`)
+	n.says("explain --all", 1, `^db +istio +.* should be an inline endpoint`, `^job +istio +.* is stale`, `^new +istio +The host new.service.consul has no ServiceEntry\. \(and 1 more\)$`,
+		`^web +istio +.* differs`, `!^sick`, `differs from Consul in 4 of 5 services`)
 
 	must(t, agent.Register(t.Context(), odd))
 	terminal, shown := openTerminal(t)
@@ -84,11 +84,28 @@ func TestExplainWhereTriggersDivideTheServices(t *testing.T) {
 		n.applyPreview(sourceYAML("consul", agent, "services: {include: ["+service+"]}"), sink)
 	}
 	n.says("explain web", 0, `^- IstioSink db leaves this service of consul to another sink: Trigger web passes it`, `!starves`, `!missing`)
-	n.says("explain --all", 0, `^Compared 3 services`)
+	n.says("explain --all", 0, `^Compared 2 services`)
 
 	must(t, agent.Register(t.Context(), instance("orphan", 3), instance("web", 4)))
 	n.says("explain orphan", 1, `^- Trigger db starves`, `^- Trigger web starves`)
 	n.says("explain --all", 1, `^orphan +db `, `^web +web `, `!^web +db `)
+
+	_, err := n.cluster.Kubectl(t.Context(), "delete", "istiosink", "db", "-n", n.name)
+	must(t, err)
+	n.says("explain db", 1, `^- Trigger web starves`)
+	n.says("explain --all", 1, `^db +web `)
+}
+
+func TestExplainAllComparesEachHostsOwnEndpoints(t *testing.T) {
+	agent, n := startConsul(t, consul.Options{}, instance("web", 1), instance("web", 2)), newNamespace(t, "mesh")
+	bridge := []string{sourceYAML("consul", agent, straightTo("istio")), sinkYAML("istio", "sources: [{name: consul}], endpoints: Inline, hosts: {aliases: ['{name}']}")}
+	n.applyReady(bridge...)
+	n.applyPreview(bridge...)
+	n.says("explain --all", 0)
+	_, err := n.cluster.Kubectl(t.Context(), "patch", "serviceentry", n.get("serviceentry", "{.items[0].metadata.name}"), "-n", n.name,
+		"--type", "json", "-p", `[{"op": "remove", "path": "/spec/endpoints/0"}]`)
+	must(t, err)
+	n.says("explain --all", 1, `^web +istio .* in its endpoints`)
 }
 
 func TestExplainForAUserWhoMayReadOnlyTheBridgesNamespace(t *testing.T) {

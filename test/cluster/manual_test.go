@@ -71,7 +71,7 @@ func TestManual(t *testing.T) {
 	b.waitView("db gone", xds.LacksHost(hostOf(db)))
 	uninstall(t)
 	left := kubectl(t, "get", "--output", "name", "namespaces,customresourcedefinitions,clusterroles,clusterrolebindings")
-	if found := regexp.MustCompile(`.*(eventing-consul|consulsources|istiosinks).*`).FindAllString(left, -1); found != nil {
+	if found := regexp.MustCompile(`.*(eventing-consul|consulsources|istiosinks|serviceclaims).*`).FindAllString(left, -1); found != nil {
 		t.Errorf("the uninstall left %v", found)
 	}
 }

@@ -29,11 +29,11 @@ var (
 	healths      = []events.Health{events.Passing, events.Warning, events.Critical}
 )
 
-// Withholds reports whether the Triggers are sure to pass none of a service's events.
+// Withholds reports whether the Triggers are sure to pass none of a service's events. It does evaluate CESQL.
 func Withholds(triggers []*Trigger, source *sources.ConsulSource, service string) bool {
 	for _, eventType := range serviceTypes {
 		for _, health := range healths {
-			if outcomeOf(triggers, sampleEvent(source, eventType, service, health)) != blocked {
+			if outcomeOf(triggers, sampleEvent(source, eventType, service, health), evaluate) != blocked {
 				return false
 			}
 		}
@@ -41,9 +41,9 @@ func Withholds(triggers []*Trigger, source *sources.ConsulSource, service string
 	return true
 }
 
-func outcomeOf(triggers []*Trigger, sample attributes) (best outcome) {
+func outcomeOf(triggers []*Trigger, sample attributes, query sqlOutcome) (best outcome) {
 	for _, t := range triggers {
-		best = max(best, t.Spec.apply(sample))
+		best = max(best, t.Spec.apply(sample, query))
 	}
 	return best
 }
@@ -52,7 +52,7 @@ func blocksChangesOfHealth(triggers []*Trigger, source *sources.ConsulSource, ev
 	return eventType == events.TypeServiceUpdated && slices.ContainsFunc(healths, func(previous events.Health) bool {
 		sample := sampleEvent(source, eventType, service, events.Passing)
 		sample[events.ExtensionPreviousHealth] = string(previous)
-		return outcomeOf(triggers, sample) == blocked
+		return outcomeOf(triggers, sample, leaveOpen) == blocked
 	})
 }
 
@@ -60,7 +60,7 @@ func blocksChangesOfHealth(triggers []*Trigger, source *sources.ConsulSource, ev
 // It is unsure where that depends on CESQL, which it doesn't evaluate.
 func Starvation(triggers []*Trigger, source *sources.ConsulSource, service string) (faults []string, unsure bool) {
 	isBlocked := func(eventType, subject string, health events.Health) bool {
-		best := outcomeOf(triggers, sampleEvent(source, eventType, subject, health))
+		best := outcomeOf(triggers, sampleEvent(source, eventType, subject, health), leaveOpen)
 		unsure = unsure || best == unknown
 		return best == blocked
 	}
@@ -105,34 +105,34 @@ func sampleEvent(source *sources.ConsulSource, eventType, subject string, health
 	return sample
 }
 
-func (s Spec) apply(sample attributes) outcome {
+func (s Spec) apply(sample attributes, query sqlOutcome) outcome {
 	if len(s.Filters) > 0 {
-		return Filter{All: s.Filters}.apply(sample)
+		return Filter{All: s.Filters}.apply(sample, query)
 	}
 	return sample.match(s.Filter.Attributes, func(value, want string) bool { return want == "" || value == want })
 }
 
-func (f Filter) apply(sample attributes) outcome {
+func (f Filter) apply(sample attributes, query sqlOutcome) outcome {
 	result := min(
 		sample.match(f.Exact, func(value, want string) bool { return value == want }),
 		sample.match(f.Prefix, strings.HasPrefix),
 		sample.match(f.Suffix, strings.HasSuffix),
 	)
 	for _, each := range f.All {
-		result = min(result, each.apply(sample))
+		result = min(result, each.apply(sample, query))
 	}
 	if len(f.Any) > 0 {
 		best := blocked
 		for _, each := range f.Any {
-			best = max(best, each.apply(sample))
+			best = max(best, each.apply(sample, query))
 		}
 		result = min(result, best)
 	}
 	if f.Not != nil {
-		result = min(result, passed-f.Not.apply(sample))
+		result = min(result, passed-f.Not.apply(sample, query))
 	}
 	if f.CESQL != "" {
-		result = min(result, unknown)
+		result = min(result, query(f.CESQL, sample))
 	}
 	return result
 }

@@ -55,3 +55,23 @@ func TestStarvation(t *testing.T) {
 		}
 	}
 }
+
+func TestWithholds(t *testing.T) {
+	for filter, want := range map[string]bool{
+		`{prefix: {subject: db}}`:                               true,
+		`{prefix: {subject: w}}`:                                false,
+		`{exact: {health: warning}}`:                            false,
+		`{cesql: "type LIKE '%.listed' OR subject LIKE 'db%'"}`: true,
+		`{cesql: "subject LIKE 'w%'"}`:                          false,
+		`{cesql: "sequence = 'x'"}`:                             false,
+		`{cesql: "subject LIKE ("}`:                             false,
+	} {
+		trigger := &Trigger{}
+		if err := yaml.UnmarshalStrict([]byte("{filters: ["+filter+"]}"), &trigger.Spec); err != nil {
+			t.Fatal(err)
+		}
+		if got := Withholds([]*Trigger{trigger}, &sources.ConsulSource{}, "web"); got != want {
+			t.Errorf("%s withholds web: %t, want %t", filter, got, want)
+		}
+	}
+}

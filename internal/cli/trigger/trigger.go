@@ -88,14 +88,6 @@ func (t *Trigger) Feeds(broker string, sink *sinks.IstioSink) bool {
 	return cmp.Or(t.Spec.Broker, "default") == broker && Reaches(t.Spec.Subscriber, t.Namespace, sink)
 }
 
-// FeedsASink reports whether the Trigger delivers from that Broker to an IstioSink: any by reference, or one of these by its address.
-func (t *Trigger) FeedsASink(broker string, known []*sinks.IstioSink) bool {
-	if ref := t.Spec.Subscriber.Ref; ref != nil {
-		return cmp.Or(t.Spec.Broker, "default") == broker && ref.Kind == "IstioSink"
-	}
-	return slices.ContainsFunc(known, func(sink *sinks.IstioSink) bool { return t.Feeds(broker, sink) })
-}
-
 // Reaches reports whether a destination, as written in a namespace, is the sink.
 func Reaches(to duckv1.Destination, namespace string, sink *sinks.IstioSink) bool {
 	if ref := to.Ref; ref != nil {

@@ -25,6 +25,9 @@ func TestEachChangeOfHealthIsToldOnce(t *testing.T) {
 		{"C send fail PP deliver", "critical>passing"},
 		{"C send CC fail deliver", "passing>critical"},
 		{"C send CC deliver fail deliver", "passing>critical"},
+		{"C send PP CC fail deliver", "passing>critical"},
+		{"CC deliver PC send fail PP deliver", "passing>critical critical>passing"},
+		{"CC deliver PC send PP fail deliver", "passing>critical critical>passing"},
 		{"C send P deliver fail deliver", "critical>passing"},
 	} {
 		f := settled(1)

@@ -110,9 +110,7 @@ func (o *Outbox) queueChange(now time.Time, s *service, previous []events.Instan
 		eventType = events.TypeServiceRegistered
 	}
 	message := o.serviceMessage(now, eventType, s, events.Diff(s.before, s.instances))
-	if message.Envelope.PreviousHealth = previousHealth; previousHealth != "" {
-		s.healthChange = message.Envelope.Sequence
-	}
+	message.Envelope.PreviousHealth = previousHealth
 	o.timeline.cancel(s)
 	if s.change != nil && !s.change.inFlight && s.change.failures == 0 {
 		message.queuedAt = s.change.queuedAt

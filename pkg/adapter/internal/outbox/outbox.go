@@ -63,10 +63,9 @@ type service struct {
 	preexisting bool
 
 	// change is the newest change, until it is delivered. It was found by comparing with before.
-	change *Message
-	before []events.Instance
-	// healthChange is the sequence of the newest change that tells of a new health.
-	healthChange events.Sequence
+	change     *Message
+	before     []events.Instance
+	healthNews healthNews
 	// resends counts the resyncs that the newest change is still due.
 	resends int
 	// resendWaits means that one of them is due, and waits for room. inResends means that it has a place in that line.

@@ -71,6 +71,7 @@ func (o *Outbox) Next(now time.Time) (*Message, bool) {
 			q.waiting[0], q.waiting = nil, q.waiting[1:]
 			if message := o.prepare(now, id, queued); message != nil {
 				message.queue, message.inFlight = id, true
+				message.noteHealthSent()
 				o.window.start(now, message)
 				o.failures.noteSent(now, message)
 				return message, true

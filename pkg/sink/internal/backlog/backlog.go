@@ -20,7 +20,7 @@ import (
 )
 
 // The backlog is written with each renewal of a Lease, whose annotations can have 256 KiB in all.
-const maxBytes, maxRawBytes = 96 << 10, 2 << 20
+const maxBytes, maxObjects = 96 << 10, 4000
 
 type service struct {
 	Name            string                 `json:"name"`
@@ -28,19 +28,31 @@ type service struct {
 	WorkloadEntries []*istio.WorkloadEntry `json:"workloadEntries,omitempty"`
 }
 
-// Encode takes as many of the services as fit, each whole. It gives "" for none.
-func Encode(services []string, objectsOf func(service string) []output.Object) (string, error) {
-	var lines [][]byte
-	for size := 0; len(services) > 0 && size < maxRawBytes; services = services[1:] {
+// Backlog is the objects of some services.
+type Backlog []service
+
+// Collect takes no more services than could fit.
+func Collect(services []string, objectsOf func(service string) []output.Object) (b Backlog) {
+	for count := 0; len(services) > 0 && count < maxObjects; services = services[1:] {
 		var stored output.Stored
 		for _, object := range objectsOf(services[0]) {
 			stored.Add(object)
 		}
-		line, err := json.Marshal(service{services[0], stored.ServiceEntries, stored.WorkloadEntries})
-		if err != nil {
-			return "", err
+		for _, host := range stored.ServiceEntries {
+			count += len(host.Spec.Endpoints)
 		}
-		lines, size = append(lines, line), size+len(line)
+		b, count = append(b, service{services[0], stored.ServiceEntries, stored.WorkloadEntries}), count+1+len(stored.WorkloadEntries)
+	}
+	return b
+}
+
+// Encode takes as many of the services as fit, each whole, and counts them. It gives "" for none.
+func (b Backlog) Encode() (encoded string, kept int, err error) {
+	lines := make([][]byte, len(b))
+	for i, s := range b {
+		if lines[i], err = json.Marshal(s); err != nil {
+			return "", 0, err
+		}
 	}
 	// What is too much costs the biggest services their place.
 	slices.SortStableFunc(lines, func(a, b []byte) int { return len(a) - len(b) })
@@ -49,13 +61,13 @@ func Encode(services []string, objectsOf func(service string) []output.Object) (
 		zip := gzip.NewWriter(&packed)
 		_, err := zip.Write(bytes.Join(lines, []byte("\n")))
 		if err := errors.Join(err, zip.Close()); err != nil {
-			return "", err
+			return "", 0, err
 		}
 		if packed.Len() <= maxBytes {
-			return base64.StdEncoding.EncodeToString(packed.Bytes()), nil
+			return base64.StdEncoding.EncodeToString(packed.Bytes()), len(lines), nil
 		}
 	}
-	return "", nil
+	return "", 0, nil
 }
 
 // Apply gives the stored objects with those of the backlog's services replaced.

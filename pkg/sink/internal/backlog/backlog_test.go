@@ -21,9 +21,9 @@ func entry(service, address string) *istio.WorkloadEntry {
 }
 
 func TestABacklogReplacesItsServicesAlone(t *testing.T) {
-	encoded, err := Encode([]string{"gone", "web"}, func(service string) []output.Object {
+	encoded, _, err := Collect([]string{"gone", "web"}, func(service string) []output.Object {
 		return map[string][]output.Object{"web": {entry("web", "new")}}[service]
-	})
+	}).Encode()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,11 +48,11 @@ func TestABigBacklogKeepsWhatFits(t *testing.T) {
 	for i := range 5000 {
 		services = append(services, fmt.Sprint(i))
 	}
-	encoded, err := Encode(services, func(service string) []output.Object {
+	encoded, kept, err := Collect(services, func(service string) []output.Object {
 		return []output.Object{entry(service, fmt.Sprintf("%x", sha256.Sum256([]byte(service))))}
-	})
+	}).Encode()
 	ahead, applyErr := Apply(encoded, output.Stored{})
-	if kept := len(ahead.WorkloadEntries); err != nil || applyErr != nil || len(encoded) > 128<<10 || kept < 1000 || kept == len(services) {
+	if kept != len(ahead.WorkloadEntries) || err != nil || applyErr != nil || len(encoded) > 128<<10 || kept < 1000 || kept == len(services) {
 		t.Errorf("%d bytes hold %d services, with the errors %v and %v", len(encoded), kept, err, applyErr)
 	}
 }

@@ -19,14 +19,18 @@ type move struct {
 	// hidden means that its hosts there are yet to appear.
 	hidden bool
 	old    []oldCopy
-	// written means that the present step was done at the last look.
+	// written means that the present step was done at the last look. waits counts the looks at which it wasn't.
 	written bool
+	waits   int
 }
+
+// heldUpAfter is how many looks show that a namespace may be refusing a step.
+const heldUpAfter = 3
 
 // oldCopy is a service's objects in a namespace that it is leaving. They follow Consul, since a move can be held up.
 type oldCopy struct {
 	placed
-	// frozen means that the claim which they were made under is unknown.
+	// frozen means that the claim which they were made under is unknown. They then lose instances, and gain none.
 	frozen bool
 	// untrusted means that they were found in a namespace that the service isn't delegated to.
 	untrusted bool
@@ -76,7 +80,7 @@ func (r record) moveTo(namespace string) *move {
 
 // step goes on to the next one, and gives nil after the last.
 func (m *move) step() *move {
-	switch m.written = false; {
+	switch m.written, m.waits = false, 0; {
 	case m.hidden:
 		m.hidden = false
 	case slices.ContainsFunc(m.old, oldCopy.hasHosts):
@@ -90,14 +94,21 @@ func (m *move) step() *move {
 }
 
 // AdvanceMoves takes each move a step further whose last step was written by the call before. Call it once a second,
-// which gives istiod that long. It returns the services that need an Update.
-func (d *State) AdvanceMoves(from translate.Catalog, isWritten func(service, namespace string) bool) (affected []string) {
+// which gives istiod that long. Nothing leaves an unread namespace, where it may still be claimed.
+// It returns the services that need an Update.
+func (d *State) AdvanceMoves(from translate.Catalog, isWritten func(service, namespace string) bool, unread sets.Set[string]) (affected []string) {
 	for _, name := range sets.List(d.moving) {
 		r := d.services[name]
 		written := isWritten(name, r.namespace)
+		if !written {
+			r.move.waits++
+		} else if r.move.hidden && r.move.waits >= heldUpAfter && len(r.hosts) > 0 && len(r.entries) == 0 {
+			written = false // With no healthy instance, there is only nothing left to refuse.
+		}
 		for _, old := range r.move.old {
 			// Untrusted objects stand in for no service, so they stay until the source has told whether it exists.
-			written = written && (old.hasHosts() || isWritten(name, old.namespace)) && (!old.untrusted || len(r.hosts) > 0 || !from.Awaits(name))
+			isAwaited := old.untrusted && len(r.hosts) == 0 && from.Awaits(name)
+			written = written && !isAwaited && !unread.Has(old.namespace) && (old.hasHosts() || isWritten(name, old.namespace))
 		}
 		if written && r.move.written {
 			r.move, affected = r.move.step(), append(affected, name)
@@ -120,7 +131,7 @@ func (d *State) Objects(service string) []output.Object {
 }
 
 // updateOldCopies gives their objects. They gain no host, and each that they have keeps its address.
-func (d *State) updateOldCopies(name string, m *move, from translate.Catalog) (objects []output.Object) {
+func (d *State) updateOldCopies(name string, m *move, next translate.Service, from translate.Catalog) (objects []output.Object) {
 	for i, old := range m.oldCopies() {
 		service := old.objects()
 		if previous := service; !old.frozen && old.hasHosts() {
@@ -132,6 +143,8 @@ func (d *State) updateOldCopies(name string, m *move, from translate.Catalog) (o
 				}
 			}
 			m.old[i].placed = place(service, old.namespace, old.claim)
+		} else if old.hasHosts() && len(next.Hosts) > 0 {
+			service = service.Within(next)
 		}
 		objects = append(objects, objectsOf(service, true)...)
 	}

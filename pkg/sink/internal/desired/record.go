@@ -15,8 +15,9 @@ import (
 type record struct {
 	placed
 	// unplaced means that it has had no update since it was restored. Its move then has all that is stored.
-	unplaced bool
-	move     *move
+	unplaced       bool
+	move           *move
+	selectorChange *selectorChange
 	// workloadEntries counts the entries that are objects too.
 	workloadEntries    int
 	unrouted           []translate.Verdict

@@ -25,10 +25,10 @@ type State struct {
 	waiting map[string]sets.Set[string]
 	// followers holds the services whose objects depend on each service in the catalog.
 	followers map[string]sets.Set[string]
-	// moving holds the services that have a move.
-	moving    sets.Set[string]
-	foreign   foreignEntries
-	addresses addresses
+	// moving holds the services that have a move, and reselecting those that have a selectorChange.
+	moving, reselecting sets.Set[string]
+	foreign             foreignEntries
+	addresses           addresses
 	// rangeFull means that some host went without a virtual IP.
 	rangeFull bool
 	// workloadEntries counts those that are objects. leaving is the service that is to give its own up.
@@ -51,7 +51,7 @@ func New(mapping *translate.Mapping) *State {
 	return &State{
 		mapping: mapping, services: map[string]record{}, owners: map[string]string{},
 		waiting: map[string]sets.Set[string]{}, followers: map[string]sets.Set[string]{},
-		moving: sets.New[string](), foreign: newForeignEntries(), addresses: newAddresses(),
+		moving: sets.New[string](), reselecting: sets.New[string](), foreign: newForeignEntries(), addresses: newAddresses(),
 	}
 }
 
@@ -67,7 +67,7 @@ func (d *State) Update(name string, from translate.Catalog) (next Service, affec
 	next.Previous = kept.objects()
 	next.Previous.Verdicts = kept.unrouted
 	if len(kept.hosts) == 0 {
-		next.Previous.Hosts = move.borrowHosts()
+		next.Previous.Hosts = kept.move.borrowHosts()
 	}
 	for _, host := range kept.denied {
 		if d.waiting[host].Delete(name).Len() == 0 {
@@ -95,21 +95,32 @@ func (d *State) Update(name string, from translate.Catalog) (next Service, affec
 		return !granted
 	})
 	next.Problems = log.Problems(name)
-	next.Objects = append(objectsOf(next.Service, !move.hidesHosts()), d.updateOldCopies(name, move, from)...)
+	change := selectorChangeOf(kept, next.Previous, next.Service, namespace)
+	if change != nil {
+		change.interim = next.KeepSelectedBy(change.old)
+	}
+	next.Objects = append(objectsOf(next.Service, !move.hidesHosts()), d.updateOldCopies(name, move, next.Service, from)...)
 
 	r, views := recordOf(next, namespace, claim), from.Views(name)
-	r.move, r.denied, r.skipped, r.summary = move, denied, countSkipped(views, next.Verdicts), summarize(claim, next.Service, views)
+	r.move, r.selectorChange = move, change
+	r.denied, r.skipped, r.summary = denied, countSkipped(views, next.Verdicts), summarize(claim, next.Service, views)
 	d.workloadEntries += r.workloadEntries - kept.workloadEntries
 	d.store(name, r)
 	return next, affected
 }
 
 func (d *State) store(name string, r record) {
-	if d.services[name] = r; r.isEmpty() {
+	d.moving.Delete(name)
+	d.reselecting.Delete(name)
+	if r.isEmpty() {
 		delete(d.services, name)
+		return
 	}
-	if d.moving.Delete(name); r.move != nil {
+	if d.services[name] = r; r.move != nil {
 		d.moving.Insert(name)
+	}
+	if r.selectorChange != nil {
+		d.reselecting.Insert(name)
 	}
 }
 

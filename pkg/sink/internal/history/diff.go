@@ -38,6 +38,7 @@ const (
 	Recovered       = "Recovered"
 	Changed         = "Changed"
 	Deregistered    = "Deregistered"
+	Excluded        = "Excluded"
 	Replaced        = "Replaced"
 	SourceRemoved   = "SourceRemoved"
 	SettingsChanged = "SettingsChanged"
@@ -56,6 +57,8 @@ type Change struct {
 type Transition struct {
 	Host         string
 	HasEndpoints bool
+	// IsNew means that the host has just been made. That is news only if one of its name has lost its endpoints.
+	IsNew bool
 }
 
 // Update is all that one translation of a service has changed.
@@ -84,6 +87,9 @@ func Diff(mapping *translate.Mapping, service string, before, after translate.Se
 		was := before.Host(host.Name())
 		if was == nil {
 			update.Changes = append(update.Changes, Change{Kind: Added, Host: host.Name(), Cause: c.causeOr(Registered), Detail: "it is in the namespace " + host.Entry.Namespace})
+			if hasEndpoints(host, after) {
+				update.Transitions = append(update.Transitions, Transition{Host: host.Name(), HasEndpoints: true, IsNew: true})
+			}
 			continue
 		}
 		if fields := hostDifferences(was.Entry, host.Entry); len(fields) > 0 {
@@ -94,8 +100,16 @@ func Diff(mapping *translate.Mapping, service string, before, after translate.Se
 		}
 	}
 	for _, host := range before.Hosts {
-		if after.Host(host.Name()) == nil {
-			update.Changes = append(update.Changes, Change{Kind: Removed, Host: host.Name(), Cause: c.causeOr(Deregistered)})
+		if after.Host(host.Name()) != nil {
+			continue
+		}
+		cause := c.causeOr(Deregistered)
+		if *after.Settings.Exclude {
+			cause = Excluded
+		}
+		update.Changes = append(update.Changes, Change{Kind: Removed, Host: host.Name(), Cause: cause})
+		if len(after.Hosts) == 0 && hasEndpoints(host, before) { // With hosts left, it has only changed its name.
+			update.Transitions = append(update.Transitions, Transition{Host: host.Name()})
 		}
 	}
 	return update

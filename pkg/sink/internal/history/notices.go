@@ -20,6 +20,8 @@ const (
 const (
 	hostBurst, hostPeriod = 4, 30 * time.Second
 	allBurst, allPeriod   = 100, 500 * time.Millisecond
+	// lossKept is how long Kubernetes keeps an Event by default.
+	lossKept = time.Hour
 )
 
 // Notice is a Kubernetes Event about a service's host.
@@ -38,6 +40,8 @@ type hostNotices struct {
 	// waiting alternates between the two reasons, and has two at most.
 	waiting []Notice
 	room    *rate.Limiter
+	// lostAt is set while the host's last transition is a loss.
+	lostAt time.Time
 }
 
 func newNoticeQueue() noticeQueue {
@@ -47,9 +51,14 @@ func newNoticeQueue() noticeQueue {
 func (q *noticeQueue) add(now time.Time, update Update, paused bool) {
 	for _, transition := range update.Transitions {
 		host := q.hosts[transition.Host]
-		if host == nil {
+		if isLost := host != nil && !host.lostAt.IsZero(); transition.IsNew && !isLost {
+			continue
+		} else if host == nil {
 			host = &hostNotices{room: rate.NewLimiter(rate.Every(hostPeriod), hostBurst)}
 			q.hosts[transition.Host] = host
+		}
+		if host.lostAt = now; transition.HasEndpoints {
+			host.lostAt = time.Time{}
 		}
 		// This undoes the last one. In a pause, the mesh has seen neither.
 		if last := len(host.waiting) - 1; last == 1 || last == 0 && paused {
@@ -81,7 +90,7 @@ func (q *noticeQueue) take(now time.Time) (notices []Notice) {
 	for name, host := range q.hosts {
 		if tokens := host.room.TokensAt(now); len(host.waiting) > 0 && tokens >= 1 {
 			ready = append(ready, host)
-		} else if len(host.waiting) == 0 && tokens >= hostBurst {
+		} else if len(host.waiting) == 0 && tokens >= hostBurst && now.Sub(host.lostAt) > lossKept {
 			delete(q.hosts, name)
 		}
 	}

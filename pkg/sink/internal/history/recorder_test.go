@@ -111,3 +111,15 @@ func TestAPauseHoldsNoticesBackAndMarksLines(t *testing.T) {
 		}
 	}
 }
+
+func TestANewHostIsNewsOnlyAfterALoss(t *testing.T) {
+	_, notices := record(t, func(r *Recorder) {
+		r.Add(turns("back", false))
+		time.Sleep(10 * time.Minute)
+		r.Add([]Update{{Transitions: []Transition{{Host: "back", HasEndpoints: true, IsNew: true}, {Host: "new", HasEndpoints: true, IsNew: true}}}})
+		time.Sleep(time.Second)
+	})
+	if len(notices) != 2 || notices[1].Reason != ReasonEndpointsBack || !strings.Contains(notices[1].Message, "host back ") {
+		t.Errorf("the notices are %v", notices)
+	}
+}

@@ -18,9 +18,9 @@ import (
 type Scheduler struct {
 	sink types.NamespacedName
 	// open holds the namespaces that may be written in.
-	open     sets.Set[string]
-	desired  map[Key]desired
-	keys     map[string][]Key // the desired keys of each service
+	open    sets.Set[string]
+	desired map[Key]desired
+	keys    map[string][]Key // the desired keys of each service
 	// shadowed is what another service wants under the same key. That takes a restored object that was edited by hand.
 	shadowed map[Key]desired
 	observed map[Key]observed

@@ -68,14 +68,14 @@ func (s *Scheduler) isKeptByFinalizers(have observed) bool {
 }
 
 // Outage gives the cause that the sink can't write. Failures count only while no later write has succeeded,
-// and one service's new objects alone are just that service's problem. So is what a team's namespace refuses.
+// and one service's new objects alone are just that service's problem. So is what fails in a team's namespace.
 func (s *Scheduler) Outage() error {
 	var first *failure
 	var firstKey Key
 	var isBroad, isLong bool
 	for _, key := range slices.SortedFunc(maps.Keys(s.failures), compareKeys) {
 		failed := s.failures[key]
-		if isRace(failed.err) || s.isIsolated(failed) || isRefusal(failed.err) && key.Namespace != s.sink.Namespace {
+		if isRace(failed.err) || s.isIsolated(failed) || key.Namespace != s.sink.Namespace {
 			continue
 		}
 		if first == nil {

@@ -126,8 +126,9 @@ func (w *Writer) Run(ctx context.Context) {
 		case <-w.changed:
 		case <-later:
 		case <-tick.C:
-			w.mu.Lock()
-			w.scheduler.Tick(time.Now())
+			if w.mu.Lock(); !w.paused { // A failure that isn't retried says nothing of how long it lasts.
+				w.scheduler.Tick(time.Now())
+			}
 			w.mu.Unlock()
 		}
 	}

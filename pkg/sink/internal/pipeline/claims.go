@@ -51,6 +51,9 @@ func (p *Pipeline) Summary(service string) desired.Summary { return p.desired.Su
 // Uses reports whether some service has objects in a namespace, or is claimed by it.
 func (p *Pipeline) Uses(namespace string) bool { return p.desired.Uses(namespace) }
 
+// SetUnread names the namespaces that may have claims which can't be read.
+func (p *Pipeline) SetUnread(namespaces sets.Set[string]) { p.unread = namespaces }
+
 // Forget takes a namespace that is no longer watched.
 func (p *Pipeline) Forget(namespace string) {
 	p.update(p.desired.ForgetForeign(namespace), history.ByOtherEntry, output.Cause{})

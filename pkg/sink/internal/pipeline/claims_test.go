@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
@@ -103,16 +104,20 @@ func TestNoHostIsEverWithoutEndpoints(t *testing.T) {
 	}
 }
 
-func TestAMoveThatIsRefusedLeavesTheServiceFollowingConsul(t *testing.T) {
-	f := startWith(t, delegating)
-	f.register("east", "web", "")
-	f.settle()
-	f.refuse = func(write kubernetes.Write) error {
-		if write.Key.Namespace == "blue" && write.Key.Kind == kubernetes.WorkloadEntry {
+func refuseEntriesIn(namespace string) func(kubernetes.Write) error {
+	return func(write kubernetes.Write) error {
+		if write.Key.Namespace == namespace && write.Key.Kind == kubernetes.WorkloadEntry {
 			return apierrors.NewBadRequest("over the quota")
 		}
 		return nil
 	}
+}
+
+func TestAMoveThatIsRefusedLeavesTheServiceFollowingConsul(t *testing.T) {
+	f := startWith(t, delegating)
+	f.register("east", "web", "")
+	f.settle()
+	f.refuse = refuseEntriesIn("blue")
 	f.claim(f.newClaim("blue", "service: web, podSelector: {app: web}"))
 	f.register("east", "web", "health: critical", "")
 	f.expectHosts("mesh web.service.consul")
@@ -122,6 +127,9 @@ func TestAMoveThatIsRefusedLeavesTheServiceFollowingConsul(t *testing.T) {
 	if problems := f.scheduler.Problems(); len(problems) != 1 || !strings.Contains(problems[0].Message, "blue/") || f.scheduler.Outage() != nil || !f.Summary("web").Moving {
 		t.Errorf("the problems are %v and the outage %v, want a problem of this service alone", problems, f.scheduler.Outage())
 	}
+	f.register("east", "web", "health: critical")
+	f.expectHosts("mesh web.service.consul")
+	f.register("east", "web", "")
 	f.refuse = nil
 	f.settleFully()
 	f.expectHosts("blue web.service.consul")
@@ -220,4 +228,83 @@ func TestADelegationThatEndsWhileTheSinkIsDown(t *testing.T) {
 	if spec := &f.hostsInCluster()["mesh web.service.consul"].Spec; spec.Addresses[0] != "241.0.0.7" || spec.Ports[0].Number != 80 {
 		t.Errorf("the host has lost its address or its port: %v", spec)
 	}
+}
+
+func TestAPodSelectorChangesWithNoEmptyHost(t *testing.T) {
+	f := startWith(t, delegating+", hosts: {datacenters: true}")
+	f.claim(f.newClaim("blue", "service: web"))
+	f.register("east", "web", "")
+	f.settleFully()
+	f.afterWrite = func() {
+		for name, host := range f.hostsInCluster() {
+			if len(f.endpointsOf(host)) == 0 {
+				t.Fatalf("%s selects %v, and so nothing", name, host.Spec.WorkloadSelector.Labels)
+			}
+		}
+	}
+	for _, selector := range []string{"{app: wbe}", "{app: web}", "{app: web, tier: api}", "{app: web}", "{name: web}", "null"} {
+		claim := f.newClaim("blue", "service: web, podSelector: "+selector)
+		f.claim(claim)
+		f.settleFully()
+		host := translate.Host{Entry: f.hostsInCluster()["blue web.service.consul"]}
+		if got := host.Entry.Spec.WorkloadSelector.Labels; host.SelectsPods() != (selector != "null") || host.SelectsPods() && fmt.Sprint(got) != fmt.Sprint(claim.Spec.PodSelector) {
+			t.Errorf("for %s, the host selects %v", selector, got)
+		}
+		for _, object := range f.objects {
+			if entry, ok := object.(*istio.WorkloadEntry); ok && entry.Spec.Labels["app"] != string(claim.Spec.PodSelector["app"]) {
+				t.Errorf("for %s, the entry has the labels %v", selector, entry.Spec.Labels)
+			}
+		}
+	}
+}
+
+func TestAClaimThatIsReplacedKeepsAHostOfPodsAlone(t *testing.T) {
+	const spec = "service: web, podSelector: {app: web}"
+	f := startWith(t, delegating+", removal: {gracePeriod: 0s}")
+	f.claim(f.newClaim("blue", spec))
+	f.register("east", "web", "meta: {protocol: grpc}")
+	f.settleFully()
+	f.register("east", "web")
+	f.settleFully()
+	f.claim()
+	f.claim(f.newClaim("blue", spec))
+	if wrote := f.settleFully(); wrote != "" {
+		t.Errorf("wrote %q", wrote)
+	}
+}
+
+func TestAClaimMakesNoHostUnderAnotherServices(t *testing.T) {
+	f := startWith(t, delegating)
+	f.register("east", "db", "")
+	f.claim(f.newClaim("blue", "service: west.db, port: 80, podSelector: {app: web}"))
+	if f.settleFully(); f.hostsInCluster()["blue west.db.service.consul"] != nil || len(f.hostsInCluster()) != 2 {
+		t.Errorf("the hosts are %v", f.hostsInCluster())
+	}
+}
+
+func TestAMoveThatIsHeldUpAcrossARestartStillDropsDeadInstances(t *testing.T) {
+	f := startWith(t, delegating)
+	f.claim(f.newClaim("blue", "service: web"))
+	f.register("east", "web", "", "")
+	f.settleFully()
+	f.refuse = refuseEntriesIn("green")
+	f.claim(f.newClaim("green", "service: web"))
+	f.start(f.sinkWith(delegating))
+	f.register("east", "web", "health: critical", "")
+	f.expectHosts("blue web.service.consul")
+	if got := f.endpointsOf(f.hostsInCluster()["blue web.service.consul"]); !slices.Equal(got, []string{"10.0.0.2"}) {
+		t.Errorf("the endpoints are %v", got)
+	}
+}
+
+func TestNothingLeavesANamespaceThatCannotBeRead(t *testing.T) {
+	f := startWith(t, delegating)
+	f.claim(f.newClaim("blue", "service: web, port: 80, podSelector: {app: web}"))
+	f.settleFully()
+	f.claims = nil
+	f.start(f.sinkWith(delegating))
+	f.SetUnread(sets.New("blue"))
+	f.expectHosts("blue web.service.consul")
+	f.SetUnread(nil)
+	f.expectHosts()
 }

@@ -33,7 +33,7 @@ func TestEachRoutingChangeHasItsCause(t *testing.T) {
 			{func() { f.claim(f.newClaim("blue", "service: web")) }, "updated host ClaimChanged"},
 			{func() { f.claim(); f.settleFully() }, "updated host ClaimChanged"},
 			{configure("network: far"), "updated 1 SettingsChanged"},
-			{configure("exclude: true"), "removed 1 Excluded, removed host SettingsChanged"},
+			{configure("exclude: true"), "removed 1 Excluded, removed host Excluded, has endpoints: false"},
 			{configure(""), "added 1 SettingsChanged, added host SettingsChanged"},
 			{func() {
 				f.now = f.now.Add(time.Second)
@@ -41,7 +41,7 @@ func TestEachRoutingChangeHasItsCause(t *testing.T) {
 			}, "removed 1 Deregistered, has endpoints: false"},
 			{func() { f.Tick(f.now.Add(time.Hour)) }, "removed host Deregistered"},
 			{web(""), "added 1 Registered, added host Registered"},
-			{configure("sources: [{name: west}]"), "removed 1 SourceRemoved, removed host SettingsChanged"},
+			{configure("sources: [{name: west}]"), "removed 1 SourceRemoved, removed host SettingsChanged, has endpoints: false"},
 		} {
 			step.do()
 			var got []string
@@ -53,7 +53,9 @@ func TestEachRoutingChangeHasItsCause(t *testing.T) {
 					got = append(got, change.Kind+" "+change.Instance+" "+change.Cause)
 				}
 				for _, transition := range update.Transitions {
-					got = append(got, fmt.Sprint("has endpoints: ", transition.HasEndpoints))
+					if !transition.IsNew {
+						got = append(got, fmt.Sprint("has endpoints: ", transition.HasEndpoints))
+					}
 				}
 			}
 			if told := strings.Join(got, ", "); told != step.want {

@@ -58,6 +58,7 @@ type Pipeline struct {
 	// unfinished holds the services whose update has begun. Between calls, those are the ones that a panic cut short.
 	unfinished sets.Set[string]
 	history    []history.Update
+	unread     sets.Set[string]
 }
 
 // New starts from what an earlier leader stored, and gives all of that to the output.
@@ -108,7 +109,8 @@ func (p *Pipeline) TakeHistory() (updates []history.Update) {
 func (p *Pipeline) Tick(now time.Time) {
 	p.update(p.desired.WithFollowers(p.catalog.Tick(now)), history.ByTimer, output.Cause{})
 	p.update(p.desired.Shed(), history.ByTimer, output.Cause{})
-	p.update(p.desired.AdvanceMoves(p.catalog, p.output.IsWritten), history.ByClaim, output.Cause{})
+	p.update(p.desired.AdvanceMoves(p.catalog, p.output.IsWritten, p.unread), history.ByClaim, output.Cause{})
+	p.update(p.desired.EndSelectorChanges(p.output.IsWritten), history.BySettings, output.Cause{})
 }
 
 // SetForeign takes changes of other people's ServiceEntries, which may free or take a host.

@@ -78,9 +78,14 @@ func (r *claimReconciler) whyUnfit(claim *sinks.ServiceClaim, neighbours []*sink
 		return lease.Condition{Reason: "SinkNameTaken", Message: fmt.Sprintf("this namespace has an IstioSink %s of its own, whose entries would mix with those of %s", name.Name, name)}
 	}
 	for _, other := range neighbours {
-		if other.Spec.Sink.Name == claim.Spec.Sink.Name && other.SinkName() != name && other.IsAccepted() &&
-			other.ServiceName() == claim.ServiceName() && (!claim.IsAccepted() || translate.CompareClaims(other, claim) < 0) {
+		if other.SinkName() == name || !other.IsAccepted() || claim.IsAccepted() && translate.CompareClaims(other, claim) > 0 {
+			continue
+		}
+		if other.Spec.Sink.Name == claim.Spec.Sink.Name && other.ServiceName() == claim.ServiceName() {
 			return lease.Condition{Reason: "SinkNameTaken", Message: fmt.Sprintf("the ServiceClaim %s has this service from another IstioSink called %s, and their entries would mix", other.Name, name.Name)}
+		}
+		if other.ServiceName() != claim.ServiceName() && translate.SelectorsOverlap(claim, other) {
+			return lease.Condition{Reason: translate.ReasonInvalidClaim, Message: fmt.Sprintf("podSelector: it overlaps with that of the ServiceClaim %s, so their instances would mix", other.Name)}
 		}
 	}
 	return lease.Condition{}

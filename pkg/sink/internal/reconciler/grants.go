@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	istioclient "istio.io/client-go/pkg/clientset/versioned/typed/networking/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -31,6 +32,9 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
 
+// grantResync finds the bindings of a sink that was deleted while no controller was the leader.
+const grantResync = 30 * time.Second
+
 // grants gives sinks their rights in teams' namespaces. That takes both sides, a delegation and a claim: a delegation
 // alone would let whoever may edit an IstioSink write Istio's entries anywhere. The RoleBindings are the only memory of where
 // a sink has been, since a status can be forged.
@@ -45,7 +49,7 @@ func newGrants(ctx context.Context) *grants {
 	client := kubeclient.Get(ctx)
 	return &grants{
 		client: client, entries: istioclient.NewForConfigOrDie(injection.GetConfig(ctx)), claims: claiminformer.Get(ctx).Lister(),
-		informers: informers.NewSharedInformerFactoryWithOptions(client, 0,
+		informers: informers.NewSharedInformerFactoryWithOptions(client, grantResync,
 			informers.WithTweakListOptions(func(options *metav1.ListOptions) { options.LabelSelector = translate.LabelSinkNamespace })),
 	}
 }
@@ -91,7 +95,7 @@ func (g *grants) reconcile(ctx context.Context, sink *sinks.IstioSink, pods work
 		switch namespace := binding.Namespace; {
 		case accepted.Has(namespace):
 		case !slices.Contains(seen.Vacated, namespace): // The sink needs its rights to take its entries back.
-			add(namespace, true, nil)
+			add(namespace, true, g.repair(ctx, binding, newGrant(sink, namespace, pods.Name())))
 		default:
 			if err := g.revoke(ctx, binding); err != nil {
 				add(namespace, true, err)
@@ -121,6 +125,10 @@ func (g *grants) grant(ctx context.Context, want *rbacv1.RoleBinding) error {
 	if err != nil {
 		return err
 	}
+	return g.repair(ctx, have, want)
+}
+
+func (g *grants) repair(ctx context.Context, have, want *rbacv1.RoleBinding) (err error) {
 	if have.RoleRef != want.RoleRef {
 		return fmt.Errorf("%q %w", want.Name, workload.ErrNotOwned)
 	}
@@ -128,7 +136,7 @@ func (g *grants) grant(ctx context.Context, want *rbacv1.RoleBinding) error {
 	delete(next.Annotations, annotationDeleteEntries)
 	next.Subjects, next.Labels, next.Annotations = want.Subjects, kmap.Union(next.Labels, want.Labels), kmap.Union(next.Annotations, want.Annotations)
 	if !equality.Semantic.DeepEqual(have, next) {
-		_, err = api.Update(ctx, next, metav1.UpdateOptions{})
+		_, err = g.client.RbacV1().RoleBindings(next.Namespace).Update(ctx, next, metav1.UpdateOptions{})
 	}
 	return err
 }

@@ -136,7 +136,9 @@ func (api *apiServer) breakWatch() {
 			api.note("relist", kind)
 			api.watches[kind] = &watch{}
 			objects, version := api.list(kind), strconv.Itoa(api.version)
-			api.announce(kind, func() { api.sink.core.SetForeign(api.sink.core.scheduler.ObserveList(namespace, kind, objects, version)) })
+			api.announce(kind, func() {
+				api.sink.core.SetForeign(api.sink.core.scheduler.ObserveList(namespace, kind, objects, version))
+			})
 		}
 	})
 }

@@ -112,3 +112,20 @@ func (s Service) WorkloadEntries() []*istio.WorkloadEntry {
 		})
 	})
 }
+
+// Within gives the service with only those of its instances that another has too.
+func (s Service) Within(other Service) Service {
+	kept := sets.New[string]()
+	for _, entry := range other.Entries {
+		kept.Insert(entry.Name)
+	}
+	s.Entries = slices.DeleteFunc(s.Entries, func(entry *istio.WorkloadEntry) bool { return !kept.Has(entry.Name) })
+	for _, host := range s.Hosts {
+		spec := &host.Entry.Spec
+		spec.Endpoints = slices.DeleteFunc(spec.Endpoints, func(endpoint *networking.WorkloadEntry) bool { return !kept.Has(endpoint.GetLabels()[labelEntry]) })
+		if len(spec.Endpoints) == 0 && spec.WorkloadSelector == nil && spec.Resolution != networking.ServiceEntry_NONE {
+			spec.Resolution = networking.ServiceEntry_STATIC // Or proxies would resolve the host itself.
+		}
+	}
+	return s
+}

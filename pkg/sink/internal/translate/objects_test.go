@@ -217,7 +217,7 @@ func TestUnheardSourceKeepsItsObjects(t *testing.T) {
 		const grpc = `address: vm, meta: {protocol: grpc}`
 		before := run(t, spec, "web", outcome{}, viewOf(t, 1, ``), viewOf(t, 2, grpc, grpc))
 		after := run(t, spec, "web", before, viewOf(t, 1, ``), catalog.View{Source: "mesh/dc2", Restored: true})
-		same(t, "routes", after.routes(), before.routes())
+		same(t, "routes", after.sortedRoutes(), before.sortedRoutes())
 		same(t, "resolution", after.Hosts[len(after.Hosts)-1].Entry.Spec.Resolution.String(), "DNS")
 	}
 }

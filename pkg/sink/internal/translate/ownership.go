@@ -40,6 +40,8 @@ const (
 	annotationSharedAddress = Domain + "/shared-address"
 	// annotationInline marks the hosts of a service for which Auto has chosen inline endpoints, whatever form they have just now.
 	annotationInline = Domain + "/inline"
+	// annotationProtocols records the settings that a host's main protocol was chosen under, unless they are the defaults.
+	annotationProtocols = Domain + "/protocol-settings"
 	// annotationMatched lists the matches of rules that hold for a host's service.
 	annotationMatched = Domain + "/matched"
 	// annotationManaged lists the annotations that entryMetadata has set, so that they can be taken off again.

@@ -34,7 +34,7 @@ func (p podSelectors) add(namespace, service string, selector map[string]string)
 		}
 	}
 	for _, other := range slices.Sorted(maps.Keys(p[namespace])) {
-		if theirs := p[namespace][other]; other != service && (selects(selector, theirs) || selects(theirs, selector)) {
+		if theirs := p[namespace][other]; other != service && overlap(selector, theirs) {
 			return fmt.Errorf("podSelector: it overlaps with that of %q, so their instances would mix", other)
 		}
 	}
@@ -43,6 +43,43 @@ func (p podSelectors) add(namespace, service string, selector map[string]string)
 	}
 	p[namespace][service] = selector
 	return nil
+}
+
+func overlap(a, b map[string]string) bool {
+	return a != nil && b != nil && (selects(a, b) || selects(b, a))
+}
+
+// SelectorsOverlap reports whether two claims' instances would mix in one namespace.
+func SelectorsOverlap(a, b *sinks.ServiceClaim) bool {
+	return overlap(selectorOf(a.Spec.PodSelector), selectorOf(b.Spec.PodSelector))
+}
+
+// KeepSelectedBy lets an earlier podSelector go on selecting the instances. Where it wants another value for one of the
+// present selector's keys, no entry can suit both, and so the hosts select the instances alone for now. It then gives
+// the labels that this takes, which must be kept in their turn.
+func (s Service) KeepSelectedBy(old map[string]string) (interim map[string]string) {
+	clash := false
+	for key, value := range old {
+		clash = clash || s.PodSelector[key] != "" && s.PodSelector[key] != value
+	}
+	backend := ""
+	for _, entry := range s.Entries {
+		if !slices.ContainsFunc(s.Hosts, func(host Host) bool { return host.Name() == s.mainHost && host.Routes(entry) }) {
+			continue
+		}
+		backend = entry.Spec.Labels[labelBackend]
+		if maps.Copy(entry.Spec.Labels, old); clash {
+			entry.Spec.Labels[labelUnsplit] = present
+		}
+	}
+	for _, host := range s.Hosts {
+		if selector := host.Entry.Spec.WorkloadSelector.GetLabels(); clash && backend != "" && selects(s.PodSelector, selector) {
+			maps.DeleteFunc(selector, func(key, _ string) bool { return s.PodSelector[key] != "" })
+			selector[labelBackend], selector[labelUnsplit] = backend, present
+			interim = map[string]string{labelUnsplit: present}
+		}
+	}
+	return interim
 }
 
 // PodServices names the services that pods back too. They have a host whether or not Consul has them.

@@ -21,6 +21,8 @@ type portChoice struct {
 	parent   []*networking.ServicePort
 	// partial means that a source is not yet heard, so its instances can't say their protocol.
 	partial bool
+	// protocolsChanged means that the previous ports were chosen under other settings.
+	protocolsChanged bool
 	// pods means that pods are behind the host too, and roles that its endpoints are machines with several.
 	pods, roles bool
 }
@@ -87,7 +89,11 @@ func (t *translation) furtherPortNames(c claim, choice portChoice) []string {
 	}
 	names := t.sharedPortNames(c, choice)
 	wasAnnounced := portNamed(choice.previous, announcedPort) != nil && (len(choice.members) == 0 || choice.partial)
-	if wasAnnounced || slices.ContainsFunc(choice.members, func(m member) bool { return m.ports[announcedPort].number != 0 }) {
+	// A kept entry may have the port from another instance at its address, which this host doesn't have.
+	announces := func(m member) bool {
+		return m.ports[announcedPort].number != 0 && (!m.isKept() || len(choice.previous) == 0)
+	}
+	if wasAnnounced || slices.ContainsFunc(choice.members, announces) {
 		names = append(names, announcedPort)
 	}
 	return names
@@ -159,7 +165,7 @@ func (t *translation) protocolOf(name string, choice portChoice, previous *netwo
 			said[cmp.Or(port.protocol, fallback)]++
 		}
 	}
-	if name == mainPort && choice.partial && !choice.roles {
+	if name == mainPort && choice.partial && choice.protocolsChanged && !choice.roles {
 		if agreed := t.keptProtocol(choice.members); agreed != "" {
 			return agreed
 		}

@@ -129,20 +129,23 @@ func (t *translation) isSplitOff(entry *istio.WorkloadEntry) bool {
 // predecessor finds a host's previous entry. For restored entries, that may be the host under another suffix, or the one
 // that an alias is for: it alone tells which ports are roles, and which were moved to.
 func (t *translation) predecessor(b *backend, name string) *Host {
-	if same := t.previous.Host(name); same != nil || b.kept == 0 {
+	if same := t.previous.Host(name); same != nil {
 		return same
 	}
 	stem := b.name + "."
 	if under, ok := strings.CutSuffix(name, "."+b.mainHost()); ok {
 		stem = under + "." + stem
 	}
-	source := b.entries[0].Annotations[AnnotationSource]
 	for i, host := range t.previous.Hosts {
-		if strings.HasPrefix(host.Name(), stem) && slices.Contains(Sources(host.Entry), source) {
+		if strings.HasPrefix(host.Name(), stem) && b.keepsEntriesOf(host) {
 			return &t.previous.Hosts[i]
 		}
 	}
 	return nil
+}
+
+func (b *backend) keepsEntriesOf(host Host) bool {
+	return b.kept > 0 && slices.Contains(Sources(host.Entry), b.entries[0].Annotations[AnnotationSource])
 }
 
 // instanceBehind gives the tags and Meta that an entry's labels show.
@@ -163,6 +166,19 @@ func tagsIn(labels map[string]string) (tags []string) {
 		}
 	}
 	return tags
+}
+
+// protocolSettings lets a restarted sink tell that these have changed. Otherwise it leaves the protocol alone, in which
+// unhealthy instances had a say that have no entry.
+func (t *translation) protocolSettings(c claim) string {
+	switch fallback := upper(t.settings.DefaultProtocol); {
+	case c.port.Name != mainPort:
+	case c.port.Protocol != "":
+		return "protocol"
+	case fallback != "TCP":
+		return "defaultProtocol=" + fallback
+	}
+	return ""
 }
 
 // keptProtocol gives the main port's protocol where all members are kept, and their labels prove that they agree in it.

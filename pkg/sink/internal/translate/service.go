@@ -19,13 +19,16 @@ type Service struct {
 	// Entries are the routed instances. Those that hosts list inline are no objects of their own.
 	Entries  []*istio.WorkloadEntry
 	Verdicts []Verdict
-	// Settings are those that applied.
-	Settings sinks.Settings
+	// Settings and PodSelector are those that applied.
+	Settings    sinks.Settings
+	PodSelector map[string]string
 	// Follows names the other services that this result depends on. Waits means that one of them is yet to be heard of.
 	Follows []string
 	Waits   bool
 	// MayGoInline means that it has WorkloadEntries only because Auto had room for them.
 	MayGoInline bool
+
+	mainHost string
 }
 
 // Verdict tells what became of one instance: an entry, which it may share with others, or the reason that it has none.
@@ -56,6 +59,7 @@ type translation struct {
 	// namespace is where its objects belong, and podSelector picks the pods there that back it too.
 	namespace   string
 	podSelector map[string]string
+	isClaimed   bool
 	// matched identifies the matches of rules that hold for it.
 	matched  []string
 	previous Service
@@ -98,7 +102,7 @@ func (m *Mapping) Service(name string, from Catalog, previous Service, log *prob
 func (m *Mapping) ServiceUnder(claim *sinks.ServiceClaim, name string, from Catalog, previous Service, log *problem.Log) Service {
 	t := &translation{Mapping: m, catalog: from, service: name, namespace: m.NamespaceUnder(claim), podSelector: m.rulePods[name], previous: previous, log: log}
 	if claim != nil {
-		t.podSelector = selectorOf(claim.Spec.PodSelector)
+		t.podSelector, t.isClaimed = selectorOf(claim.Spec.PodSelector), true
 	}
 	views := slices.Clone(from.Views(name))
 	for _, view := range views {
@@ -107,7 +111,7 @@ func (m *Mapping) ServiceUnder(claim *sinks.ServiceClaim, name string, from Cata
 		}
 	}
 	t.settings = m.underClaim(m.settings(name, func(rule sinks.ServiceRule) bool { return t.holds(rule.Match, views) }), claim)
-	t.result.Settings = t.settings
+	t.result.Settings, t.result.PodSelector = t.settings, t.podSelector
 	backends := t.backends(views)
 	for _, b := range backends {
 		t.domains = append(t.domains, b.domain)
@@ -116,6 +120,7 @@ func (m *Mapping) ServiceUnder(claim *sinks.ServiceClaim, name string, from Cata
 		b.tags, b.roles = t.hostTags(b), t.roles(b)
 		t.addEntries(b)
 	}
+	t.result.mainHost = backends[0].mainHost()
 	if !isSet(t.settings.Exclude) {
 		t.addHosts(backends)
 		t.keepFrozen(backends)

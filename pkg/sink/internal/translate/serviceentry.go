@@ -28,8 +28,9 @@ func (t *translation) serviceEntry(b *backend, c claim) *istio.ServiceEntry {
 	}
 	choice := portChoice{
 		selector: c.selector, members: members, previous: previous.Spec.Ports, siblings: c.siblings, parent: c.parent,
-		partial: t.isRestored(Sources(previous)) || slices.ContainsFunc(members, member.isKept),
-		pods:    c.pods, roles: len(b.roles) > 0 && !c.onePort && !c.split,
+		partial:          t.isRestored(Sources(previous)) || slices.ContainsFunc(members, member.isKept),
+		protocolsChanged: previous.Annotations[annotationProtocols] != t.protocolSettings(c),
+		pods:             c.pods, roles: len(b.roles) > 0 && !c.onePort && !c.split,
 	}
 	ports, dropped := t.servicePorts(b, c, choice)
 	if len(ports) == 0 {
@@ -58,6 +59,9 @@ func (t *translation) serviceEntry(b *backend, c claim) *istio.ServiceEntry {
 	t.resolve(entry, c, routed)
 	t.addEntryMetadata(entry)
 	t.recordMatches(entry)
+	if settings := t.protocolSettings(c); settings != "" {
+		entry.Annotations[annotationProtocols] = settings
+	}
 	t.chooseForm(entry, previous, c, members, routed)
 	return entry
 }

@@ -97,24 +97,31 @@ func (t *translation) tagClaims(b *backend) (claims []claim) {
 // Consul's DNS reads beta.photos as the tag beta of photos, so callers of that name mean those instances.
 func (t *translation) whyShadowed(b *backend) string {
 	dot := strings.LastIndex(t.service, ".")
-	if dot < 0 || t.query != "" || len(b.views) == 0 {
+	if dot < 0 || t.query != "" || len(b.views) == 0 && !(t.isClaimed && t.hasPods(b)) {
 		return ""
 	}
 	tag, owner := t.service[:dot], t.service[dot+1:]
 	views := t.lookUp(owner, func(theirs catalog.View) bool {
-		return slices.ContainsFunc(b.views, func(ours *catalog.View) bool { return ours.Origin == theirs.Origin })
+		return len(b.views) == 0 || slices.ContainsFunc(b.views, func(ours *catalog.View) bool { return ours.Origin == theirs.Origin })
 	})
 	shadowed := slices.ContainsFunc(views, func(view catalog.View) bool {
 		return slices.ContainsFunc(view.Instances, func(instance events.Instance) bool { return hasTag(instance, tag) })
 	})
 	// A tag's host outlives the tag, so the name is free again only when its owner has gone.
 	if !shadowed && (len(views) > 0 || t.awaits(owner)) {
-		shadowed = slices.ContainsFunc(t.previous.Hosts, func(host Host) bool {
-			return strings.HasPrefix(host.Name(), objectName(t.service, t.service)+".") && (b.kept > 0 || strings.HasSuffix(host.Name(), "."+b.domain))
-		})
+		isClaimAlone := len(b.views) == 0 && t.previous.Host(t.service+"."+b.domain) == nil // That makes no name under another's.
+		shadowed = isClaimAlone || t.hadRewrittenHost(b)
 	}
 	if !shadowed {
 		return ""
 	}
 	return fmt.Sprintf("Consul's DNS reads the name as the tag %.64q of the service %.64q", tag, owner)
+}
+
+// hadRewrittenHost also finds one under another suffix, for restored entries.
+func (t *translation) hadRewrittenHost(b *backend) bool {
+	name := "." + objectName(t.service, t.service) + "."
+	return slices.ContainsFunc(t.previous.Hosts, func(host Host) bool {
+		return strings.HasSuffix("."+host.Name(), name+b.domain) || strings.Contains("."+host.Name(), name) && b.keepsEntriesOf(host)
+	})
 }
