@@ -33,6 +33,7 @@ func TestAmbient(t *testing.T) {
 		{"Networks", setup{sink: "spec: {endpoints: Inline, sources: [{name: consul, network: east}, {name: far}], hosts: {mergeDatacenters: true}}"}, testNetworks},
 		{"Telemetry", setup{}, testTelemetry},
 		{"EntryMetadata", setup{source: quickResync}, testEntryMetadata},
+		{"Claims", setup{sink: "spec: {services: [{name: big, endpoints: Inline}]}"}, testAmbientClaims},
 		{"IPv6", setup{sink: `spec: {virtualIPRange: "fd00:241::/64"}`, sidecar: xds.Options{IP: "2001:db8::250", Listeners: true}}, testIPv6},
 		{"Rollout", setup{}, testAmbientRollout},
 		{"ExportTo", setup{sink: `spec: {exportTo: ["."]}`}, testExportToWarning},

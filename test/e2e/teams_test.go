@@ -11,6 +11,7 @@ import (
 	"time"
 
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 	"github.com/eventingconsul/eventing-consul/test/internal/manual"
 	"github.com/eventingconsul/eventing-consul/test/internal/xds"
@@ -264,4 +265,29 @@ spec: {policyName: NAME, validationActions: [Deny]}`, "NAME", blue.Namespace), "
 	f.bind(operator, "cluster-admin")
 	f.waitPluginSays("explain web --as "+operator, 0, `^IstioSink +istio +True`, `are not compared, since it is delegated to the namespace `+blue.Namespace)
 	f.must(f.pluginSays("explain --all --as "+operator, 1, `^Not compared:\n.*\nweb +istio +it is delegated`))
+}
+
+func testAmbientClaims(a ambient) {
+	blue, all := a.addTeam("blue"), []consul.Instance{instance("web", 1), instance("big", 2)}
+	a.register(all...)
+	for _, i := range all {
+		a.waitRouted(a.host(i.Service), i)
+	}
+	addresses := a.virtualIPsByHost()
+	a.delegate("'*'", blue)
+	blue.waitReady(blue.claim("web", ""), blue.claim("big", ""))
+	a.delegate("none", blue)
+	for _, i := range all {
+		host := a.host(i.Service)
+		a.waitHome(i.Service, blue.fixture)
+		a.waitRouted(host, i)
+		a.wantNeverLost(host, i)
+		known := false
+		for _, mesh := range a.history() {
+			service, has := mesh.Service(host)
+			if known = known || has; known && !slices.Equal(service.VirtualIPs, addresses[host]) {
+				a.t.Fatalf("ztunnel had %s at %v, want %v", host, service.VirtualIPs, addresses[host])
+			}
+		}
+	}
 }

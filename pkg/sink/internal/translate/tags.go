@@ -97,7 +97,7 @@ func (t *translation) tagClaims(b *backend) (claims []claim) {
 // Consul's DNS reads beta.photos as the tag beta of photos, so callers of that name mean those instances.
 func (t *translation) whyShadowed(b *backend) string {
 	dot := strings.LastIndex(t.service, ".")
-	if dot < 0 || t.query != "" || len(b.views) == 0 && !(t.isClaimed && t.hasPods(b)) {
+	if mayHaveHosts := len(b.views) > 0 || t.isClaimed && t.hasPods(b); dot < 0 || t.query != "" || !mayHaveHosts {
 		return ""
 	}
 	tag, owner := t.service[:dot], t.service[dot+1:]
