@@ -41,6 +41,7 @@ func (r *Recorder) Add(updates []Update) {
 
 // Run logs the changes and calls tell with the notices, until the context ends. It then counts the lines that are left as left out.
 func (r *Recorder) Run(ctx context.Context, tell func(Notice)) {
+	leftOutMetric.Add(ctx, 0) // Or a rate would miss its first rise.
 	wait.Until(func() { r.flush(ctx, tell, false) }, period, ctx.Done())
 	r.flush(ctx, tell, true)
 }
