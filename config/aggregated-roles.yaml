@@ -1,4 +1,4 @@
-# Editors of a namespace may write only ServiceClaims. To create the other kinds is an administrator's power:
+# These roles let the editors of a namespace write only ServiceClaims. To create the other kinds is an administrator's power:
 # an IstioSink routes the whole mesh, and a ConsulSource sends a Secret to any address.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -52,7 +52,6 @@ rules:
     resources: [serviceclaims]
     verbs: [get, list, watch]
 ---
-# A claim's status says that it is accepted, so editors can't write that.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

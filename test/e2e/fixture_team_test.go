@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	istio "istio.io/client-go/pkg/apis/networking/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
@@ -117,15 +119,21 @@ func (f *fixture) keepsSomeEndpoint(service string) {
 }
 
 // waitMay waits until the API server does or doesn't let a user do something in this fixture's namespace.
-func (f *fixture) waitMay(want bool, user, action string) {
+// The resource is written as in "sinks.knative.dev serviceclaims/status", with no group for the core one.
+func (f *fixture) waitMay(want bool, user, verb, resource string) {
 	f.t.Helper()
+	asked := &authorizationv1.ResourceAttributes{Namespace: f.Namespace, Verb: verb}
+	if group, rest, hasGroup := strings.Cut(resource, " "); hasGroup {
+		asked.Group, resource = group, rest
+	}
+	asked.Resource, asked.Subresource, _ = strings.Cut(resource, "/")
 	f.eventually(func(ctx context.Context) error {
-		// kubectl fails where the answer is no.
-		_, err := f.stack.Kubectl(ctx, append([]string{"auth", "can-i", "-n", f.Namespace, "--as", user}, strings.Fields(action)...)...)
-		if (err == nil) != want {
-			return errors.Join(fmt.Errorf("whether %s may %s in %s isn't %t", user, action, f.Namespace, want), err)
+		review, err := f.stack.Client.AuthorizationV1().SubjectAccessReviews().Create(ctx,
+			&authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{User: user, ResourceAttributes: asked}}, metav1.CreateOptions{})
+		if err == nil && review.Status.Allowed != want {
+			err = fmt.Errorf("whether %s may %s %s in %s isn't %t", user, verb, resource, f.Namespace, want)
 		}
-		return nil
+		return err
 	})
 }
 

@@ -16,7 +16,7 @@ import (
 
 func TestPause(t *testing.T) {
 	t.Parallel()
-	f := start(t, setup{})
+	f := start(t, setup{source: quickResync})
 	web, db, job := instance("web", 1), instance("db", 2), instance("job", 3)
 	f.register(web, db)
 	f.waitEndpoints("web", web)

@@ -20,7 +20,7 @@ import (
 // TestTeamMovesFromVMsToPods applies the claim and the split of docs/teams.md.
 func TestTeamMovesFromVMsToPods(t *testing.T) {
 	t.Parallel()
-	f := start(t, setup{sink: "spec: {services: [{name: shop, port: 80, protocol: HTTP}]}", sidecar: xds.Options{Listeners: true}})
+	f := start(t, setup{source: quickResync, sink: "spec: {services: [{name: shop, port: 80, protocol: HTTP}]}", sidecar: xds.Options{Listeners: true}})
 	shop, caller := f.addTeam("shop"), f.addTeam("caller")
 	page, err := manual.Read("docs/teams.md")
 	f.must(err)
@@ -107,7 +107,7 @@ func (t team) startPod() (ip string) {
 
 func TestClaimsComeAndGo(t *testing.T) {
 	t.Parallel()
-	f := start(t, setup{sink: "spec: {endpoints: Auto, services: [{name: big, endpoints: Inline}]}"})
+	f := start(t, setup{source: quickResync, sink: "spec: {endpoints: Auto, services: [{name: big, endpoints: Inline}]}"})
 	blue, green := f.addTeam("blue"), f.addTeam("green")
 	web, big := instance("web", 1), instance("big", 2)
 	f.register(web, big)
@@ -130,7 +130,7 @@ func TestClaimsComeAndGo(t *testing.T) {
 	f.delegate("'*'", green)
 	f.waitReady(f.Sink())
 	for _, team := range []team{blue, green} {
-		team.waitMay(false, f.sinkAccount(), "create serviceentries")
+		team.waitMay(false, f.sinkAccount(), "create", "networking.istio.io serviceentries")
 	}
 
 	t.Log("The earlier of two claims has the service")
@@ -140,9 +140,9 @@ func TestClaimsComeAndGo(t *testing.T) {
 	blue.waitReady(first, inline)
 	waitHome(blue.fixture, "web")
 	waitHome(blue.fixture, "big")
-	blue.waitMay(true, f.sinkAccount(), "create serviceentries")
-	blue.waitMay(false, f.sinkAccount(), "get secrets")
-	green.waitMay(false, f.sinkAccount(), "list serviceentries")
+	blue.waitMay(true, f.sinkAccount(), "create", "networking.istio.io serviceentries")
+	blue.waitMay(false, f.sinkAccount(), "get", "secrets")
+	green.waitMay(false, f.sinkAccount(), "list", "networking.istio.io serviceentries")
 
 	t.Log("Its team sees its problems and its Events")
 	portless := instance("web", 3)
@@ -167,7 +167,7 @@ func TestClaimsComeAndGo(t *testing.T) {
 	f.delegate("web", green)
 	blue.waitNotReady(inline, "NotDelegated", "")
 	waitHome(f, "big")
-	blue.waitMay(false, f.sinkAccount(), "list serviceentries")
+	blue.waitMay(false, f.sinkAccount(), "list", "networking.istio.io serviceentries")
 
 	t.Log("It also gets out of a namespace that is deleted")
 	f.delete(kube.Ref{Kind: "namespace", Name: green.Namespace})
@@ -202,7 +202,7 @@ func TestClaimsAcrossTheLifeOfTheSink(t *testing.T) {
 	before := blue.serviceEntryOf(f.host("web"))
 	f.delete(f.Sink())
 	blue.waitNotReady(webClaim, "SinkNotFound", "")
-	blue.waitMay(false, f.sinkAccount(), "list serviceentries")
+	blue.waitMay(false, f.sinkAccount(), "list", "networking.istio.io serviceentries")
 	f.SinkPatches = append(f.SinkPatches, fmt.Sprintf("spec: {deletionPolicy: Delete, delegations: [{namespace: %s, services: [web]}]}", blue.Namespace))
 	f.applyBridge()
 	blue.waitReady(webClaim)
@@ -228,10 +228,12 @@ func TestATeamWorksWithinItsNamespace(t *testing.T) {
 	f.delegate("web", blue)
 	editor, operator := blue.Namespace+"-editor", f.Namespace+"-operator"
 	blue.bind(editor, "edit")
-	blue.waitMay(true, editor, "create serviceclaims")
-	blue.waitMay(false, editor, "update serviceclaims --subresource status")
-	blue.waitMay(false, editor, "create istiosinks")
-	f.waitMay(false, editor, "list istiosinks")
+	blue.waitMay(true, editor, "create", "sinks.knative.dev serviceclaims")
+	if f.stack.StandIn != nil { // Knative's own roles grant these.
+		blue.waitMay(false, editor, "update", "sinks.knative.dev serviceclaims/status")
+		blue.waitMay(false, editor, "create", "sinks.knative.dev istiosinks")
+	}
+	f.waitMay(false, editor, "list", "sinks.knative.dev istiosinks")
 
 	t.Log("What the namespace refuses holds the move up, and is the claim's problem alone")
 	lift := blue.admit("validatingadmissionpolicy", strings.ReplaceAll(`
@@ -265,6 +267,43 @@ spec: {policyName: NAME, validationActions: [Deny]}`, "NAME", blue.Namespace), "
 	f.bind(operator, "cluster-admin")
 	f.waitPluginSays("explain web --as "+operator, 0, `^IstioSink +istio +True`, `are not compared, since it is delegated to the namespace `+blue.Namespace)
 	f.must(f.pluginSays("explain --all --as "+operator, 1, `^Not compared:\n.*\nweb +istio +it is delegated`))
+
+	t.Log("The sample policy keeps IstioSinks from a namespace's administrators")
+	const policy = "config/samples/administrators-only.yaml"
+	editSink := func(ctx context.Context, as ...string) error {
+		_, err := f.stack.Kubectl(ctx, append([]string{"patch", "istiosink", "istio", "-n", f.Namespace, "--dry-run=server", "--type", "merge", "-p", `{"spec": {"port": 1}}`}, as...)...)
+		return err
+	}
+	f.must(editSink(f.ctx(), "--as", operator))
+	_, err := f.stack.Kubectl(f.ctx(), "apply", "-f", policy)
+	f.must(err)
+	f.eventually(func(ctx context.Context) error {
+		if err := editSink(ctx, "--as", operator); err == nil || !strings.Contains(err.Error(), "only a cluster administrator") {
+			return errors.Join(errors.New("the policy doesn't refuse the edit"), err)
+		}
+		return editSink(ctx)
+	})
+	_, err = f.stack.Kubectl(f.ctx(), "delete", "-f", policy)
+	f.must(err)
+}
+
+func TestAStatusThatATeamWritesGivesItNothing(t *testing.T) {
+	t.Parallel()
+	f := start(t, setup{})
+	blue, web, db := f.addTeam("blue"), instance("web", 1), instance("db", 2)
+	f.register(web, db)
+	f.delegate("web", blue)
+	blue.waitReady(blue.claim("web", ""))
+	claim, began := blue.claim("db", "port: 81"), time.Now()
+	blue.waitNotReady(claim, "NotDelegated", "")
+	_, err := f.stack.Kubectl(f.ctx(), "patch", "serviceclaim", "db", "-n", blue.Namespace, "--subresource", "status", "--type", "merge",
+		"-p", `{"status": {"conditions": [{"type": "Accepted", "status": "True"}]}}`)
+	f.must(err)
+	blue.waitNotReady(claim, "NotDelegated", "")
+	f.keepsEndpoints(2*time.Second, "db", db)
+	if writes := blue.writes(began, "serviceentries", "workloadentries"); len(writes) > 0 {
+		t.Errorf("the claim has led to %v", writes)
+	}
 }
 
 func testAmbientClaims(a ambient) {
