@@ -67,7 +67,7 @@ func TestAFlappingHostEndsWithItsLastState(t *testing.T) {
 			r.Add(turns("web", i%2 == 1))
 			time.Sleep(500 * time.Millisecond)
 		}
-		time.Sleep(time.Hour)
+		time.Sleep(2 * time.Minute)
 	})
 	for i, notice := range notices {
 		if want := []string{ReasonNoEndpoints, ReasonEndpointsBack}[i%2]; notice.Reason != want {
@@ -80,7 +80,7 @@ func TestAFlappingHostEndsWithItsLastState(t *testing.T) {
 }
 
 func TestManyHostsAreToldInTurn(t *testing.T) {
-	for wait, want := range map[time.Duration]int{10*time.Second + time.Millisecond: allBurst + 19, time.Hour: 1000} {
+	for wait, want := range map[time.Duration]int{10*time.Second + time.Millisecond: allBurst + 19, 8 * time.Minute: 1000} {
 		_, notices := record(t, func(r *Recorder) {
 			time.Sleep(time.Millisecond)
 			for i := range 1000 {
