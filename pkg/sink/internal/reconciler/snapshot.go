@@ -85,7 +85,7 @@ func (s snapshots) remove(ctx context.Context, w workload.Workload) (err error) 
 	for _, name := range shardNames(w) {
 		if head := s.head(w, name); head != nil {
 			failure := s.client.CoreV1().ConfigMaps(head.Namespace).Delete(ctx, name, *metav1.NewPreconditionDeleteOptions(string(head.UID)))
-			if failure != nil && !apierrors.IsNotFound(failure) {
+			if unlessGone(failure) != nil {
 				err = errors.Join(err, fmt.Errorf("removing the snapshot: %w", failure))
 			}
 		}
