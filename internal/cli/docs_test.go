@@ -56,7 +56,7 @@ func checkCommands(t *testing.T, where, text string) (count int) {
 
 func TestCommandsInTheManualParse(t *testing.T) {
 	count := 0
-	for _, pattern := range []string{"../../*.md", "../../docs/*.md"} {
+	for _, pattern := range []string{"../../*.md", "../../docs/*.md", "../../docs/*/*.md"} {
 		pages, _ := filepath.Glob(pattern)
 		for _, page := range pages {
 			text, err := os.ReadFile(page)

@@ -35,7 +35,7 @@ func TestAmbient(t *testing.T) {
 		{"EntryMetadata", setup{source: quickResync}, testEntryMetadata},
 		{"Claims", setup{sink: "spec: {services: [{name: big, endpoints: Inline}]}"}, testAmbientClaims},
 		{"IPv6", setup{sink: `spec: {virtualIPRange: "fd00:241::/64"}`, sidecar: xds.Options{IP: "2001:db8::250", Listeners: true}}, testIPv6},
-		{"Rollout", setup{}, testAmbientRollout},
+		{"Rollout", setup{consul: consul.Options{TLS: true}}, testAmbientRollout},
 		{"ExportTo", setup{sink: `spec: {exportTo: ["."]}`}, testExportToWarning},
 		{"MeshConfig", setup{}, testMeshConfig},
 	} {
@@ -187,7 +187,7 @@ func testEntryMetadata(a ambient) {
 	a.waitRouted(db, instance("db", 2))
 	a.patch(a.ref("serviceentry", a.serviceEntryOf(web).Name), "metadata: {annotations: {example.com/theirs: kept}}")
 
-	a.patch(a.Sink(), a.ambientExample("Waypoints and other metadata", 0))
+	a.patch(a.Sink(), a.example("docs/reference/ambient.md", "Waypoints and other metadata"))
 	a.waitService(web, "the waypoint", func(s xds.Service) bool { return s.Waypoint == "waypoint.invalid" })
 	a.waitAnnotation(web, option, "IgnoreExtraneous")
 	a.waitAnnotation(db, option, "IgnoreExtraneous")
@@ -207,13 +207,12 @@ func testEntryMetadata(a ambient) {
 	a.waitAnnotation(web, "example.com/theirs", "kept")
 }
 
-// ambientExample gives the nth YAML block under a heading of docs/ambient.md.
-func (f *fixture) ambientExample(heading string, n int) string {
+// example gives the first YAML block under a heading of a page.
+func (f *fixture) example(page, heading string) string {
 	f.t.Helper()
-	blocks, err := manual.Section("docs/ambient.md", heading, "yaml")
+	blocks, err := manual.Section(page, heading, "yaml")
 	f.must(err)
-	// The namespace is the test's own.
-	return strings.Replace(blocks[n].Text, ", namespace: consul-mesh", "", 1)
+	return blocks[0].Text
 }
 
 func testIPv6(a ambient) {
@@ -232,27 +231,21 @@ func testIPv6(a ambient) {
 
 // testAmbientRollout follows the manual's steps. No caller may be given a name of Consul's before its turn.
 func testAmbientRollout(a ambient) {
-	step := func(n int) {
-		a.t.Helper()
-		objects, err := kube.Parse(a.ambientExample("Roll out in stages", n))
-		a.must(err)
-		a.must(a.stack.Apply(a.ctx(), a.Namespace, objects...))
-	}
-	web, db := instance("web", 1), instance("db", 2)
-	step(0)
+	g, web, db := a.openGuide("roll-out-ambient"), instance("web", 1), instance("db", 2)
 	a.register(web, db)
+	g.follow("1.", "2.")
 	a.waitRouted("web.service.trial", web)
 	a.waitRouted("db.service.trial", db)
 	a.wantNeverKnown("web.service.consul")
 
-	step(1)
+	g.follow("3.")
 	a.waitRouted("web.service.consul", web)
 	a.t.Log("A step back takes the name out of the mesh again.")
-	step(0)
+	g.follow("1.")
 	a.waitGone("web.service.consul")
 	a.wantNeverKnown("db.service.consul")
 
-	step(2)
+	g.follow("4.")
 	a.waitRouted("web.service.consul", web)
 	a.waitRouted("db.service.consul", db)
 	a.wantNeverLost("web.service.trial", web)
@@ -316,13 +309,13 @@ func testMeshConfig(a ambient) {
 	a.waitRouted(host, web)
 	defer configure("")
 
-	configure(a.ambientExample("Keep the hosts in one namespace", 0))
+	configure(a.example("docs/reference/ambient.md", "Keeping the hosts in one namespace"))
 	label("consul-hosts=private")
 	a.waitService(host, "it private", func(s xds.Service) bool { return s.Private })
 	label("consul-hosts-")
 	a.waitService(host, "it public", func(s xds.Service) bool { return !s.Private })
 
-	configure(a.ambientExample("When Istio doesn't see the namespace", 0))
+	configure(a.example("docs/guides/troubleshoot.md", "No caller has any host"))
 	a.waitGone(host)
 	label("istio-discovery=enabled")
 	a.waitRouted(host, web)

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
@@ -41,6 +43,31 @@ func (f *fixture) waitCluster(host string, port int, subset string, want ...stri
 		view := f.sidecar.View()
 		if got := xds.AddressesOf(view.Endpoints(host, port, subset)); !slices.Equal(got, want) {
 			return fmt.Errorf("%s:%d, subset %q, has %v as of the push at %s, want %v", host, port, subset, got, view.Updated.Format(time.TimeOnly), want)
+		}
+		return nil
+	})
+}
+
+// waitSplit waits until requests for a host go to its subsets by these weights, such as "vms 90".
+func (f *fixture) waitSplit(host string, port int, want ...string) {
+	f.t.Helper()
+	subset := strings.NewReplacer(fmt.Sprintf("outbound|%d|", port), "", "|"+host, "").Replace
+	f.eventually(func(context.Context) error {
+		var split []string
+		for _, virtual := range f.sidecar.View().Routes[strconv.Itoa(port)].GetVirtualHosts() {
+			if !slices.Contains(virtual.GetDomains(), host) {
+				continue
+			}
+			route := virtual.GetRoutes()[0].GetRoute()
+			if only := route.GetCluster(); only != "" {
+				split = append(split, subset(only)+" 100")
+			}
+			for _, cluster := range route.GetWeightedClusters().GetClusters() {
+				split = append(split, fmt.Sprint(subset(cluster.GetName()), " ", cluster.GetWeight().GetValue()))
+			}
+		}
+		if !slices.Equal(split, want) {
+			return fmt.Errorf("the split is %q, want %q", split, want)
 		}
 		return nil
 	})

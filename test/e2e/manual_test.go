@@ -97,11 +97,11 @@ func shippedManifests(t *testing.T) map[string]string {
 	return manifests
 }
 
-// TestInstallGuide follows docs/install.md from the ACL policy to the uninstall.
+// TestInstallGuide follows the ACL policies of the install guide, and the commands that remove a bridge.
 func TestInstallGuide(t *testing.T) {
 	t.Parallel()
 	f := prepare(t, setup{consul: consul.Options{ACL: true, TLS: true}, sink: `spec: {exportTo: ["."]}`})
-	page, err := manual.Read("docs/install.md")
+	page, err := manual.Read("docs/guides/install.md")
 	f.must(err)
 	policies := page.In("hcl")
 	if len(policies) != 2 {

@@ -14,7 +14,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/xds"
 )
 
-// These are the steps of docs/mcp.md. Each istiod is watched from its start until it is replaced.
+// These are the steps of docs/guides/output.md. Each istiod is watched from its start until it is replaced.
 func TestChangingTheOutputDropsNoEndpoint(t *testing.T) {
 	t.Parallel()
 	f := start(t, setup{source: quickResync, sink: "spec: {endpoints: WorkloadEntries}"})

@@ -39,7 +39,7 @@ func TestMonitoringFitsThePods(t *testing.T) {
 	adapter, sink := f.readyPod(f.Source()), f.readyPod(f.Sink())
 	f.must(postUnsignedListing(f, sink))
 
-	page, err := manual.Read("docs/monitoring.md")
+	page, err := manual.Read("docs/reference/metrics.md")
 	f.must(err)
 	queries := append(alertQueries(f, page), dashboardQueries(f)...)
 	// A counter shows only once it has counted, which may be just after the sidecar has the endpoint.

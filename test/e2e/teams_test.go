@@ -17,20 +17,10 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/xds"
 )
 
-// TestTeamMovesFromVMsToPods applies the claim and the split of docs/teams.md.
 func TestTeamMovesFromVMsToPods(t *testing.T) {
 	t.Parallel()
 	f := start(t, setup{source: quickResync, sink: "spec: {services: [{name: shop, port: 80, protocol: HTTP}]}", sidecar: xds.Options{Listeners: true}})
 	shop, caller := f.addTeam("shop"), f.addTeam("caller")
-	page, err := manual.Read("docs/teams.md")
-	f.must(err)
-	fromManual := func(kind string) string {
-		at := slices.IndexFunc(page.In("yaml"), func(block manual.Block) bool { return strings.Contains(block.Text, "kind: "+kind) })
-		if at < 0 {
-			t.Fatalf("the page has no %s", kind)
-		}
-		return strings.NewReplacer("namespace: shop", "namespace: "+shop.Namespace, "consul-mesh", f.Namespace, "shop.service.consul", f.host("shop")).Replace(page.In("yaml")[at].Text)
-	}
 
 	t.Log("VMs only")
 	host, vms := f.host("shop"), instancesOf("shop", 2)
@@ -41,8 +31,7 @@ func TestTeamMovesFromVMsToPods(t *testing.T) {
 	}
 	address := f.serviceEntryOf(host).Spec.Addresses
 	f.delegate("shop", shop)
-	shop.apply(fromManual("ServiceClaim"))
-	claim := shop.ref("serviceclaim", "shop")
+	claim := shop.claim("shop", "port: 80, protocol: HTTP, podSelector: {app: shop}, podPort: 8080")
 	shop.waitReady(claim)
 	if moved := shop.waitHome("shop", f); !slices.Equal(moved.Spec.Addresses, address) {
 		t.Errorf("the virtual IP has changed from %v to %v", address, moved.Spec.Addresses)
@@ -54,24 +43,13 @@ func TestTeamMovesFromVMsToPods(t *testing.T) {
 	shop.waitRow(claim, "shop", "True", host, "2")
 
 	t.Log("VMs and pods, with a weighted split")
-	shop.apply(fromManual("DestinationRule"))
+	split, err := manual.Section("docs/guides/vms-to-pods.md", "2. Send all traffic to the VMs", "yaml")
+	f.must(err)
+	shop.apply(strings.NewReplacer(", namespace: shop", "", "shop.service.consul", host, "weight: 100", "weight: 90", "weight: 0", "weight: 10").Replace(split[0].Text))
 	pod := shop.startPod() + ":8080"
 	caller.waitCluster(host, 80, "vms", endpoints(vms)...)
 	caller.waitCluster(host, 80, "pods", pod)
-	caller.eventually(func(context.Context) error {
-		var split []string
-		for _, virtual := range caller.sidecar.View().Routes["80"].GetVirtualHosts() {
-			if slices.Contains(virtual.GetDomains(), host) {
-				for _, cluster := range virtual.GetRoutes()[0].GetRoute().GetWeightedClusters().GetClusters() {
-					split = append(split, fmt.Sprint(cluster.GetName(), " ", cluster.GetWeight().GetValue()))
-				}
-			}
-		}
-		if !slices.Equal(split, []string{"outbound|80|vms|" + host + " 90", "outbound|80|pods|" + host + " 10"}) {
-			return fmt.Errorf("the split is %q", split)
-		}
-		return nil
-	})
+	caller.waitSplit(host, 80, "vms 90", "pods 10")
 
 	t.Log("Pods only, also past the grace period and a restart")
 	f.patch(f.Sink(), "spec: {removal: {gracePeriod: 0s}}")

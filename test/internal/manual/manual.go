@@ -2,6 +2,7 @@
 package manual
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,20 +23,19 @@ type Page struct {
 type Block struct {
 	Language, Text string
 	Line           int
+	// Heading is the second-level heading that the block stands under.
+	Heading string
 }
 
 // Pages reads the pages at the top of the checkout and under docs.
 func Pages() (pages []Page, err error) {
-	for _, folder := range []string{".", "docs"} {
-		entries, err := os.ReadDir(filepath.Join(tools.Root(), folder))
+	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md"} {
+		paths, err := fs.Glob(os.DirFS(tools.Root()), pattern)
 		if err != nil {
 			return nil, err
 		}
-		for _, entry := range entries {
-			if filepath.Ext(entry.Name()) != ".md" {
-				continue
-			}
-			page, err := Read(filepath.Join(folder, entry.Name()))
+		for _, path := range paths {
+			page, err := Read(path)
 			if err != nil {
 				return nil, err
 			}
@@ -54,19 +54,22 @@ func Read(path string) (Page, error) {
 func parse(path, text string) Page {
 	page := Page{Path: path}
 	var open *Block
-	var indent string
+	var indent, heading string
 	for i, line := range strings.SplitAfter(text, "\n") {
 		before, language, found := strings.Cut(line, "```")
 		isFence := found && strings.TrimSpace(before) == ""
 		switch {
 		case isFence && open == nil:
-			open, indent = &Block{Language: strings.TrimSpace(language), Line: i + 1}, before
+			open, indent = &Block{Language: strings.TrimSpace(language), Line: i + 1, Heading: heading}, before
 		case isFence:
 			page.Blocks, open = append(page.Blocks, *open), nil
 		case open != nil:
 			open.Text += strings.TrimPrefix(line, indent)
 		default:
 			page.Prose += line
+			if title, isHeading := strings.CutPrefix(line, "## "); isHeading {
+				heading = strings.TrimSpace(title)
+			}
 		}
 	}
 	return page

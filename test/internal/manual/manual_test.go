@@ -22,11 +22,11 @@ var (
 )
 
 func TestParse(t *testing.T) {
-	page := parse("page.md", "1. Apply:\n   ```yaml\n   a:\n     b: 1\n   ```\nDone.\n")
-	if want := []Block{{Language: "yaml", Text: "a:\n  b: 1\n", Line: 2}}; !slices.Equal(page.Blocks, want) {
+	page := parse("page.md", "## Steps\n1. Apply:\n   ```yaml\n   a:\n     b: 1\n   ```\nDone.\n")
+	if want := []Block{{Language: "yaml", Text: "a:\n  b: 1\n", Line: 3, Heading: "Steps"}}; !slices.Equal(page.Blocks, want) {
 		t.Errorf("got blocks %+v, want %+v", page.Blocks, want)
 	}
-	if want := "1. Apply:\nDone.\n"; page.Prose != want {
+	if want := "## Steps\n1. Apply:\nDone.\n"; page.Prose != want {
 		t.Errorf("got prose %q, want %q", page.Prose, want)
 	}
 }

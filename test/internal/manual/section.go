@@ -2,22 +2,16 @@ package manual
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
-
-	"github.com/eventingconsul/eventing-consul/test/internal/tools"
+	"slices"
 )
 
 // Section gives the blocks in one language under a second-level heading of a page. It fails where there are none.
 func Section(path, heading, language string) ([]Block, error) {
-	text, err := os.ReadFile(filepath.Join(tools.Root(), path))
+	page, err := Read(path)
 	if err != nil {
 		return nil, err
 	}
-	_, section, _ := strings.Cut(string(text), "\n## "+heading+"\n")
-	section, _, _ = strings.Cut(section, "\n## ")
-	blocks := parse(path, section).In(language)
+	blocks := slices.DeleteFunc(page.In(language), func(b Block) bool { return b.Heading != heading })
 	if len(blocks) == 0 {
 		return nil, fmt.Errorf("%s has no %s under %q", path, language, heading)
 	}
