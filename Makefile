@@ -49,7 +49,7 @@ cluster-down: need-go ## End the one-node cluster and remove its state
 	@test -x .tools/node || go build -buildvcs=false -o .tools/node ./test/cmd/node
 	@.tools/node down
 
-release: need-go ## Push the images to KO_DOCKER_REPO, and write release.yaml and the plugin to dist (VERSION=v1.2.3)
+release: need-go ## Push the images to KO_DOCKER_REPO, and write release.yaml, the chart and the plugin to dist (VERSION=v1.2.3)
 	@hack/release.sh
 
 simulate: need-go ## Play 20,000 histories of faults against the adapter's and the sink's logic, and 24 against Consul
@@ -59,11 +59,12 @@ simulate: need-go ## Play 20,000 histories of faults against the adapter's and t
 bench: need-go ## Measure latency, load and scale against their targets (ONLY=small,thousand and ENDPOINTS=Auto,MCP for some)
 	@$(ISOLATE) go run ./test/cmd/bench $(if $(ONLY),-only '$(ONLY)') $(if $(ENDPOINTS),-endpoints '$(ENDPOINTS)') $(if $(PROFILES),-profiles '$(PROFILES)')
 
-lint: need-go ## Run go vet and golangci-lint
+lint: need-go ## Run go vet, golangci-lint and actionlint
 	go vet -tags release,cluster,knative,simulation ./...
 	linter=$$(go run ./test/cmd/tools golangci-lint) && "$$linter" run
+	linter=$$(go run ./test/cmd/tools actionlint) && "$$linter" .github/workflows/*.yaml
 
-generate: need-go ## Regenerate CRDs and clients from the Go types
+generate: need-go ## Regenerate CRDs and clients from the Go types, and the chart's copies of config
 	hack/generate.sh
 
 tools: need-go ## Install the programs of the local stack and the tests into .tools, and download the Go modules

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Rewrites everything that is generated from the Go types.
+# Rewrites everything that is generated from the Go types and from config.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -19,6 +19,8 @@ rm -rf internal/cli/manifest/crds
 rm -rf schemas
 mkdir schemas
 "$bin/schemagen"
+
+hack/generate-chart.sh
 
 rm -rf pkg/client
 "$bin/client-gen" --go-header-file /dev/null --clientset-name versioned --input-base "" \

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Pushes the images, and writes release.yaml, the plugin and their checksums. docs/install.md lists the variables.
+# Pushes the images, and writes release.yaml, the chart, the plugin and their checksums.
+# docs/development/releasing.md lists the variables.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -21,6 +22,8 @@ for platform in "${image_platforms[@]}" "${plugin_platforms[@]}"; do
 done
 
 ko=$(hack/release-tool.sh ko)
+HELM_BIN=$(hack/release-tool.sh helm)
+export HELM_BIN
 kubectl=$(go run ./test/cmd/tools kubectl)
 module=$(go list -m)
 
@@ -41,10 +44,12 @@ done
   "$ko" resolve --filename - --base-import-paths --tags "$VERSION" --platform "$(IFS=,; echo "${image_platforms[*]}")" \
     --image-user 65532 --image-label "org.opencontainers.image.version=$VERSION" >"$staging/release.yaml"
 
+hack/package-chart.sh "$VERSION" "$staging"
+
 if command -v sha256sum >/dev/null; then sum=(sha256sum); else sum=(shasum -a 256); fi
-(cd "$staging" && "${sum[@]}" kn-source-consul-* release.yaml >checksums.txt)
+(cd "$staging" && "${sum[@]}" eventing-consul-*.tgz kn-source-consul-* release.yaml >checksums.txt)
 
 mkdir -p "$dist"
-rm -f "$dist"/kn-source-consul-*
+rm -f "$dist"/eventing-consul-*.tgz "$dist"/kn-source-consul-*
 mv "$staging"/* "$dist"
 echo "Released $VERSION into $dist"

@@ -1,7 +1,7 @@
 //go:build cluster
 
 // Package cluster installs a release on a cluster with a real kubelet, and tests it in real pods.
-// docs/cluster-tests.md tells how to run it. The tests take turns, since they share one install and Knative's flags.
+// docs/development/cluster-tests.md tells how to run it. The tests take turns, since they share one install and Knative's flags.
 package cluster
 
 import (
@@ -46,7 +46,7 @@ func run(m *testing.M) (err error) {
 		return errors.New("set CLUSTER_KUBECONFIG to the kubeconfig of a cluster that can be thrown away: `make cluster-up` starts one")
 	}
 	if knativeDir == "" {
-		return errors.New("set KNATIVE_DIR to a folder with Knative Eventing's config/ and bin/: see docs/cluster-tests.md")
+		return errors.New("set KNATIVE_DIR to a folder with Knative Eventing's config/ and bin/: see docs/development/cluster-tests.md")
 	}
 	if workDir, err = os.MkdirTemp("", "eventing-consul-cluster-"); err != nil {
 		return err

@@ -54,7 +54,7 @@ func planCgroups(name string) (planned cgroups, err error) {
 		planned = append(planned, cgroup{mounts[i].MountPoint, mounts[i].FSType, member.Controllers, dir})
 	}
 	if !slices.ContainsFunc(planned, func(c cgroup) bool { return c.has("memory") }) {
-		return nil, errors.New("the one-node cluster needs cgroup v1, which this machine lacks: docs/cluster-tests.md tells how to use kind")
+		return nil, errors.New("the one-node cluster needs cgroup v1, which this machine lacks: docs/development/cluster-tests.md tells how to use kind")
 	}
 	return planned, nil
 }

@@ -32,12 +32,14 @@ var (
 	Kubectl           = Tool{"kubectl", "KUBECTL_BIN", fromConda}
 	Consul            = Tool{"consul", "CONSUL_BIN", fromConda}
 	Linter            = Tool{"golangci-lint", "GOLANGCI_LINT_BIN", fromConda}
+	Helm              = Tool{"helm", "HELM_BIN", fromReleaseTools}
+	Actionlint        = Tool{"actionlint", "ACTIONLINT_BIN", fromReleaseTools}
 	Istiod            = Tool{"pilot-discovery", "ISTIOD_BIN", fromIstioModule}
 	PilotAgent        = Tool{"pilot-agent", "PILOT_AGENT_BIN", fromIstioModule}
 
-	// Stack is what the local stack and the demo need. All has the tests' and the linter too.
+	// Stack is what the local stack and the demo need. All has the tests' and the linters too.
 	Stack = []Tool{Etcd, APIServer, ControllerManager, Kubectl, Consul, Istiod}
-	All   = slices.Concat(Stack, []Tool{Linter, PilotAgent})
+	All   = slices.Concat(Stack, []Tool{Linter, Actionlint, Helm, PilotAgent})
 )
 
 // Path returns the absolute path of the program, which it installs if need be.

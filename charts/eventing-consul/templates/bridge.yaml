@@ -1,0 +1,62 @@
+{{- if .Values.bridge.enabled }}
+{{- $bridge := .Values.bridge }}
+{{- $source := deepCopy $bridge.source.spec }}
+{{- $sink := deepCopy $bridge.sink.spec }}
+{{- include "eventing-consul.checkSpec" (list $ "crds/sources.knative.dev_consulsources.yaml" "bridge.source.spec" $source) }}
+{{- include "eventing-consul.checkSpec" (list $ "crds/sinks.knative.dev_istiosinks.yaml" "bridge.sink.spec" $sink) }}
+{{- if not $source.consul }}
+  {{- fail "Set bridge.source.spec.consul.address to Consul's HTTP API, such as https://consul.example:8501." }}
+{{- end }}
+
+{{- $broker := dict "apiVersion" "eventing.knative.dev/v1" "kind" "Broker" "name" $bridge.broker.name }}
+{{- $_ := set $source "sink" ($source.sink | default (dict "ref" $broker)) }}
+{{- $_ := set $sink "sources" ($sink.sources | default (list (dict "name" $bridge.source.name))) }}
+{{- range $spec := list $source $sink }}
+  {{- $pods := $spec.pods | default dict }}
+  {{- if and $.Values.imagePullSecrets (not (hasKey $pods "imagePullSecrets")) }}
+    {{- $_ := set $spec "pods" (set $pods "imagePullSecrets" $.Values.imagePullSecrets) }}
+  {{- end }}
+{{- end }}
+
+{{- if $bridge.broker.create }}
+---
+apiVersion: eventing.knative.dev/v1
+kind: Broker
+metadata:
+  name: {{ quote $bridge.broker.name }}
+  namespace: {{ quote $bridge.namespace }}
+  annotations: {{- merge (include "eventing-consul.keep" . | fromYaml) ($bridge.broker.annotations | default dict) | toYaml | nindent 4 }}
+{{- with $bridge.broker.spec }}
+spec: {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}
+---
+apiVersion: sources.knative.dev/v1alpha1
+kind: ConsulSource
+metadata:
+  name: {{ quote $bridge.source.name }}
+  namespace: {{ quote $bridge.namespace }}
+  annotations: {{- include "eventing-consul.keep" . | nindent 4 }}
+spec: {{- toYaml $source | nindent 2 }}
+---
+apiVersion: sinks.knative.dev/v1alpha1
+kind: IstioSink
+metadata:
+  name: {{ quote $bridge.sink.name }}
+  namespace: {{ quote $bridge.namespace }}
+  annotations: {{- include "eventing-consul.keep" . | nindent 4 }}
+spec: {{- toYaml $sink | nindent 2 }}
+---
+apiVersion: eventing.knative.dev/v1
+kind: Trigger
+metadata:
+  name: {{ quote $bridge.trigger.name }}
+  namespace: {{ quote $bridge.namespace }}
+  annotations: {{- include "eventing-consul.keep" . | nindent 4 }}
+spec:
+  broker: {{ quote $bridge.broker.name }}
+  filters:
+    - prefix: {type: dev.knative.consul.}
+  subscriber:
+    ref: {apiVersion: sinks.knative.dev/v1alpha1, kind: IstioSink, name: {{ quote $bridge.sink.name }}}
+{{- end }}

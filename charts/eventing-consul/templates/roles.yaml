@@ -1,0 +1,17 @@
+{{- /* Knative, the teams and the sinks use these, also once the controller is gone. */}}
+{{- range .Files.Get "files/aggregated-roles.yaml" | splitList "\n---\n" }}
+---
+{{ include "eventing-consul.kept" (fromYaml .) }}
+{{- end }}
+
+{{- range $file := list "files/controller-roles.yaml" "files/event-policy-roles.yaml" }}
+{{- range $.Files.Get $file | replace "namespace: eventing-consul" (printf "namespace: %q" $.Release.Namespace) | splitList "\n---\n" }}
+{{- $object := fromYaml . }}
+---
+{{- if eq $object.metadata.name "eventing-consul-sink-for-claims" }}
+{{ include "eventing-consul.kept" $object }}
+{{- else }}
+{{ toYaml $object }}
+{{- end }}
+{{- end }}
+{{- end }}
