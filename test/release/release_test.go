@@ -22,6 +22,7 @@ import (
 
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
+	"github.com/eventingconsul/eventing-consul/test/internal/helm"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 	"github.com/eventingconsul/eventing-consul/test/internal/pods"
 	"github.com/eventingconsul/eventing-consul/test/internal/registry"
@@ -49,10 +50,12 @@ func TestRelease(t *testing.T) {
 
 	t.Run("checksums", func(t *testing.T) {
 		checked := run(t, "env", "-C", dist, "sha256sum", "--check", "--strict", "checksums.txt")
-		if got, want := strings.Count(checked, ": OK"), len(strings.Split(platforms, ","))+1; got != want {
+		if got, want := strings.Count(checked, ": OK"), len(strings.Split(platforms, ","))+2; got != want {
 			t.Errorf("%d files have a checksum, want %d:\n%s", got, want, checked)
 		}
 	})
+
+	t.Run("chart", func(t *testing.T) { checkChart(t, dist, address) })
 
 	entrypoints := map[string]string{}
 	for program, image := range imagesOf(t, manifest) {
@@ -107,6 +110,26 @@ func checkPlugin(t *testing.T, dist, platform string) {
 		if got := run(t, path, "--version"); !strings.Contains(got, version) {
 			t.Errorf("the plugin says that it is %q, want %s", got, version)
 		}
+	}
+}
+
+// checkChart takes the chart through a registry, as the release workflow does, and compares it with release.yaml.
+func checkChart(t *testing.T, dist, address string) {
+	chartVersion, charts := strings.TrimPrefix(version, "v"), "oci://"+address+"/bridge/charts"
+	packaged := filepath.Join(dist, "eventing-consul-"+chartVersion+".tgz")
+	_, err := helm.Run(t.Context(), "", "lint", "--strict", packaged)
+	must(t, err)
+	_, err = helm.Run(t.Context(), "", "push", packaged, charts, "--plain-http")
+	must(t, err)
+	pulled := t.TempDir()
+	_, err = helm.Run(t.Context(), "", "pull", charts+"/eventing-consul", "--version", chartVersion, "--plain-http", "--destination", pulled)
+	must(t, err)
+	rendered, err := helm.Render(t.Context(), filepath.Join(pulled, filepath.Base(packaged)), "{}")
+	must(t, err)
+	want, err := kube.ParseFile(filepath.Join(dist, "release.yaml"))
+	must(t, err)
+	if diff := helm.Diff(want, rendered); diff != "" {
+		t.Errorf("the chart differs (-release.yaml +chart):\n%s", diff)
 	}
 }
 

@@ -3,6 +3,8 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
     meta.helm.sh/release-name: eventing-consul
     meta.helm.sh/release-namespace: eventing-consul
     controller-gen.kubebuilder.io/version: v0.21.0
