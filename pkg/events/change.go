@@ -1,16 +1,17 @@
 package events
 
-// Change tells what became of one instance.
+// Change describes how one instance has changed.
 type Change struct {
-	// Node is the name of the instance's node.
+	// node is the name of the instance's node.
 	Node string `json:"node"`
-	// ID is the instance's ID.
+	// id is the instance's service ID in Consul.
 	ID string `json:"id"`
-	// Kind is added, removed, health or updated.
+	// kind is the kind of change: added, removed, health if the health changed (perhaps with other fields), or updated
+	// if only other fields changed.
 	Kind ChangeKind `json:"kind"`
-	// From is the health before, unless the instance was added.
+	// from is the instance's previous health. It is absent if the instance was added.
 	From Health `json:"from,omitempty"`
-	// To is the health now, unless the instance was removed.
+	// to is the instance's current health. It is absent if the instance was removed.
 	To Health `json:"to,omitempty"`
 }
 

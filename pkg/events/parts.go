@@ -7,9 +7,9 @@ import (
 
 // Part numbers the events that share one sequence. Their lists, joined in order, are the whole.
 type Part struct {
-	// Number counts from 1.
+	// number is the position of this part, starting at 1.
 	Number int `json:"number"`
-	// Count is the number of parts.
+	// count is the total number of parts.
 	Count int `json:"count"`
 }
 

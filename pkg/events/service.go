@@ -9,123 +9,130 @@ import (
 // QuerySuffix follows the name of a prepared query, where it stands among the services.
 const QuerySuffix = ".query"
 
-// Service is the whole state of one service at the event's sequence. Any later one replaces it.
+// Service is the complete state of one Consul service. An event with a higher sequence replaces it.
 type Service struct {
-	// Name is the service's name, lower-cased.
+	// name is the name of the service, in lower case.
 	Name string `json:"name"`
-	// Query is set where these are the results of a prepared query. It is the query's name, and Name is that with QuerySuffix.
+	// query is the name of the prepared query, if the instances are a query's results. The field name is then
+	// <query>.query.
 	Query string `json:"query,omitempty"`
 	Origin
-	// Instances are sorted by node and ID, and include the unhealthy ones. A service that is gone has none.
+	// instances lists all instances, including unhealthy ones, sorted by node and ID. It is empty if the service is
+	// deregistered.
 	Instances []Instance `json:"instances"`
-	// Changes tell how this state differs from the one before. A repeat has none.
+	// changes lists the instances that differ from the service's previous state. It is absent in a service.synced
+	// event.
 	Changes []Change `json:"changes,omitempty"`
-	// Oversized counts the instances that were left out because each alone is too big for an event.
+	// oversized is the number of instances that were left out because each is too large for an event by itself.
 	Oversized int `json:"oversized,omitempty"`
-	// Catalog describes the source's whole catalog at the time.
+	// catalog summarizes all the services that the source watched when it sent the event.
 	Catalog Catalog `json:"catalog"`
-	// Part is set where the state is spread over several events.
+	// part is present if the service is too large for one event, and is split over several with the same sequence.
 	Part Part `json:"part,omitzero"`
 }
 
-// Listing names every service of a source. One that it lacks is gone.
+// Listing is the data of catalog.listed: the names of all services that a source watches. A service that it
+// doesn't name has been deregistered, or is no longer selected.
 type Listing struct {
 	Origin
-	// Services are the names, lower-cased and sorted.
+	// services lists the names of the services, in lower case and sorted.
 	Services []string `json:"services"`
-	// ResyncSeconds is how soon the next listing is due.
+	// resyncSeconds is the source's resyncPeriod in seconds, which is when the next catalog.listed event is due.
 	ResyncSeconds int `json:"resyncSeconds"`
-	// Catalog describes the source's whole catalog at the time.
+	// catalog summarizes all the services that the source watched when it sent the event.
 	Catalog Catalog `json:"catalog"`
-	// Part is set where the list is spread over several events.
+	// part is present if the list is too large for one event, and is split over several with the same sequence.
 	Part Part `json:"part,omitzero"`
 }
 
 // Origin is the part of Consul that a source watches.
 type Origin struct {
-	// Datacenter is the Consul datacenter.
+	// datacenter is the Consul datacenter that the source watches.
 	Datacenter string `json:"datacenter"`
-	// Namespace is the Consul Enterprise namespace, if the source names one.
+	// namespace is the Consul Enterprise namespace, if the source is configured with one.
 	Namespace string `json:"namespace,omitempty"`
-	// Partition is the Consul Enterprise admin partition, if the source names one.
+	// partition is the Consul Enterprise admin partition, if the source is configured with one.
 	Partition string `json:"partition,omitempty"`
-	// Peer is the peered cluster that the services are imported from, if the source names one.
+	// peer is the peered cluster that the services are imported from, if the source is configured with one.
 	Peer string `json:"peer,omitempty"`
 }
 
 // Catalog lets a subscriber tell an accident in Consul from a change of the source's selection.
 type Catalog struct {
-	// Size is the number of services that the source selects.
+	// size is the number of services that the source selects.
 	Size int `json:"size"`
-	// Filter is a hash of that selection.
+	// filter is a hash of the source's settings that select services. If it changes, services may have disappeared
+	// because of the new settings, and not because they were deregistered.
 	Filter string `json:"filter"`
 }
 
 // Instance is one registration of a service.
 type Instance struct {
-	// ID is unique on its node only.
+	// id is the instance's service ID in Consul. It is unique only on its node.
 	ID string `json:"id"`
-	// Service is the lower-cased name of the instance's service. It is set only in the results of a prepared query.
+	// service is the name of the instance's service, in lower case. It is present only in the results of a prepared
+	// query.
 	Service string `json:"service,omitempty"`
-	// Node is where the instance is registered.
+	// node is the Consul node on which the instance is registered.
 	Node Node `json:"node"`
-	// Kind is empty for a plain service, and otherwise such as connect-proxy or mesh-gateway.
+	// kind is Consul's kind of service, such as connect-proxy or mesh-gateway. It is absent for an ordinary service.
 	Kind string `json:"kind,omitempty"`
-	// Address is as registered. Where it is empty, the node's applies.
+	// address is the instance's address, exactly as registered. If it is absent, use the node's address.
 	Address string `json:"address,omitempty"`
-	// AddressNode is the node that the address names, where that is <node>.node.consul and the node is another one.
+	// addressNode is the node that address refers to, if address is <node>.node.consul and isn't the instance's own
+	// node.
 	AddressNode *Node `json:"addressNode,omitempty"`
-	// Port is as registered, and may be no valid port.
+	// port is the instance's port, exactly as registered. It can be 0, or otherwise not a valid port.
 	Port int `json:"port"`
-	// Ports are the named ports of newer Consul versions.
+	// ports holds the instance's named ports, which only newer versions of Consul have.
 	Ports map[string]int `json:"ports,omitempty"`
-	// TaggedAddresses are further addresses, by tag.
+	// taggedAddresses holds the instance's additional addresses, by a tag such as wan.
 	TaggedAddresses map[string]Address `json:"taggedAddresses,omitempty"`
-	// Tags are sorted, with no repeats.
+	// tags lists the instance's tags, sorted and without duplicates.
 	Tags []string `json:"tags,omitempty"`
-	// Meta is the service's Meta.
+	// meta holds the Meta that the instance is registered with.
 	Meta map[string]string `json:"meta,omitempty"`
-	// Weights are the instance's shares of traffic.
+	// weights holds the instance's relative share of traffic, for each state of health.
 	Weights Weights `json:"weights"`
-	// Locality is the service's, or else its node's.
+	// locality is the region and zone of the instance, or else those of its node.
 	Locality Locality `json:"locality,omitzero"`
-	// Health is the worst of the instance's checks and its node's.
+	// health is the worst status among the checks of the instance and of its node.
 	Health Health `json:"health"`
 }
 
 // Node is a machine in Consul's catalog.
 type Node struct {
-	// Name is the node's name.
+	// name is the name of the node in Consul.
 	Name string `json:"name"`
-	// Address is as registered.
+	// address is the node's address, exactly as registered.
 	Address string `json:"address,omitempty"`
-	// TaggedAddresses are further addresses, by tag.
+	// taggedAddresses holds the node's additional addresses, by a tag such as wan.
 	TaggedAddresses map[string]string `json:"taggedAddresses,omitempty"`
-	// Meta is the node's Meta.
+	// meta holds the Meta that the node is registered with.
 	Meta map[string]string `json:"meta,omitempty"`
 }
 
 // Address is a tagged address of an instance.
 type Address struct {
-	// Address is as registered. Some clients put a URL here.
+	// address is the address exactly as registered. Some clients register a URL here.
 	Address string `json:"address"`
-	// Port is 0 where the instance's own applies.
+	// port is the port at this address. If it is absent, use the instance's port.
 	Port int `json:"port,omitempty"`
 }
 
 // Weights are an instance's shares of traffic.
 type Weights struct {
-	// Passing applies while the instance is passing.
+	// passing is the weight while the instance's health is passing.
 	Passing int `json:"passing"`
-	// Warning applies while it is in warning.
+	// warning is the weight while the instance's health is warning.
 	Warning int `json:"warning"`
 }
 
 // Locality is where an instance runs.
 type Locality struct {
-	// Region is such as a cloud region.
+	// region is the region that the instance runs in, such as us-east-1.
 	Region string `json:"region,omitempty"`
-	// Zone is a part of that region.
+	// zone is the zone within the region, such as us-east-1a.
 	Zone string `json:"zone,omitempty"`
 }
 

@@ -2,18 +2,21 @@ package events
 
 // Key is the data of key.put and key.deleted.
 type Key struct {
-	// Key is the key's whole path.
+	// key is the full path of the key, such as config/web/timeout.
 	Key string `json:"key"`
 	Origin
-	// ModifyIndex is the Consul index of the put. A deleted key has its last one.
+	// modifyIndex is the Consul index at which the key was last written. For a deleted key, it is that of the last
+	// write.
 	ModifyIndex uint64 `json:"modifyIndex"`
-	// Flags is the number that clients may store beside a value.
+	// flags is the number that Consul's clients can store with a value.
 	Flags uint64 `json:"flags,omitempty"`
-	// Size is the value's length in bytes.
+	// size is the length of the value in bytes.
 	Size int `json:"size"`
-	// Value is base64, as in Consul's API. A deleted key and an empty value have none.
+	// value is the key's value in base64, as in Consul's API. It is absent if the key was deleted, if the value is
+	// empty, or if valueOmitted is present.
 	Value []byte `json:"value,omitempty"`
-	// ValueOmitted says why a put has no value: notRequested or tooLarge.
+	// valueOmitted explains why a key.put event has no value: notRequested if the source doesn't set includeValues, or
+	// tooLarge if the value doesn't fit in an event.
 	ValueOmitted Omission `json:"valueOmitted,omitempty"`
 }
 
@@ -28,41 +31,41 @@ const (
 
 // NodeChange is the data of node.joined, node.changed and node.left.
 type NodeChange struct {
-	// Node is the node as it is now, or as it was when it left.
+	// node is the current state of the node. In node.left, it is the last known state.
 	Node Node `json:"node"`
 	Origin
-	// Previous is the node before a change.
+	// previous is the state of the node before the change. It is present only in node.changed.
 	Previous *Node `json:"previous,omitempty"`
 }
 
 // CheckChange is the data of check.changed.
 type CheckChange struct {
-	// ID is unique on its node only.
+	// id is the ID of the check. It is unique only on its node.
 	ID string `json:"id"`
-	// Name is the check's name.
+	// name is the name of the check.
 	Name string `json:"name"`
-	// Node is the name of the check's node.
+	// node is the name of the node on which the check is registered.
 	Node string `json:"node"`
-	// Service is the service that is checked, lower-cased. A node's own check has none.
+	// service is the name of the service that is checked, in lower case. It is absent for a check of the node itself.
 	Service string `json:"service,omitempty"`
-	// ServiceID is the instance that is checked.
+	// serviceID is the ID of the service instance that is checked.
 	ServiceID string `json:"serviceID,omitempty"`
 	Origin
-	// From is the status before. A new check has none.
+	// from is the check's previous status. It is absent for a new check.
 	From Health `json:"from,omitempty"`
-	// To is the status now. A check that is gone has none.
+	// to is the check's current status. It is absent if the check was deregistered.
 	To Health `json:"to,omitempty"`
 }
 
 // UserEvent is the data of event.fired.
 type UserEvent struct {
-	// ID is the ID that Consul gave the event.
+	// id is the ID that Consul gave the user event.
 	ID string `json:"id"`
-	// Name is the event's name.
+	// name is the name of the user event.
 	Name string `json:"name"`
 	Origin
-	// Payload is base64, as in Consul's API.
+	// payload is the user event's payload in base64, as in Consul's API.
 	Payload []byte `json:"payload,omitempty"`
-	// LamportTime orders the events of one datacenter.
+	// lamportTime is Consul's logical clock, which orders the user events of one datacenter.
 	LamportTime uint64 `json:"lamportTime"`
 }

@@ -138,7 +138,7 @@ spec:
                 maxItems: 64
                 type: array
                 x-kubernetes-validations:
-                - message: '* and ~ must stand alone'
+                - message: '* and ~ can''t be combined with other items'
                   rule: size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))
               extraPorts:
                 items:
@@ -743,7 +743,7 @@ spec:
                     minimum: 0
                     type: integer
                     x-kubernetes-validations:
-                    - message: must be 2147483647 at most
+                    - message: must be at most 2147483647
                       rule: self <= 2147483647
                   resources:
                     properties:
@@ -913,7 +913,7 @@ spec:
                     minimum: 1
                     type: integer
                     x-kubernetes-validations:
-                    - message: must be 2147483647 at most
+                    - message: must be at most 2147483647
                       rule: self <= 2147483647
                   holdPercent:
                     default: 50
@@ -1008,7 +1008,7 @@ spec:
                       maxItems: 64
                       type: array
                       x-kubernetes-validations:
-                      - message: '* and ~ must stand alone'
+                      - message: '* and ~ can''t be combined with other items'
                         rule: size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))
                     extraPorts:
                       items:
@@ -1319,9 +1319,10 @@ spec:
             type: object
             x-kubernetes-validations:
             - message: 'virtualIP and podSelector belong to one service: set them
-                under services'
+                in a rule under services'
               rule: '!has(self.virtualIP) && !has(self.podSelector)'
-            - message: retiredOutput can't be the output in use
+            - message: 'retiredOutput can''t be the output in use: set it to the old
+                output, or remove it'
               rule: '!has(self.retiredOutput) || self.retiredOutput.trim().lowerAscii()
                 != (has(self.output) ? self.output.trim().lowerAscii() : ''kubernetes'')'
           status:
@@ -1474,8 +1475,8 @@ spec:
         - spec
         type: object
         x-kubernetes-validations:
-        - message: the name labels the sink's entries, so it can have 63 characters
-            at most
+        - message: the name can have at most 63 characters, because it is used as
+            a label value
           rule: size(self.metadata.name) <= 63
     served: true
     storage: true

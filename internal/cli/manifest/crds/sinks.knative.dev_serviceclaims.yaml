@@ -88,7 +88,7 @@ spec:
                 maxItems: 64
                 type: array
                 x-kubernetes-validations:
-                - message: '* and ~ must stand alone'
+                - message: '* and ~ can''t be combined with other items'
                   rule: size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))
               extraPorts:
                 items:
@@ -204,7 +204,7 @@ spec:
                 x-kubernetes-validations:
                 - message: must name a service
                   rule: self.trim() != ''
-                - message: 'can''t be changed: make another claim'
+                - message: 'can''t be changed: create another ServiceClaim instead'
                   rule: self == oldSelf
               serviceAccount:
                 maxLength: 253
@@ -224,7 +224,7 @@ spec:
                 - name
                 type: object
                 x-kubernetes-validations:
-                - message: 'can''t be changed: make another claim'
+                - message: 'can''t be changed: create another ServiceClaim instead'
                   rule: self == oldSelf
               subjectAltNames:
                 items:

@@ -130,7 +130,7 @@ spec:
                     maxLength: 64
                     type: string
                     x-kubernetes-validations:
-                    - message: a source watches one namespace
+                    - message: a source watches one namespace, so * isn't allowed
                       rule: '!self.contains(''*'')'
                   partition:
                     maxLength: 64
@@ -707,7 +707,7 @@ spec:
                     minimum: 0
                     type: integer
                     x-kubernetes-validations:
-                    - message: must be 2147483647 at most
+                    - message: must be at most 2147483647
                       rule: self <= 2147483647
                   resources:
                     properties:
@@ -906,7 +906,7 @@ spec:
             - message: sink.ref needs an apiVersion
               rule: '!has(self.sink) || !has(self.sink.ref) || has(self.sink.ref.apiVersion)'
             - message: sink.uri must be an http or https URL, or a path that starts
-                with / beside sink.ref
+                with / if sink.ref is set
               rule: '!has(self.sink) || !has(self.sink.uri) || (isURL(self.sink.uri)
                 && (has(self.sink.ref) ? size(url(self.sink.uri).getScheme()) == 0
                 : url(self.sink.uri).getScheme() in [''http'', ''https''] && size(url(self.sink.uri).getHost())
@@ -931,7 +931,7 @@ spec:
               rule: '!has(self.queries) || !has(self.consul.peer) || size(self.consul.peer)
                 == 0'
             - message: 'queries are sent as services: enable services, and set services.exclude
-                to [''*''] for queries alone'
+                to [''*''] to send only queries'
               rule: '!has(self.queries) || self.services.enabled'
           status:
             properties:

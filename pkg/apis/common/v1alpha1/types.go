@@ -7,7 +7,7 @@ import corev1 "k8s.io/api/core/v1"
 // +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`
 type ObjectName string
 
-// Glob matches a whole name in any letter case: * is any text and ? is one character.
+// Glob is a pattern that matches a whole name, in any letter case. * matches any text and ? matches one character.
 // +kubebuilder:validation:MinLength=1
 // +kubebuilder:validation:MaxLength=256
 type Glob string
@@ -15,86 +15,93 @@ type Glob string
 // The API server doesn't hold a custom resource's integers to their format, and one value that doesn't fit keeps the
 // controller from reading any resource of that kind. So each int32 in a spec needs bounds or a rule.
 
-// Pods shapes the pods that the controller runs for a resource.
+// Pods configures the pods that the controller runs for a resource.
 type Pods struct {
-	// Replicas is the number of pods. One works and the others stand by. The default is 1.
+	// replicas is the number of pods. One of them is the leader and does the work, and the others stand by to take
+	// over. The default is 1.
 	// +kubebuilder:validation:Minimum=0
-	// +kubebuilder:validation:XValidation:rule="self <= 2147483647",message="must be 2147483647 at most"
+	// +kubebuilder:validation:XValidation:rule="self <= 2147483647",message="must be at most 2147483647"
 	// +optional
 	Replicas *int32 `json:"replicas,omitempty"`
 
-	// Resources replaces the container's default requests and limits.
+	// resources sets the container's requests and limits. The default is a request for 50m of CPU and 128Mi of memory,
+	// with no limits.
 	// +optional
 	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
 
-	// Labels are added to the pods.
+	// labels are added to the pods. By default the pods stay out of the mesh. To give them a sidecar, set
+	// {sidecar.istio.io/inject: "true"}.
 	// +optional
 	Labels map[string]string `json:"labels,omitempty"`
 
-	// Annotations are added to the pods.
+	// annotations are added to the pods.
 	// +optional
 	Annotations map[string]string `json:"annotations,omitempty"`
 
-	// NodeSelector is as in a pod's spec.
+	// nodeSelector restricts the pods to nodes with these labels, as in a Pod's spec.
 	// +optional
 	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
 
-	// Tolerations are as in a pod's spec.
+	// tolerations let the pods run on nodes with matching taints, as in a Pod's spec.
 	// +optional
 	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
 
-	// Affinity is as in a pod's spec.
+	// affinity sets the pods' scheduling constraints, as in a Pod's spec. By default, replicas prefer different nodes.
+	// Setting podAntiAffinity replaces that preference.
 	// +kubebuilder:validation:XValidation:rule="!has(self.nodeAffinity) || !has(self.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution) || self.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution.all(p, p.weight >= -2147483648 && p.weight <= 2147483647)",message="a weight under nodeAffinity is out of range"
 	// +kubebuilder:validation:XValidation:rule="!has(self.podAffinity) || !has(self.podAffinity.preferredDuringSchedulingIgnoredDuringExecution) || self.podAffinity.preferredDuringSchedulingIgnoredDuringExecution.all(p, p.weight >= -2147483648 && p.weight <= 2147483647)",message="a weight under podAffinity is out of range"
 	// +kubebuilder:validation:XValidation:rule="!has(self.podAntiAffinity) || !has(self.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution) || self.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution.all(p, p.weight >= -2147483648 && p.weight <= 2147483647)",message="a weight under podAntiAffinity is out of range"
 	// +optional
 	Affinity *corev1.Affinity `json:"affinity,omitempty"`
 
-	// TopologySpreadConstraints are as in a pod's spec.
+	// topologySpreadConstraints spread the pods over nodes or zones, as in a Pod's spec. They replace the default
+	// preference for different nodes.
 	// +kubebuilder:validation:XValidation:rule="self.all(c, c.maxSkew >= -2147483648 && c.maxSkew <= 2147483647)",message="a maxSkew is out of range"
 	// +kubebuilder:validation:XValidation:rule="self.all(c, !has(c.minDomains) || c.minDomains >= -2147483648 && c.minDomains <= 2147483647)",message="a minDomains is out of range"
 	// +optional
 	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`
 
-	// PriorityClassName is as in a pod's spec.
+	// priorityClassName is the name of the pods' PriorityClass.
 	// +optional
 	PriorityClassName string `json:"priorityClassName,omitempty"`
 
-	// ImagePullSecrets are as in a pod's spec.
+	// imagePullSecrets name the Secrets to pull the pods' image with, as in a Pod's spec.
 	// +optional
 	ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
 }
 
-// Problem tells what was skipped or rewritten, and why.
+// Problem describes something that is wrong with one Consul service, such as an instance that was skipped.
 type Problem struct {
-	// Service is the Consul service that it concerns.
+	// service is the name of the Consul service that has the problem.
 	Service string `json:"service"`
 
-	// Reason is the kind of problem, as one CamelCase word.
+	// reason is the kind of problem, as one CamelCase word such as InvalidPort.
 	Reason string `json:"reason"`
 
-	// Message names the cause.
+	// message explains the problem.
 	Message string `json:"message"`
 }
 
 // MaxProblems bounds the problems that a status lists.
 const MaxProblems = 20
 
-// Totals is what a resource's working pod last counted.
+// Totals is what a resource's leader last counted.
 type Totals struct {
-	// Services is the number of Consul services.
+	// services is the number of Consul services that a ConsulSource watches, or that have a host in an IstioSink.
 	// +optional
 	Services int32 `json:"services"`
 
-	// Instances is the number of their instances: all of them for a source, the routed ones for a sink.
+	// instances is the number of service instances. A ConsulSource counts all that it watches, healthy or not. An
+	// IstioSink counts those that get traffic.
 	// +optional
 	Instances int32 `json:"instances"`
 
-	// Problems lists what was skipped or rewritten: the gravest 20.
+	// problems lists what is wrong with individual services, such as an instance that was skipped. Only the 20 most
+	// serious problems are listed.
 	// +optional
 	Problems []Problem `json:"problems,omitempty"`
 
-	// ProblemCount counts all problems, listed or not.
+	// problemCount is the total number of problems, including those that aren't listed in problems.
 	// +optional
 	ProblemCount int32 `json:"problemCount,omitempty"`
 }

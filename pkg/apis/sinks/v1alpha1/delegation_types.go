@@ -6,14 +6,14 @@ import (
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 )
 
-// Delegation lets the ServiceClaims of one namespace take some services.
+// Delegation allows the ServiceClaims in one namespace to claim some Consul services.
 type Delegation struct {
-	// Namespace is the team's namespace.
+	// namespace is the namespace whose ServiceClaims may claim the services.
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
 	Namespace string `json:"namespace"`
 
-	// Services are names in Consul, or globs.
+	// services lists the Consul services that may be claimed, by name or glob. Example: [shop, "shop-*"].
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=256
 	Services []common.Glob `json:"services"`
@@ -24,16 +24,17 @@ func (s IstioSinkSpec) Delegates(namespace, service string) bool {
 	return slices.ContainsFunc(s.Delegations, func(d Delegation) bool { return d.Namespace == namespace && common.MatchesAny(d.Services, service) })
 }
 
-// ClaimNamespace is a namespace in which the sink has rights for the sake of ServiceClaims.
+// ClaimNamespace is a namespace in which the sink has been given permissions because of a ServiceClaim.
 type ClaimNamespace struct {
-	// Name is the namespace's name.
+	// name is the name of the namespace.
 	Name string `json:"name"`
 
-	// Releasing means that it has no accepted claim left. The rights end when the sink's entries have left it.
+	// releasing is true when the namespace has no accepted ServiceClaim left. The sink loses its permissions there
+	// once it has removed its ServiceEntries and WorkloadEntries.
 	// +optional
 	Releasing bool `json:"releasing,omitempty"`
 
-	// Failure is why the sink can't work there.
+	// failure explains why the sink can't work in the namespace. It is absent when nothing is wrong.
 	// +optional
 	Failure string `json:"failure,omitempty"`
 }

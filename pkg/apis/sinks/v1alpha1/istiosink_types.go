@@ -27,28 +27,32 @@ const ConditionExportToHonored apis.ConditionType = "ExportToHonored"
 // +kubebuilder:printcolumn:name="Services",type=integer,JSONPath=`.status.services`
 // +kubebuilder:printcolumn:name="Instances",type=integer,JSONPath=`.status.instances`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
-// +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="the name labels the sink's entries, so it can have 63 characters at most"
+// +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="the name can have at most 63 characters, because it is used as a label value"
 
-// IstioSink receives the events of ConsulSources, and keeps ServiceEntries and WorkloadEntries
-// equal to them: in its own namespace, or in that of a service's ServiceClaim.
+// IstioSink receives the events of ConsulSources, and keeps Istio ServiceEntries and WorkloadEntries (its
+// "entries") in sync with Consul. By default, the Consul service web becomes the host web.service.consul. The
+// entries are written to the IstioSink's namespace, or to the namespace of a service's ServiceClaim.
 type IstioSink struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// Spec says which sources to obey, and how their services appear in the mesh.
+	// spec lists the ConsulSources to accept events from, and configures how their services appear in the mesh.
+	// Settings such as port and protocol apply to every service, unless a rule under services overrides them.
 	Spec IstioSinkSpec `json:"spec"`
 
-	// Status is what the controller and the sink's pod see.
+	// status is the observed state of the IstioSink.
 	// +optional
 	Status IstioSinkStatus `json:"status,omitzero"`
 }
 
-// IstioSinkSpec says which sources to obey, and how their services appear in the mesh.
-// +kubebuilder:validation:XValidation:rule="!has(self.virtualIP) && !has(self.podSelector)",message="virtualIP and podSelector belong to one service: set them under services"
-// +kubebuilder:validation:XValidation:rule="!has(self.retiredOutput) || self.retiredOutput.trim().lowerAscii() != (has(self.output) ? self.output.trim().lowerAscii() : 'kubernetes')",message="retiredOutput can't be the output in use"
+// IstioSinkSpec lists the ConsulSources to accept events from, and configures how their services appear in the
+// mesh.
+// +kubebuilder:validation:XValidation:rule="!has(self.virtualIP) && !has(self.podSelector)",message="virtualIP and podSelector belong to one service: set them in a rule under services"
+// +kubebuilder:validation:XValidation:rule="!has(self.retiredOutput) || self.retiredOutput.trim().lowerAscii() != (has(self.output) ? self.output.trim().lowerAscii() : 'kubernetes')",message="retiredOutput can't be the output in use: set it to the old output, or remove it"
 type IstioSinkSpec struct {
-	// Sources are the ConsulSources to obey. The first one's services get the plain hosts.
-	// Taking a source off this list removes its entries.
+	// sources lists the ConsulSources to accept events from. The first source's services get hosts such as
+	// web.service.consul, and the others' get hosts with their datacenter, such as web.service.dc2.consul. Removing a
+	// source from this list removes its services from the mesh.
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=32
 	Sources []Source `json:"sources"`
@@ -56,92 +60,102 @@ type IstioSinkSpec struct {
 	// The settings of every service, unless a rule under services replaces them.
 	Settings `json:",inline"`
 
-	// Services holds settings for the services that match by name, tag or Meta.
-	// Every rule that matches applies, and a later one wins field by field.
+	// services lists rules that override the settings for some services, which they select by name, tag or Meta. Every
+	// rule that matches a service applies, and a later rule overrides an earlier one field by field. Example:
+	// [{name: "*-management", exclude: true}, {name: vault, protocol: TLS}].
 	// +kubebuilder:validation:MaxItems=256
 	// +optional
 	Services []ServiceRule `json:"services,omitempty"`
 
-	// Delegations say which namespaces may take which services, with a ServiceClaim.
+	// delegations list which namespaces may claim which services with a ServiceClaim. By default, no service can be
+	// claimed. Example: [{namespace: shop, services: [shop, "shop-*"]}].
 	// +kubebuilder:validation:MaxItems=512
 	// +optional
 	Delegations []Delegation `json:"delegations,omitempty"`
 
-	// Paused stops all changes to the mesh, those of health too. The sink goes on taking events, and catches up when this is unset.
+	// paused stops all changes to the mesh when it is true, so even instances that fail keep getting traffic. The sink
+	// still receives events, and catches up when you set this back to false, the default.
 	// +optional
 	Paused bool `json:"paused,omitempty"`
 
-	// VirtualIPRange is where each host's stable address comes from. Nothing else may use it.
+	// virtualIPRange is the IPv4 or IPv6 CIDR range from which each host gets a stable virtual IP. Nothing else may
+	// use the range, so give each IstioSink in a mesh its own. The default is 241.0.0.0/8.
 	// +kubebuilder:default="241.0.0.0/8"
 	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:XValidation:rule="isCIDR(self.trim())",message="must be a CIDR range, such as 241.0.0.0/8"
 	// +optional
 	VirtualIPRange string `json:"virtualIPRange,omitempty"`
 
-	// Removal says how entries go when services leave Consul.
+	// removal configures when a service that is deregistered from Consul is removed from the mesh. If much of a
+	// catalog disappears at once, the sink holds the removals for a while, in case it was an accident.
 	// +kubebuilder:default={}
 	// +optional
 	Removal Removal `json:"removal,omitzero"`
 
-	// DeletionPolicy says what becomes of the entries when this IstioSink is deleted:
-	// Retain leaves them for a new sink of the same name to adopt, and Delete removes them.
+	// deletionPolicy decides what happens to the ServiceEntries and WorkloadEntries when this IstioSink is deleted.
+	// Retain, the default, leaves them for a new IstioSink of the same name to adopt. Delete removes them.
 	// +kubebuilder:default=Retain
 	// +kubebuilder:validation:MaxLength=16
 	// +kubebuilder:validation:XValidation:rule="self.trim().lowerAscii() in ['retain', 'delete']",message="must be Retain or Delete"
 	// +optional
 	DeletionPolicy string `json:"deletionPolicy,omitempty"`
 
-	// Output is Kubernetes (the default), which writes the entries to the API server, or MCP, which serves them to istiod.
-	// After a change, the old output is kept up to date too, until retiredOutput names it.
+	// output is how the ServiceEntries and WorkloadEntries reach istiod. Kubernetes, the default, writes them to the
+	// API server. MCP serves them to istiod directly, which suits very large catalogs but doesn't work in ambient
+	// mode. After you change the output, the sink also keeps the old one up to date until you set retiredOutput.
 	// +optional
 	Output Output `json:"output,omitempty"`
 
-	// RetiredOutput ends a change of output. Set it once no istiod depends on the old one.
+	// retiredOutput completes a change of output. Set it to the old output, Kubernetes or MCP, once no istiod depends
+	// on that. The sink then deletes its objects from the API server, or stops serving MCP.
 	// +optional
 	RetiredOutput Output `json:"retiredOutput,omitempty"`
 
-	// MCP says how istiod is served where the output is MCP.
+	// mcp configures how the sink serves istiod when output is MCP.
 	// +optional
 	MCP MCP `json:"mcp,omitzero"`
 
-	// Pods shapes the sink's pods.
+	// pods configures the sink's pods, such as their number, resources and placement.
 	// +optional
 	Pods common.Pods `json:"pods,omitzero"`
 }
 
-// Source names a ConsulSource.
+// Source refers to a ConsulSource whose events the sink accepts.
 type Source struct {
-	// Name is the ConsulSource's name.
+	// name is the name of the ConsulSource.
 	Name common.ObjectName `json:"name"`
 
-	// Namespace is the ConsulSource's namespace: the sink's own by default.
+	// namespace is the namespace of the ConsulSource. The default is the IstioSink's namespace.
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
 	// +optional
 	Namespace string `json:"namespace,omitempty"`
 
-	// SigningSecret names a Secret in the sink's namespace that holds the source's signing keys.
-	// It is needed for a source in another namespace, or one that runs without the controller.
+	// signingSecret names a Secret in the IstioSink's namespace that holds the keys that the source signs its events
+	// with. The default is the ConsulSource's own signing Secret. You must set this for a source in another namespace,
+	// or for an adapter that runs without the controller.
 	// +optional
 	SigningSecret common.ObjectName `json:"signingSecret,omitempty"`
 
-	// Network is the Istio network of this source's instances, unless a service's settings name one.
+	// network is the Istio network of this source's instances, in a multi-network mesh. A network in spec.network or
+	// in a rule under spec.services overrides it.
 	// +kubebuilder:validation:MaxLength=63
 	// +optional
 	Network string `json:"network,omitempty"`
 }
 
-// ServiceRule holds the settings of the services that it matches.
+// ServiceRule overrides the settings of the services that it selects. It needs name, match or both.
 // +kubebuilder:validation:XValidation:rule="!(has(self.virtualIP) || has(self.podSelector)) || !has(self.name) || !(self.name.contains('*') || self.name.contains('?'))",message="virtualIP and podSelector belong to one service, so name can't be a glob"
 // +kubebuilder:validation:XValidation:rule="!(has(self.virtualIP) || has(self.podSelector)) || !has(self.match)",message="virtualIP and podSelector belong to one service, so the rule can't have match"
 // +kubebuilder:validation:XValidation:rule="has(self.name) || has(self.match)",message="a rule needs name or match"
 type ServiceRule struct {
-	// Name is a service's name in Consul, or a glob. With match, it may be left out.
+	// name selects services by their name in Consul, or by a glob such as "*-management". It is optional if match is
+	// set.
 	// +optional
 	Name common.Glob `json:"name,omitempty"`
 
-	// Match narrows the rule to the services that have an instance with these tags and Meta.
-	// The rule then applies to the whole service.
+	// match selects services that have at least one instance, healthy or not, with all of these tags and Meta. The
+	// rule then applies to the whole service. Letter case is ignored. Example: {meta: {framework: spring}}.
 	// +optional
 	Match *Match `json:"match,omitempty"`
 
@@ -151,13 +165,14 @@ type ServiceRule struct {
 // Match describes an instance, healthy or not. It must have all that is listed, in any letter case.
 // +kubebuilder:validation:XValidation:rule="has(self.tags) || has(self.meta)",message="match needs tags or meta"
 type Match struct {
-	// Tags are tags or globs.
+	// tags lists the tags that the instance must all have. Each can be a glob. Example: [mesh, "v2*"].
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=16
 	// +optional
 	Tags []common.Glob `json:"tags,omitempty"`
 
-	// Meta gives a value or a glob for each key of the service's Meta. A tag key=value or key|value counts too.
+	// meta lists the Meta keys that the instance must all have, each with a value or a glob. A tag of the form
+	// key=value or key|value also counts as Meta. Example: {env: "prod*"}.
 	// +kubebuilder:validation:MinProperties=1
 	// +kubebuilder:validation:MaxProperties=16
 	// +optional
@@ -167,10 +182,10 @@ type Match struct {
 // Covers reports whether the rule's name lets it apply to a service. Its match may still keep it from that.
 func (r ServiceRule) Covers(service string) bool { return r.Name == "" || r.Name.Matches(service) }
 
-// Removal says how entries go when services leave Consul.
+// Removal configures when a service that is deregistered from Consul is removed from the mesh.
 type Removal struct {
-	// GracePeriod is how long a host stays, with no endpoints, after its service has left.
-	// A service that returns in time keeps its port and virtual IP.
+	// gracePeriod is how long a host stays in the mesh, with no endpoints, after its service is deregistered. A
+	// service that is registered again within that time keeps its port and virtual IP. The default is 5m.
 	// +kubebuilder:default="5m"
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=32
@@ -178,22 +193,25 @@ type Removal struct {
 	// +optional
 	GracePeriod *metav1.Duration `json:"gracePeriod,omitempty"`
 
-	// HoldPercent holds removals once a source's catalog has shrunk by more than this share.
-	// 100 turns holding off.
+	// holdPercent is the threshold for a mass removal. If a source loses more than this percentage of its services at
+	// once, and at least holdMinServices, the sink keeps them in the mesh for up to holdTimeout. The default is 50.
+	// Set it to 100 to never hold removals.
 	// +kubebuilder:default=50
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=100
 	// +optional
 	HoldPercent int32 `json:"holdPercent,omitempty"`
 
-	// HoldMinServices is the fewest services that a catalog must lose for removals to be held.
+	// holdMinServices is the smallest number of services that a source must lose at once for the sink to hold their
+	// removal. holdPercent must be exceeded too. The default is 10.
 	// +kubebuilder:default=10
 	// +kubebuilder:validation:Minimum=1
-	// +kubebuilder:validation:XValidation:rule="self <= 2147483647",message="must be 2147483647 at most"
+	// +kubebuilder:validation:XValidation:rule="self <= 2147483647",message="must be at most 2147483647"
 	// +optional
 	HoldMinServices int32 `json:"holdMinServices,omitempty"`
 
-	// HoldTimeout is how long removals are held at most.
+	// holdTimeout is the longest time that a mass removal is held. The default is 15m. To end a hold early, give the
+	// IstioSink's annotation consul.knative.dev/release-removals a new value.
 	// +kubebuilder:default="15m"
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=32
@@ -202,69 +220,73 @@ type Removal struct {
 	HoldTimeout *metav1.Duration `json:"holdTimeout,omitempty"`
 }
 
-// IstioSinkStatus is what the controller and the sink's pod see.
+// IstioSinkStatus is the observed state of an IstioSink.
 type IstioSinkStatus struct {
 	duckv1.Status        `json:",inline"`
 	duckv1.AddressStatus `json:",inline"`
 	common.Totals        `json:",inline"`
 
-	// Sources tells how each listed source is doing.
+	// sources shows the state of each ConsulSource in spec.sources.
 	// +optional
 	Sources []SourceStatus `json:"sources,omitempty"`
 
-	// Policies lists the EventPolicies that apply to this sink and are in force.
+	// policies lists the Knative EventPolicies that the sink enforces.
 	// +optional
 	Policies []AppliedPolicy `json:"policies,omitempty"`
 
-	// MCP is there while the sink serves MCP.
+	// mcp shows how to connect istiod to the sink, and which istiods are connected. It is present only while the sink
+	// serves MCP.
 	// +optional
 	MCP *MCPStatus `json:"mcp,omitempty"`
 
-	// Pause is there from when the sink has stopped its changes until it resumes.
+	// pause shows how many changes are waiting for the sink to resume. It is present only while the sink is paused.
 	// +optional
 	Pause *PauseStatus `json:"pause,omitempty"`
 
-	// ClaimNamespaces lists where the sink has rights for the sake of ServiceClaims.
+	// claimNamespaces lists the namespaces in which the sink has been given permissions because of a ServiceClaim.
 	// +optional
 	ClaimNamespaces []ClaimNamespace `json:"claimNamespaces,omitempty"`
 }
 
-// PauseStatus tells how much waits for the end of a pause.
+// PauseStatus shows how many changes are waiting for a paused sink to resume.
 type PauseStatus struct {
-	// WaitingServices is the number of services whose entries would change.
+	// waitingServices is the number of services that would change in the mesh if the sink resumed now.
 	WaitingServices int32 `json:"waitingServices"`
 
-	// WaitingChanges is the number of entries that would be created, updated or deleted.
+	// waitingChanges is the number of ServiceEntries and WorkloadEntries that would be created, updated or deleted if
+	// the sink resumed now.
 	WaitingChanges int32 `json:"waitingChanges"`
 }
 
 // AppliedPolicy names an EventPolicy in the sink's namespace.
 type AppliedPolicy struct {
-	// APIVersion is the EventPolicy's group and version.
+	// apiVersion is the API group and version of the EventPolicy.
 	APIVersion string `json:"apiVersion"`
 
-	// Name is the EventPolicy's name.
+	// name is the name of the EventPolicy.
 	Name string `json:"name"`
 }
 
-// SourceStatus tells how one listed source is doing, as the sink sees it.
+// SourceStatus is the state of one ConsulSource, as the sink sees it.
 type SourceStatus struct {
-	// Name is the source's namespace and name, with a slash between them.
+	// name identifies the ConsulSource, as namespace/name.
 	Name string `json:"name"`
 
-	// State is Heard while listings arrive, Waiting before the first, and Silent when they are overdue.
+	// state shows whether the source's periodic catalog.listed events arrive. It is Waiting before the first one,
+	// Heard while they arrive, and Silent when three in a row are missing.
 	State SourceState `json:"state"`
 
-	// HeldRemovals is the number of services that have left Consul but are kept in the mesh.
+	// heldRemovals is the number of services that disappeared from Consul in a mass removal, and that the sink still
+	// keeps in the mesh.
 	// +optional
 	HeldRemovals int32 `json:"heldRemovals,omitempty"`
 
-	// HeldUntil is when the first of those services go, unless the catalog recovers or they are released.
+	// heldUntil is when the earliest hold ends and its services are removed, unless they are registered again first.
 	// +optional
 	HeldUntil *metav1.Time `json:"heldUntil,omitempty"`
 }
 
-// SourceState says whether a source's listings arrive.
+// SourceState shows whether a source's catalog.listed events arrive.
 type SourceState string
 
 // The states of a source.

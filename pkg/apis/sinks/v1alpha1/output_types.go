@@ -18,17 +18,19 @@ func (o Output) Is(other Output) bool {
 	return strings.EqualFold(strings.TrimSpace(string(o)), string(other))
 }
 
-// MCP says how istiod is served where the output is MCP.
+// MCP configures how the sink serves istiod when the output is MCP.
 type MCP struct {
-	// TLS is Disabled (the default), Strict, or Permissive, which serves a port of each kind while istiod moves over.
-	// The certificate is from the sink's own CA.
+	// tls decides whether MCP is served over TLS. Disabled, the default, serves plain text on port 15010. Strict
+	// serves TLS on port 15012. Permissive serves both, so that you can move istiod from one to the other. The
+	// certificate is issued by the sink's own CA, which is in status.mcp.caCerts.
 	// +kubebuilder:validation:MaxLength=16
 	// +kubebuilder:validation:XValidation:rule="self.trim().lowerAscii() in ['disabled', 'permissive', 'strict']",message="must be Disabled, Permissive or Strict"
 	// +optional
 	TLS string `json:"tls,omitempty"`
 
-	// FullBodies puts every entry's content into every answer. By default, an entry that istiod has already
-	// is only named with its version, which makes a change in a big catalog several times quicker.
+	// fullBodies makes every response to istiod include the content of every ServiceEntry and WorkloadEntry. By
+	// default, those that istiod already has are sent as a name and a version only, which is several times faster in a
+	// large catalog. Set this to true if istiod logs "Error updating an existing resource" at each change.
 	// +optional
 	FullBodies bool `json:"fullBodies,omitempty"`
 }
@@ -43,14 +45,15 @@ func (m MCP) tlsIs(mode string) bool { return strings.EqualFold(strings.TrimSpac
 
 // MCPStatus tells how to point istiod at the sink, and which ones are connected.
 type MCPStatus struct {
-	// Address goes into configSources in Istio's mesh config.
+	// address is the address to add to configSources in Istio's mesh config.
 	Address string `json:"address"`
 
-	// CACerts goes into that source's tlsSettings, where the address has TLS.
+	// caCerts holds the PEM certificates to put in tlsSettings.caCertificates of that item of configSources. It is
+	// present only when the address uses TLS.
 	// +optional
 	CACerts string `json:"caCerts,omitempty"`
 
-	// Istiods names each connected istiod by its pod and namespace.
+	// istiods lists the connected istiods, each by its pod and namespace.
 	// +optional
 	Istiods []string `json:"istiods,omitempty"`
 }

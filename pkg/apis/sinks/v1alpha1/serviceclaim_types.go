@@ -20,16 +20,18 @@ import (
 // +kubebuilder:printcolumn:name="Instances",type=integer,JSONPath=`.status.instances`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 
-// ServiceClaim moves one Consul service's entries into its own namespace, and chooses some of their settings.
-// It takes effect only where the IstioSink delegates that service to that namespace.
+// ServiceClaim lets a team configure how its own Consul service appears in the mesh. It moves the service's
+// ServiceEntries and WorkloadEntries into the claim's namespace. It takes effect only if the IstioSink's
+// spec.delegations allow that namespace to claim that service.
 type ServiceClaim struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// Spec names the service, and says how it appears in the mesh.
+	// spec names the service and its IstioSink. Each other field that is set overrides the IstioSink's setting for
+	// this service. A field that isn't set keeps the IstioSink's value.
 	Spec ServiceClaimSpec `json:"spec"`
 
-	// Status says whether the claim is in force, and how the service is doing.
+	// status shows whether the claim is in effect, and the service's hosts and problems.
 	// +optional
 	Status ServiceClaimStatus `json:"status,omitzero"`
 }
@@ -37,40 +39,45 @@ type ServiceClaim struct {
 // ServiceClaimSpec has only the settings that reach no other service's name, address or traffic.
 // Each replaces what the IstioSink says of the service.
 type ServiceClaimSpec struct {
-	// Sink is the IstioSink that routes the service.
-	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="can't be changed: make another claim"
+	// sink refers to the IstioSink that routes the service. It can't be changed.
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="can't be changed: create another ServiceClaim instead"
 	Sink SinkReference `json:"sink"`
 
-	// Service is the service's name in Consul, in any letter case. It is no glob.
+	// service is the name of the service in Consul, in any letter case. Globs aren't supported. It can't be changed.
 	// +kubebuilder:validation:MaxLength=256
 	// +kubebuilder:validation:XValidation:rule="self.trim() != ''",message="must name a service"
-	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="can't be changed: make another claim"
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="can't be changed: create another ServiceClaim instead"
 	Service string `json:"service"`
 
-	// Port is the port that callers use. By default the host keeps the one that it has.
+	// port is the port that callers dial. Each instance gets the traffic on the port that it registered. The default
+	// is the IstioSink's setting, or else the port that the host already has.
 	// +optional
 	Port Port `json:"port,omitempty"`
 
-	// Protocol is that port's protocol, whatever the instances say.
+	// protocol is the protocol of the host's main port: HTTP, HTTPS, HTTP2, GRPC, GRPC-WEB, TLS, TCP, MONGO, MYSQL or
+	// REDIS. The default is the IstioSink's setting, or else the protocol that most instances declare.
 	// +optional
 	Protocol Protocol `json:"protocol,omitempty"`
 
-	// Ports are named ports that the service's hosts always have. An instance that lacks one is left out of them.
+	// ports lists named ports that the service's hosts must always have. An instance that lacks one of them gets no
+	// traffic at all. Example: [{name: admin, port: 9000, protocol: HTTP}].
 	// +kubebuilder:validation:MaxItems=16
 	// +listType=map
 	// +listMapKey=name
 	// +optional
 	Ports []NamedPort `json:"ports,omitzero"`
 
-	// ExtraPorts are ports that the instances listen on, but don't register.
+	// extraPorts lists ports that the instances listen on but don't register in Consul. Traffic to each goes to the
+	// same port number on every instance. Example: [{port: 8008, protocol: HTTP}].
 	// +kubebuilder:validation:MaxItems=16
 	// +listType=map
 	// +listMapKey=port
 	// +optional
 	ExtraPorts []ExtraPort `json:"extraPorts,omitzero"`
 
-	// PodSelector adds the pods with these labels, in the claim's namespace, to the service's host.
-	// The host then stays when the service leaves Consul.
+	// podSelector adds the pods with these labels, in the claim's namespace, to the service's host beside its Consul
+	// instances. The host then stays in the mesh even if the service is deregistered. Use it to move a service from
+	// VMs to pods. Example: {app: shop}.
 	// +kubebuilder:validation:MinProperties=1
 	// +kubebuilder:validation:MaxProperties=16
 	// +kubebuilder:validation:XValidation:rule="self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[a-zA-Z0-9]([-_.a-zA-Z0-9]{0,61}[a-zA-Z0-9])?$'))",message="each key must be a name of up to 63 letters, digits, dashes, underscores and dots, with an optional prefix such as example.com/"
@@ -78,56 +85,60 @@ type ServiceClaimSpec struct {
 	// +optional
 	PodSelector map[string]LabelValue `json:"podSelector,omitempty"`
 
-	// PodPort is the port that those pods listen on, where it isn't the service's.
+	// podPort is the port that the pods of podSelector listen on. The default is the port that callers dial.
 	// +optional
 	PodPort Port `json:"podPort,omitempty"`
 
-	// ExportTo lists the namespaces that see the hosts: "." is the claim's own, "*" is all and "~" is none.
-	// Callers in ambient mode ignore it.
+	// exportTo lists the namespaces that can see the service's hosts. "." is the claim's namespace, "*" is all
+	// namespaces and "~" is none. By default, the same namespaces see them as without the claim. Callers in ambient
+	// mode ignore exportTo.
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MaxLength=63
 	// +kubebuilder:validation:items:Pattern=`^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$`
-	// +kubebuilder:validation:XValidation:rule="size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))",message="* and ~ must stand alone"
+	// +kubebuilder:validation:XValidation:rule="size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))",message="* and ~ can't be combined with other items"
 	// +optional
 	ExportTo []string `json:"exportTo,omitzero"`
 
-	// ServiceAccount is the instances' identity in the claim's namespace.
-	// It turns mutual TLS on, so the instances need sidecars.
+	// serviceAccount is the ServiceAccount, in the claim's namespace, whose identity the instances have. Setting it
+	// turns on mutual TLS, so the instances need sidecars.
 	// +optional
 	ServiceAccount common.ObjectName `json:"serviceAccount,omitempty"`
 
-	// SubjectAltNames are the names that callers expect in the instances' certificates.
+	// subjectAltNames lists the names that callers accept in the instances' certificates. Example:
+	// ["spiffe://cluster.local/ns/shop/sa/shop"].
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:MaxLength=512
 	// +optional
 	SubjectAltNames []string `json:"subjectAltNames,omitzero"`
 
-	// Health says which instances get traffic.
+	// health configures which instances get traffic, depending on their Consul health checks.
 	// +optional
 	Health Health `json:"health,omitzero"`
 
-	// Labels says which tags and Meta become labels.
+	// labels selects which Consul tags and Meta become labels of the endpoints, for use in a DestinationRule's
+	// subsets.
 	// +optional
 	Labels Labels `json:"labels,omitzero"`
 
-	// EntryMetadata holds labels and annotations for the service's ServiceEntries, such as the choice of a waypoint.
+	// entryMetadata adds labels and annotations to the service's ServiceEntries, for example to choose a waypoint.
+	// They are merged with the IstioSink's, key by key.
 	// +optional
 	EntryMetadata EntryMetadata `json:"entryMetadata,omitzero"`
 }
 
 // SinkReference names an IstioSink.
 type SinkReference struct {
-	// Name is the IstioSink's name.
+	// name is the name of the IstioSink.
 	Name common.ObjectName `json:"name"`
 
-	// Namespace is the IstioSink's namespace: the claim's own by default.
+	// namespace is the namespace of the IstioSink. The default is the claim's namespace.
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
 	// +optional
 	Namespace string `json:"namespace,omitempty"`
 }
 
-// ServiceClaimStatus says whether the claim is in force, and how the service is doing.
+// ServiceClaimStatus shows whether the claim is in effect, and the service's hosts and problems.
 type ServiceClaimStatus struct {
 	duckv1.Status  `json:",inline"`
 	ClaimedService `json:",inline"`
@@ -135,51 +146,52 @@ type ServiceClaimStatus struct {
 
 // ClaimedService is what the sink's pod sees of a claimed service.
 type ClaimedService struct {
-	// AppliedGeneration is the generation of the claim that the fields beside it follow from.
+	// appliedGeneration is the generation of the claim that hosts, instances and problems reflect.
 	// +optional
 	AppliedGeneration int64 `json:"appliedGeneration,omitempty"`
 
-	// Hosts are the service's hosts, the main one first.
+	// hosts lists the service's hosts in the mesh, starting with the main one.
 	// +optional
 	Hosts []HostStatus `json:"hosts,omitempty"`
 
-	// Instances is the number of Consul's instances that are routed to. Pods are not counted.
+	// instances is the number of the service's Consul instances that get traffic. Pods aren't counted.
 	// +optional
 	Instances int32 `json:"instances"`
 
-	// RegisteredInstances also counts those that get no traffic, such as the unhealthy ones.
+	// registeredInstances is the number of the service's instances in Consul, including those that get no traffic,
+	// such as unhealthy ones.
 	// +optional
 	RegisteredInstances int32 `json:"registeredInstances"`
 
-	// Problems lists what was skipped, rewritten or refused.
+	// problems lists what is wrong with the service, such as an instance that was skipped or a write that was refused.
 	// +optional
 	Problems []common.Problem `json:"problems,omitempty"`
 }
 
 // HostStatus describes one host.
 type HostStatus struct {
-	// Name is what callers dial.
+	// name is the hostname that callers dial, such as shop.service.consul.
 	Name string `json:"name"`
 
-	// VirtualIP is the host's address. It has none under the resolution NONE.
+	// virtualIP is the address that the host resolves to in the mesh. It is absent if the resolution is NONE.
 	// +optional
 	VirtualIP string `json:"virtualIP,omitempty"`
 
-	// Ports are the ports that callers can dial.
+	// ports lists the ports that callers can dial.
 	// +optional
 	Ports []PortStatus `json:"ports,omitempty"`
 
-	// Endpoints is the number of Consul's instances behind the host.
+	// endpoints is the number of Consul instances that get the host's traffic. Pods aren't counted.
 	// +optional
 	Endpoints int32 `json:"endpoints"`
 }
 
 // PortStatus describes one port of a host.
 type PortStatus struct {
-	// Port is the port's number.
+	// port is the port number.
 	Port int32 `json:"port"`
 
-	// Protocol is what Istio takes the port to speak.
+	// protocol is the protocol that Istio uses for the port, such as HTTP.
 	Protocol string `json:"protocol"`
 }
 

@@ -2,252 +2,283 @@ package v1alpha1
 
 import common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 
-// Settings say how a Consul service appears in the mesh.
+// Settings configure how a Consul service appears in the mesh.
 type Settings struct {
-	// Exclude leaves the service out of the mesh.
-	// The service "consul" is left out unless this is set to false.
+	// exclude leaves the service out of the mesh when it is true. By default, only the service named consul is left
+	// out. To make services opt-in, set spec.exclude to true, and exclude to false in a rule under spec.services.
 	// +optional
 	Exclude *bool `json:"exclude,omitempty"`
 
-	// IncludeConnect routes to Connect proxies and gateways, which are left out by default.
+	// includeConnect also routes to Consul Connect proxies and gateways. The default is false, because they expect
+	// Consul's own mutual TLS.
 	// +optional
 	IncludeConnect *bool `json:"includeConnect,omitempty"`
 
-	// IncludeKubernetes routes to instances that consul-k8s registered, which are left out by default.
+	// includeKubernetes also routes to instances that consul-k8s registered from Kubernetes. The default is false,
+	// because their traffic would loop back into the mesh.
 	// +optional
 	IncludeKubernetes *bool `json:"includeKubernetes,omitempty"`
 
-	// Hosts says which hosts the service gets.
+	// hosts configures the service's hostnames in the mesh. By default, the service web gets web.service.consul.
 	// +optional
 	Hosts Hosts `json:"hosts,omitzero"`
 
-	// Port is the port that callers use. By default it is the commonest instance port when the host
-	// is created, and is then kept. Ports that the service moves to are added beside it, unless this is set.
-	// Instances that are registered with no port are reached on this one.
+	// port is the port that callers dial. Each instance gets the traffic on the port that it registered, or on this
+	// port if it registered none. The default is the port that most instances use when the host is created. If this
+	// isn't set and the service later moves to another port, the host gets that port too.
 	// +optional
 	Port Port `json:"port,omitempty"`
 
-	// Protocol is that port's protocol, whatever the instances say.
+	// protocol is the protocol of the host's main port: HTTP, HTTPS, HTTP2, GRPC, GRPC-WEB, TLS, TCP, MONGO, MYSQL or
+	// REDIS. The default is the protocol that most instances declare, for example with the Meta or tag protocol=http.
 	// +optional
 	Protocol Protocol `json:"protocol,omitempty"`
 
-	// DefaultProtocol stands in where neither protocol nor an instance says anything. The default is TCP.
+	// defaultProtocol is the protocol to assume for an instance that declares none, and for an item of extraPorts that
+	// has none. It takes the same values as protocol. The default is TCP.
 	// +optional
 	DefaultProtocol Protocol `json:"defaultProtocol,omitempty"`
 
-	// Ports are named ports that the service's hosts always have. An instance that lacks one is left out of them.
-	// Named ports that aren't listed here are added while every instance has them.
+	// ports lists named ports that the service's hosts must always have. An instance that lacks one of them gets no
+	// traffic at all. A named port that isn't listed here is on the main host only while every instance has it.
+	// Example: [{name: admin, port: 9000, protocol: HTTP}].
 	// +kubebuilder:validation:MaxItems=16
 	// +listType=map
 	// +listMapKey=name
 	// +optional
 	Ports []NamedPort `json:"ports,omitempty"`
 
-	// ExtraPorts are ports that the instances listen on, but don't register. Each reaches the same port of every instance.
+	// extraPorts lists ports that the instances listen on but don't register in Consul. Traffic to each goes to the
+	// same port number on every instance. Example: [{port: 8008, protocol: HTTP}].
 	// +kubebuilder:validation:MaxItems=16
 	// +listType=map
 	// +listMapKey=port
 	// +optional
 	ExtraPorts []ExtraPort `json:"extraPorts,omitempty"`
 
-	// SplitByTag moves the instances that have one of these tags from the service's host to <tag>.<host>,
-	// which has its own port and protocol.
+	// splitByTag moves the instances that have one of these tags from the service's main host to <tag>.<host>, which
+	// has its own port and protocol. For example, [{tag: rpc, protocol: TCP}] moves those of the service nomad that
+	// are tagged rpc to rpc.nomad.service.consul.
 	// +kubebuilder:validation:MaxItems=16
 	// +listType=map
 	// +listMapKey=tag
 	// +optional
 	SplitByTag []Role `json:"splitByTag,omitempty"`
 
-	// Address is the address to route to: service (the default), node, or a tagged address such as wan.
-	// An instance that lacks it falls back to its service address, and then to its node's.
+	// address chooses which address of an instance to route to: service (the default), node, or the name of a tagged
+	// address such as wan. If an instance lacks that address, its service address is used, or else its node's.
 	// +kubebuilder:validation:MaxLength=64
 	// +optional
 	Address string `json:"address,omitempty"`
 
-	// Location is MESH_INTERNAL (the default) or MESH_EXTERNAL.
+	// location is the ServiceEntry's location: MESH_INTERNAL (the default) or MESH_EXTERNAL.
 	// +kubebuilder:validation:MaxLength=16
 	// +kubebuilder:validation:XValidation:rule="self.trim().upperAscii() in ['MESH_INTERNAL', 'MESH_EXTERNAL']",message="must be MESH_INTERNAL or MESH_EXTERNAL"
 	// +optional
 	Location string `json:"location,omitempty"`
 
-	// Resolution is AUTO (the default: DNS while an instance has a hostname, else STATIC),
-	// STATIC, DNS, DNS_ROUND_ROBIN or NONE.
+	// resolution is the ServiceEntry's resolution: AUTO, STATIC, DNS, DNS_ROUND_ROBIN or NONE. AUTO, the default, uses
+	// DNS while an instance that gets traffic has a hostname as its address, and STATIC otherwise.
 	// +kubebuilder:validation:MaxLength=20
 	// +kubebuilder:validation:XValidation:rule="self.trim().upperAscii() in ['AUTO', 'STATIC', 'DNS', 'DNS_ROUND_ROBIN', 'NONE']",message="must be AUTO, STATIC, DNS, DNS_ROUND_ROBIN or NONE"
 	// +optional
 	Resolution string `json:"resolution,omitempty"`
 
-	// Endpoints is WorkloadEntries (the default: an object for each instance), Inline, which lists
-	// the instances in their hosts' ServiceEntries and costs istiod far less in a big catalog, or Auto,
-	// which gives a small catalog the first and a big one the second.
-	// A host whose instances share an address gets WorkloadEntries all the same.
-	// Where the output is MCP, endpoints are inline unless this is set to WorkloadEntries.
+	// endpoints decides how instances are represented in Istio. WorkloadEntries, the default, creates one
+	// WorkloadEntry for each instance. Inline lists the instances in the ServiceEntry, which costs istiod far less in
+	// a large catalog. Auto, which suits most meshes, uses WorkloadEntries in a small catalog and Inline in a large
+	// one. Some hosts need WorkloadEntries regardless, such as one with a podSelector or with two instances at one
+	// address. When output is MCP, the default and Auto both mean Inline, and instances may share an address.
 	// +kubebuilder:validation:MaxLength=20
 	// +kubebuilder:validation:XValidation:rule="self.trim().lowerAscii() in ['workloadentries', 'inline', 'auto']",message="must be WorkloadEntries, Inline or Auto"
 	// +optional
 	Endpoints string `json:"endpoints,omitempty"`
 
-	// ExportTo lists the namespaces that see the hosts: "." is the sink's own, "*" is all and "~" is none.
-	// Callers in ambient mode ignore it.
+	// exportTo lists the namespaces that can see the service's hosts. "." is the IstioSink's namespace, "*" is all
+	// namespaces and "~" is none. If it isn't set, the mesh's default applies. Callers in ambient mode ignore
+	// exportTo.
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MaxLength=63
 	// +kubebuilder:validation:items:Pattern=`^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$`
-	// +kubebuilder:validation:XValidation:rule="size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))",message="* and ~ must stand alone"
+	// +kubebuilder:validation:XValidation:rule="size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))",message="* and ~ can't be combined with other items"
 	// +optional
 	ExportTo []string `json:"exportTo,omitempty"`
 
-	// SubjectAltNames are the names that callers expect in the instances' certificates.
+	// subjectAltNames lists the names that callers accept in the instances' certificates. Example:
+	// ["spiffe://cluster.local/ns/shop/sa/shop"].
 	// +kubebuilder:validation:MaxItems=32
 	// +optional
 	SubjectAltNames []string `json:"subjectAltNames,omitempty"`
 
-	// ServiceAccount is the instances' identity in the sink's namespace.
-	// It turns mutual TLS on, so the instances need sidecars.
+	// serviceAccount is the ServiceAccount whose identity the instances have. It is in the IstioSink's namespace, or
+	// in the ServiceClaim's if the service is claimed. Setting it turns on mutual TLS, so the instances need sidecars.
 	// +optional
 	ServiceAccount common.ObjectName `json:"serviceAccount,omitempty"`
 
-	// Network is the instances' Istio network.
+	// network is the Istio network of the instances, in a multi-network mesh. The default is the network of their
+	// source in spec.sources.
 	// +kubebuilder:validation:MaxLength=63
 	// +optional
 	Network string `json:"network,omitempty"`
 
-	// VirtualIP fixes the address of one service's main host.
+	// virtualIP sets the address of the service's main host, such as 241.0.0.10. By default, one is chosen from
+	// spec.virtualIPRange. It is allowed only in a rule under spec.services that names one service.
 	// +kubebuilder:validation:MaxLength=48
 	// +kubebuilder:validation:XValidation:rule="isIP(self.trim()) && !ip(self.trim()).isUnspecified()",message="must be an IP address"
 	// +optional
 	VirtualIP string `json:"virtualIP,omitempty"`
 
-	// Health says which instances get traffic.
+	// health configures which instances get traffic, depending on their Consul health checks. By default, those that
+	// are passing or in warning do.
 	// +optional
 	Health Health `json:"health,omitzero"`
 
-	// Labels says which tags and Meta become labels.
+	// labels selects which Consul tags and Meta become labels of the endpoints, for use in a DestinationRule's
+	// subsets. By default, all of them do.
 	// +optional
 	Labels Labels `json:"labels,omitzero"`
 
-	// EntryMetadata holds labels and annotations for the service's ServiceEntries.
+	// entryMetadata adds labels and annotations to the service's ServiceEntries. The values in the spec and in every
+	// matching rule are merged key by key, and a later value wins.
 	// +optional
 	EntryMetadata EntryMetadata `json:"entryMetadata,omitzero"`
 
-	// PodSelector adds the pods with these labels, in the sink's namespace, to one service's host.
-	// The host then stays when the service leaves Consul.
+	// podSelector adds the pods with these labels, in the IstioSink's namespace, to the service's host beside its
+	// Consul instances. The host then stays in the mesh even if the service is deregistered. It is allowed only in a
+	// rule under spec.services that names one service. Example: {app: shop}.
 	// +kubebuilder:validation:MinProperties=1
 	// +kubebuilder:validation:MaxProperties=16
 	// +optional
 	PodSelector map[string]LabelValue `json:"podSelector,omitempty"`
 
-	// PodPort is the port that those pods listen on, where it isn't the service's.
+	// podPort is the port that the pods of podSelector listen on. The default is the port that callers dial.
 	// +optional
 	PodPort Port `json:"podPort,omitempty"`
 }
 
-// Hosts says which hosts a service gets.
+// Hosts configures a service's hostnames in the mesh.
 type Hosts struct {
-	// Suffix follows the service's name. The default is service.consul.
+	// suffix is the domain that follows the service's name in its host. The default is service.consul, which gives
+	// hosts such as web.service.consul.
 	// +kubebuilder:validation:MaxLength=100
 	// +kubebuilder:validation:XValidation:rule="self.trim().matches('^(?i)[.]?([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?[.])*[a-z]([-a-z0-9]{0,61}[a-z0-9])?[.]?$')",message="must be a domain name, such as service.consul"
 	// +optional
 	Suffix string `json:"suffix,omitempty"`
 
-	// Aliases are further hosts. {name} stands for the service and {dc} for the datacenter:
-	// "{name}" is the bare name, and "{name}.service.{dc}.consul" reaches one datacenter.
+	// aliases lists additional hosts for the service. {name} is replaced by the service's name, and {dc} by a
+	// datacenter. A host with {dc} reaches only that datacenter's instances. Example:
+	// ["{name}", "{name}.{dc}.example.com"].
 	// +kubebuilder:validation:MaxItems=16
 	// +kubebuilder:validation:items:MaxLength=200
 	// +kubebuilder:validation:items:Pattern=`^\s*([-.a-zA-Z0-9]|\{name\}|\{dc\})+\s*$`
 	// +optional
 	Aliases []string `json:"aliases,omitempty"`
 
-	// Tags each add a host <tag>.<host>, for the instances that have the tag at the time. They can be globs,
-	// such as "*", which pass over the tags that can't be part of a host. A service gets 32 such hosts at most.
+	// tags lists Consul tags that get a host of their own, which reaches only the instances that currently have the
+	// tag. For example, [primary] adds primary.db.service.consul for the service db. A glob such as "*" skips tags
+	// that aren't valid in a hostname. At most 32 tags of a service get a host. By default, none does.
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:Pattern=`^\s*[a-zA-Z0-9*?]([-.a-zA-Z0-9*?]*[a-zA-Z0-9*?])?\s*$`
 	// +optional
 	Tags []Tag `json:"tags,omitempty"`
 
-	// Datacenters adds [<tag>.]<service>.service.<datacenter>.consul for every source, the first one too.
+	// datacenters adds hosts that include the datacenter, such as web.service.dc1.consul, for every source. By
+	// default, the first source gets no such hosts.
 	// +optional
 	Datacenters *bool `json:"datacenters,omitempty"`
 
-	// MergeDatacenters puts the instances of all sources under one host, each with its locality.
+	// mergeDatacenters puts the instances from all sources behind the service's main host, each with its locality, so
+	// that Istio can fail over between datacenters. By default, the main host has only the first source's instances.
 	// +optional
 	MergeDatacenters *bool `json:"mergeDatacenters,omitempty"`
 }
 
-// NamedPort is a further port, which instances give in Consul's Ports, in port-<name> Meta or as a tagged address.
+// NamedPort is an additional port that instances register by name: in Consul's Ports, as the Meta key port-<name>,
+// or as a tagged address.
 type NamedPort struct {
-	// Name is the port's name in Consul.
+	// name is the name of the port in Consul, such as admin for the Meta key port-admin.
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^\s*[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?\s*$`
 	Name string `json:"name"`
 
-	// Port is the port that callers use: by default the commonest among the instances.
+	// port is the port that callers dial. The default is the number that most instances use when the port is added to
+	// the host.
 	// +optional
 	Port Port `json:"port,omitempty"`
 
-	// Protocol is the port's protocol: by default what its name or address says.
+	// protocol is the port's protocol, such as HTTP. By default it is taken from the port's name, as in grpc or
+	// http-admin, or from the scheme of its tagged address. Otherwise the IstioSink's defaultProtocol applies.
 	// +optional
 	Protocol Protocol `json:"protocol,omitempty"`
 }
 
-// ExtraPort is a port that no instance registers.
+// ExtraPort is a port that the instances listen on but don't register in Consul.
 type ExtraPort struct {
-	// Port is the port that callers dial, and that the instances listen on.
+	// port is the port that callers dial and that the instances listen on.
 	Port Port `json:"port"`
 
-	// Protocol is the port's protocol: defaultProtocol by default.
+	// protocol is the port's protocol, such as HTTP. The default is the IstioSink's defaultProtocol.
 	// +optional
 	Protocol Protocol `json:"protocol,omitempty"`
 }
 
-// Role is the part of a service that has one tag.
+// Role gives the instances that have one tag a host of their own.
 type Role struct {
-	// Tag marks the role's instances.
+	// tag is the Consul tag that selects the instances. It is also the start of their host.
 	// +kubebuilder:validation:Pattern=`^\s*[a-zA-Z0-9]([-.a-zA-Z0-9]*[a-zA-Z0-9])?\s*$`
 	Tag Tag `json:"tag"`
 
-	// Port is the port that callers use: by default the commonest among the role's instances.
+	// port is the port that callers dial on the tag's host. The default is the port that most of the tagged instances
+	// use when the host is created.
 	// +optional
 	Port Port `json:"port,omitempty"`
 
-	// Protocol is that port's protocol.
+	// protocol is the protocol of the tag's host, such as HTTP. The default is the protocol that most of the tagged
+	// instances declare.
 	// +optional
 	Protocol Protocol `json:"protocol,omitempty"`
 }
 
-// Health says which instances get traffic.
+// Health configures which instances get traffic, depending on their Consul health checks.
 type Health struct {
-	// RouteWarning set to false takes out instances in warning. By default they stay, at their warning weight.
+	// routeWarning decides whether instances whose health is warning get traffic. The default is true, and they then
+	// have their warning weight from Consul.
 	// +optional
 	RouteWarning *bool `json:"routeWarning,omitempty"`
 
-	// KeepAllWhenAllFail routes to every instance while none is healthy, except those in maintenance.
+	// keepAllWhenAllFail sends traffic to all instances, except those in maintenance, while none of them is healthy.
+	// That guards against a broken health check. The default is false, which leaves the host with no endpoints.
 	// +optional
 	KeepAllWhenAllFail *bool `json:"keepAllWhenAllFail,omitempty"`
 }
 
-// Labels says which tags and Meta become labels. A list that isn't set allows all, and an empty one allows none.
+// Labels selects which Consul tags and Meta become labels of the endpoints.
 type Labels struct {
-	// Tags are globs for plain tags, and for the keys of key|value and key=value tags.
+	// tags lists globs for the tags that become labels. A tag of the form key=value or key|value is matched by its
+	// key. If this isn't set, all tags become labels, and with [] none does. Example: [version, canary].
 	// +kubebuilder:validation:MaxItems=64
 	// +optional
 	Tags []common.Glob `json:"tags,omitzero"`
 
-	// Meta are globs for the keys of the service's Meta.
+	// meta lists globs for the Meta keys that become labels. If this isn't set, all keys become labels, and with []
+	// none does. Example: [version, "team-*"].
 	// +kubebuilder:validation:MaxItems=64
 	// +optional
 	Meta []common.Glob `json:"meta,omitzero"`
 }
 
-// EntryMetadata is added to ServiceEntries. Rules add to it key by key, and a later value wins.
+// EntryMetadata holds labels and annotations to add to ServiceEntries.
 type EntryMetadata struct {
-	// Labels are such as istio.io/use-waypoint.
+	// labels are added to the ServiceEntries. Keys under consul.knative.dev are reserved. Example:
+	// {istio.io/use-waypoint: waypoint}.
 	// +kubebuilder:validation:MaxProperties=32
 	// +kubebuilder:validation:XValidation:rule="self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[a-zA-Z0-9]([-_.a-zA-Z0-9]{0,61}[a-zA-Z0-9])?$'))",message="each key must be a name of up to 63 letters, digits, dashes, underscores and dots, with an optional prefix such as example.com/"
 	// +kubebuilder:validation:XValidation:rule="self.all(key, !key.matches('(^|[.])consul[.]knative[.]dev/'))",message="keys under consul.knative.dev are reserved"
 	// +optional
 	Labels map[string]EntryLabelValue `json:"labels,omitempty"`
 
-	// Annotations are such as those that tell a GitOps tool to leave an object alone.
+	// annotations are added to the ServiceEntries, for example to tell a GitOps tool to ignore them. Keys under
+	// consul.knative.dev are reserved.
 	// +kubebuilder:validation:MaxProperties=32
 	// +kubebuilder:validation:XValidation:rule="self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[a-zA-Z0-9]([-_.a-zA-Z0-9]{0,61}[a-zA-Z0-9])?$'))",message="each key must be a name of up to 63 letters, digits, dashes, underscores and dots, with an optional prefix such as example.com/"
 	// +kubebuilder:validation:XValidation:rule="self.all(key, !key.matches('(^|[.])consul[.]knative[.]dev/'))",message="keys under consul.knative.dev are reserved"

@@ -20,74 +20,84 @@ import (
 // +kubebuilder:printcolumn:name="Instances",type=integer,JSONPath=`.status.instances`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 
-// ConsulSource watches one Consul datacenter and sends its changes to a sink as CloudEvents.
+// ConsulSource watches one Consul datacenter and sends its changes as CloudEvents to the destination in spec.sink,
+// which is usually a Broker. The controller runs a Deployment for it, called the adapter.
 type ConsulSource struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// Spec says what to watch and where to send it.
+	// spec configures how to reach Consul, what to watch, and where to send the events. Only consul.address and sink
+	// are required.
 	Spec ConsulSourceSpec `json:"spec"`
 
-	// Status is what the controller and the adapter see.
+	// status is the observed state of the ConsulSource.
 	// +optional
 	Status ConsulSourceStatus `json:"status,omitzero"`
 }
 
-// ConsulSourceSpec says what to watch and where to send it.
+// ConsulSourceSpec configures how to reach Consul, what to watch, and where to send the events.
 // +kubebuilder:validation:XValidation:rule="has(self.sink) && (has(self.sink.ref) || has(self.sink.uri))",message="a sink is required: set sink.ref or sink.uri"
 // +kubebuilder:validation:XValidation:rule="!has(self.sink) || !has(self.sink.ref) || has(self.sink.ref.apiVersion)",message="sink.ref needs an apiVersion"
-// +kubebuilder:validation:XValidation:rule="!has(self.sink) || !has(self.sink.uri) || (isURL(self.sink.uri) && (has(self.sink.ref) ? size(url(self.sink.uri).getScheme()) == 0 : url(self.sink.uri).getScheme() in ['http', 'https'] && size(url(self.sink.uri).getHost()) > 0))",message="sink.uri must be an http or https URL, or a path that starts with / beside sink.ref"
+// +kubebuilder:validation:XValidation:rule="!has(self.sink) || !has(self.sink.uri) || (isURL(self.sink.uri) && (has(self.sink.ref) ? size(url(self.sink.uri).getScheme()) == 0 : url(self.sink.uri).getScheme() in ['http', 'https'] && size(url(self.sink.uri).getHost()) > 0))",message="sink.uri must be an http or https URL, or a path that starts with / if sink.ref is set"
 // +kubebuilder:validation:XValidation:rule="!has(self.ceOverrides) || !has(self.ceOverrides.extensions) || ['id', 'source', 'specversion', 'type', 'subject', 'time', 'data', 'datacontenttype', 'dataschema', 'sequence', 'signature', 'partitionkey', 'datacenter', 'health'].all(name, !(name in self.ceOverrides.extensions))",message="ceOverrides can't replace an attribute that the source sets itself"
 // +kubebuilder:validation:XValidation:rule="self.services.enabled || (has(self.keys) && size(self.keys) > 0) || has(self.nodes) || has(self.checks) || has(self.events)",message="nothing to watch: enable services, or set keys, nodes, checks or events"
 // +kubebuilder:validation:XValidation:rule="!has(self.consul.peer) || size(self.consul.peer) == 0 || !(has(self.keys) || has(self.nodes) || has(self.checks) || has(self.events))",message="a peer exports only services: watch keys, nodes, checks and events in another source"
 // +kubebuilder:validation:XValidation:rule="!has(self.queries) || !has(self.consul.peer) || size(self.consul.peer) == 0",message="a peer exports no prepared queries: set queries in another source"
-// +kubebuilder:validation:XValidation:rule="!has(self.queries) || self.services.enabled",message="queries are sent as services: enable services, and set services.exclude to ['*'] for queries alone"
+// +kubebuilder:validation:XValidation:rule="!has(self.queries) || self.services.enabled",message="queries are sent as services: enable services, and set services.exclude to ['*'] to send only queries"
 type ConsulSourceSpec struct {
 	duckv1.SourceSpec `json:",inline"`
 	Watches           `json:",inline"`
 
-	// SigningSecret names a Secret whose entries are the keys to sign events with, of 16 bytes or more each.
-	// By default the controller makes one.
+	// signingSecret names a Secret in the source's namespace that holds the keys to sign events with. An IstioSink
+	// accepts only signed events. The Secret must have 1 to 8 values, each a key of at least 16 bytes. By default, the
+	// controller generates a Secret.
 	// +optional
 	SigningSecret common.ObjectName `json:"signingSecret,omitempty"`
 
-	// Pods shapes the adapter's pods.
+	// pods configures the adapter's pods, such as their number, resources and placement.
 	// +optional
 	Pods common.Pods `json:"pods,omitzero"`
 }
 
 // Watches says which Consul to watch, and for what. It is all of a spec that the adapter reads.
 type Watches struct {
-	// Consul says how to reach Consul.
+	// consul configures how to connect to Consul.
 	Consul Consul `json:"consul"`
 
-	// Services selects the services to watch: all of them by default.
+	// services selects the services and instances to watch. By default, all are watched. If you set several of
+	// include, exclude, tags and filter, all of them apply.
 	// +kubebuilder:default={}
 	// +optional
 	Services ServiceWatch `json:"services,omitzero"`
 
-	// Queries has prepared queries executed and sent as services named <query>.query, even when it is empty.
+	// queries turns on prepared queries. The adapter executes each query every 5 seconds, and sends the result as a
+	// service named <query>.query. Set it to {} for all queries. The token needs query:read. It is off by default.
 	// +optional
 	Queries *QueryWatch `json:"queries,omitempty"`
 
-	// Keys turns on key events, for each key or prefix listed.
+	// keys lists keys and prefixes in Consul's KV store to send key.put and key.deleted events for. By default, none
+	// is watched. Example: [{prefix: config/}].
 	// +kubebuilder:validation:MaxItems=16
 	// +optional
 	Keys []KeyWatch `json:"keys,omitempty"`
 
-	// Nodes turns on node events, even when it is empty.
+	// nodes turns on the events node.joined, node.changed and node.left. Set it to {} for all nodes. It is off by
+	// default.
 	// +optional
 	Nodes *NodeWatch `json:"nodes,omitempty"`
 
-	// Checks turns on check events, even when it is empty.
+	// checks turns on check.changed events for Consul's health checks. Set it to {} for all checks. It is off by
+	// default. Service events include each instance's health either way.
 	// +optional
 	Checks *CheckWatch `json:"checks,omitempty"`
 
-	// Events turns on Consul's user events, even when it is empty.
+	// events turns on event.fired events for Consul's user events, as sent by "consul event". Set it to {} for all of
+	// them. It is off by default.
 	// +optional
 	Events *UserEventWatch `json:"events,omitempty"`
 
-	// ResyncPeriod is how often every service is sent again, which bounds how long a lost event matters.
+	// resyncPeriod is how often every service is sent again, so that subscribers recover from a lost event. It can be
+	// from 1s to 24h. The default is 60s.
 	// +kubebuilder:default="60s"
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=32
@@ -96,20 +106,21 @@ type Watches struct {
 	ResyncPeriod *metav1.Duration `json:"resyncPeriod,omitempty"`
 }
 
-// Consul says how to reach one datacenter.
+// Consul configures how to connect to one Consul datacenter.
 // +kubebuilder:validation:XValidation:rule="has(self.address) || has(self.addresses)",message="address or addresses is required"
 // +kubebuilder:validation:XValidation:rule="!has(self.tls) || !has(self.address) || !self.address.trim().lowerAscii().startsWith('http://')",message="tls is set, but the address starts with http://"
 // +kubebuilder:validation:XValidation:rule="!has(self.tls) || !has(self.addresses) || !self.addresses.exists(a, a.trim().lowerAscii().startsWith('http://'))",message="tls is set, but one of the addresses starts with http://"
 // +kubebuilder:validation:XValidation:rule="!has(self.token) || !has(self.login)",message="set either token or login"
 type Consul struct {
-	// Address is an agent's or a server's HTTP API, such as https://consul.example:8501.
-	// With no scheme it is http, or https where tls is set.
+	// address is the HTTP API of a Consul agent or server, such as https://consul.example:8501. Without a scheme, it
+	// uses HTTPS if tls is set, and HTTP otherwise. It is required unless addresses is set.
 	// +kubebuilder:validation:MaxLength=512
 	// +kubebuilder:validation:XValidation:rule=`self.trim().matches(r'^(?i)(https?://)?([a-z0-9_]([a-z0-9_.-]*)|\[[0-9a-f:.]+\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?(/[a-z0-9_.~/-]*)?$')`,message="must be [http:// or https://]host[:port][/path], such as https://consul.example:8501"
 	// +optional
 	Address string `json:"address,omitempty"`
 
-	// Addresses are further agents or servers of the same datacenter, in the order to try them after address.
+	// addresses lists more agents or servers in the same datacenter to fail over to. They are tried in order, after
+	// address. Example: ["https://consul-2.example:8501"].
 	// ---
 	// It is a pointer so that a Consul can be compared with ==.
 	// +kubebuilder:validation:MinItems=1
@@ -119,54 +130,62 @@ type Consul struct {
 	// +optional
 	Addresses *[]string `json:"addresses,omitempty"`
 
-	// Datacenter is the datacenter to watch: the agent's own by default.
+	// datacenter is the datacenter to watch, such as dc2. The default is the datacenter of the agent at address.
 	// +kubebuilder:validation:MaxLength=64
 	// +optional
 	Datacenter string `json:"datacenter,omitempty"`
 
-	// Namespace is the Consul Enterprise namespace to watch.
+	// namespace is the Consul Enterprise namespace to watch. A source watches only one.
 	// +kubebuilder:validation:MaxLength=64
-	// +kubebuilder:validation:XValidation:rule="!self.contains('*')",message="a source watches one namespace"
+	// +kubebuilder:validation:XValidation:rule="!self.contains('*')",message="a source watches one namespace, so * isn't allowed"
 	// +optional
 	Namespace string `json:"namespace,omitempty"`
 
-	// Partition is the Consul Enterprise admin partition to watch.
+	// partition is the Consul Enterprise admin partition to watch.
 	// +kubebuilder:validation:MaxLength=64
 	// +optional
 	Partition string `json:"partition,omitempty"`
 
-	// Peer names a peered cluster. The source then watches the services that are imported from it, and no others.
+	// peer is the name of a peered Consul cluster. If it is set, the source watches only the services imported from
+	// that peer.
 	// +kubebuilder:validation:MaxLength=64
 	// +optional
 	Peer string `json:"peer,omitempty"`
 
-	// Token is where the ACL token is kept.
+	// token refers to the key of a Secret that holds Consul's ACL token. The token needs service:read and node:read. A
+	// changed Secret is picked up without a restart. It can't be set with login. Example:
+	// {name: consul-token, key: token}.
 	// +optional
 	Token *SecretKey `json:"token,omitempty"`
 
-	// Login gets the ACL token from an auth method, with the adapter's ServiceAccount.
+	// login makes the adapter get its ACL token by logging in to a Consul auth method with its ServiceAccount. It
+	// can't be set with token. Example: {authMethod: kubernetes}.
 	// +optional
 	Login *Login `json:"login,omitempty"`
 
-	// TLS configures HTTPS.
+	// tls configures the certificates for HTTPS connections to Consul.
 	// +optional
 	TLS *TLS `json:"tls,omitempty"`
 
-	// MaxConnections bounds the adapter's connections to Consul, which allows a client 200 by default.
+	// maxConnections limits the number of connections that the adapter opens to Consul. The default is 96, and the
+	// minimum is 40. Keep it below Consul's own limit for one client, which is 200 by default.
 	// +kubebuilder:default=96
 	// +kubebuilder:validation:Minimum=40
 	// +kubebuilder:validation:Maximum=20000
 	// +optional
 	MaxConnections int32 `json:"maxConnections,omitempty"`
 
-	// MaxWatches bounds the services that get a blocking query of their own. The others share a few.
-	// Set it behind a load balancer that opens a connection to Consul for each request.
+	// maxWatches limits the number of services that get a blocking query of their own. The other services share a few
+	// queries. Set it if a load balancer opens a connection to Consul for each request. The default is as many as
+	// maxConnections allows.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=1000000
 	// +optional
 	MaxWatches int32 `json:"maxWatches,omitempty"`
 
-	// MaxWait bounds how long a blocking query stays open. Set it below the idle timeout of a load balancer.
+	// maxWait limits how long a blocking query stays open. Set it below the idle timeout of any load balancer in front
+	// of Consul, for example to 25s. The default is 150s over HTTP/2 and 37s otherwise. It can only be lowered, and
+	// the minimum is 5s.
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]{1,6}([.][0-9]+)?(ms|s|m|h))+$') && duration(self) >= duration('5s')",message="must be a duration of 5s or more, such as 25s"
@@ -185,19 +204,21 @@ func (c Consul) AllAddresses() (all []string) {
 	return all
 }
 
-// Login says how to log in to Consul.
+// Login configures how the adapter logs in to Consul.
 type Login struct {
-	// AuthMethod names Consul's auth method, of the type kubernetes or jwt.
+	// authMethod is the name of the Consul auth method to log in to. Its type must be kubernetes or jwt.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=128
 	AuthMethod string `json:"authMethod"`
 
-	// Audience is that of the ServiceAccount's token. The default is the API server's, which the type kubernetes needs.
+	// audience is the audience of the ServiceAccount token that the adapter logs in with. The default is the API
+	// server's audience, which an auth method of the type kubernetes requires.
 	// +kubebuilder:validation:MaxLength=256
 	// +optional
 	Audience string `json:"audience,omitempty"`
 
-	// Namespace is the Consul Enterprise namespace of the auth method: the watched one by default.
+	// namespace is the Consul Enterprise namespace of the auth method. The default is the namespace that the source
+	// watches.
 	// +kubebuilder:validation:MaxLength=64
 	// +optional
 	Namespace string `json:"namespace,omitempty"`
@@ -205,53 +226,59 @@ type Login struct {
 
 // TLS configures HTTPS to Consul.
 type TLS struct {
-	// CACert is where the PEM certificates to trust are kept. By default the system's are trusted.
+	// caCert refers to the key of a Secret that holds the PEM certificates to verify Consul with. By default, the
+	// system's CAs are trusted. Example: {name: consul-ca, key: ca.crt}.
 	// +optional
 	CACert *SecretKey `json:"caCert,omitempty"`
 
-	// ClientCertSecret names a Secret with the entries tls.crt and tls.key, to present to Consul.
+	// clientCertSecret names a Secret with the client certificate to present to Consul, under the keys tls.crt and
+	// tls.key.
 	// +optional
 	ClientCertSecret common.ObjectName `json:"clientCertSecret,omitempty"`
 
-	// ServerName is the name to expect in Consul's certificate, such as server.dc1.consul.
+	// serverName is the name to expect in Consul's certificate, such as server.dc1.consul. The default is the host in
+	// the address.
 	// +optional
 	ServerName string `json:"serverName,omitempty"`
 }
 
-// SecretKey is one entry of a Secret in the source's namespace.
+// SecretKey refers to one key of a Secret in the source's namespace.
 type SecretKey struct {
-	// Name is the Secret's name.
+	// name is the name of a Secret in the ConsulSource's namespace.
 	Name common.ObjectName `json:"name"`
 
-	// Key is the entry's key.
+	// key is the key in the Secret's data that holds the value.
 	// +kubebuilder:validation:MaxLength=253
 	// +kubebuilder:validation:Pattern=`^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$`
 	Key string `json:"key"`
 }
 
-// ServiceWatch selects services and their instances. All that is set must hold.
+// ServiceWatch selects services and their instances. Every field that is set applies.
 type ServiceWatch struct {
-	// Enabled set to false turns service events off.
+	// enabled decides whether service events are sent. The default is true. Set it to false for a source that watches
+	// only keys, nodes, checks or user events.
 	// +kubebuilder:default=true
 	// +optional
 	Enabled *bool `json:"enabled,omitempty"`
 
-	// Include keeps only the services whose name matches one of these globs.
+	// include lists globs for the names of the services to watch. By default, all services are watched. Example:
+	// [web, "pay-*"].
 	// +kubebuilder:validation:MaxItems=256
 	// +optional
 	Include []common.Glob `json:"include,omitempty"`
 
-	// Exclude leaves out the services whose name matches one of these globs.
+	// exclude lists globs for the names of services to leave out, even if include matches them. Example: ["*-canary"].
 	// +kubebuilder:validation:MaxItems=256
 	// +optional
 	Exclude []common.Glob `json:"exclude,omitempty"`
 
-	// Tags keeps only the instances that have all of these tags, in any letter case.
+	// tags selects only the instances that have all of these tags, in any letter case. Example: [mesh].
 	// +kubebuilder:validation:MaxItems=32
 	// +optional
 	Tags []string `json:"tags,omitempty"`
 
-	// Filter is a Consul filter expression for /v1/health/service, such as: Service.Meta.env == "prod".
+	// filter selects only the instances that match a Consul filter expression for /v1/health/service. Example:
+	// Service.Meta.env == "prod"
 	// +kubebuilder:validation:MaxLength=2048
 	// +optional
 	Filter string `json:"filter,omitempty"`
@@ -259,7 +286,8 @@ type ServiceWatch struct {
 
 // QueryWatch selects prepared queries.
 type QueryWatch struct {
-	// Names keeps only the queries whose name matches one of these globs.
+	// names lists globs for the names of the prepared queries to send. By default, all queries that have a name are
+	// sent. Example: ["store-*"].
 	// +kubebuilder:validation:MaxItems=256
 	// +optional
 	Names []common.Glob `json:"names,omitempty"`
@@ -268,26 +296,27 @@ type QueryWatch struct {
 // KeyWatch watches one key, or all keys under a prefix.
 // +kubebuilder:validation:XValidation:rule="has(self.key) != has(self.prefix)",message="set either key or prefix"
 type KeyWatch struct {
-	// Key is the one key to watch.
+	// key is the path of a single key to watch, such as config/web/timeout. Set either key or prefix.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=1024
 	// +optional
 	Key string `json:"key,omitempty"`
 
-	// Prefix is the start of the keys to watch. "/" is all keys.
+	// prefix watches all keys that start with this text, such as config/. Use "/" for all keys. Set either key or
+	// prefix.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=1024
 	// +optional
 	Prefix string `json:"prefix,omitempty"`
 
-	// IncludeValues puts values in the events, where every subscriber can read them.
+	// includeValues puts the keys' values in the events, where every subscriber can read them. The default is false.
 	// +optional
 	IncludeValues bool `json:"includeValues,omitempty"`
 }
 
 // NodeWatch selects nodes.
 type NodeWatch struct {
-	// Names keeps only the nodes whose name matches one of these globs.
+	// names lists globs for the names of the nodes to watch. By default, all nodes are watched. Example: ["db-*"].
 	// +kubebuilder:validation:MaxItems=256
 	// +optional
 	Names []common.Glob `json:"names,omitempty"`
@@ -295,8 +324,8 @@ type NodeWatch struct {
 
 // CheckWatch selects health checks.
 type CheckWatch struct {
-	// Services keeps only the checks of services whose name matches one of these globs.
-	// By default all checks count, those of nodes too.
+	// services lists globs for the names of the services whose checks to watch. By default, all checks are watched,
+	// including those of nodes. Example: ["pay-*"].
 	// +kubebuilder:validation:MaxItems=256
 	// +optional
 	Services []common.Glob `json:"services,omitempty"`
@@ -304,22 +333,22 @@ type CheckWatch struct {
 
 // UserEventWatch selects Consul's user events.
 type UserEventWatch struct {
-	// Names keeps only the events whose name matches one of these globs.
+	// names lists globs for the names of the user events to send. By default, all are sent. Example: ["deploy-*"].
 	// +kubebuilder:validation:MaxItems=256
 	// +optional
 	Names []common.Glob `json:"names,omitempty"`
 }
 
-// ConsulSourceStatus is what the controller and the adapter see.
+// ConsulSourceStatus is the observed state of a ConsulSource.
 type ConsulSourceStatus struct {
 	duckv1.SourceStatus `json:",inline"`
 	common.Totals       `json:",inline"`
 
-	// Datacenter is the datacenter that the adapter watches.
+	// datacenter is the Consul datacenter that the adapter watches.
 	// +optional
 	Datacenter string `json:"datacenter,omitempty"`
 
-	// SigningSecret names the Secret that holds the signing keys.
+	// signingSecret is the name of the Secret that holds the keys that events are signed with.
 	// +optional
 	SigningSecret string `json:"signingSecret,omitempty"`
 }

@@ -25,7 +25,7 @@ func (w Watches) Check() error {
 	case w.Queries != nil && w.Consul.Peer != "":
 		return errors.New("a peer exports no prepared queries: set queries in another source")
 	case w.Queries != nil && !*w.Services.Enabled:
-		return errors.New("queries are sent as services: enable services, and set services.exclude to ['*'] for queries alone")
+		return errors.New("queries are sent as services: enable services, and set services.exclude to ['*'] to send only queries")
 	case len(w.Keys) > 16 || slices.ContainsFunc(w.Keys, func(k KeyWatch) bool { return (k.Key == "") == (k.Prefix == "") }):
 		return errors.New("keys takes up to 16 items, each with either key or prefix")
 	case !*w.Services.Enabled && onlyServices:
