@@ -10,8 +10,16 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/program"
 )
 
+const description = `The controller runs an adapter for each ConsulSource and a sink for each IstioSink, and accepts or refuses ServiceClaims.
+It is configured by environment variables. These are the main ones:
+
+  ADAPTER_IMAGE               The image of the adapters' pods.
+  SINK_IMAGE                  The image of the sinks' pods.
+  SYSTEM_NAMESPACE            The controller's own namespace, which has its ConfigMaps.
+  KNATIVE_EVENTING_NAMESPACE  The namespace of Knative Eventing, which has its feature flags and trust bundles.`
+
 func main() {
-	program.AddVersionFlag()
+	program.AddFlags(description)
 	config := injection.ParseAndGetRESTConfigOrDie()
 	if err := run(signals.NewContext(), config); err != nil {
 		log.Fatal(err)

@@ -57,7 +57,7 @@ func (p *publisher) annotations(ctx context.Context) map[string]string {
 		return latest.annotations
 	}
 	report, _ := ReadReport(latest.annotations) // With none, the failure is all that it tells.
-	report.Failure = NewCondition("Stalled", fmt.Errorf("the pod's work has been stuck for over %s, and its liveness probe fails after %s", StalledAfter, deadAfter))
+	report.Failure = NewCondition("Stalled", fmt.Errorf("the leader pod has been stuck for over %s, and its liveness probe fails after %s: check its CPU and memory limits", StalledAfter, deadAfter))
 	latest.stallLogged.Do(func() {
 		logging.FromContext(ctx).Warnw("The mesh may differ from Consul", "reason", report.Failure.Reason, "cause", report.Failure.Message)
 	})

@@ -52,13 +52,16 @@ func New(service, reason, message string) common.Problem {
 	return common.Problem{
 		Service: fmt.Sprintf("%.128s", events.Escape(service)),
 		Reason:  reason,
-		Message: fmt.Sprintf("%.400s", message),
+		Message: Shorten(message),
 	}
 }
 
+// Shorten cuts a problem's message to a length that suits a status.
+func Shorten(message string) string { return fmt.Sprintf("%.400s", message) }
+
 // Oversized is the message of TooLarge, which both the adapter and the sink report.
 func Oversized(instances int) string {
-	return fmt.Sprintf("instances too big for an event are skipped: %d", instances)
+	return fmt.Sprintf("instances too big for an event are skipped (%d): give them fewer tags or less Meta", instances)
 }
 
 // Log gathers one service's problems. It keeps the first of each reason, and counts the rest.

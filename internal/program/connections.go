@@ -22,7 +22,7 @@ const (
 	loggedAgainAfter = 3 * time.Minute
 )
 
-var shedMetric = telemetry.NewCounter("connections.shed", "Connections that were closed to make room for newer ones.", "port")
+var shedMetric = telemetry.NewCounter("connections.shed", "Connections that were closed because the port had reached its connection limit.", "port")
 
 // connections keeps a server within a limit by closing old connections. Refusing new ones instead would let
 // slow clients lock the Broker and the probes out.

@@ -61,7 +61,7 @@ func readKeys(folder string) (events.Keys, error) {
 		keys = append(keys, key)
 	}
 	if len(keys) == 0 || len(keys) > maxKeys {
-		return nil, fmt.Errorf("there must be 1 to %d signing keys, and %s has %d: is its Secret missing?", maxKeys, folder, len(keys))
+		return nil, fmt.Errorf("there must be 1 to %d signing keys, but %s has %d: check that the signing Secret exists and holds the keys", maxKeys, folder, len(keys))
 	}
 	return keys, nil
 }

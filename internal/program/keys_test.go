@@ -14,7 +14,7 @@ func TestKeysFollowTheFolder(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		folder := KeyFolder{Path: t.TempDir()}
 		for _, step := range []struct{ file, content, want string }{
-			{"..data", "the kubelet's, and no key", "is its Secret missing?"},
+			{"..data", "the kubelet's, and no key", "check that the signing Secret exists and holds the keys"},
 			{"a", "0123456789abcdef\n", `["0123456789abcdef"] <nil>`},
 			{"b", "fedcba9876543210", `["0123456789abcdef" "fedcba9876543210"] <nil>`},
 			{"a", "short", `[] the signing key "a" is shorter than 16 bytes`},

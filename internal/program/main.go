@@ -20,9 +20,9 @@ func CollectSooner() {
 	}
 }
 
-// Main runs the work of a program until it is told to stop.
-func Main(component string, work func(context.Context) error) {
-	AddVersionFlag()
+// Main runs the work of a program until it is told to stop. The description is for --help.
+func Main(component, description string, work func(context.Context) error) {
+	AddFlags(description)
 	flag.Parse()
 	// Knative's signals.NewContext is of a type of its own, so each context derived from it would cost a goroutine.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

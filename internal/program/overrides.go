@@ -18,11 +18,11 @@ func CheckOverrides(overrides duckv1.CloudEventOverrides) error {
 	for _, name := range slices.Sorted(maps.Keys(overrides.Extensions)) {
 		switch {
 		case slices.Contains(reserved, strings.ToLower(name)):
-			return fmt.Errorf("the attribute %q is the source's own", name)
+			return fmt.Errorf("the attribute %q can't be overridden, because the source sets it itself", name)
 		case !event.IsExtensionNameValid(name):
 			return fmt.Errorf("the name %.64q must be letters and digits only", name)
 		case !httpguts.ValidHeaderFieldValue(overrides.Extensions[name]) || len(overrides.Extensions[name]) > 1024:
-			return fmt.Errorf("the value of %q must be one line of 1,024 bytes at most", name)
+			return fmt.Errorf("the value of %q must be one line of at most 1,024 bytes", name)
 		}
 	}
 	return nil

@@ -18,8 +18,12 @@ func Version() string {
 	return release
 }
 
-// AddVersionFlag adds --version to the program's flags.
-func AddVersionFlag() {
+// AddFlags adds --version to the program's flags, and has --help start with a description of the program.
+func AddFlags(description string) {
+	flag.Usage = func() {
+		fmt.Fprintf(flag.CommandLine.Output(), "%s\n\nFlags:\n", description)
+		flag.PrintDefaults()
+	}
 	flag.BoolFunc("version", "print the version and exit", func(string) error {
 		fmt.Println(Version())
 		os.Exit(0)

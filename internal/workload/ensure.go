@@ -30,7 +30,7 @@ type client[T any] interface {
 const annotationOwner = "consul.knative.dev/owner-uid"
 
 // ErrNotOwned means that an object's name is taken.
-var ErrNotOwned = errors.New("exists already, and isn't this resource's")
+var ErrNotOwned = errors.New("already exists and isn't owned by this resource: rename one of the two")
 
 // Ensure creates an object, or updates it if repair finds something to change. With no repair, only its labels are kept up.
 func Ensure[T object[T]](ctx context.Context, cached lister[T], api client[T], want T, repair func(have, want T)) (T, error) {

@@ -48,16 +48,16 @@ func (r *Reconciler) Reconcile(ctx context.Context, w Workload) (State, error) {
 	account, err := Ensure(ctx, core.ServiceAccounts().Lister().ServiceAccounts(namespace), r.Client.CoreV1().ServiceAccounts(namespace),
 		w.serviceAccount(), nil)
 	if err != nil {
-		return State{}, fmt.Errorf("the ServiceAccount: %w", err)
+		return State{}, fmt.Errorf("reconciling the ServiceAccount: %w", err)
 	}
 	w.Annotations = kmap.Union(w.Annotations, map[string]string{annotationAccount: string(account.UID)})
 	if _, err := Ensure(ctx, rbac.Roles().Lister().Roles(namespace), r.Client.RbacV1().Roles(namespace),
 		w.role(), func(have, want *rbacv1.Role) { have.Rules = want.Rules }); err != nil {
-		return State{}, fmt.Errorf("the Role: %w", err)
+		return State{}, fmt.Errorf("reconciling the Role: %w", err)
 	}
 	if _, err := Ensure(ctx, rbac.RoleBindings().Lister().RoleBindings(namespace), r.Client.RbacV1().RoleBindings(namespace),
 		w.roleBinding(), func(have, want *rbacv1.RoleBinding) { have.Subjects = want.Subjects }); err != nil {
-		return State{}, fmt.Errorf("the RoleBinding: %w", err)
+		return State{}, fmt.Errorf("reconciling the RoleBinding: %w", err)
 	}
 	lease, err := r.reconcileLease(ctx, w)
 	if err != nil {
@@ -66,10 +66,10 @@ func (r *Reconciler) Reconcile(ctx context.Context, w Workload) (State, error) {
 	deployment, err := Ensure(ctx, r.deployments().Deployments(namespace), r.Client.AppsV1().Deployments(namespace),
 		w.Deployment(r.telemetry.env()), repairDeployment)
 	if err != nil {
-		return State{}, fmt.Errorf("the Deployment: %w", err)
+		return State{}, fmt.Errorf("reconciling the Deployment: %w", err)
 	}
 	if err := r.reconcileBudget(ctx, w, deployment.Spec.Template.Labels); err != nil {
-		return State{}, fmt.Errorf("the PodDisruptionBudget: %w", err)
+		return State{}, fmt.Errorf("reconciling the PodDisruptionBudget: %w", err)
 	}
 	return State{deployment: deployment, lease: lease}, nil
 }
@@ -79,7 +79,7 @@ func (r *Reconciler) reconcileLease(ctx context.Context, w Workload) (*coordinat
 	lease, err := Ensure(ctx, r.Informers.Coordination().V1().Leases().Lister().Leases(want.Namespace), r.Client.CoordinationV1().Leases(want.Namespace),
 		want, repairLease)
 	if err != nil {
-		return nil, fmt.Errorf("the Lease: %w", err)
+		return nil, fmt.Errorf("reconciling the Lease: %w", err)
 	}
 	return lease, nil
 }

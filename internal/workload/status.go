@@ -32,7 +32,7 @@ func (s State) Mark(conditions apis.ConditionManager, work apis.ConditionType, r
 	case current && available && !r.Starting:
 		conditions.MarkTrue(work)
 	case available:
-		conditions.MarkUnknown(work, "Starting", "the pod has not begun its work yet")
+		conditions.MarkUnknown(work, "Starting", "the pod is running, but is still starting up")
 	default:
 		deployed := conditions.GetCondition(common.ConditionDeployed)
 		conditions.MarkUnknown(work, deployed.Reason, "%s", deployed.Message)
@@ -48,11 +48,11 @@ func (s State) markDeployed(conditions apis.ConditionManager) (available bool) {
 	})
 	switch {
 	case *d.Spec.Replicas == 0:
-		conditions.MarkFalse(common.ConditionDeployed, "ScaledToZero", "pods.replicas is 0")
+		conditions.MarkFalse(common.ConditionDeployed, "ScaledToZero", "no pod runs, because spec.pods.replicas is 0")
 	case stuck >= 0 && (d.Status.AvailableReplicas == 0 || d.Status.UpdatedReplicas == 0 || d.Status.Replicas > d.Status.UpdatedReplicas):
-		conditions.MarkFalse(common.ConditionDeployed, "DeploymentFailed", "the Deployment %s: %s", d.Name, d.Status.Conditions[stuck].Message)
+		conditions.MarkFalse(common.ConditionDeployed, "DeploymentFailed", "the Deployment %s can't roll out: %s", d.Name, d.Status.Conditions[stuck].Message)
 	case d.Status.AvailableReplicas == 0:
-		conditions.MarkUnknown(common.ConditionDeployed, "PodsUnavailable", "the Deployment %s has no available pod", d.Name)
+		conditions.MarkUnknown(common.ConditionDeployed, "PodsUnavailable", "the Deployment %s has no available pod: if this lasts, check its pods' events and logs", d.Name)
 	default:
 		conditions.MarkTrue(common.ConditionDeployed)
 		return true

@@ -31,8 +31,8 @@ const (
 const namesShown = 3
 
 var (
-	deliveringMetric = telemetry.NewGauge("adapter.delivering", "1 while the sink takes all events in time, and otherwise 0.")
-	windowMetric     = telemetry.NewGauge("adapter.send_window", "Sends of one kind that the sink is thought to bear at once.")
+	deliveringMetric = telemetry.NewGauge("adapter.delivering", "1 while the source's destination accepts all events in time, and otherwise 0.")
+	windowMetric     = telemetry.NewGauge("adapter.send_window", "Current limit on concurrent sends of each kind, which adapts to how fast the destination answers.")
 )
 
 // deliveryStatus puts into words what keeps events from the sink.
@@ -46,7 +46,7 @@ func (a *Adapter) deliveryStatus() deliveryStatus {
 
 func (d deliveryStatus) problems() (problems []common.Problem) {
 	for _, service := range slices.Sorted(maps.Keys(d.Services)) {
-		problems = append(problems, problem.New(service, problem.Undeliverable, fmt.Sprintf("its events don't get through: %v", d.Services[service])))
+		problems = append(problems, problem.New(service, problem.Undeliverable, fmt.Sprintf("its events can't be delivered: %v", d.Services[service])))
 	}
 	return problems
 }
@@ -66,17 +66,17 @@ func (d deliveryStatus) faults() (faults []deliveryFault) {
 		add("Events are failing", reasonDeliveryFailing, withServices(d.All, d.Waiting))
 	}
 	if d.Listings != nil {
-		add("Listings are failing", reasonDeliveryFailing, fmt.Errorf("listings don't get through: %w", d.Listings))
+		add("Listings are failing", reasonDeliveryFailing, fmt.Errorf("catalog.listed events can't be delivered: %w", d.Listings))
 	}
 	if services := slices.Sorted(maps.Keys(d.Services)); len(services) > 0 {
 		add("Some services' events are failing", reasonDeliveryFailing, withServices(d.Services[services[0]], services))
 	}
 	if d.Notifications != nil {
-		add("Some notifications are failing", reasonDeliveryFailing, fmt.Errorf("an event of a key, node, check or user doesn't get through: %w", d.Notifications))
+		add("Some notifications are failing", reasonDeliveryFailing, fmt.Errorf("a key, node, check or user event can't be delivered: %w", d.Notifications))
 	}
 	// Where all fails, that is why events wait.
 	if d.Slow && d.All == nil {
-		add("Events are late", reasonDeliverySlow, withServices(errors.New("the sink takes events more slowly than they come"), d.Waiting))
+		add("Events are late", reasonDeliverySlow, withServices(errors.New(lease.Destination+" accepts events too slowly, so they are queuing up"), d.Waiting))
 	}
 	return faults
 }

@@ -13,7 +13,7 @@ import (
 
 // logStatus logs each doubt, warning and problem once when it appears, and once when it ends.
 func (a *Adapter) logStatus(ctx context.Context) {
-	doubts := reasonLogger{began: "In doubt, so nothing is removed", ended: "No longer in doubt"}
+	doubts := reasonLogger{began: "Can't read all of Consul, so nothing is removed", ended: "A read error has ended"}
 	warnings := reasonLogger{began: "Consul isn't watched as usual", ended: "A warning has ended"}
 	var problems problem.Logger
 	for tick := time.Tick(time.Second); ; {

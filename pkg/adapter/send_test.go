@@ -97,7 +97,7 @@ func TestRefusedServiceIsAProblem(t *testing.T) {
 		}
 	}))
 	s.waitFor("a problem", func() bool { return len(s.Status().Problems) > 0 })
-	want := problem.New("s3", problem.Undeliverable, "its events don't get through: the sink answers 413 Request Entity Too Large")
+	want := problem.New("s3", problem.Undeliverable, "its events can't be delivered: the destination answers 413 Request Entity Too Large")
 	if report := s.report(); len(report.Totals.Problems) != 1 || report.Totals.Problems[0] != want || !strings.Contains(report.Delivery.Message, `"s3"`) {
 		t.Errorf("the report is %+v, want %+v and a condition", report, want)
 	}
@@ -158,13 +158,13 @@ func TestEachFaultIsShownAndLoggedOnce(t *testing.T) {
 	}{
 		"all": {
 			func(event.Event) bool { return true },
-			`the sink answers 500 Internal Server Error (services: "s0", "s1", "s10", and more)`, "Events are failing",
+			`the destination answers 500 Internal Server Error (services: "s0", "s1", "s10", and more)`, "Events are failing",
 		},
 		"a service": {
 			func(e event.Event) bool { return e.Subject() == "s7" },
-			`the sink answers 500 Internal Server Error (services: "s7")`, "Some services' events are failing",
+			`the destination answers 500 Internal Server Error (services: "s7")`, "Some services' events are failing",
 		},
-		"listings": {isListing, "listings don't get through: the sink answers 500 Internal Server Error", "Listings are failing"},
+		"listings": {isListing, "catalog.listed events can't be delivered: the destination answers 500 Internal Server Error", "Listings are failing"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {

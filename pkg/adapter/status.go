@@ -16,17 +16,17 @@ import (
 
 var (
 	eventsMetric  = telemetry.NewCounter("adapter.events", "Attempts to send an event.", "type", "outcome")
-	retriesMetric = telemetry.NewCounter("adapter.retries", "Attempts to send a change again.")
-	droppedMetric = telemetry.NewCounter("adapter.dropped", "Changes that were given up on, or had no room.")
+	retriesMetric = telemetry.NewCounter("adapter.retries", "Attempts to send a change again after a failure.")
+	droppedMetric = telemetry.NewCounter("adapter.dropped", "Changes that were dropped because retries ran out or the queue was full.")
 
-	servicesMetric    = telemetry.NewGauge("adapter.services", "Services that are selected.")
-	instancesMetric   = telemetry.NewGauge("adapter.instances", "Their instances.")
-	skippedMetric     = telemetry.NewGauge("adapter.skipped_instances", "Instances that are too big for an event.")
-	undeliveredMetric = telemetry.NewGauge("adapter.undelivered", "Changes that the sink has yet to acknowledge.")
-	doubtMetric       = telemetry.NewGauge("adapter.in_doubt", "1 while some of Consul can't be seen, and otherwise 0.")
-	readAgeMetric     = telemetry.NewGauge("adapter.last_read_age_seconds", "Time since the last good read of Consul.")
-	warningsMetric    = telemetry.NewGauge("adapter.warnings", "Ways in which Consul is followed more slowly or less safely than usual.")
-	problemsMetric    = telemetry.NewGauge("adapter.problems", "Services that can't be read or sent whole.", "reason")
+	servicesMetric    = telemetry.NewGauge("adapter.services", "Consul services that the source watches.")
+	instancesMetric   = telemetry.NewGauge("adapter.instances", "Instances of the watched services, healthy or not.")
+	skippedMetric     = telemetry.NewGauge("adapter.skipped_instances", "Instances that are skipped because they are too big for an event.")
+	undeliveredMetric = telemetry.NewGauge("adapter.undelivered", "Changes that the source's destination hasn't acknowledged yet.")
+	doubtMetric       = telemetry.NewGauge("adapter.in_doubt", "1 while the adapter can't read all of Consul or can't confirm what it returned, and otherwise 0.")
+	readAgeMetric     = telemetry.NewGauge("adapter.last_read_age_seconds", "Seconds since the last successful read from Consul.")
+	warningsMetric    = telemetry.NewGauge("adapter.warnings", "Active warnings about how Consul is watched, such as a failover or polling. The WatchingNormally condition describes them.")
+	problemsMetric    = telemetry.NewGauge("adapter.problems", "Services that can't be fully read or delivered, by reason.", "reason")
 )
 
 // The reasons that callers may want to tell apart. The manual lists all that ReasonOf gives.

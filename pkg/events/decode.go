@@ -30,7 +30,7 @@ func Decode(e *event.Event) (Update, error) {
 	case e.Type() == TypeCatalogListed:
 		update.Listing, err = decodeListing(e)
 	default:
-		err = fmt.Errorf("the type %.80q carries no service or listing", e.Type())
+		err = fmt.Errorf("the type %.80q is neither a service event nor catalog.listed", e.Type())
 	}
 	if err != nil {
 		return Update{}, err
@@ -52,7 +52,7 @@ func (u Update) Part() Part {
 func decodeService(e *event.Event) (*Service, error) {
 	var service Service
 	if err := json.Unmarshal(e.Data(), &service); err != nil {
-		return nil, fmt.Errorf("the data is no service: %w", err)
+		return nil, fmt.Errorf("the data isn't a valid service: %w", err)
 	}
 	switch {
 	case service.Name == "" || len(service.Name) > MaxNameBytes || service.Name != strings.ToLower(service.Name):
@@ -69,7 +69,7 @@ func decodeService(e *event.Event) (*Service, error) {
 func decodeListing(e *event.Event) (*Listing, error) {
 	var listing Listing
 	if err := json.Unmarshal(e.Data(), &listing); err != nil {
-		return nil, fmt.Errorf("the data is no listing: %w", err)
+		return nil, fmt.Errorf("the data isn't a valid list of services: %w", err)
 	}
 	if listing.Services == nil {
 		return nil, errors.New("the data has no list of services")

@@ -49,10 +49,10 @@ func faultsOf(current *status) map[fault]string {
 	}
 	for _, source := range current.Sources {
 		if source.State == sinks.SourceSilent {
-			faults[fault{"SourceSilent", source.Name}] = "no listing arrives from " + source.Name
+			faults[fault{"SourceSilent", source.Name}] = "no catalog.listed event arrives from ConsulSource " + source.Name
 		}
 		if source.HeldUntil != nil {
-			faults[fault{"RemovalsHeld", source.Name}] = fmt.Sprintf("%d services of %s left Consul together, and are kept until %s",
+			faults[fault{"RemovalsHeld", source.Name}] = fmt.Sprintf("%d services of ConsulSource %s disappeared at once, and stay in the mesh until %s",
 				source.HeldRemovals, source.Name, source.HeldUntil.UTC().Format(time.RFC3339))
 		}
 	}

@@ -69,15 +69,15 @@ func (s *session) whyUnanswered() lease.Condition {
 	if s.paused {
 		why = "the sink was paused before it had all services"
 	}
-	return lease.NewCondition("CatalogIncomplete", fmt.Errorf("istiod gets no answer yet, since each replaces all that it had: %s", why))
+	return lease.NewCondition("CatalogIncomplete", fmt.Errorf("the sink won't answer istiod until it has the whole catalog, because a partial answer would remove hosts: %s", why))
 }
 
 func describe(missing catalog.Missing) string {
 	switch {
 	case len(missing.Listings) > 0:
-		return "no listing has arrived from " + strings.Join(missing.Listings, " or ")
+		return "no catalog.listed event has arrived from " + strings.Join(missing.Listings, " or ")
 	case len(missing.Services) > 0:
-		return fmt.Sprintf("%d listed services are yet to be heard of, such as %.128s", len(missing.Services), events.Escape(slices.Min(missing.Services)))
+		return fmt.Sprintf("no event has arrived yet for %d of the listed services, such as %.128s", len(missing.Services), events.Escape(slices.Min(missing.Services)))
 	}
 	return "the last service has only just arrived"
 }

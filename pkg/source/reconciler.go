@@ -53,13 +53,13 @@ func (r *reconciler) ReconcileKind(ctx context.Context, source *sources.ConsulSo
 		}
 		fallthrough
 	case status.SinkURI == nil:
-		conditions.MarkUnknown(common.ConditionDeployed, "SinkNotFound", "the adapter waits for a sink")
-		conditions.MarkUnknown(sources.ConditionWatching, "SinkNotFound", "the adapter waits for a sink")
+		conditions.MarkUnknown(common.ConditionDeployed, "SinkNotFound", "the adapter doesn't run until spec.sink has an address")
+		conditions.MarkUnknown(sources.ConditionWatching, "SinkNotFound", "the adapter doesn't run until spec.sink has an address")
 		status.MarkNoSink(err)
 		return workload.Resync
 	default:
 		sink = &duckv1.Addressable{URL: status.SinkURI, CACerts: status.SinkCACerts, Audience: status.SinkAudience}
-		conditions.MarkFalse(sources.ConditionSinkProvided, "SinkUnresolved", "%v; events still go to %s", err, sink.URL.URL().Redacted())
+		conditions.MarkFalse(sources.ConditionSinkProvided, "SinkUnresolved", "%v; events still go to %s", err, publicURL(sink.URL))
 	}
 	status.Auth = &duckv1.AuthStatus{ServiceAccountName: new(adapter.Name())}
 
@@ -73,6 +73,7 @@ func (r *reconciler) ReconcileKind(ctx context.Context, source *sources.ConsulSo
 	}
 	report, current := state.Report()
 	if state.Mark(conditions, sources.ConditionWatching, report, current) {
+		report = report.WithDestination(destinationName(source))
 		status.Datacenter = report.Datacenter
 		workload.SetTotals(ctx, source, &status.Totals, report.Totals)
 		common.Warn(conditions, sources.ConditionDelivering, report.Delivery.Reason, report.Delivery.Message)
@@ -103,7 +104,7 @@ func (r *reconciler) resolveSink(ctx context.Context, source *sources.ConsulSour
 		for errors.Unwrap(cause) != nil {
 			cause = errors.Unwrap(cause)
 		}
-		return nil, fmt.Errorf("the %s %s/%s of %s has no address: %w", ref.Kind, ref.Namespace, ref.Name, ref.APIVersion, cause)
+		return nil, fmt.Errorf("%s %s/%s (%s) in spec.sink has no address: %w", ref.Kind, ref.Namespace, ref.Name, ref.APIVersion, cause)
 	}
 	return sink, err
 }

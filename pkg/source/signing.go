@@ -24,7 +24,7 @@ func (r *reconciler) reconcileSigningKey(ctx context.Context, source *sources.Co
 			}
 		})
 	if err != nil {
-		return fmt.Errorf("the signing Secret: %w", err)
+		return fmt.Errorf("reconciling the signing Secret: %w", err)
 	}
 	return nil
 }

@@ -49,7 +49,7 @@ func (r *reconciler) reconcileTrustBundle(ctx context.Context, adapter workload.
 		resources.TrustBundle(adapter, joined),
 		func(have, want *corev1.ConfigMap) { have.Data = want.Data })
 	if err != nil {
-		return "", fmt.Errorf("the trust bundle's ConfigMap: %w", err)
+		return "", fmt.Errorf("reconciling the trust bundle's ConfigMap: %w", err)
 	}
 	return joined, nil
 }

@@ -115,8 +115,8 @@ func TestFaultBadEventsAreRefused(t *testing.T) {
 		{wrap(nil, began, removal), http.StatusUnauthorized, "signature", "bad_signature"},
 		{altered, http.StatusUnauthorized, "signature", "bad_signature"},
 		{wrap(keys, began.Add(-time.Hour), removal), http.StatusBadRequest, "from the sink's clock", "expired"},
-		{wrap(keys, began, `{"name": "web"`), http.StatusBadRequest, "no service", "malformed"},
-		{wrap(keys, began, removal+strings.Repeat(" ", events.MaxEventBytes)), http.StatusRequestEntityTooLarge, "bytes at most", "too_large"},
+		{wrap(keys, began, `{"name": "web"`), http.StatusBadRequest, "isn't a valid service", "malformed"},
+		{wrap(keys, began, removal+strings.Repeat(" ", events.MaxEventBytes)), http.StatusRequestEntityTooLarge, "an event can have at most", "too_large"},
 	} {
 		if status, body := post(test.event); status != test.status || !strings.Contains(body, test.cause) {
 			t.Errorf("got %d %q, want %d and %q", status, body, test.status, test.cause)

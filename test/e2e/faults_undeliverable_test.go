@@ -35,7 +35,7 @@ func TestFaultOneServiceIsRefusedOnTheWay(t *testing.T) {
 	f.waitUndeliverable("before", "413")
 	f.logTime("a 413 from before the Broker, to the source's status", began)
 	// A Broker doesn't pass its subscriber's status on.
-	f.waitUndeliverable("behind", "the sink answers")
+	f.waitUndeliverable("behind", "Broker default answers")
 	f.logTime("a 413 from behind the Broker, to the source's status", began)
 	f.waitCondition(f.Source(), kube.Condition{Type: "Delivering", Status: "False", Message: `"before", "behind"`})
 	f.changeFlows("another service's change meanwhile", time.Now())

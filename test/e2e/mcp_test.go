@@ -146,7 +146,7 @@ func TestMCPWithholdsAPartialCatalog(t *testing.T) {
 	f.waitReachable()
 	waiting := f.launchIstiod(f.configSources())
 	f.waitIstiods(1)
-	f.waitNotReady(f.Sink(), "CatalogIncomplete", "no listing has arrived from "+f.Namespace+"/consul")
+	f.waitNotReady(f.Sink(), "CatalogIncomplete", "no catalog.listed event has arrived from "+f.Namespace+"/consul")
 	if waiting.Ready(f.ctx()) == nil {
 		t.Fatal("istiod was answered before the sink had heard of any service")
 	}

@@ -111,5 +111,5 @@ func TestUserEvents(t *testing.T) {
 
 	r.StopAdapter()
 	r.start("{events: {}, consul: {datacenter: dc2}}")
-	r.waitDoubtSaying(`only an agent of the datacenter "dc2"`)
+	r.waitDoubtSaying(`only be read from an agent in the datacenter "dc2"`)
 }

@@ -52,7 +52,7 @@ func TestAdapterRunsFromAShell(t *testing.T) {
 		"K_OBSERVABILITY_CONFIG={":                   "K_OBSERVABILITY_CONFIG",
 		"CONSUL_SOURCE_SPEC=keyz: []":                "keyz",
 		"CONSUL_SOURCE_SPEC=keys: [{}]":              "either key or prefix",
-		`K_CE_OVERRIDES={"extensions": {"ID": "1"}}`: "the source's own",
+		`K_CE_OVERRIDES={"extensions": {"ID": "1"}}`: "the source sets it itself",
 	} {
 		command := exec.CommandContext(r.Ctx(), program)
 		command.Env = slices.Concat(env, []string{setting})

@@ -56,7 +56,7 @@ func (c Config) tlsConfig(certs certificates) (*tls.Config, error) {
 	settings.CAPem, settings.CertPEM, settings.KeyPEM = []byte(certs.ca), []byte(certs.clientCert), []byte(certs.clientKey)
 	config, err := api.SetupTLSConfig(&settings)
 	if err != nil {
-		return nil, Errorf(ReasonBadCertificate, "the CA or the client certificate is no valid PEM: %v", err)
+		return nil, Errorf(ReasonBadCertificate, "the CA or the client certificate isn't valid PEM: %v", err)
 	}
 	return config, nil
 }

@@ -101,7 +101,7 @@ var aboutACLs = regexp.MustCompile(`(?i)ACL|token|permission denied`)
 // explain names the cause of a request that got no proper answer.
 func explain(address *url.URL, err error) *Error {
 	if _, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return Errorf(ReasonUnreadable, "Consul's answer has an unknown form: %v", err)
+		return Errorf(ReasonUnreadable, "Consul's answer can't be decoded: %v", err)
 	}
 	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return Errorf(ReasonConsulError, "%s answers with something other than JSON: is it Consul's HTTP API?", address)
@@ -112,7 +112,7 @@ func explain(address *url.URL, err error) *Error {
 	case untrusted:
 		return Errorf(ReasonBadCertificate, "the certificate of %s is not trusted: %.200q", address, err)
 	case isSocket && socket.Op == "remote error":
-		return Errorf(ReasonBadCertificate, "%s refuses the client certificate, or wants one: %v", address, socket.Err)
+		return Errorf(ReasonBadCertificate, "%s refuses the client certificate, or requires one: %v", address, socket.Err)
 	case errors.Is(err, context.DeadlineExceeded):
 		return Errorf(ReasonUnreachable, "%s doesn't answer in time", address)
 	case isSocket:
@@ -138,13 +138,13 @@ func causeOf(status int, body string) *Error {
 	case strings.Contains(body, unknownToken) || (status == http.StatusForbidden || status == http.StatusUnauthorized) && aboutACLs.MatchString(body):
 		return Errorf(ReasonTokenRejected, "Consul rejects the token: %.200q", body)
 	case status/100 == 3:
-		return Errorf(ReasonUnreadable, "Consul redirects the request, as it does for a name such as a//b")
+		return Errorf(ReasonUnreadable, "Consul redirects the request, which happens when a name isn't a clean URL path, such as a//b")
 	case status == http.StatusBadRequest && body == "":
-		return Errorf(ReasonUnreadable, "Consul refuses the path, as it does for a name with an unprintable character")
+		return Errorf(ReasonUnreadable, "Consul refuses the request's path, which happens when a name has an unprintable character")
 	case strings.Contains(body, "No cluster leader"):
 		return errNoLeader
 	case strings.Contains(body, "boolean expression"):
-		return Errorf(ReasonInvalidFilter, "Consul can't use the filter: %.300q", body)
+		return Errorf(ReasonInvalidFilter, "Consul can't use the filter in services.filter: %.300q", body)
 	case status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable:
 		return Errorf(ReasonRateLimited, "Consul answers %d: %.200q", status, body)
 	}

@@ -125,7 +125,7 @@ func (c *Client) probe(ctx context.Context, address *url.URL) (multiplexed bool,
 			return false, "", fmt.Errorf("%s: %w", address, err)
 		}
 		if isNew && list.Index < listIndex {
-			return false, "", Errorf(ReasonConsulError, "%s has an older catalog than the one that was read: is it the same cluster?", address)
+			return false, "", Errorf(ReasonConsulError, "%s has an older catalog than the adapter has already read: check that it is in the same Consul cluster", address)
 		}
 	}
 	return datacenters.http2, datacenters.Value[0], nil
@@ -153,7 +153,7 @@ func (c *Client) moveTo(ctx context.Context, address *url.URL, multiplexed bool,
 	case address == c.config.Addresses[0]:
 		c.health.failedOver = nil
 	case cause != nil:
-		c.health.failedOver = Errorf(ReasonFailedOver, "the first address isn't in use: %v", cause)
+		c.health.failedOver = Errorf(ReasonFailedOver, "the adapter has failed over from Consul's first address: %v", cause)
 	}
 	return nil
 }

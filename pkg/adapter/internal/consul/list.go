@@ -77,7 +77,7 @@ func (c *Client) listImported(ctx context.Context, query Query) (Reply[map[strin
 	case err != nil || len(list.Value) > 0:
 		return list, err
 	case reply.Filtered:
-		return list, Errorf(ReasonCatalogEmpty, "the token may read no service of the peer %q", peer)
+		return list, Errorf(ReasonCatalogEmpty, "the token isn't allowed to read any service of the peer %q: give it service:read", peer)
 	}
 	// An unknown peer has no services either, and a Consul without peering lists its own.
 	r := request{path: "/v1/peering/" + peer, params: url.Values{"ns": {""}}, expected: []int{http.StatusNotFound, http.StatusForbidden}}

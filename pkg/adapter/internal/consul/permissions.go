@@ -65,7 +65,7 @@ func (c *Client) Denied(ctx context.Context, wanted sets.Set[Permission]) (sets.
 			return nil, nil
 		case r.expects(err):
 			return nil, Errorf(ReasonPermissionsUnchecked,
-				"permissions can't be checked, so a lost one looks like a removal: %s answers %d", r.path, statusOf(err))
+				"the token's permissions can't be checked, so losing one would look like a deregistration: %s answers %d", r.path, statusOf(err))
 		case err != nil:
 			return nil, fmt.Errorf("checking permissions: %w", err)
 		case len(reply.Value) != len(batch):

@@ -16,7 +16,7 @@ func (c *Client) UserEvents(ctx context.Context, query Query) (Reply[map[string]
 	if datacenter := c.Origin().Datacenter; query.After == 0 {
 		datacenters, err := call[[]string](ctx, c, request{path: "/v1/catalog/datacenters", Query: Query{Stale: true}})
 		if err == nil && slices.Index(datacenters.Value, datacenter) != 0 {
-			err = Errorf(ReasonConsulError, "only an agent of the datacenter %.64q has them", datacenter)
+			err = Errorf(ReasonConsulError, "they can only be read from an agent in the datacenter %.64q: set consul.address to one", datacenter)
 		}
 		if err != nil {
 			return Reply[map[string]UserEvent]{}, err

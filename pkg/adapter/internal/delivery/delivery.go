@@ -25,6 +25,7 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 	duckv1 "knative.dev/pkg/apis/duck/v1"
 
+	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/internal/program"
 )
 
@@ -124,7 +125,7 @@ func (s *Sender) Send(ctx context.Context, e event.Event) error {
 	case isRequest:
 		result = request.Err // The rest is the URL, whose query may be a secret.
 	}
-	return fmt.Errorf("the sink can't be reached: %w", result)
+	return fmt.Errorf("%s can't be reached: %w", lease.Destination, result)
 }
 
 // finishReply gives the headers of the sink's answer, if there was one.

@@ -18,16 +18,16 @@ func TestSendTellsWhatWentWrong(t *testing.T) {
 	}{
 		"accepted":  {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusAccepted) }, ""},
 		"with text": {func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok") }, ""},
-		"refused":   {func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "no", http.StatusBadGateway) }, "the sink answers 502 Bad Gateway"},
-		"redirect":  {func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/login", http.StatusFound) }, "the sink answers 302 Found"},
+		"refused":   {func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "no", http.StatusBadGateway) }, "the destination answers 502 Bad Gateway"},
+		"redirect":  {func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/login", http.StatusFound) }, "the destination answers 302 Found"},
 		"hangs up": {func(_ http.ResponseWriter, r *http.Request) {
 			_, _ = io.Copy(io.Discard, r.Body)
 			panic(http.ErrAbortHandler)
-		}, "the sink can't be reached: EOF"},
+		}, "the destination can't be reached: EOF"},
 		"silent": {func(_ http.ResponseWriter, r *http.Request) {
 			_, _ = io.Copy(io.Discard, r.Body)
 			<-r.Context().Done()
-		}, "the sink doesn't answer within 1s"},
+		}, "the destination doesn't answer within 1s"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			sink := httptest.NewServer(c.answer)

@@ -6,11 +6,12 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/retryafter"
 )
 
 // ErrTimeout is in the error of a send that got no answer in time.
-var ErrTimeout = errors.New("the sink doesn't answer")
+var ErrTimeout = errors.New(lease.Destination + " doesn't answer")
 
 // StatusError is an answer other than 2xx.
 type StatusError struct {
@@ -28,7 +29,7 @@ func newStatusError(code int, header http.Header, now time.Time) *StatusError {
 }
 
 func (e *StatusError) Error() string {
-	return fmt.Sprintf("the sink answers %d %s", e.Code, http.StatusText(e.Code))
+	return fmt.Sprintf("%s answers %d %s", lease.Destination, e.Code, http.StatusText(e.Code))
 }
 
 // IsOverload reports whether the sink asks for fewer requests.

@@ -72,7 +72,7 @@ func withToken(base http.RoundTripper, mountedFile string) (http.RoundTripper, e
 	} else if os.Getenv(program.EnvAudience) != "" {
 		return nil, fmt.Errorf("%s is set, so a token is needed: %w", program.EnvAudience, err)
 	} else if _, statErr := os.Stat(file); !errors.Is(statErr, fs.ErrNotExist) {
-		return nil, fmt.Errorf("the token for the sink: %w", err)
+		return nil, fmt.Errorf("reading the OIDC token to send events with: %w", err)
 	}
 	return base, nil
 }

@@ -94,7 +94,7 @@ func TestATokenIsOptionalUnlessThereIsAnAudienceOrAFile(t *testing.T) {
 	for _, c := range []struct{ audience, file, want string }{
 		{"", "missing", ""},
 		{"broker", "missing", "K_AUDIENCE is set, so a token is needed"},
-		{"", "empty", "the token for the sink"},
+		{"", "empty", "reading the OIDC token"},
 	} {
 		t.Setenv(program.EnvAudience, c.audience)
 		got, err := withToken(http.DefaultTransport, filepath.Join(folder, c.file))

@@ -26,7 +26,7 @@ const (
 var (
 	refusalBackoff = doubling(200*time.Millisecond, time.Minute)
 
-	errNotBlocking = errors.New("the answer comes at once, with no news")
+	errNotBlocking = errors.New("the query returns at once although nothing has changed")
 )
 
 // blocker times the blocking queries of one watch, and backs off while they are refused.
@@ -79,7 +79,7 @@ func (b *blocker) ended(query consul.Query, reply consul.Meta, err error) (refus
 	}
 	b.notBefore = time.Now().Add(b.backoff.Step())
 	if b.isPolling() {
-		b.board.setWarning(b.name, consul.Errorf(consul.ReasonPolling, "blocking queries fail, as for %s, so Consul is polled: %v", b.name, err))
+		b.board.setWarning(b.name, consul.Errorf(consul.ReasonPolling, "a blocking query for %s fails, so Consul is polled instead: %v", b.name, err))
 	}
 	return err
 }

@@ -104,8 +104,8 @@ func (b *budget) warning(unwatched int) error {
 	case unwatched == 0 || b.limit >= b.most() || b.held < b.limit:
 		return nil
 	case b.openThen < crowd:
-		return consul.Errorf(consul.ReasonPolling, "blocking queries fail, so Consul is polled: %v", b.cause)
+		return consul.Errorf(consul.ReasonPolling, "blocking queries fail, so Consul is polled instead: %v", b.cause)
 	}
 	return consul.Errorf(consul.ReasonWatchesLimited,
-		"requests failed while %d watches were open, so some services share watches; consul.maxWatches sets a bound: %v", b.openThen, b.cause)
+		"requests failed while %d watches were open, so some services now share watches (set consul.maxWatches to stay below that): %v", b.openThen, b.cause)
 }

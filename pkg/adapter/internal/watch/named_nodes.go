@@ -12,7 +12,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
-const namedNodesWatch = "the nodes that addresses name"
+const namedNodesWatch = "the nodes that instances' addresses refer to"
 
 // namedNodes stands before a Handler, and fills in the nodes that instances' addresses name.
 // It watches the nodes only while some instance needs that.

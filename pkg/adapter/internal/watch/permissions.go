@@ -95,7 +95,7 @@ func (p *permissions) check(ctx context.Context, due []recheck) {
 		wanted.Insert(r.wanted.UnsortedList()...)
 	}
 	denied, _, err := p.denied(ctx, wanted)
-	if p.board.setWatchError("the second check of a removal", err); err != nil {
+	if p.board.setWatchError("confirming a removal", err); err != nil {
 		p.add(due...)
 		return
 	}

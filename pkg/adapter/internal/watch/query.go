@@ -15,7 +15,7 @@ import (
 )
 
 var errQueryLate = consul.Errorf(consul.ReasonReadsBehind,
-	"the prepared query wasn't executed for %s: Consul is slow, or queries.names selects too many for %d a second", queryLateAfter, executionsPerSecond)
+	"the prepared query wasn't executed for %s: Consul is slow, or queries.names selects too many queries for the limit of %d executions a second", queryLateAfter, executionsPerSecond)
 
 type (
 	results      = map[consul.Placement][]events.Instance

@@ -30,8 +30,8 @@ const (
 )
 
 var (
-	errQueriesHidden = consul.Errorf(consul.ReasonPermissionLost, "Consul shows none, and the token lacks query:read")
-	errQueriesLate   = consul.Errorf(consul.ReasonReadsBehind, "they can't be listed in time: Consul is slow, or limits requests")
+	errQueriesHidden = consul.Errorf(consul.ReasonPermissionLost, "Consul returns none, and the token lacks query:read")
+	errQueriesLate   = consul.Errorf(consul.ReasonReadsBehind, "they can't be listed in time: Consul is slow, or is rate limiting requests")
 )
 
 // queryList follows the list of prepared queries, and owns a watcher for each.
@@ -174,7 +174,7 @@ func (l *queryList) problems() []common.Problem {
 	l.mu.Unlock()
 	for _, name := range slices.Sorted(maps.Keys(followed)) {
 		if taken, _ := l.names.isTaken(name); taken {
-			problems = append(problems, problem.New(name, problem.QuerySkipped, "a service has this name, so the prepared query is left out"))
+			problems = append(problems, problem.New(name, problem.QuerySkipped, "the prepared query is skipped, because a service has the same name"))
 		}
 	}
 	return problems
@@ -188,9 +188,9 @@ func selectQueries(globs []common.Glob, all []consul.PreparedQuery) (selected ma
 		case !allows(globs, name):
 		case query.Template:
 			skipped = append(skipped, problem.New(name+"*"+events.QuerySuffix, problem.QuerySkipped,
-				"the prepared query is a template, whose names can't be listed: add a plain query for each name that callers use"))
+				"the prepared query is a template, so the names that it matches can't be listed: add a plain query for each name that callers use"))
 		case len(name+events.QuerySuffix) > events.MaxNameBytes/2: // An event has it twice.
-			skipped = append(skipped, problem.New(name, problem.QuerySkipped, "the prepared query's name is too long"))
+			skipped = append(skipped, problem.New(name, problem.QuerySkipped, "the prepared query is skipped, because its name is too long"))
 		case name != "":
 			selected[name+events.QuerySuffix] = query
 		}

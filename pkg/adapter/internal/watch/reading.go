@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	errHidden      = consul.Errorf(consul.ReasonInstancesHidden, "it is listed, but shows no instance: the token lacks node:read")
-	errNameTooLong = consul.Errorf(consul.ReasonUnreadable, "its name has over %d bytes", events.MaxNameBytes)
+	errHidden      = consul.Errorf(consul.ReasonInstancesHidden, "Consul lists it, but returns no instance: the token lacks node:read")
+	errNameTooLong = consul.Errorf(consul.ReasonUnreadable, "its name is longer than %d bytes", events.MaxNameBytes)
 )
 
 type (

@@ -168,8 +168,8 @@ func (b *board) status(now time.Time) Status {
 }
 
 var (
-	errBehind      = consul.Errorf(consul.ReasonReadsBehind, "it has waited for over %s to be read: Consul is slow, or limits requests", behindAfter)
-	errSweepBehind = consul.Errorf(consul.ReasonReadsBehind, "the services that have no watch of their own can't be polled in time: Consul is slow, or limits requests")
+	errBehind      = consul.Errorf(consul.ReasonReadsBehind, "it has waited for over %s to be read: Consul is slow, or is rate limiting requests", behindAfter)
+	errSweepBehind = consul.Errorf(consul.ReasonReadsBehind, "the services that have no watch of their own can't be polled in time: Consul is slow, or is rate limiting requests")
 )
 
 func (b *board) failingServices(now time.Time) map[string]error {

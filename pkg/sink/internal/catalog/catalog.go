@@ -60,7 +60,7 @@ type Outcome struct {
 // be remembered, and keeps one wrong clock from raising a watermark out of everyone's reach.
 func CheckTime(now time.Time, sequence events.Sequence) error {
 	if skew := now.Sub(sequence.Time()).Abs(); skew > events.MaxSkew {
-		return fmt.Errorf("the sequence is %s from the sink's clock, and the limit is %s", skew.Round(time.Second), events.MaxSkew)
+		return fmt.Errorf("the time in the event's sequence differs from the sink's clock by %s, and the limit is %s", skew.Round(time.Second), events.MaxSkew)
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ func Refuse(claim *sinks.ServiceClaim, why lease.Condition) {
 	status.Conditions = slices.DeleteFunc(status.Conditions, func(c apis.Condition) bool { return c.Type == sinks.ConditionSinkCurrent })
 	set(status, sinks.ConditionAccepted, corev1.ConditionFalse, why)
 	for _, kind := range []apis.ConditionType{sinks.ConditionSinkReady, sinks.ConditionApplied} {
-		set(status, kind, corev1.ConditionUnknown, lease.Condition{Reason: "NotAccepted", Message: "the claim isn't accepted"})
+		set(status, kind, corev1.ConditionUnknown, lease.Condition{Reason: "NotAccepted", Message: "the claim isn't accepted: see its Accepted condition"})
 	}
 	markReady(status)
 }
@@ -29,7 +29,7 @@ func Accept(claim *sinks.ServiceClaim, sink *sinks.IstioSink) {
 	status := &claim.Status
 	set(status, sinks.ConditionAccepted, corev1.ConditionTrue, lease.Condition{})
 	if status.AppliedGeneration != claim.Generation {
-		set(status, sinks.ConditionApplied, corev1.ConditionUnknown, lease.Condition{Reason: "AwaitingSink", Message: "the sink has yet to take the claim up"})
+		set(status, sinks.ConditionApplied, corev1.ConditionUnknown, lease.Condition{Reason: "AwaitingSink", Message: "the IstioSink hasn't picked up the claim yet"})
 	}
 	if down := whyDown(sink, claim.Namespace); down.Reason != "" {
 		set(status, sinks.ConditionSinkReady, corev1.ConditionFalse, down)
@@ -43,7 +43,7 @@ func Accept(claim *sinks.ServiceClaim, sink *sinks.IstioSink) {
 
 // Postpone is for a claim whose sink has an invalid spec. The sink keeps its last valid one, so the claim keeps its verdict.
 func Postpone(claim *sinks.ServiceClaim, sink *sinks.IstioSink) {
-	why := lease.Condition{Reason: "InvalidSpec", Message: fmt.Sprintf("the spec of IstioSink %s/%s is invalid, so no claim is judged: tell its owner", sink.Namespace, sink.Name)}
+	why := lease.Condition{Reason: "InvalidSpec", Message: fmt.Sprintf("the spec of IstioSink %s/%s is invalid, so its claims can't be checked: ask its owner to fix it", sink.Namespace, sink.Name)}
 	if claim.Status.GetCondition(sinks.ConditionAccepted).IsUnknown() {
 		set(&claim.Status, sinks.ConditionAccepted, corev1.ConditionUnknown, why)
 	}
@@ -79,10 +79,10 @@ func whyBehind(sink *sinks.IstioSink) lease.Condition {
 		kind apis.ConditionType
 		text string
 	}{
-		{sinks.ConditionChangesApplied, "is paused, so the mesh keeps what it had, and this status shows what it will get"},
-		{sinks.ConditionSourcesHeard, "doesn't hear of Consul, so the service's endpoints may be out of date"},
-		{sinks.ConditionIstiodConnected, "isn't followed by istiod, so the mesh may lack the service's entries"},
-		{sinks.ConditionRemovalsApplied, "keeps some services that have left Consul"},
+		{sinks.ConditionChangesApplied, "is paused, so the mesh doesn't change, and this status shows what will apply when it resumes"},
+		{sinks.ConditionSourcesHeard, "isn't receiving events from all of its ConsulSources, so the service's endpoints may be out of date"},
+		{sinks.ConditionIstiodConnected, "has no istiod connected, or one that lags behind, so the mesh may lack the service's entries"},
+		{sinks.ConditionRemovalsApplied, "is holding a mass removal, so some deregistered services are still in the mesh"},
 	} {
 		if c := sink.Status.GetCondition(warning.kind); c.IsFalse() {
 			return lease.Condition{Reason: c.Reason, Message: fmt.Sprintf("IstioSink %s/%s %s", sink.Namespace, sink.Name, warning.text)}

@@ -33,13 +33,13 @@ func Report(was sinks.ServiceClaimStatus, seen Seen) sinks.ServiceClaimStatus {
 	case gravest.Reason == problem.WriteRefused || gravest.Reason == problem.WriteFailed || gravest.Reason != "" && len(seen.Hosts) == 0:
 		applied.Reason, applied.Message = gravest.Reason, gravest.Message
 	case seen.Excluded:
-		applied.Reason, applied.Message = "Excluded", "the sink's settings leave the service out of the mesh"
+		applied.Reason, applied.Message = "Excluded", "the IstioSink's settings exclude the service from the mesh: ask its owner to include it"
 	case len(seen.Hosts) == 0:
-		applied.Reason, applied.Message = "ServiceNotFound", "the sink has no instance of the service to route to: check its name in Consul, or set podSelector and port"
+		applied.Reason, applied.Message = "ServiceNotFound", "the IstioSink has no instance of the service to route to: check its name in Consul, or set podSelector and port"
 	case !seen.Moving && (seen.IsWritten || wasApplied):
 		applied.Status = corev1.ConditionTrue
 	case seen.IsPaused:
-		applied.Status, applied.Reason, applied.Message = corev1.ConditionUnknown, "Paused", "the sink is paused, and applies the claim when it resumes"
+		applied.Status, applied.Reason, applied.Message = corev1.ConditionUnknown, "Paused", "the IstioSink is paused, and will apply the claim when it resumes"
 	case seen.Moving:
 		applied.Status, applied.Reason, applied.Message = corev1.ConditionUnknown, "Moving", "the service's entries are moving to this namespace"
 	default:

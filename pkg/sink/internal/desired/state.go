@@ -139,20 +139,20 @@ func countSkipped(views []catalog.View, verdicts []translate.Verdict) (instances
 func (d *State) grant(service string, host translate.Host, log *problem.Log) (granted bool, affected []string) {
 	name, owner := host.Name(), d.owners[host.Name()]
 	if owner != "" && owner != service {
-		log.Add(problem.HostClaimed, fmt.Sprintf("%s is left alone: the service %.64q has it", name, owner))
+		log.Add(problem.HostClaimed, fmt.Sprintf("the host %s is skipped, because the service %.64q already has it", name, owner))
 		return false, nil
 	}
 	if rival := d.foreign.claimant(name, d.mapping.Namespace, host.Entry.Namespace); rival != "" && owner == "" {
-		log.Add(problem.HostClaimed, fmt.Sprintf("%s is left alone: the ServiceEntry %s has it", name, rival))
+		log.Add(problem.HostClaimed, fmt.Sprintf("the host %s is skipped, because the ServiceEntry %s already has it", name, rival))
 		return false, nil
 	} else if rival != "" {
-		log.Add(problem.HostClaimed, fmt.Sprintf("the ServiceEntry %s claims %s too, and came later", rival, name))
+		log.Add(problem.HostClaimed, fmt.Sprintf("the newer ServiceEntry %s also has the host %s: remove it from one of the two", rival, name))
 	}
 	// Without an address, a TCP service would take over its port on every address.
 	if spec := &host.Entry.Spec; len(spec.Addresses) == 0 {
 		address, displaced, ok := d.addresses.assign(name, host.FixedIP, d.mapping, d.foreign.hasAddress)
 		if !ok {
-			log.Add(problem.NoVirtualIP, fmt.Sprintf("%s is left out: %s has no free address", name, d.mapping.VirtualIPs))
+			log.Add(problem.NoVirtualIP, fmt.Sprintf("the host %s is skipped, because %s has no free address: widen virtualIPRange", name, d.mapping.VirtualIPs))
 			delete(d.owners, name)
 			d.rangeFull = true
 			return false, nil

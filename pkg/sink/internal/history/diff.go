@@ -196,7 +196,7 @@ func (c *comparison) removed(entry *istio.WorkloadEntry) Change {
 	case !slices.Contains(c.mapping.Sources, change.Source):
 		change.Cause, change.Detail = SourceRemoved, "the sink no longer lists its source"
 	case c.trigger == ByListing:
-		change.Detail = "its source's listing no longer names the service"
+		change.Detail = "the service is no longer in its source's list of services"
 	case c.trigger == ByTimer:
 		change.Detail = "its removal was held, and the hold has ended"
 	case c.trigger != ByEvent:

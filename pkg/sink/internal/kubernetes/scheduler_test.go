@@ -83,7 +83,7 @@ func TestForeignObjectInTheWayIsReported(t *testing.T) {
 	f.see(theirs)
 	f.want(entry("a", "1"), entry("b", "1"))
 	f.expect(time.Minute, "create b")
-	if problems := f.Problems(); len(problems) != 1 || !strings.Contains(problems[0].Message, "WorkloadEntry a: it is left alone") {
+	if problems := f.Problems(); len(problems) != 1 || !strings.Contains(problems[0].Message, "WorkloadEntry a: it already exists and isn't labelled as this sink's") {
 		t.Errorf("the problems are %v", problems)
 	}
 	f.ObserveDeleted(KeyOf(theirs), f.nextVersion())

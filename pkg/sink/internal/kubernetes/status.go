@@ -44,9 +44,9 @@ func (s *Scheduler) Problems() []common.Problem {
 	}
 	for _, key := range slices.SortedFunc(slices.Values(blocked), compareKeys) {
 		if have := s.observed[key]; have.owned {
-			add(key, problem.WriteFailed, fmt.Sprintf("it is deleted, but the finalizers %q keep it", have.finalizers))
+			add(key, problem.WriteFailed, fmt.Sprintf("it can't be deleted until the finalizers %q are removed", have.finalizers))
 		} else {
-			add(key, problem.WriteRefused, "it is left alone, since it isn't labelled as this sink's")
+			add(key, problem.WriteRefused, "it already exists and isn't labelled as this sink's, so the sink doesn't change it")
 		}
 	}
 	var problems []common.Problem

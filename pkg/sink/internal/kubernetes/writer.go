@@ -21,7 +21,7 @@ import (
 
 var (
 	writesMetric  = telemetry.NewCounter("sink.writes", "Writes to the API server.", "kind", "verb", "outcome")
-	latencyMetric = telemetry.NewSeconds("sink.observation_to_write", "Time from the adapter seeing a change to its write.")
+	latencyMetric = telemetry.NewSeconds("sink.observation_to_write", "Seconds from when the adapter sees a change in Consul until the sink has written it.")
 )
 
 // Writer implements output.Output. It watches the namespaces, and makes the writes that its Scheduler asks for.

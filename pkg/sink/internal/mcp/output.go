@@ -131,7 +131,7 @@ func (o *Output) Status() output.Status {
 	defer o.mu.Unlock()
 	status := output.Status{Problems: slices.Collect(maps.Values(o.problems)), Pending: len(o.deferred)}
 	if o.saveErr != nil {
-		status.Failure = lease.NewCondition("SnapshotNotSaved", fmt.Errorf("istiod is served, but a restart would lose the latest changes: %w", o.saveErr))
+		status.Failure = lease.NewCondition("SnapshotNotSaved", fmt.Errorf("the snapshot can't be saved, so istiod is still served but a restart would lose the latest changes: %w", o.saveErr))
 	}
 	return status
 }

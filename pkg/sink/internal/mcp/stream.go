@@ -19,7 +19,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/telemetry"
 )
 
-var answersMetric = telemetry.NewCounter("sink.mcp_answers", "Answers to istiod that hold entries.", "kind")
+var answersMetric = telemetry.NewCounter("sink.mcp_answers", "MCP responses with ServiceEntries or WorkloadEntries that were sent to istiod.", "kind")
 
 const (
 	// maxTypes is four times as many as istiod asks for.

@@ -166,13 +166,13 @@ func (p *Pipeline) Status(now time.Time) Status {
 	status := Status{Skipped: p.desired.Skipped(), Sources: p.catalog.Sources(now)}
 	status.Services, status.Instances, status.Problems = p.desired.Totals()
 	for service := range p.unfinished {
-		status.Problems = append(status.Problems, problem.New(service, problem.WriteFailed, "the sink failed to map its last change, and its log has the cause"))
+		status.Problems = append(status.Problems, problem.New(service, problem.WriteFailed, "the sink failed to process the service's last change: see the sink's log for the cause"))
 	}
 	for _, source := range status.Sources {
 		for _, service := range source.Overdue {
 			if !p.config.mapping.Excludes(service) {
 				status.Problems = append(status.Problems, problem.New(service, problem.Overdue,
-					source.Name+" lists it, but its own events don't arrive: check that source's problems, the Trigger's filter and any limit on an event's size"))
+					"ConsulSource "+source.Name+" lists the service, but its events don't arrive: check that source's status.problems, the Trigger's filter and any limit on event size"))
 			}
 		}
 	}

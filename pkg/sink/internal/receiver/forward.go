@@ -50,7 +50,7 @@ func NewForwarder(elector *lease.Elector, gate *Gate) http.HandlerFunc {
 		eventsMetric.Add(r.Context(), 1, outcomeNoLeader.name)
 		log.add(r.Context(), outcomeNoLeader, cause)
 		w.Header().Set("Connection", "close") // The sender's next try may then reach another pod.
-		http.Error(w, "no pod of this sink is at work just now", outcomeNoLeader.status)
+		http.Error(w, "this sink has no reachable leader at the moment", outcomeNoLeader.status)
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
 		if _, outcome, err := gate.checkTransport(r); err != nil {
@@ -62,7 +62,7 @@ func NewForwarder(elector *lease.Elector, gate *Gate) http.HandlerFunc {
 		holder := elector.Holder()
 		address, known := AddressOf(holder)
 		if !known || holder == elector.Identity || r.Header.Get(forwardedHeader) != "" {
-			unavailable(w, r, fmt.Errorf("this pod isn't at work, and the Lease's holder is %q", holder))
+			unavailable(w, r, fmt.Errorf("this pod isn't the active leader, and the Lease is held by %q", holder))
 			return
 		}
 		scheme, port := "http", program.EventsPort

@@ -20,7 +20,7 @@ import (
 
 var (
 	errNoSettings = errors.New("the sink doesn't know yet who may send to it")
-	errPlainHTTP  = errors.New("transport-encryption is strict, so this sink takes events only over HTTPS")
+	errPlainHTTP  = errors.New("transport-encryption is strict, so this sink accepts events only over HTTPS")
 	errNoToken    = errors.New("authentication-oidc is enabled, and the request has no bearer token")
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/telemetry"
 )
 
-var eventsMetric = telemetry.NewCounter("sink.events", "Events received, by what became of them.", "outcome")
+var eventsMetric = telemetry.NewCounter("sink.events", "Events that the sink received, by outcome.", "outcome")
 
 // Outcome is what became of a request: its metric's label, and its answer.
 type Outcome struct {

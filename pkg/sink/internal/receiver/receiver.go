@@ -118,12 +118,12 @@ func (r *Receiver) receive(w http.ResponseWriter, request *http.Request, span tr
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, request.Body, events.MaxEventBytes))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return outcomeTooLarge, fmt.Errorf("an event can have %d bytes at most", events.MaxEventBytes)
+		return outcomeTooLarge, fmt.Errorf("an event can have at most %d bytes", events.MaxEventBytes)
 	} else if err != nil {
 		return outcomeMalformed, fmt.Errorf("reading the request: %w", err)
 	}
 	if _, found := request.Header["Ce-"]; found { // The SDK panics on it.
-		return outcomeMalformed, errors.New("this is no CloudEvent: the header Ce- names no attribute")
+		return outcomeMalformed, errors.New("the request isn't a CloudEvent: the header Ce- has no attribute name")
 	}
 	request.Body = io.NopCloser(bytes.NewReader(body))
 	event, err := cehttp.NewEventFromHTTPRequest(request)
@@ -131,7 +131,7 @@ func (r *Receiver) receive(w http.ResponseWriter, request *http.Request, span tr
 		err = event.Validate()
 	}
 	if err != nil {
-		return outcomeMalformed, fmt.Errorf("this is no CloudEvent: %w", err)
+		return outcomeMalformed, fmt.Errorf("the request isn't a CloudEvent: %w", err)
 	}
 	var source string
 	var listed bool
@@ -170,7 +170,7 @@ func (r *Receiver) receive(w http.ResponseWriter, request *http.Request, span tr
 		return outcomeMalformed, err
 	}
 	if err := catalog.CheckTime(time.Now(), update.Sequence); err != nil {
-		r.refused.record("ClockSkew", source, fmt.Errorf("its sequence is over %s from the sink's clock", events.MaxSkew))
+		r.refused.record("ClockSkew", source, fmt.Errorf("the time in its sequence differs from the sink's clock by over %s: check the nodes' clocks and the Broker's backlog", events.MaxSkew))
 		return outcomeExpired, err
 	}
 	whole, complete, err := from.join(update, len(body))

@@ -32,7 +32,7 @@ func (r *claimReconciler) ReconcileKind(ctx context.Context, claim *sinks.Servic
 	name := claim.SinkName()
 	sink, err := r.sinks.IstioSinks(name.Namespace).Get(name.Name)
 	if apierrors.IsNotFound(err) {
-		claimstatus.Refuse(claim, lease.Condition{Reason: "SinkNotFound", Message: fmt.Sprintf("there is no IstioSink %s", name)})
+		claimstatus.Refuse(claim, lease.Condition{Reason: "SinkNotFound", Message: fmt.Sprintf("there is no IstioSink %s: check spec.sink", name)})
 		return nil
 	} else if err != nil {
 		return err
@@ -75,17 +75,17 @@ func (r *claimReconciler) whyUnfit(claim *sinks.ServiceClaim, neighbours []*sink
 	// The names and selectors of entries have the sink's name in them, but not its namespace.
 	name := claim.SinkName()
 	if _, err := r.sinks.IstioSinks(claim.Namespace).Get(name.Name); err == nil && claim.Namespace != name.Namespace {
-		return lease.Condition{Reason: "SinkNameTaken", Message: fmt.Sprintf("this namespace has an IstioSink %s of its own, whose entries would mix with those of %s", name.Name, name)}
+		return lease.Condition{Reason: "SinkNameTaken", Message: fmt.Sprintf("this namespace has its own IstioSink %s, whose entries couldn't be told apart from those of IstioSink %s: rename one of the two", name.Name, name)}
 	}
 	for _, other := range neighbours {
 		if other.SinkName() == name || !other.IsAccepted() || claim.IsAccepted() && translate.CompareClaims(other, claim) > 0 {
 			continue
 		}
 		if other.Spec.Sink.Name == claim.Spec.Sink.Name && other.ServiceName() == claim.ServiceName() {
-			return lease.Condition{Reason: "SinkNameTaken", Message: fmt.Sprintf("the ServiceClaim %s has this service from another IstioSink called %s, and their entries would mix", other.Name, name.Name)}
+			return lease.Condition{Reason: "SinkNameTaken", Message: fmt.Sprintf("the ServiceClaim %s claims this service from another IstioSink that is also named %s, so their entries couldn't be told apart", other.Name, name.Name)}
 		}
 		if other.ServiceName() != claim.ServiceName() && translate.SelectorsOverlap(claim, other) {
-			return lease.Condition{Reason: translate.ReasonInvalidClaim, Message: fmt.Sprintf("podSelector: it overlaps with that of the ServiceClaim %s, so their instances would mix", other.Name)}
+			return lease.Condition{Reason: translate.ReasonInvalidClaim, Message: fmt.Sprintf("podSelector overlaps with that of the ServiceClaim %s, so one service would get the other's instances: use labels that tell them apart", other.Name)}
 		}
 	}
 	return lease.Condition{}

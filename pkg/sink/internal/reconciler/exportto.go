@@ -58,7 +58,7 @@ func (i installation) warnOfMCP(sink *sinks.IstioSink) error {
 	if mode != istiomesh.Ambient || !sink.Spec.Output.Is(sinks.OutputMCP) {
 		return sink.Status.Manage().ClearCondition(sinks.ConditionAmbientServed)
 	}
-	common.Warn(sink.Status.Manage(), sinks.ConditionAmbientServed, "AmbientNotServed", evidence+" turns ambient mode on, and callers in that mode see no entry that is served by MCP")
+	common.Warn(sink.Status.Manage(), sinks.ConditionAmbientServed, "AmbientNotServed", evidence+" turns ambient mode on, and callers in that mode can't see hosts that are served by MCP: set output to Kubernetes unless all callers have sidecars")
 	return nil
 }
 

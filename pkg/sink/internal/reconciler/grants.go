@@ -84,7 +84,7 @@ func (g *grants) reconcile(ctx context.Context, sink *sinks.IstioSink, pods work
 	add := func(namespace string, releasing bool, err error) {
 		failure := seen.Failures[namespace]
 		if err != nil && !apierrors.IsConflict(err) && !apierrors.IsAlreadyExists(err) { // Those say that the cache lags, and its news brings another try.
-			failure = fmt.Sprintf("its RoleBinding: %.400s", err)
+			failure = fmt.Sprintf("reconciling the sink's RoleBinding: %.400s", err)
 		}
 		granted = append(granted, sinks.ClaimNamespace{Name: namespace, Releasing: releasing, Failure: failure})
 	}

@@ -41,7 +41,7 @@ func (r *reconciler) reconcileIngress(ctx context.Context, sink *sinks.IstioSink
 	}
 	secret, err := workload.Ensure(ctx, cached, r.workloads.Client.CoreV1().Secrets(sink.Namespace), want, func(have, _ *corev1.Secret) { fill(have) })
 	if err := errors.Join(err, renewErr); err != nil {
-		return "", fmt.Errorf("the ingress Secret: %w", err)
+		return "", fmt.Errorf("reconciling the ingress Secret: %w", err)
 	}
 	granted.mark(&sink.Status)
 	return string(secret.Data[certificate.CACerts]), nil
@@ -50,7 +50,7 @@ func (r *reconciler) reconcileIngress(ctx context.Context, sink *sinks.IstioSink
 func (r *reconciler) authorize(ctx context.Context, sink *sinks.IstioSink, defaultMode string) grant {
 	policies, err := r.policies.list(ctx, sink.Namespace)
 	if err != nil {
-		return grant{reason: "EventPoliciesGetFailed", message: fmt.Sprintf("nobody may send, since the EventPolicies can't be read: %v", err)}
+		return grant{reason: "EventPoliciesGetFailed", message: fmt.Sprintf("all senders are refused, because the EventPolicies can't be read: %v", err)}
 	}
 	return grantOf(sink, policies, defaultMode)
 }

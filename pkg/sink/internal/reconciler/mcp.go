@@ -107,7 +107,7 @@ func markMCP(sink *sinks.IstioSink, seen lease.MCPReport) error {
 // markNoPod takes back what the last pod said of its istiods.
 func markNoPod(sink *sinks.IstioSink) {
 	if sink.Status.MCP.Istiods = nil; sink.Spec.Output.Is(sinks.OutputMCP) {
-		common.Warn(sink.Status.Manage(), sinks.ConditionIstiodConnected, "NoIstiod", "the sink has no available pod, so an istiod that lists it can't start")
+		common.Warn(sink.Status.Manage(), sinks.ConditionIstiodConnected, "NoIstiod", "the sink has no available pod, so an istiod that has it in configSources can't start")
 	}
 }
 
@@ -117,7 +117,7 @@ func whyUnserved(address string, istiods []lease.Istiod) lease.Condition {
 			"no istiod is connected: add %s to configSources in Istio's mesh config, restart istiod, and check any NetworkPolicy", address)}
 	}
 	if at := slices.IndexFunc(istiods, func(istiod lease.Istiod) bool { return istiod.State == lease.IstiodBehind }); at >= 0 {
-		return lease.Condition{Reason: "IstiodBehind", Message: istiods[at].Name + " hasn't taken its last answer, so its proxies may have old endpoints"}
+		return lease.Condition{Reason: "IstiodBehind", Message: istiods[at].Name + " hasn't acknowledged the sink's last response, so its proxies may have old endpoints: check that istiod's CPU and log"}
 	}
 	return lease.Condition{}
 }
@@ -131,17 +131,17 @@ func whyChanging(spec sinks.IstioSinkSpec, address string, seen lease.MCPReport)
 	case isMCP && seen.Objects == lease.ObjectsRemoving:
 		return lease.Condition{Reason: "RemovingObjects", Message: "the sink is deleting its ServiceEntries and WorkloadEntries"}
 	case isMCP && isRetired:
-		return lease.Condition{Reason: "AwaitingIstiod", Message: "the objects are kept up to date until an istiod has the entries from " + address}
+		return lease.Condition{Reason: "AwaitingIstiod", Message: "the sink keeps writing ServiceEntries and WorkloadEntries until an istiod has received them by MCP from " + address}
 	case isMCP:
 		return lease.Condition{Reason: "ObjectsKept", Message: fmt.Sprintf(
-			"the objects are kept up to date too: once every istiod has %s in configSources, set retiredOutput to Kubernetes", address)}
+			"the sink serves MCP and still writes ServiceEntries and WorkloadEntries: once every istiod has %s in configSources, set retiredOutput to Kubernetes", address)}
 	case seen.Objects != lease.ObjectsWritten:
-		return lease.Condition{Reason: "WritingObjects", Message: "some objects are yet to be written, so leave istiod's configSources as they are"}
+		return lease.Condition{Reason: "WritingObjects", Message: "the sink is still writing its ServiceEntries and WorkloadEntries: don't change istiod's configSources yet"}
 	case isRetired && len(seen.Istiods) > 0:
-		return lease.Condition{Reason: "AwaitingIstiod", Message: fmt.Sprintf("MCP is served until %s is restarted without %s", seen.Istiods[0].Name, address)}
+		return lease.Condition{Reason: "AwaitingIstiod", Message: fmt.Sprintf("the sink keeps serving MCP until %s is restarted without %s in configSources", seen.Istiods[0].Name, address)}
 	case isRetired:
-		return lease.Condition{Reason: "AwaitingIstiod", Message: "MCP is served for up to four minutes more, in case an istiod is reconnecting"}
+		return lease.Condition{Reason: "AwaitingIstiod", Message: "the sink keeps serving MCP for up to four more minutes, in case an istiod is reconnecting"}
 	}
 	return lease.Condition{Reason: "MCPKept", Message: fmt.Sprintf(
-		"MCP is served too: take %s out of configSources, restart every istiod, and then set retiredOutput to MCP", address)}
+		"all entries are written, and the sink still serves MCP: remove %s from configSources, restart every istiod, and then set retiredOutput to MCP", address)}
 }

@@ -26,7 +26,7 @@ type grant struct {
 	reason, message string
 }
 
-var withoutOIDC = grant{ready: true, reason: "OIDCDisabled", message: "EventPolicies count only where Knative's authentication-oidc is enabled"}
+var withoutOIDC = grant{ready: true, reason: "OIDCDisabled", message: "EventPolicies aren't enforced, because Knative's authentication-oidc isn't enabled"}
 
 func (g grant) mark(status *sinks.IstioSinkStatus) {
 	status.Policies = g.policies
@@ -45,7 +45,7 @@ func grantOf(sink *sinks.IstioSink, policies []unstructured.Unstructured, defaul
 	for _, policy := range policies {
 		switch rule, applies, err := ruleOf(sink, policy); {
 		case err != nil:
-			faults = append(faults, fmt.Sprintf("the EventPolicy %s admits nobody: %v", policy.GetName(), err))
+			faults = append(faults, fmt.Sprintf("the EventPolicy %s allows no sender: %v", policy.GetName(), err))
 		case applies:
 			g.rules = append(g.rules, rule)
 			g.policies = append(g.policies, sinks.AppliedPolicy{APIVersion: policy.GetAPIVersion(), Name: policy.GetName()})

@@ -65,7 +65,7 @@ func (p *policyReader) checkKindIsAbsent() error {
 				return err
 			}
 			if slices.ContainsFunc(served.APIResources, func(r metav1.APIResource) bool { return r.Name == eventPolicies.Resource }) {
-				return fmt.Errorf("the cluster serves them as %s, and this release reads %s", version.Version, eventPolicies.Version)
+				return fmt.Errorf("the cluster serves them as %s, but this release only reads %s", version.Version, eventPolicies.Version)
 			}
 		}
 	}

@@ -52,7 +52,7 @@ func (r *reconciler) ReconcileKind(ctx context.Context, sink *sinks.IstioSink) k
 			have.Spec.Selector, have.Spec.Ports = want.Spec.Selector, want.Spec.Ports
 		})
 	if err != nil {
-		return workload.MarkFailed(conditions, fmt.Errorf("the Service: %w", err))
+		return workload.MarkFailed(conditions, fmt.Errorf("reconciling the Service: %w", err))
 	}
 	status.AddressStatus = newAddresses(sink, flags, serviceHosts(pods)[0], caCerts)
 	if servesMCP {

@@ -75,7 +75,7 @@ func (s snapshots) ensure(ctx context.Context, w workload.Workload, owners []met
 			_, err = api.Update(ctx, have, metav1.UpdateOptions{})
 		}
 		if err != nil {
-			return fmt.Errorf("the snapshot's ConfigMap: %w", err)
+			return fmt.Errorf("reconciling the snapshot's ConfigMap: %w", err)
 		}
 	}
 	return nil

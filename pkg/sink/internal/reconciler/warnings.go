@@ -18,9 +18,9 @@ func whyUnheard(listed []listedSource, seen lease.Report) lease.Condition {
 	for _, source := range listed {
 		switch {
 		case source.missing:
-			return lease.Condition{Reason: "SourceNotFound", Message: fmt.Sprintf("there is no ConsulSource %s; its entries are kept", source.name)}
+			return lease.Condition{Reason: "SourceNotFound", Message: fmt.Sprintf("there is no ConsulSource %s: create it, or remove it from spec.sources to remove its services from the mesh", source.name)}
 		case source.signingSecret == "":
-			return lease.Condition{Reason: "SigningKeyMissing", Message: fmt.Sprintf("%s is in another namespace, so it needs a signingSecret", source.name)}
+			return lease.Condition{Reason: "SigningKeyMissing", Message: fmt.Sprintf("ConsulSource %s is in another namespace: copy its signing Secret to this one, and name the copy as its signingSecret in spec.sources", source.name)}
 		}
 	}
 	find := func(state sinks.SourceState) int {
@@ -33,10 +33,10 @@ func whyUnheard(listed []listedSource, seen lease.Report) lease.Condition {
 		return seen.Delivery
 	case silent >= 0:
 		return lease.Condition{Reason: "SourceSilent", Message: fmt.Sprintf(
-			"no listing arrives from %s, and its entries are kept: check that it is Ready, and that the Trigger lets %s through",
+			"the list of services from ConsulSource %s has stopped arriving, so its endpoints may be out of date: check that it is Ready, and that the Trigger lets %s through",
 			seen.Sources[silent].Name, events.TypeCatalogListed)}
 	default:
-		return lease.Condition{Reason: "AwaitingListing", Message: "no listing has arrived yet from " + seen.Sources[waiting].Name}
+		return lease.Condition{Reason: "AwaitingListing", Message: "the sink is waiting for the first catalog.listed event from ConsulSource " + seen.Sources[waiting].Name}
 	}
 }
 
@@ -55,7 +55,7 @@ func whyHeld(sources []sinks.SourceStatus) lease.Condition {
 	for _, source := range sources {
 		if source.HeldUntil != nil {
 			return lease.Condition{Reason: "RemovalsHeld", Message: fmt.Sprintf(
-				"%d services of %s left Consul together, and are kept until %s: to remove them now, give the annotation %s a new value",
+				"%d services of ConsulSource %s disappeared at once, and stay in the mesh until %s: to remove them now, give the annotation %s a new value",
 				source.HeldRemovals, source.Name, source.HeldUntil.UTC().Format(time.RFC3339), sinks.ReleaseAnnotation)}
 		}
 	}
@@ -66,9 +66,9 @@ func whyPaused(sink *sinks.IstioSink) lease.Condition {
 	switch pause := sink.Status.Pause; {
 	case pause != nil:
 		return lease.Condition{Reason: "Paused", Message: fmt.Sprintf(
-			"the mesh doesn't follow Consul, and %d changes of %d services wait: to resume, set spec.paused to false", pause.WaitingChanges, pause.WaitingServices)}
+			"the sink is paused, and %d changes to %d services are waiting: to resume, set spec.paused to false", pause.WaitingChanges, pause.WaitingServices)}
 	case sink.Spec.Paused:
-		return lease.Condition{Reason: "Pausing", Message: "spec.paused is set, and no pod has confirmed that yet"}
+		return lease.Condition{Reason: "Pausing", Message: "spec.paused is set, but the sink's pod hasn't confirmed the pause yet"}
 	}
 	return lease.Condition{}
 }

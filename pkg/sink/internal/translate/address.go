@@ -93,7 +93,7 @@ func (t *translation) namedPorts(instance events.Instance) map[string]port {
 			return
 		}
 		if len(ports) == maxNamedPorts {
-			t.log.Add(problem.PortLeftOut, fmt.Sprintf("%s has over %d named ports", describe(instance), maxNamedPorts))
+			t.log.Add(problem.PortLeftOut, fmt.Sprintf("%s has more than %d named ports, so the rest are left out", describe(instance), maxNamedPorts))
 			return
 		}
 		ports[key] = port{number: number, protocol: cmp.Or(knownProtocol(scheme), protocolOfName(key))}
@@ -144,7 +144,7 @@ func isNetworkTag(tag string) bool {
 // mainProtocol gives what the instance says that its main port speaks, if anything.
 func (t *translation) mainProtocol(instance events.Instance, number int, named map[string]port) string {
 	if said := property(instance, "protocol"); said != "" && knownProtocol(said) == "" && t.settings.Protocol == "" {
-		t.log.Add(problem.UnknownProtocol, fmt.Sprintf("%s: Istio doesn't know the protocol %.32q", describe(instance), said))
+		t.log.Add(problem.UnknownProtocol, fmt.Sprintf("%s: Istio doesn't know the protocol %.32q: set protocol for this service", describe(instance), said))
 	}
 	if protocol := saidProtocol(instance); protocol != "" {
 		return protocol

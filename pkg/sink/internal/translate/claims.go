@@ -49,12 +49,12 @@ func (m *Mapping) admitClaim(claim *sinks.ServiceClaim) (reason string, err erro
 	service := claim.ServiceName()
 	switch earlier := m.claims[service]; {
 	case !m.Delegates(claim.Namespace, service):
-		return ReasonNotDelegated, fmt.Errorf("IstioSink %s/%s doesn't delegate the service %q to the namespace %s: ask its owner to add that to its delegations",
+		return ReasonNotDelegated, fmt.Errorf("IstioSink %s/%s doesn't delegate the service %q to the namespace %s: ask its owner to add it to spec.delegations",
 			m.Namespace, m.Sink, service, claim.Namespace)
 	case earlier != nil:
-		return ReasonAlreadyClaimed, fmt.Errorf("the earlier ServiceClaim %s/%s has the service %q", earlier.Namespace, earlier.Name, service)
+		return ReasonAlreadyClaimed, fmt.Errorf("the older ServiceClaim %s/%s already claims the service %q: this claim takes effect when that one is deleted", earlier.Namespace, earlier.Name, service)
 	case m.rulePods[service] != nil:
-		return ReasonSinkHasPods, fmt.Errorf("IstioSink %s/%s gives the service %q a podSelector of its own, and those pods would lose their traffic", m.Namespace, m.Sink, service)
+		return ReasonSinkHasPods, fmt.Errorf("IstioSink %s/%s gives the service %q a podSelector of its own, and those pods would lose their traffic: ask its owner to remove it", m.Namespace, m.Sink, service)
 	}
 	if err := checkEntryMetadata(claim.Spec.EntryMetadata); err != nil {
 		return ReasonInvalidClaim, err

@@ -82,25 +82,25 @@ func (t *translation) visit(found *search, way []hop, address string, health eve
 		if clean := cleanAddress(address); clean != "" {
 			found.targets = append(found.targets, target{clean, health, len(way) > 1})
 		} else {
-			fail("is no usable IP address or hostname")
+			fail("isn't a usable IP address or hostname")
 		}
 		return
 	}
 	node := nodeNamed(name, at)
 	switch {
 	case node != nil && fold(node.Address) == fold(address):
-		fail("is also that of its node, so it leads in a loop")
+		fail("is also its node's address, so it forms a loop")
 	case node != nil:
 		// With the node in the place of the instance's own, a name in the node's address is read like any other.
 		next := *at.instance
 		next.Node, next.AddressNode = *node, nil
 		t.visit(found, append(slices.Clone(way[:len(way)-1]), hop{at.view, &next, at.name}), node.Address, health)
 	case name.Kind == consulname.Node:
-		fail("names no node that the source can see in its datacenter")
+		fail("refers to a node that the source can't see in its datacenter")
 	case name.Kind == consulname.Other:
 		fail("is a kind of Consul name that can't be followed")
 	case len(way) > maxHops:
-		fail(fmt.Sprintf("is the last of over %d names that lead to one another", maxHops))
+		fail(fmt.Sprintf("is at the end of a chain of more than %d Consul names", maxHops))
 	default:
 		if why := t.visitService(found, way, name, health); why != "" {
 			fail(why)
@@ -136,7 +136,7 @@ func (t *translation) visitService(found *search, way []hop, name consulname.Nam
 	if len(views) == 0 && t.awaits(service) {
 		found.awaited = true
 	}
-	why = fmt.Sprintf("names no instance that a source of this sink has sent, of the %s %.64q", name.Kind, name.Name)
+	why = fmt.Sprintf("refers to the %s %.64q, but no source of this sink has sent a matching instance", name.Kind, name.Name)
 	loops := false
 	for v := range views {
 		for i := range views[v].Instances {
@@ -157,7 +157,7 @@ func (t *translation) visitService(found *search, way []hop, name consulname.Nam
 		}
 	}
 	if loops {
-		return "leads in a loop"
+		return "forms a loop of Consul names"
 	}
 	return why
 }

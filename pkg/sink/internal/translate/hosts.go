@@ -113,10 +113,10 @@ func (t *translation) addHost(b *backend, c claim) {
 	entry := t.serviceEntry(b, c)
 	switch {
 	case entry == nil && c.pods:
-		t.log.Add(problem.MissingPort, c.host+" waits for an instance in Consul to tell its port: for pods alone, set port")
+		t.log.Add(problem.MissingPort, c.host+" has no port, because no Consul instance provides one: set port if the service has only pods")
 	case entry == nil:
 	case !isHost(c.host):
-		t.log.Add(problem.InvalidHost, fmt.Sprintf("%.260q is no valid host", c.host))
+		t.log.Add(problem.InvalidHost, fmt.Sprintf("%.260q isn't a valid hostname, so it is skipped", c.host))
 	default:
 		t.result.Hosts = append(t.result.Hosts, Host{Entry: entry, FixedIP: c.fixedIP})
 	}
@@ -125,7 +125,7 @@ func (t *translation) addHost(b *backend, c claim) {
 // hostName gives the service's part of its hosts.
 func (t *translation) hostName(b *backend) string {
 	name := cmp.Or(t.query, t.service)
-	cause := "the name can't be part of a host"
+	cause := "the service's name isn't valid in a hostname"
 	if isHost(name + "." + b.domain) {
 		if cause = t.whyShadowed(b); cause == "" {
 			return name
@@ -247,7 +247,7 @@ func (t *translation) aliasClaims(b *backend) []claim {
 		if strings.HasSuffix(alias, "{name}") && strings.Contains(name, ".") {
 			// Or whoever registers a service called example.com would get its traffic.
 			if len(b.members) > 0 {
-				t.log.Add(problem.InvalidHost, fmt.Sprintf("the alias %q is not for names with dots in them", alias))
+				t.log.Add(problem.InvalidHost, fmt.Sprintf("the alias %q is skipped, because the service's name has a dot and could take over another domain", alias))
 			}
 			continue
 		}

@@ -77,18 +77,18 @@ func (t *translation) admit(b *backend, view *catalog.View, instance *events.Ins
 	number = cmp.Or(number, int(role.Port), int(t.settings.Port))
 	switch {
 	case !t.isAddress(registered):
-		return problem.InvalidAddress, fmt.Sprintf("%.64q is no usable IP address or hostname", problem.SafeToShow(registered))
+		return problem.InvalidAddress, fmt.Sprintf("its address %.64q isn't a usable IP address or hostname", problem.SafeToShow(registered))
 	case number == 0:
-		return problem.InvalidPort, "it is registered with no port: set port in the sink's settings for this service"
+		return problem.InvalidPort, "it is registered with no port: set port for this service in the IstioSink or its ServiceClaim"
 	case !isPort(number):
 		return problem.InvalidPort, fmt.Sprintf("its port %d is not from 1 to 65535", number)
 	case hasTag(*instance, "udp") && !hasTag(*instance, "tcp") || fold(property(*instance, "protocol")) == "udp":
-		return problem.UDP, "it speaks UDP, which Istio doesn't carry"
+		return problem.UDP, "it uses UDP, which Istio doesn't route"
 	}
 	ports := t.namedPorts(*instance)
 	for _, declared := range t.settings.Ports {
 		if _, has := ports[portName(declared.Name)]; !has {
-			return problem.MissingPort, fmt.Sprintf("it lacks the port %q, which the sink's settings list", declared.Name)
+			return problem.MissingPort, fmt.Sprintf("it lacks the named port %q, which the ports setting requires", declared.Name)
 		}
 	}
 	ports[mainPort] = port{number: number, protocol: t.mainProtocol(*instance, number, ports)}
@@ -102,7 +102,7 @@ func (t *translation) admit(b *backend, view *catalog.View, instance *events.Ins
 func (t *translation) addAddresses(b *backend, m member, registered string) (reason, message string) {
 	found := t.follow(m.view, m.instance, registered)
 	if found.awaited && t.keepFollowed(b, m) {
-		return reasonAwaited, "the service that its address names is yet to be heard of, so its endpoints stay as they were"
+		return reasonAwaited, "its address refers to a service for which no event has arrived yet, so its endpoints are unchanged"
 	}
 	if len(found.targets) == 0 {
 		return problem.NameNotFollowed, found.failure
@@ -110,11 +110,11 @@ func (t *translation) addAddresses(b *backend, m member, registered string) (rea
 	resolution := upper(t.settings.Resolution)
 	if resolution == "STATIC" || resolution == "NONE" {
 		if found.targets = slices.DeleteFunc(found.targets, func(to target) bool { return !isIP(to.address) }); len(found.targets) == 0 {
-			return problem.HostnameNotRouted, "it has a hostname, and resolution is " + resolution
+			return problem.HostnameNotRouted, "its address is a hostname, but resolution is " + resolution + ": set resolution to AUTO"
 		}
 	}
 	if found.failure != "" {
-		t.log.Add(problem.NameNotFollowed, describe(*m.instance)+" is routed in part: "+found.failure)
+		t.log.Add(problem.NameNotFollowed, describe(*m.instance)+" is only partly routed: "+found.failure)
 	}
 	for _, to := range found.targets {
 		m.address, m.health, m.followed = to.address, to.health, to.followed

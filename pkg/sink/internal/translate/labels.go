@@ -89,7 +89,7 @@ func (t *translation) whyInvalid(key, value string, count int) string {
 	case isOwnLabel(key) || key == "istio-locality" || isUnder(key, "istio.io"):
 		return "its key is reserved"
 	case count >= maxConsulLabels:
-		return fmt.Sprintf("an instance gets %d labels at most", maxConsulLabels)
+		return fmt.Sprintf("an instance gets at most %d labels", maxConsulLabels)
 	}
 	return ""
 }

@@ -88,7 +88,7 @@ func (m *Mapping) addRule(rule sinks.ServiceRule) error {
 			return fmt.Errorf("virtualIP: %w", err)
 		}
 		if other, taken := m.FixedIPs[address]; taken && other != service {
-			return fmt.Errorf("virtualIP: %q has %s too", other, address)
+			return fmt.Errorf("virtualIP: the service %q already has %s", other, address)
 		}
 		m.FixedIPs[address] = service
 	}

@@ -230,8 +230,8 @@ func TestBadSpecs(t *testing.T) {
 		`entryMetadata: {labels: {a: "b c"}}`:                                              `the value of "a" is invalid`,
 		`services: [{name: a, entryMetadata: {annotations: {"a,b": c}}}]`:                  `"a": entryMetadata.annotations: the key "a,b" is invalid`,
 		`services: [{name: a, virtualIP: x}]`:                                              "virtualIP",
-		`services: [{name: a, virtualIP: 10.0.0.1}, {name: b, virtualIP: 10.0.0.1}]`:       `"a" has 10.0.0.1 too`,
-		`services: [{name: a, podSelector: {"a b": c}}]`:                                   "can't be a label's key",
+		`services: [{name: a, virtualIP: 10.0.0.1}, {name: b, virtualIP: 10.0.0.1}]`:       `"a" already has 10.0.0.1`,
+		`services: [{name: a, podSelector: {"a b": c}}]`:                                   "isn't a valid label key",
 		`services: [{name: a, podSelector: {k: v}}, {name: b, podSelector: {k: v, l: w}}]`: "overlaps",
 	} {
 		if _, err := translate.NewMapping(sinkWith(t, spec)); err == nil || !strings.Contains(err.Error(), want) {

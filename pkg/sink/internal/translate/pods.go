@@ -30,12 +30,12 @@ func (p podSelectors) add(namespace, service string, selector map[string]string)
 	}
 	for _, key := range slices.Sorted(maps.Keys(selector)) {
 		if !isLabelKey(key) || isOwnLabel(key) {
-			return fmt.Errorf("podSelector: %q can't be a label's key", key)
+			return fmt.Errorf("podSelector: %q isn't a valid label key", key)
 		}
 	}
 	for _, other := range slices.Sorted(maps.Keys(p[namespace])) {
 		if theirs := p[namespace][other]; other != service && overlap(selector, theirs) {
-			return fmt.Errorf("podSelector: it overlaps with that of %q, so their instances would mix", other)
+			return fmt.Errorf("podSelector overlaps with that of the service %q, so one service would get the other's instances: use labels that tell them apart", other)
 		}
 	}
 	if p[namespace] == nil {
@@ -106,7 +106,7 @@ func (t *translation) dropPodLabels(labels, own map[string]string) {
 			}
 		}
 		if service != t.service {
-			t.log.Add(problem.LabelDropped, fmt.Sprintf("labels are dropped that match the podSelector of %.64q", service))
+			t.log.Add(problem.LabelDropped, fmt.Sprintf("some labels are dropped, because they match the podSelector of the service %.64q", service))
 		}
 	}
 }

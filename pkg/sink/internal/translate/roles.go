@@ -152,7 +152,7 @@ func (t *translation) reportFailingRoles(b *backend, allFail bool) {
 		}
 		at, port := machine{m.view.Source, m.address}, m.ports[mainPort].number
 		if registered.Insert(port); !slices.Contains(b.roles, port) {
-			t.log.Add(problem.PortLeftOut, fmt.Sprintf("%s has the port %d, which is none of the roles that the other machines have: extraPorts adds it", describe(*m.instance), port))
+			t.log.Add(problem.PortLeftOut, fmt.Sprintf("%s has the port %d, which the service's other machines don't register: add it to extraPorts to route it", describe(*m.instance), port))
 		}
 		if weight, _, _ := t.weight(m.health, m.instance.Weights, allFail); weight > 0 {
 			if serving[at] == nil {
@@ -164,7 +164,7 @@ func (t *translation) reportFailingRoles(b *backend, allFail bool) {
 	for _, at := range machines {
 		for _, port := range b.roles {
 			if registered.Has(port) && !serving[at].Has(port) {
-				t.log.Add(problem.RoleFailing, fmt.Sprintf("%s has no healthy instance on the port %d, but gets that port's traffic while its other ports are healthy", at.address, port))
+				t.log.Add(problem.RoleFailing, fmt.Sprintf("%s has no healthy instance on the port %d, but still gets that port's traffic, because its other ports are healthy", at.address, port))
 			}
 		}
 	}

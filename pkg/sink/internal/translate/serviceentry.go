@@ -74,7 +74,7 @@ func (t *translation) noteDroppedPort(entry, previous *istio.ServiceEntry, c cla
 	}
 	if dropped != 0 && portNumbered(entry.Spec.Ports, dropped) == nil && c.port.Port == 0 {
 		entry.Annotations[annotationDroppedPort] = fmt.Sprint(dropped)
-		t.log.Add(problem.PortDropped, fmt.Sprintf("%s no longer has the old port %d: a host keeps its first port, the last %d that it moved to, and the roles that are registered", c.host, dropped, maxMoves))
+		t.log.Add(problem.PortDropped, fmt.Sprintf("%s no longer has the old port %d: a host keeps its first port, the last %d that it moved to, and the roles that are still registered: move the old port's callers to a current one", c.host, dropped, maxMoves))
 	}
 }
 
@@ -115,14 +115,14 @@ func (t *translation) resolve(entry *istio.ServiceEntry, c claim, routed []*isti
 		spec.Resolution = networking.ServiceEntry_DNS_ROUND_ROBIN
 		if len(addresses) > 1 || c.pods {
 			spec.Resolution = networking.ServiceEntry_DNS
-			t.log.Add(problem.ResolutionChanged, c.host+" uses DNS, since DNS_ROUND_ROBIN allows only one endpoint")
+			t.log.Add(problem.ResolutionChanged, c.host+" uses DNS resolution, because DNS_ROUND_ROBIN allows only one endpoint")
 		}
 	case "NONE":
 		// NONE sends a connection on to where it was going, so the host claims its instances' own addresses.
 		addresses = slices.DeleteFunc(addresses, func(address string) bool { return !isIP(address) })
 		slices.Sort(addresses)
 		if addresses = slices.Compact(addresses); len(addresses) > maxAddresses || c.pods {
-			t.log.Add(problem.ResolutionChanged, fmt.Sprintf("%s uses STATIC, since NONE allows no pods and only %d addresses", c.host, maxAddresses))
+			t.log.Add(problem.ResolutionChanged, fmt.Sprintf("%s uses STATIC resolution, because NONE allows no pods and at most %d addresses", c.host, maxAddresses))
 			return
 		}
 		spec.Resolution, spec.Addresses, spec.WorkloadSelector = networking.ServiceEntry_NONE, addresses, nil

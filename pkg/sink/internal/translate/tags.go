@@ -58,7 +58,7 @@ func (t *translation) hostTags(b *backend) []string {
 	})
 	if room := maxTagHosts - len(listed); len(wanted) > room {
 		if inUse.Has(wanted[room]) {
-			t.log.Add(problem.HostLeftOut, fmt.Sprintf("only %d tags get a host, and %.64q is one of the others: narrow hosts.tags", maxTagHosts, wanted[room]))
+			t.log.Add(problem.HostLeftOut, fmt.Sprintf("at most %d tags get a host, so the tag %.64q has none: narrow hosts.tags", maxTagHosts, wanted[room]))
 		}
 		wanted = wanted[:room]
 	}
