@@ -25,11 +25,11 @@ type access struct {
 
 func accessFlags(cmd *cobra.Command) *access {
 	a, flags := &access{}, cmd.Flags()
-	flags.StringVar(&a.token, "token", "", "Consul's ACL `token`; other users can see it, so prefer $CONSUL_HTTP_TOKEN")
+	flags.StringVar(&a.token, "token", "", "Consul's ACL `token`; other users of this machine can see command lines, so prefer $CONSUL_HTTP_TOKEN")
 	flags.StringVar(&a.tokenFile, "token-file", "", "A `file` with the ACL token ($CONSUL_HTTP_TOKEN_FILE)")
 	flags.StringVar(&a.caFile, "ca-file", "", "A `file` with Consul's CA ($CONSUL_CACERT)")
 	flags.StringVar(&a.clientCert, "client-cert", "", "A `file` with the certificate to present to Consul ($CONSUL_CLIENT_CERT)")
-	flags.StringVar(&a.clientKey, "client-key", "", "A `file` with that certificate's key ($CONSUL_CLIENT_KEY)")
+	flags.StringVar(&a.clientKey, "client-key", "", "A `file` with the client certificate's private key ($CONSUL_CLIENT_KEY)")
 	cmd.MarkFlagsMutuallyExclusive("token", "token-file")
 	cmd.MarkFlagsRequiredTogether("client-cert", "client-key")
 	return a
@@ -126,7 +126,7 @@ func anySet(variables ...string) bool {
 // hint adds what to do where Consul isn't where it was looked for.
 func hint(err error) error {
 	if adapter.ReasonOf(err) == adapter.ReasonUnreachable {
-		return fmt.Errorf("%w (--address names another address)", err)
+		return fmt.Errorf("%w (use --address to try another address)", err)
 	}
 	return err
 }

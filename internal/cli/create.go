@@ -21,7 +21,7 @@ func (a *app) create() *cobra.Command {
 		Example: `  # Put Consul's services in the mesh
   kn source consul create consul --address https://consul.example:8501 --token-secret consul-token --istio
 
-  # The same for every federated datacenter, with prepared queries
+  # Do the same for every federated datacenter, and include prepared queries
   kn source consul create consul --address https://consul.example:8501 --all-datacenters --queries --istio
 
   # Send the changes of some services to a Knative Service
@@ -29,9 +29,9 @@ func (a *app) create() *cobra.Command {
 		Args: oneArgument("the name of the ConsulSource"), ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	edits, waiting := sourceFlags(cmd), a.waitFlags(cmd)
-	withIstio := cmd.Flags().Bool("istio", false, "Also make the IstioSink and its Trigger, or join those that exist")
-	sinkName := cmd.Flags().String("istio-sink", defaultSink, "The `name` of that IstioSink; implies --istio")
-	everywhere := cmd.Flags().Bool("all-datacenters", false, "Make a source for each datacenter: NAME for the agent's own, and NAME-<datacenter> for the others")
+	withIstio := cmd.Flags().Bool("istio", false, "Also create an IstioSink and its Trigger, or add the source to an existing IstioSink")
+	sinkName := cmd.Flags().String("istio-sink", defaultSink, "The `name` of the IstioSink to create or add to; implies --istio")
+	everywhere := cmd.Flags().Bool("all-datacenters", false, "Create a source for each federated datacenter: NAME for the agent's own, and NAME-<datacenter> for the others")
 	listAddress := cmd.Flags().String("list-address", "", "The `URL` at which this machine reaches Consul to list the datacenters (default: --address)")
 	_ = cmd.MarkFlagRequired("address") // The flag exists.
 	cmd.MarkFlagsMutuallyExclusive("all-datacenters", "datacenter")
@@ -44,7 +44,7 @@ func (a *app) create() *cobra.Command {
 		bridged := *withIstio || cmd.Flags().Changed("istio-sink")
 		switch {
 		case bridged && !trigger.IsBroker(s.Spec.Sink.Ref):
-			return errors.New("--istio makes a Trigger, so --sink must be a Broker")
+			return errors.New("--istio creates a Trigger, so --sink must be a Broker")
 		case bridged && !*s.Spec.WithDefaults().Services.Enabled:
 			return errors.New("--istio needs service events, which --no-services turns off")
 		case *listAddress != "" && !*everywhere:
@@ -56,7 +56,7 @@ func (a *app) create() *cobra.Command {
 				return err
 			}
 			if bridged && len(wanted) > maxSinkSources {
-				return fmt.Errorf("there are %d datacenters, and an IstioSink takes %d sources at most", len(wanted), maxSinkSources)
+				return fmt.Errorf("there are %d datacenters, but an IstioSink can have at most %d sources", len(wanted), maxSinkSources)
 			}
 			if existing, err = existingSources(ctx, c, wanted); err != nil {
 				return err
@@ -75,11 +75,11 @@ func (a *app) create() *cobra.Command {
 				continue
 			}
 			if !trigger.IsBroker(s.Spec.Sink.Ref) {
-				return fmt.Errorf("ConsulSource %s exists and sends to no Broker, so --istio can't make its Trigger", s.Name)
+				return fmt.Errorf("ConsulSource %s already exists and doesn't send to a Broker, so --istio can't create its Trigger", s.Name)
 			}
 			more, err := a.bridge(ctx, c, s, *sinkName)
 			if err != nil {
-				return fmt.Errorf("the ConsulSource stays, but doesn't reach Istio: %w", err)
+				return fmt.Errorf("the ConsulSource exists, but connecting it to Istio failed: %w", err)
 			}
 			shared = append(shared, slices.DeleteFunc(more, func(t target) bool { return slices.Contains(shared, t) })...)
 		}

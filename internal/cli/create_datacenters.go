@@ -25,7 +25,7 @@ func perDatacenter(ctx context.Context, c *cluster.Cluster, s *source, listAddre
 	}
 	datacenters, err := new(access).datacenters(ctx, asked, secretsOf(ctx, c, s.Namespace))
 	if err != nil {
-		return nil, fmt.Errorf("the datacenters can't be listed from this machine, so nothing was created (--list-address names another address for that): %w", err)
+		return nil, fmt.Errorf("the datacenters can't be listed from this machine, so nothing was created (use --list-address to list them at another address): %w", err)
 	}
 	all := make([]*source, len(datacenters))
 	for i, datacenter := range datacenters {

@@ -18,7 +18,10 @@ import (
 func (a *app) describe() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "describe NAME", Short: "Show a ConsulSource's settings, conditions and problems",
-		Example: `  kn source consul describe consul
+		Example: `  # Find out why a source isn't Ready
+  kn source consul describe consul -n consul-mesh
+
+  # Print the URL that it sends events to
   kn source consul describe consul -o jsonpath='{.status.sinkUri}'`,
 		Args: oneArgument("the name of the ConsulSource"), ValidArgsFunction: a.completeSources,
 	}

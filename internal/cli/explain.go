@@ -19,15 +19,17 @@ import (
 func (a *app) explain() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain (NAME | --all)",
-		Short: "Follow one service from Consul to the mesh, and say what stops it",
-		Long: `Follow one service from Consul to the mesh, and say what stops it. NAME is the service's name in Consul,
-or a name as a caller dials it: a host, a host:port or a URL. In a team's namespace, it follows the service's ServiceClaim.
+		Short: "Trace a service from Consul to the mesh, and report what is wrong",
+		Long: `Trace a service from Consul to the mesh, and report what is wrong. NAME is the service's name in Consul,
+or a name as a caller dials it: a host, a host:port or a URL. In a team's namespace, the trace starts at the service's ServiceClaim.
 
 With --all, it compares all of Consul with the mesh, and names each service that differs.
 
-Consul is read from this machine, with each source's address and Secrets. Flags and Consul's variables override those.
-The exit code is 1 where something is wrong.`,
-		Example: `  kn source consul explain web -n consul-mesh
+Consul is read from this machine, with each source's address and Secrets. Flags and Consul's environment variables
+override those.
+The exit code is 1 if something is wrong.`,
+		Example: `  # Why doesn't the service web get traffic?
+  kn source consul explain web -n consul-mesh
 
   # Does this name and port work in the mesh?
   kn source consul explain primary.db.service.dc1.consul:5432
@@ -35,11 +37,11 @@ The exit code is 1 where something is wrong.`,
   # Is any service out of date?
   kn source consul explain --all -o json
 
-  # Through a port-forward to Consul
+  # Reach Consul through a port-forward
   kn source consul explain web --address localhost:8500`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	all, format := cmd.Flags().Bool("all", false, "Compare every service"), outputFlag(cmd, "json")
+	all, format := cmd.Flags().Bool("all", false, "Compare every Consul service with the mesh"), outputFlag(cmd, "json")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		switch {
 		case *all && len(args) > 0:
@@ -129,7 +131,7 @@ func (e *explainer) whyNoSink(ctx context.Context, claimsErr error) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(fmt.Errorf("the namespace %q has %d ConsulSources and no IstioSink, so nothing in it writes to the mesh: -n names the namespace of the sink, or of a ServiceClaim",
+	return errors.Join(fmt.Errorf("the namespace %q has %d ConsulSources and no IstioSink, so nothing in it writes to the mesh: use -n to name the namespace of the IstioSink or of a ServiceClaim",
 		e.Namespace, len(sources)), claimsErr)
 }
 
@@ -153,14 +155,14 @@ func (e *explainer) explainSinks(ctx context.Context, all []*sinks.IstioSink, as
 		return err
 	}
 	if _, isConsuls := consulname.Parse(q.service); isConsuls {
-		e.note("Of Consul's names, only those of services and prepared queries get hosts.")
+		e.note("Only Consul's service names and prepared query names get hosts in the mesh.")
 	}
 	if err := e.followSinks(ctx, inventories, q); err != nil {
 		return err
 	}
 	for _, s := range sources {
 		if !slices.ContainsFunc(all, func(sink *sinks.IstioSink) bool { return lists(sink, fullName(s)) }) {
-			e.note("No IstioSink of this namespace lists ConsulSource %s.", s.Name)
+			e.note("No IstioSink in this namespace has ConsulSource %s in its spec.sources.", s.Name)
 		}
 	}
 	return nil

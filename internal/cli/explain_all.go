@@ -49,7 +49,7 @@ func (e *explainer) runAll(ctx context.Context, format string) error {
 		return err
 	}
 	if len(all) == 0 {
-		return fmt.Errorf("the namespace %q has no IstioSink: -n names the sink's namespace", e.Namespace)
+		return fmt.Errorf("the namespace %q has no IstioSink: use -n to name the IstioSink's namespace", e.Namespace)
 	}
 	e.sinks = all
 	total, bar := audit{Differing: []differing{}, Unchecked: []unchecked{}}, terminal.NewProgress(e.ErrOut)
@@ -69,7 +69,7 @@ func (e *explainer) runAll(ctx context.Context, format string) error {
 	case len(total.Differing) > 0:
 		return fmt.Errorf("the mesh differs from Consul in %d of %d services", len(total.Differing), total.Compared)
 	case len(total.Unchecked) > 0:
-		return fmt.Errorf("%d services are equal in Consul and the mesh, but not all could be compared", total.Compared)
+		return fmt.Errorf("%d services match in Consul and the mesh, but not everything could be compared", total.Compared)
 	}
 	return nil
 }
@@ -188,11 +188,11 @@ func (e *explainer) readWholeSources(ctx context.Context, sink *sinks.IstioSink,
 			read.Catalog, err = e.readAllOf(ctx, s, func(done, total int) { bar.Show("Reading "+name.String(), done, total) })
 		}
 		if err != nil {
-			skip("", fmt.Errorf("the Consul of %s can't be read from here: %w", name, hint(err)))
+			skip("", fmt.Errorf("Consul can't be read from this machine for ConsulSource %s: %w", name, hint(err)))
 			continue
 		}
 		if ways[read.Source], err = e.wayOf(ctx, s, sink); err != nil {
-			e.note("The Triggers for %s can't be read, so all its services count as this sink's: %v", name, err)
+			e.note("The Triggers for %s can't be read, so this sink is assumed to get all of its services: %v", name, err)
 		}
 		catalogs = append(catalogs, read)
 	}

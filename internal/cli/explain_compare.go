@@ -37,7 +37,7 @@ func (e *explainer) judge(m *mesh, catalogs []catalog, planned istiosink.Service
 	isWhole := m.allSourcesRead(catalogs) &&
 		!slices.ContainsFunc(catalogs, func(c catalog) bool { return c.Services[m.service].Err != nil })
 	if len(m.strays) > 0 {
-		e.find("The service belongs in the namespace %s, and has yet to leave %s.", m.namespace, join(m.strays))
+		e.find("The service belongs in the namespace %s, but still has entries in %s.", m.namespace, join(m.strays))
 	}
 	found := len(e.findings)
 	hosts, instances = e.hosts(m, planned, isWhole), e.instances(m, catalogs, planned, isWhole)
@@ -125,7 +125,7 @@ func (e *explainer) instances(m *mesh, catalogs []catalog, planned istiosink.Ser
 		service := c.Services[m.service]
 		seen[c.Source] = service.Err == nil
 		if service.Err != nil {
-			e.find("%s: the instances of %q in %s can't be seen: %v", adapter.ReasonOf(service.Err), m.service, c.Source, service.Err)
+			e.find("%s: the instances of %q in %s can't be read: %v", adapter.ReasonOf(service.Err), m.service, c.Source, service.Err)
 		}
 		add := func(instance events.Instance, outcome string) {
 			address := problem.SafeToShow(cmp.Or(instance.Address, instance.Node.Address))
@@ -155,7 +155,7 @@ func (e *explainer) instances(m *mesh, catalogs []catalog, planned istiosink.Ser
 			outcome = match.ofEntry(name, "The address "+entry.Spec.Address)
 		} else if seen[from] && (isWhole || !match.follows) {
 			outcome += " (stale)"
-			e.find("%s is stale: Consul gives no reason to route to %s.", entry, entry.Spec.Address)
+			e.find("%s is stale: Consul has no instance at %s that should get traffic.", entry, entry.Spec.Address)
 		}
 		table.Add(from, clip(entry.Annotations[istiosink.AnnotationNode]), clip(entry.Annotations[istiosink.AnnotationInstance]), entry.Spec.Address, "-", outcome)
 	}

@@ -29,7 +29,7 @@ func (e *explainer) readConsul(ctx context.Context, feeding []*source, m *mesh) 
 		for _, c := range catalogs {
 			s := byName[c.Source]
 			if err := e.readServices(ctx, s, unread, m.service, &c); err != nil {
-				e.note("The Consul of %s can't be read from here, so its instances are not compared: %v", e.nameOf(s.Namespace, s.Name), hint(err))
+				e.note("Consul can't be read from this machine for ConsulSource %s, so its instances are not compared: %v", e.nameOf(s.Namespace, s.Name), hint(err))
 				continue
 			}
 			readable = append(readable, c)
@@ -90,7 +90,7 @@ func (e *explainer) readerOf(ctx context.Context, original *source) (*adapter.Ad
 		return nil, err
 	}
 	if own := original.Spec.Consul.AllAddresses(); !slices.Equal(spec.AllAddresses(), own) {
-		e.note("The Consul of %s was looked for at %s, in place of %s.", e.nameOf(s.Namespace, s.Name), reader.Status().Address, join(own))
+		e.note("For ConsulSource %s, this command used the Consul address %s instead of %s.", e.nameOf(s.Namespace, s.Name), reader.Status().Address, join(own))
 	}
 	return reader, nil
 }

@@ -19,11 +19,11 @@ func (e *explainer) hosts(m *mesh, planned istiosink.Service, isWhole bool) (tab
 		if wanted := entryOf(planned.ServiceEntries, name); wanted != nil && isWhole {
 			if fields := append(differences(&host.Spec, &wanted.Spec), metadataDifferences(host, wanted)...); len(fields) > 0 {
 				cell += " (out of date)"
-				e.find("ServiceEntry %s differs from what Consul and the mapping say, in its %s.", host.Name, join(fields))
+				e.find("ServiceEntry %s doesn't match Consul and the sink's settings in its %s.", host.Name, join(fields))
 			}
 		} else if isWhole && len(routedBy(host, m.entries)) > 0 { // One with no endpoints may be in its grace period.
 			cell += " (stale)"
-			e.find("ServiceEntry %s is stale: Consul and the mapping give no reason for the host %s.", host.Name, name)
+			e.find("ServiceEntry %s is stale: according to Consul and the sink's settings, the host %s shouldn't exist.", host.Name, name)
 		}
 		e.noteExportTo(m.sink, host)
 		table.Add(append(hostRow(host, m.entries), cell)...)
@@ -41,7 +41,7 @@ func (e *explainer) findUnevenHosts(m *mesh, planned istiosink.Service) {
 	for _, host := range m.hosts {
 		wanted := entryOf(planned.ServiceEntries, host.Spec.Hosts[0])
 		if wanted != nil && !slices.EqualFunc(host.Spec.Endpoints, wanted.Spec.Endpoints, func(a, b *networking.WorkloadEntry) bool { return proto.Equal(a, b) }) {
-			e.find("ServiceEntry %s differs from what Consul and the mapping say, in its endpoints.", host.Name)
+			e.find("ServiceEntry %s doesn't match Consul and the sink's settings in its endpoints.", host.Name)
 		}
 	}
 }

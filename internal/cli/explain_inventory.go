@@ -125,11 +125,11 @@ func (e *explainer) noteRefusedClaims(ctx context.Context, sink *sinks.IstioSink
 	}
 	claims, err := e.Claims.List(ctx, metav1.NamespaceAll, "")
 	if err != nil {
-		e.note("Whether some ServiceClaim for the service is refused is not checked: %v", err)
+		e.note("Couldn't check for refused ServiceClaims for this service: %v", err)
 	}
 	for _, claim := range claims {
 		if accepted := claim.Status.GetCondition(sinks.ConditionAccepted); isOf(claim, sink) && claim.ServiceName() == service && accepted.IsFalse() {
-			e.note("ServiceClaim %s/%s changes nothing: %s.", claim.Namespace, claim.Name, accepted.Message)
+			e.note("ServiceClaim %s/%s has no effect: %s.", claim.Namespace, claim.Name, accepted.Message)
 		}
 	}
 }

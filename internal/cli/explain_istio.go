@@ -16,7 +16,7 @@ import (
 // checkMeshConfig tells where the mesh config hides the namespace's entries, however right they are.
 // discoverySelectors hide only what istiod reads from the API server, and not what it is served.
 func (e *explainer) checkMeshConfig(ctx context.Context, namespace string, isServed bool) {
-	const unchecked = "Whether discoverySelectors hides the namespace %s from Istio is not checked: %v"
+	const unchecked = "Couldn't check whether discoverySelectors hides the namespace %s from Istio: %v"
 	configMaps, err := e.readMeshConfigs(ctx)
 	if err != nil {
 		e.note(unchecked, namespace, err)
@@ -47,7 +47,7 @@ func (e *explainer) checkMeshConfig(ctx context.Context, namespace string, isSer
 		tell = e.find
 	}
 	for _, name := range undiscovered {
-		tell("The discoverySelectors in ConfigMap %s don't match the namespace %s, so that istiod ignores its entries. Give the namespace labels that match.", name, namespace)
+		tell("The discoverySelectors in ConfigMap %s don't match the namespace %s, so istiod ignores its entries. Give the namespace labels that match.", name, namespace)
 	}
 }
 

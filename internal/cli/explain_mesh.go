@@ -73,7 +73,7 @@ func (m *mesh) whyUnjudged(catalogs []catalog) error {
 	why := m.whyUnseen(m.service)
 	for _, c := range catalogs {
 		if err := c.Services[m.service].Err; err != nil {
-			why = cmp.Or(why, fmt.Errorf("its instances in %s can't be seen: %w", c.Source, err))
+			why = cmp.Or(why, fmt.Errorf("its instances in %s can't be read: %w", c.Source, err))
 		}
 	}
 	return why

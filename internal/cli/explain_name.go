@@ -81,7 +81,7 @@ func (e *explainer) answerName(q question, m *mesh, c names.Comparison) string {
 		if q.Host = c.MainHost(q.service); q.name.Kind == consulname.Query {
 			q.Host = names.Spell(q.name, c.Domain(q.service))
 		}
-		e.note("%s is taken for %s. Callers reach it by the short name only with a search domain, or with hosts.aliases.", short, q.Host)
+		e.note("%s is assumed to mean %s. Callers reach it by the short name only with a search domain, or with hosts.aliases.", short, q.Host)
 	}
 	known := q.name.Kind != "" && c.Knows(q.name)
 	var records []names.Record
@@ -108,7 +108,7 @@ func (e *explainer) answerName(q question, m *mesh, c names.Comparison) string {
 func whyNoHost(q question, m *mesh, c names.Comparison, known bool, records []names.Record) string {
 	switch {
 	case entryOf(c.Planned[q.service].ServiceEntries, q.Host) != nil:
-		return ", though its settings call for it."
+		return ", although according to its settings it should."
 	case !known && q.name.Datacenter != "" && m.allSourcesRead(c.Catalogs) && !isWatched(c.Catalogs, q.name.Datacenter):
 		return advice(fixDatacenter)
 	case !known:
@@ -121,7 +121,7 @@ func whyNoHost(q question, m *mesh, c names.Comparison, known bool, records []na
 
 func whyNoPort(q question, c names.Comparison, records []names.Record) string {
 	if planned := entryOf(c.Planned[q.service].ServiceEntries, q.Host); planned != nil && names.HasPort(planned, q.Port) {
-		return ", though Consul and the mapping call for it."
+		return ", although according to Consul and the sink's settings it should."
 	}
 	fix := names.Fix{Setting: fmt.Sprintf("extraPorts: [{port: %d}]", q.Port), Why: "only a host's own ports work in the mesh"}
 	for i, leftOut := range c.LeftOut(q.name, records) {
@@ -136,7 +136,7 @@ func advice(fix names.Fix) string {
 	if fix.Setting == "" {
 		return fmt.Sprintf(": %s. No setting adds it.", fix.Why)
 	}
-	return fmt.Sprintf(": %s. This would add it: %s", fix.Why, fix.Setting)
+	return fmt.Sprintf(": %s. To add it, use %s", fix.Why, fix.Setting)
 }
 
 func portsOf(host *istio.ServiceEntry) string {

@@ -39,7 +39,7 @@ func (e *explainer) followPath(ctx context.Context, m *mesh) (feeding []*source,
 				continue
 			}
 		case !trigger.Reaches(s.Spec.Sink, s.Namespace, sink):
-			e.note("ConsulSource %s sends to %s, and the way from there is not followed.", e.nameOf(s.Namespace, s.Name), formatSink(s.Spec.Sink))
+			e.note("ConsulSource %s sends to %s, and this command can't trace events beyond that.", e.nameOf(s.Namespace, s.Name), formatSink(s.Spec.Sink))
 		}
 		feeding = append(feeding, s)
 	}
@@ -51,7 +51,7 @@ func (e *explainer) followPath(ctx context.Context, m *mesh) (feeding []*source,
 	e.noteState(sink)
 	for _, heard := range sink.Status.Sources {
 		if heard.State == sinks.SourceSilent {
-			e.find("IstioSink %s gets no listings from %s.", sink.Name, heard.Name)
+			e.find("IstioSink %s gets no catalog.listed events from ConsulSource %s. Check the source, the Broker and the Trigger's filter.", sink.Name, heard.Name)
 		}
 	}
 	p.hops.Section(e.Out, "Path", "KIND", "NAME", "READY", "REASON")
@@ -65,7 +65,7 @@ func (e *explainer) noteState(sink *sinks.IstioSink) {
 	}
 	for _, heard := range sink.Status.Sources {
 		if heard.HeldRemovals > 0 {
-			e.note("IstioSink %s holds back %d removals from %s.", sink.Name, heard.HeldRemovals, heard.Name)
+			e.note("IstioSink %s is holding the removal of %d services of ConsulSource %s.", sink.Name, heard.HeldRemovals, heard.Name)
 		}
 	}
 }
@@ -96,13 +96,13 @@ func (p *path) throughBroker(ctx context.Context, s *source, m *mesh) bool {
 	}
 	// Endpoints that the sink has kept from before are starved all the same.
 	if other := w.takenBy(m.service); other != "" && !m.has(fullName(s)) {
-		p.note("IstioSink %s leaves this service of %s to another sink: Trigger %s passes it, and %s doesn't.",
+		p.note("IstioSink %s doesn't get this service from %s, because it goes to another sink: Trigger %s passes it, and %s doesn't.",
 			m.sink.Name, p.nameOf(s.Namespace, s.Name), p.nameOf(namespace, other), join(names))
 		return false
 	}
 	faults, unsure := trigger.Starvation(w.own, s, m.service)
 	for _, fault := range faults {
-		p.find("Trigger %s starves the sink of events from %s: %s.", join(names), p.nameOf(s.Namespace, s.Name), fault)
+		p.find("Trigger %s doesn't deliver all the events that the sink needs from %s: %s.", join(names), p.nameOf(s.Namespace, s.Name), fault)
 	}
 	if unsure {
 		p.note("Trigger %s has a CESQL filter, which is not evaluated. It must pass catalog.listed and all service events.", join(names))

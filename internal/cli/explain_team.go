@@ -27,7 +27,7 @@ func (e *explainer) explainClaims(ctx context.Context, claims []*sinks.ServiceCl
 		})
 	}
 	if len(about) == 0 {
-		return fmt.Errorf("the namespace %q has no IstioSink, and no ServiceClaim with the service or the host %q: -n names the namespace of one of those", e.Namespace, clip(asked))
+		return fmt.Errorf("the namespace %q has no IstioSink, and no ServiceClaim with the service or the host %q: use -n to name the namespace of either", e.Namespace, clip(asked))
 	}
 	slices.SortStableFunc(about, func(a, b *sinks.ServiceClaim) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 	claim := about[max(slices.IndexFunc(about, (*sinks.ServiceClaim).IsAccepted), 0)]
@@ -82,7 +82,7 @@ func (e *explainer) printClaim(claim *sinks.ServiceClaim, dialed names.Dialed) {
 		host = &claim.Status.Hosts[0]
 	}
 	if dialed.Port != 0 && !slices.ContainsFunc(host.Ports, func(port sinks.PortStatus) bool { return port.Port == int32(dialed.Port) }) {
-		e.find("%s has no port %d. This in the claim would add it: extraPorts: [{port: %d}]", host.Name, dialed.Port, dialed.Port)
+		e.find("%s has no port %d. To add it, set extraPorts: [{port: %d}] in the ServiceClaim.", host.Name, dialed.Port, dialed.Port)
 	}
 	switch {
 	case len(claim.Spec.PodSelector) > 0:

@@ -20,7 +20,7 @@ func toggle(cmd *cobra.Command, name, usage string, set func(bool)) {
 		})
 	}
 	add(name, usage, true)
-	add("no-"+name, "The opposite of --"+name, false)
+	add("no-"+name, "Turn off --"+name, false)
 	cmd.MarkFlagsMutuallyExclusive(name, "no-"+name)
 }
 

@@ -18,12 +18,15 @@ import (
 func (a *app) list() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "list", Aliases: []string{"ls"}, Short: "List ConsulSources", Args: cobra.NoArgs,
-		Example: `  kn source consul list -A
+		Example: `  # List the sources in all namespaces
+  kn source consul list -A
+
+  # Print those in the current namespace as YAML
   kn source consul list -o yaml`,
 	}
-	everywhere := cmd.Flags().BoolP("all-namespaces", "A", false, "List those of all namespaces")
+	everywhere := cmd.Flags().BoolP("all-namespaces", "A", false, "List the ConsulSources in all namespaces")
 	selector := cmd.Flags().StringP("selector", "l", "", "A label `selector`, such as team=payments")
-	noHeaders := cmd.Flags().Bool("no-headers", false, "Print no header")
+	noHeaders := cmd.Flags().Bool("no-headers", false, "Don't print the header line")
 	output := kubectlOutputFlags(cmd)
 	cmd.RunE = a.onCluster(func(ctx context.Context, c *cluster.Cluster, _ []string) error {
 		namespace, firstColumn := c.Namespace, 1

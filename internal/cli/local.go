@@ -93,7 +93,7 @@ func (l *local) sources(set manifest.Set) ([]*source, error) {
 
 func (l *local) newAdapter(s *source, send sendFunc) (*adapter.Adapter, error) {
 	return l.access.newAdapter(s, func(name, key string) ([]byte, error) {
-		terminal.Linef(l.ErrOut, "Warning: going without %q of the Secret %q. A flag or one of Consul's variables can supply it.", key, name)
+		terminal.Linef(l.ErrOut, "Warning: continuing without the key %q of the Secret %q, because this command doesn't read Secrets. Supply it with a flag or one of Consul's environment variables.", key, name)
 		return nil, nil
 	}, send)
 }

@@ -19,11 +19,13 @@ import (
 func (a *app) preview() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "preview",
-		Short: "Show what a Consul would put in the mesh, with no cluster",
-		Example: `  # The Consul in $CONSUL_HTTP_ADDR, with the default mapping
+		Short: "Show the hosts that Consul's services would get in the mesh",
+		Long: `Show the hosts that Consul's services would get in the mesh, the instances that would be skipped, and the names that
+work in Consul's DNS but wouldn't in the mesh. This reads Consul from this machine. It needs no cluster, and changes nothing.`,
+		Example: `  # Preview the Consul at $CONSUL_HTTP_ADDR, with the default settings
   kn source consul preview
 
-  # Your own ConsulSource and IstioSink, as Istio objects
+  # Print the Istio objects that your own ConsulSource and IstioSink would produce
   kn source consul preview -f bridge.yaml -o yaml`,
 		Args: cobra.NoArgs,
 	}
@@ -95,7 +97,7 @@ func (l *local) claim(preview *istiosink.Preview, sink *sinks.IstioSink, all []*
 // sinkAndSources makes up whichever of the sink and its source the files lack.
 func (l *local) sinkAndSources(set manifest.Set) (*sinks.IstioSink, []*source, error) {
 	if len(set.Sinks) > 1 {
-		return nil, nil, fmt.Errorf("the files hold %d IstioSinks, and a preview is of one", len(set.Sinks))
+		return nil, nil, fmt.Errorf("the files have %d IstioSinks, but preview takes only one", len(set.Sinks))
 	}
 	all, err := l.sources(set)
 	if err != nil {
@@ -120,7 +122,7 @@ func (l *local) readCatalogs(ctx context.Context, sink *sinks.IstioSink, all []*
 	byName := map[string]*source{}
 	for _, s := range all {
 		if byName[fullName(s)] != nil {
-			return nil, fmt.Errorf("the files hold ConsulSource %s twice", fullName(s))
+			return nil, fmt.Errorf("the files have ConsulSource %s twice", fullName(s))
 		}
 		byName[fullName(s)] = s
 		if !lists(sink, fullName(s)) {
@@ -131,7 +133,7 @@ func (l *local) readCatalogs(ctx context.Context, sink *sinks.IstioSink, all []*
 	for _, listed := range sink.Spec.Sources {
 		name := listed.In(sink.Namespace).String()
 		if byName[name] == nil {
-			terminal.Linef(l.ErrOut, "Warning: leaving out the listed source %s, which the files don't hold.", name)
+			terminal.Linef(l.ErrOut, "Warning: leaving out the source %s, which the IstioSink lists but the files don't have.", name)
 			continue
 		}
 		reader, err := l.newAdapter(byName[name], nil)

@@ -30,7 +30,7 @@ type waiting struct {
 
 func (a *app) waitFlags(cmd *cobra.Command) *waiting {
 	w := &waiting{app: a, enabled: true, timeout: 2 * time.Minute}
-	toggle(cmd, "wait", "Wait until all is Ready (the default)", func(on bool) { w.enabled = on })
+	toggle(cmd, "wait", "Wait until the resources are Ready (the default)", func(on bool) { w.enabled = on })
 	cmd.Flags().Func("wait-timeout", "How long to wait, in seconds or as a `duration` (default 2m)", func(text string) (err error) {
 		w.timeout, err = parseDuration(text)
 		return err

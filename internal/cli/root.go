@@ -51,7 +51,7 @@ func newRoot(streams genericiooptions.IOStreams) *cobra.Command {
 		Use:         "kn-source-consul",
 		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: "kn source consul"},
 		Short:       "Manage ConsulSources, and see what they put in an Istio mesh",
-		Example: `  # See what the mesh would get, then make it so
+		Example: `  # Preview the hosts that the mesh would get, and then create the bridge
   kn source consul preview --address https://consul.example:8501
   kn source consul create consul --address https://consul.example:8501 --istio`,
 		Version:      program.Version(),

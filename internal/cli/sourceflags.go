@@ -24,9 +24,9 @@ func sourceFlags(cmd *cobra.Command) *edits {
 	e.addSelection(cmd)
 	e.addWatches(cmd)
 	e.addSecrets()
-	parsedFlag(e, "sink, s", "Where events go: `kind:name`[:namespace] for a broker, channel, ksvc, svc or istiosink, or a URL", parseSink,
+	parsedFlag(e, "sink, s", "Where to send events: a URL, or `kind:name`[:namespace], where kind is broker, channel, ksvc, svc or istiosink", parseSink,
 		func(s *source, sink duckv1.Destination) { s.Spec.Sink = sink })
-	parsedFlag(e, "ce-override", "An extension for every event, as `key=value`; key- removes it (repeatable)", parseEntry, func(s *source, change entry) {
+	parsedFlag(e, "ce-override", "A CloudEvents extension to add to every event, as `key=value`; key- removes it (repeatable)", parseEntry, func(s *source, change entry) {
 		extensions := change.applyTo(cmp.Or(s.Spec.CloudEventOverrides, &duckv1.CloudEventOverrides{}).Extensions)
 		s.Spec.CloudEventOverrides = nil
 		if len(extensions) > 0 {
@@ -37,17 +37,17 @@ func sourceFlags(cmd *cobra.Command) *edits {
 		func(s *source, change entry) { s.Labels = change.applyTo(s.Labels) })
 	parsedFlag(e, "annotation", "An annotation, as `key=value`; key- removes it (repeatable)", parseEntry,
 		func(s *source, change entry) { s.Annotations = change.applyTo(s.Annotations) })
-	parsedFlag(e, "replicas", "The `number` of adapter pods: one works and the others stand by",
+	parsedFlag(e, "replicas", "The `number` of adapter pods: one is the leader, and the others stand by",
 		func(text string) (int64, error) { return strconv.ParseInt(text, 10, 32) },
 		func(s *source, replicas int64) { s.Spec.Pods.Replicas = new(int32(replicas)) })
 	return e
 }
 
 func (e *edits) addConsul() {
-	e.text("address", "Consul's HTTP API, as a `URL` or host:port; several, with commas, to fail over", func(s *source, v string) {
+	e.text("address", "Consul's HTTP API, as a `URL` or host:port; separate several with commas for failover", func(s *source, v string) {
 		setAddresses(&s.Spec.Consul, v)
 	})
-	e.text("datacenter", "The datacenter's `name` (default: the agent's own)", func(s *source, v string) { s.Spec.Consul.Datacenter = v })
+	e.text("datacenter", "The `name` of the datacenter to watch (default: the agent's own)", func(s *source, v string) { s.Spec.Consul.Datacenter = v })
 	e.text("consul-namespace", "The `name` of a Consul Enterprise namespace", func(s *source, v string) { s.Spec.Consul.Namespace = v })
 	e.text("partition", "The `name` of a Consul Enterprise admin partition", func(s *source, v string) { s.Spec.Consul.Partition = v })
 	e.text("peer", "The `name` of a peered cluster, to watch the services imported from it", func(s *source, v string) { s.Spec.Consul.Peer = v })

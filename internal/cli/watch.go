@@ -24,17 +24,19 @@ const statusPeriod = 100 * time.Millisecond
 func (a *app) watch() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "watch",
-		Short: "Print a Consul's changes live, as the events that a Trigger would see",
-		Example: `  # Services, as they change
+		Short: "Print Consul's changes live, as the events that a Trigger would see",
+		Long: `Print Consul's changes live, as the events that a Trigger would see. Each service is printed once, and then whenever it
+changes. This reads Consul from this machine. It needs no cluster, and sends no events.`,
+		Example: `  # Print services as they change
   kn source consul watch --address localhost:8500
 
-  # Whole CloudEvents, one a line, for keys too
+  # Also watch the keys under config/, and print each whole CloudEvent as a line of JSON
   kn source consul watch --key-prefix config/ -o json`,
 		Args: cobra.NoArgs,
 	}
 	input, output := a.localFlags(cmd), outputFlag(cmd, "json")
 	input.edits.addWatches(cmd)
-	repeats := cmd.Flags().Bool("repeats", false, "Also print the service.synced and catalog.listed events that repeat what was printed")
+	repeats := cmd.Flags().Bool("repeats", false, "Also print the service.synced and catalog.listed events that resend unchanged state")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return input.watch(cmd.Context(), &eventPrinter{out: a.Out, json: *output == "json", repeats: *repeats, first: map[string]string{}})
 	}
@@ -51,7 +53,7 @@ func (l *local) watch(ctx context.Context, printer *eventPrinter) error {
 		return err
 	}
 	if len(all) > 1 {
-		return fmt.Errorf("the files hold %d ConsulSources, and a watch is of one", len(all))
+		return fmt.Errorf("the files have %d ConsulSources, but watch takes only one", len(all))
 	}
 	s := all[0]
 	watching, stop := context.WithCancelCause(ctx)
@@ -105,11 +107,11 @@ func (p *statusPrinter) print(status adapter.Status) error {
 	}
 	line := ""
 	if status.Err != nil {
-		line = fmt.Sprintf("In doubt (%s): %v", adapter.ReasonOf(status.Err), status.Err)
+		line = fmt.Sprintf("Can't read all of Consul (%s): %v", adapter.ReasonOf(status.Err), status.Err)
 	}
 	if line != p.lastError {
 		p.lastError = line
-		terminal.Linef(p.out, "%s", cmp.Or(line, "No longer in doubt."))
+		terminal.Linef(p.out, "%s", cmp.Or(line, "Consul can be read again."))
 	}
 	for _, skipped := range status.Problems {
 		p.once(skipped.Service, fmt.Sprintf("Skipping the service %s: %s", skipped.Service, skipped.Message))

@@ -47,7 +47,7 @@ func TestExplainAll(t *testing.T) {
 	}
 
 	agent.Stop()
-	n.says("explain --all", 1, `^\* +istio +the Consul of \S+ can't be read from here`, `!Found no difference`)
+	n.says("explain --all", 1, `^\* +istio +Consul can't be read from this machine for ConsulSource \S+`, `!Found no difference`)
 }
 
 // openTerminal gives a pseudo-terminal, and a function that closes it and gives all that it has shown.
@@ -83,16 +83,16 @@ func TestExplainWhereTriggersDivideTheServices(t *testing.T) {
 			"broker: default, filters: [{any: [{prefix: {subject: %s}}, {suffix: {type: .listed}}]}], subscriber: {ref: {apiVersion: sinks.knative.dev/v1alpha1, kind: IstioSink, name: %[1]s}}", service)))
 		n.applyPreview(sourceYAML("consul", agent, "services: {include: ["+service+"]}"), sink)
 	}
-	n.says("explain web", 0, `^- IstioSink db leaves this service of consul to another sink: Trigger web passes it`, `!starves`, `!missing`)
+	n.says("explain web", 0, `^- IstioSink db doesn't get this service from consul, because it goes to another sink: Trigger web passes it`, `!doesn't deliver all the events`, `!missing`)
 	n.says("explain --all", 0, `^Compared 2 services`)
 
 	must(t, agent.Register(t.Context(), instance("orphan", 3), instance("web", 4)))
-	n.says("explain orphan", 1, `^- Trigger db starves`, `^- Trigger web starves`)
+	n.says("explain orphan", 1, `^- Trigger db doesn't deliver all the events`, `^- Trigger web doesn't deliver all the events`)
 	n.says("explain --all", 1, `^orphan +db `, `^web +web `, `!^web +db `)
 
 	_, err := n.cluster.Kubectl(t.Context(), "delete", "istiosink", "db", "-n", n.name)
 	must(t, err)
-	n.says("explain db", 1, `^- Trigger web starves`)
+	n.says("explain db", 1, `^- Trigger web doesn't deliver all the events`)
 	n.says("explain --all", 1, `^db +web `)
 }
 
@@ -120,7 +120,7 @@ func TestExplainForAUserWhoMayReadOnlyTheBridgesNamespace(t *testing.T) {
 {apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: reader}, rules: [{apiGroups: ["*"], resources: ["*"], verbs: [get, list]}]}
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: reader}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: reader}, subjects: [{kind: User, name: reader}]}`)
-	n.says("explain web --as reader", 0, `192.0.2.1:8080 +passing +web-\w+$`, `^Broker +\S+ +Unknown`, `^- Whether discoverySelectors .* is not checked: .*forbidden`)
+	n.says("explain web --as reader", 0, `192.0.2.1:8080 +passing +web-\w+$`, `^Broker +\S+ +Unknown`, `^- Couldn't check whether discoverySelectors .*: .*forbidden`)
 	n.says("explain --all --as reader", 0, `^- The Triggers for \S+ can't be read`)
 	must(t, agent.Register(t.Context(), instance("web", 2)))
 	n.says("explain web --as reader", 1, `\(missing\)$`)

@@ -29,7 +29,7 @@ func TestExplainFindsAnEntryOutOfDate(t *testing.T) {
 
 	moving.Port = 9090
 	must(t, agent.Register(t.Context(), moving))
-	n.says("explain web", 1, `192.0.2.1:9090 +passing +web-\w+ \(out of date\)$`, `^- ServiceEntry \S+ differs .*, in its ports\.$`,
+	n.says("explain web", 1, `192.0.2.1:9090 +passing +web-\w+ \(out of date\)$`, `^- ServiceEntry \S+ doesn't match .* in its ports\.$`,
 		`^- WorkloadEntry web-\w+ differs from what Consul says`)
 }
 
@@ -42,7 +42,7 @@ func TestExplainFindsAHostOutOfDate(t *testing.T) {
 
 	// A host keeps the port that it has, and gains the instance's own beside it.
 	n.applyPreview(source, sinkYAML("istio", `sources: [{name: consul}], exportTo: ["*"], port: 80`))
-	n.says("explain web", 1, `^web.service.consul +80 .* \(out of date\)$`, `^- ServiceEntry \S+ differs .*, in its ports, exportTo\.$`, `!^Notes`)
+	n.says("explain web", 1, `^web.service.consul +80 .* \(out of date\)$`, `^- ServiceEntry \S+ doesn't match .* in its ports, exportTo\.$`, `!^Notes`)
 }
 
 // A host's spec depends on all its instances, so with some unseen it can't be judged.
@@ -62,7 +62,7 @@ func TestExplainWithASourceThatCannotBeRead(t *testing.T) {
 	n.says("explain web", 0, `^ConsulSource +`+other.name+`/far +True`, `^web.service.consul .* DNS `, `!^Notes`)
 
 	far.Stop()
-	n.says("explain web", 0, `^- The Consul of `+other.name+`/far can't be read from here`, `!out of date`, `!stale`)
+	n.says("explain web", 0, `^- Consul can't be read from this machine for ConsulSource `+other.name+`/far,`, `!out of date`, `!stale`)
 }
 
 func TestExplainInlineEndpoints(t *testing.T) {

@@ -36,7 +36,7 @@ func TestExplainDiscoverySelectors(t *testing.T) {
 
 	t.Log("A user who may not read the mesh config gets a note.")
 	n.kubectl("create", "rolebinding", "reader", "--clusterrole=cluster-admin", "--user=reader")
-	n.says(explain+" --as reader", 0, `^Notes:\n- Whether discoverySelectors hides .* is not checked: .*forbidden`)
+	n.says(explain+" --as reader", 0, `^Notes:\n- Couldn't check whether discoverySelectors hides .* from Istio: .*forbidden`)
 	system.kubectl("create", "role", "reader", "--verb=get", "--resource=configmaps", "--resource-name=istio")
 	system.kubectl("create", "rolebinding", "reader", "--role=reader", "--user=reader")
 	n.says(explain+" --as reader", 1, hidden)
@@ -48,7 +48,7 @@ func TestExplainDiscoverySelectors(t *testing.T) {
 	n.kubectl("label", "namespace", n.name, "mesh=yes")
 	n.says(explain, 0, `!^Notes`)
 	system.applyMeshConfig("istio", "discoverySelectors: 1")
-	n.says(explain, 0, `is not checked: ConfigMap \S+/istio: `)
+	n.says(explain, 0, `Couldn't check whether .* from Istio: ConfigMap \S+/istio: `)
 }
 
 func TestExplainExportToInAmbientMode(t *testing.T) {
@@ -77,7 +77,7 @@ func TestExplainFindsEntryMetadataMissing(t *testing.T) {
 	n.says("explain web", 0)
 	n.kubectl("label", "serviceentries", "--all", "istio.io/use-waypoint-")
 	n.kubectl("annotate", "serviceentries", "--all", "note-")
-	n.says("explain web", 1, `differs .*, in its labels, annotations\.$`)
+	n.says("explain web", 1, `doesn't match .* in its labels, annotations\.$`)
 }
 
 func TestPreviewWarnsOfExportTo(t *testing.T) {

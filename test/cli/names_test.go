@@ -43,19 +43,19 @@ func TestExplainAName(t *testing.T) {
 	bridge(`hosts: {aliases: ["{name}.corp"]}`)
 	const name = "explain Primary.DB.service.dc1.consul.:5432"
 	n.says(name, 1, `^192.0.2.1 +port 8080 +not reached$`, `!^192.0.2.2 `,
-		`has no host primary.db.service.dc1.consul: .* would add it: hosts.tags: \["primary"\], hosts.datacenters: true$`)
+		`has no host primary.db.service.dc1.consul: .* To add it, use hosts.tags: \["primary"\], hosts.datacenters: true$`)
 	n.says("explain http://db.corp:8080/path", 0, `^Name db.corp:8080:$`, `^192.0.2.2 +port 8080 +port 8080$`)
 	n.says("explain http://db.corp", 1, `db.corp has no port 80, only 8080`)
-	n.says("explain db:8080", 0, `^- db is taken for db.service.consul`)
+	n.says("explain db:8080", 0, `^- db is assumed to mean db.service.consul`)
 	n.says("explain shop.v2", 0, `^Service "shop.v2"`, `!^Name `)
 	n.says("explain gone.db.service.consul", 1, `Consul's DNS gives no address for it either`)
-	n.says("explain db.service.dc2.consul", 1, `would add it: create --all-datacenters$`)
-	n.says("explain n1.node.consul", 1, `only those of services and prepared queries`)
+	n.says("explain db.service.dc2.consul", 1, `To add it, use create --all-datacenters$`)
+	n.says("explain n1.node.consul", 1, `Only Consul's service names and prepared query names`)
 	n.says("explain db:70000", 1, `not from 1 to 65535`)
 
 	n = newNamespace(t, "mesh")
 	bridge("hosts: {tags: [primary], datacenters: true}")
-	n.says(name, 1, `has no port 5432, only 8080: .* would add it: extraPorts: \[\{port: 5432\}\]$`)
+	n.says(name, 1, `has no port 5432, only 8080: .* To add it, use extraPorts: \[\{port: 5432\}\]$`)
 
 	n = newNamespace(t, "mesh")
 	bridge("hosts: {tags: [primary], datacenters: true}, extraPorts: [{port: 5432}]")

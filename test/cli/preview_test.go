@@ -30,7 +30,7 @@ func TestPreview(t *testing.T) {
 	must(t, run(t, 0, "preview", "-o", "json", "--include", "none").shows(`"items": \[\]`))
 
 	sink := "apiVersion: sinks.knative.dev/v1alpha1\nkind: IstioSink\nmetadata: {name: s}\nspec: {sources: [{name: east}, {name: west}], hosts: {suffix: corp}, port: 80}\n"
-	must(t, run(t, 0, "preview", "-f", saved(t, sink)).shows(`^web.corp +80 +HTTP`, `leaving out the listed source default/west`))
+	must(t, run(t, 0, "preview", "-f", saved(t, sink)).shows(`^web.corp +80 +HTTP`, `leaving out the source default/west, which the IstioSink lists`))
 
 	west := startConsul(t, consul.Options{Datacenter: "dc2"}, instance("web", 9))
 	source := "---\napiVersion: sources.knative.dev/v1alpha1\nkind: ConsulSource\nmetadata: {name: %s}\nspec: {consul: {address: %q}}\n"
@@ -59,7 +59,7 @@ func TestPreviewWithCredentials(t *testing.T) {
 		"token": {"name": "t", "key": "token"}, "tls": {"caCert": {"name": "ca", "key": "ca.crt"}, "clientCertSecret": "client"}}}}`, agent.HTTPSAddress))
 	const routed = `^web.service.consul .* 192.0.2.1:8080$`
 
-	must(t, run(t, 1, "preview", "-f", file).shows(`going without "ca.crt" of the Secret "ca"`, `is not trusted`))
+	must(t, run(t, 1, "preview", "-f", file).shows(`continuing without the key "ca.crt" of the Secret "ca"`, `is not trusted`))
 	must(t, run(t, 0, "preview", "-f", file, "--ca-file", ca, "--client-cert", cert, "--client-key", key, "--token-file", saved(t, full.Secret+"\r\n")).shows(routed, `!Warning`))
 
 	t.Setenv(api.HTTPCAFile, ca)

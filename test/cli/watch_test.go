@@ -58,7 +58,7 @@ func TestWatch(t *testing.T) {
 	}
 
 	agent.Stop()
-	remarks.await(t, `^In doubt \(ConsulUnreachable\)`)
+	remarks.await(t, `^Can't read all of Consul \(ConsulUnreachable\)`)
 	must(t, agent.Restart(ctx))
-	remarks.await(t, `^No longer in doubt`)
+	remarks.await(t, `^Consul can be read again`)
 }

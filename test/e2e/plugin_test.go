@@ -99,8 +99,8 @@ func TestPluginManagesAndExplains(t *testing.T) {
 	f.must(f.pluginSays("update consul --resync-period 1ms", 1, `must be a duration from 1s`))
 
 	f.must(f.pluginSays("create second --istio --token-secret absent --wait-timeout 2 --address "+f.Consul.URL(), 1,
-		`IstioSink 'istio' updated`, `Trigger 'consul-to-istio' unchanged`, `"second" is not Ready in time`))
-	f.waitPluginSays("explain till", 1, `ConsulSource second is not Ready`, `Consul of second can't be read from here.*"absent" not found`)
+		`IstioSink 'istio' updated`, `Trigger 'consul-to-istio' unchanged`, `"second" did not become Ready in time`))
+	f.waitPluginSays("explain till", 1, `ConsulSource second is not Ready`, `Consul can't be read from this machine for ConsulSource second,.*"absent" not found`)
 
 	// The second source rolls the sink out, and its new pod learns of a service's problems with the next event.
 	f.must(f.stack.WaitRollout(f.ctx(), f.Namespace, "istiosink-istio"))
@@ -109,8 +109,8 @@ func TestPluginManagesAndExplains(t *testing.T) {
 	f.waitHost("till.service.consul", up.Endpoint(), down.Endpoint())
 
 	f.Consul.Stop()
-	f.waitPluginSays("explain till", 1, `Consul of consul can't be read from here.*can't be reached`, `^till +InvalidPort`, `192.0.2.\d +- +till-\w+$`)
-	f.must(f.pluginSays("delete consul absent second", 1, `'consul' deleted`, `'second' deleted`, `"absent" not found`, `keeps its entries`))
+	f.waitPluginSays("explain till", 1, `Consul can't be read from this machine for ConsulSource consul,.*can't be reached`, `^till +InvalidPort`, `192.0.2.\d +- +till-\w+$`)
+	f.must(f.pluginSays("delete consul absent second", 1, `'consul' deleted`, `'second' deleted`, `"absent" not found`, `keeps this source's services in the mesh`))
 	f.must(f.pluginSays("list -o name", 0, `\A\z`))
 }
 
@@ -168,7 +168,7 @@ var fileCases = []specCase{
 	{minimalSink, `spec: {splitByTag: [{tag: a, protocol: x}]}`, "spec.splitByTag[0].protocol"},
 	{minimalSink, `spec: {splitByTag: [{tag: a}, {tag: a}]}`, "spec.splitByTag[1]: Duplicate value"},
 	{minimalSink, `spec: {exportTo: [., Shop]}`, ""},
-	{minimalSink, `spec: {exportTo: ["*", shop]}`, "must stand alone"},
+	{minimalSink, `spec: {exportTo: ["*", shop]}`, "can't be combined with other items"},
 	{minimalSink, `spec: {serviceAccount: A}`, "spec.serviceAccount"},
 	{minimalSink, `spec: {deletionPolicy: keep}`, "must be Retain or Delete"},
 	{minimalSink, `spec: {virtualIP: 241.0.0.1}`, "belong to one service"},
@@ -232,7 +232,7 @@ var fileCases = []specCase{
 	{minimalSink, `metadata: {name: null}`, "metadata.name: Required value"},
 	{minimalSink, `metadata: {name: null, generateName: s-}`, ""},
 	{minimalSink, `metadata: {name: Istio}`, "metadata.name"},
-	{minimalSink, `metadata: {name: ` + strings.Repeat("n", 64) + `}`, "63 characters at most"},
+	{minimalSink, `metadata: {name: ` + strings.Repeat("n", 64) + `}`, "at most 63 characters"},
 	{minimalSource, `metadata: {name: ` + strings.Repeat("n", 64) + `}`, ""},
 	{minimalSink, `metadata: {label: {a: b}}`, `unknown field "metadata.label"`},
 	{minimalSink, `metadata: {labels: {a: b c}}`, "metadata.labels"},

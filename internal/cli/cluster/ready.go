@@ -19,7 +19,7 @@ const pollPeriod = 250 * time.Millisecond
 func Readiness(generation int64, status duckv1.Status) (ready bool, why string) {
 	condition := status.GetCondition(apis.ConditionReady)
 	if condition == nil || status.ObservedGeneration != generation {
-		return false, "its controller has yet to see it"
+		return false, "its controller hasn't processed it yet"
 	}
 	why = strings.Trim(condition.Reason+": "+condition.Message, ": ")
 	if why == "" && !condition.IsTrue() {
@@ -49,7 +49,7 @@ func (r Resource) WaitReady(ctx context.Context, namespace, name string, progres
 		return ready, nil
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("%s %q is not Ready in time: %s", r.Name, name, last)
+		return fmt.Errorf("%s %q did not become Ready in time: %s", r.Name, name, last)
 	}
 	return err
 }

@@ -90,7 +90,7 @@ func (s *Set) add(object []byte) error {
 	case len(object) == 0, err == nil && head == nil: // Nothing but comments.
 		return nil
 	case err != nil, head.Kind == "":
-		return errors.New("this is no Kubernetes object: it needs apiVersion and kind")
+		return errors.New("this isn't a Kubernetes object: it needs apiVersion and kind")
 	case strings.HasSuffix(head.Kind, "List"):
 		for _, item := range head.Items {
 			if err := s.add(item); err != nil {

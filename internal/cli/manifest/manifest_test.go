@@ -65,7 +65,7 @@ func TestNamesWhatIsWrong(t *testing.T) {
 		strings.Replace(sinkYAML, "v1alpha1", "v1", 1):                       `apiVersion sinks.knative.dev/v1alpha1`,
 		strings.Replace(both, "ConsulSource", "ConsulSorce", 1):              `must be kind ConsulSource`,
 		strings.Replace(both, "IstioSink", "IstoSink", 1):                    `must be kind IstioSink`,
-		"just text": `no Kubernetes object`,
+		"just text": `isn't a Kubernetes object`,
 	} {
 		if err := new(Set).Read(strings.NewReader(file)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -36,11 +36,11 @@ var (
 var fixesByReason = map[string]Fix{
 	"Excluded":                {"exclude: false", "the sink excludes the service"},
 	"Connect":                 {"includeConnect: true", "Connect proxies and gateways are left out"},
-	"FromKubernetes":          {"includeKubernetes: true", "what came from Kubernetes is left out"},
+	"FromKubernetes":          {"includeKubernetes: true", "instances from Kubernetes are left out"},
 	"Unhealthy":               {"health.routeWarning: true", "instances with a warning are left out"},
-	problem.MissingPort:       {"ports: []", "instances lack a port that ports lists"},
+	problem.MissingPort:       {"ports: []", "instances lack a port that the ports setting requires"},
 	problem.HostnameNotRouted: {"resolution: DNS", "the resolution allows no hostnames"},
-	problem.UDP:               {"", "Istio doesn't carry UDP"},
+	problem.UDP:               {"", "Istio doesn't route UDP"},
 }
 
 // Domain gives Consul's domain. A suffix such as service.corp says that it is not the default one.
@@ -130,7 +130,7 @@ func (c Comparison) HostFix(host string, name consulname.Name, records []Record,
 	}
 	switch {
 	case !hasPlace(name) && !plain:
-		return Fix{"hosts.mergeDatacenters: true", "only the first source gets the plain hosts"}
+		return Fix{"hosts.mergeDatacenters: true", "only the first source gets hosts without a datacenter"}
 	case len(needed) > 0:
 		return Fix{strings.Join(needed, ", "), "names with a " + strings.Join(why, " and a ") + " are opt-in"}
 	case name.Tag != "" && c.hasProblem(service, problem.HostLeftOut):

@@ -138,7 +138,7 @@ func (s *search) addPorts(service, host string, lacking map[uint32]int) {
 	}
 	fix := Fix{"extraPorts", "only some instances have the port"}
 	if s.Settings(service).Port != 0 {
-		fix.Why = "port hides it, or only some instances have it"
+		fix.Why = "the port setting replaces it, or only some instances have it"
 	}
 	for _, number := range numbers {
 		if _, isDynamic := slices.BinarySearch(dynamic, number); isDynamic {
