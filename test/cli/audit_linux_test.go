@@ -31,7 +31,7 @@ func TestExplainAll(t *testing.T) {
 	must(t, agent.Register(t.Context(), moving, instance("new", 6), instance("db", 7)))
 	must(t, agent.Deregister(t.Context(), leaving))
 	n.says("explain --all", 1, `^db +istio +.* should be an inline endpoint`, `^job +istio +.* is stale`, `^new +istio +The host new.service.consul has no ServiceEntry\. \(and 1 more\)$`,
-		`^web +istio +.* differs`, `!^sick`, `differs from Consul in 4 of 5 services`)
+		`^web +istio +.* doesn't match`, `!^sick`, `differs from Consul in 4 of 5 services`)
 
 	must(t, agent.Register(t.Context(), odd))
 	terminal, shown := openTerminal(t)
