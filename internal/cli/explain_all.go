@@ -188,7 +188,7 @@ func (e *explainer) readWholeSources(ctx context.Context, sink *sinks.IstioSink,
 			read.Catalog, err = e.readAllOf(ctx, s, func(done, total int) { bar.Show("Reading "+name.String(), done, total) })
 		}
 		if err != nil {
-			skip("", fmt.Errorf("Consul can't be read from this machine for ConsulSource %s: %w", name, hint(err)))
+			skip("", fmt.Errorf("this machine can't read Consul for ConsulSource %s: %w", name, hint(err)))
 			continue
 		}
 		if ways[read.Source], err = e.wayOf(ctx, s, sink); err != nil {

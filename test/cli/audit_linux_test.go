@@ -47,7 +47,7 @@ func TestExplainAll(t *testing.T) {
 	}
 
 	agent.Stop()
-	n.says("explain --all", 1, `^\* +istio +Consul can't be read from this machine for ConsulSource \S+`, `!Found no difference`)
+	n.says("explain --all", 1, `^\* +istio +this machine can't read Consul for ConsulSource \S+`, `!Found no difference`)
 }
 
 // openTerminal gives a pseudo-terminal, and a function that closes it and gives all that it has shown.

@@ -33,7 +33,7 @@ func whyUnheard(listed []listedSource, seen lease.Report) lease.Condition {
 		return seen.Delivery
 	case silent >= 0:
 		return lease.Condition{Reason: "SourceSilent", Message: fmt.Sprintf(
-			"the list of services from ConsulSource %s has stopped arriving, so its endpoints may be out of date: check that it is Ready, and that the Trigger lets %s through",
+			"the list of services doesn't arrive from ConsulSource %s, so its endpoints may be out of date: check that it is Ready, and that the Trigger lets %s through",
 			seen.Sources[silent].Name, events.TypeCatalogListed)}
 	default:
 		return lease.Condition{Reason: "AwaitingListing", Message: "the sink is waiting for the first catalog.listed event from ConsulSource " + seen.Sources[waiting].Name}
