@@ -245,6 +245,7 @@ func testAmbientRollout(a ambient) {
 	a.waitGone("web.service.consul")
 	a.wantNeverKnown("db.service.consul")
 
+	g.edit("sink.yaml", "spec: {hosts: {suffix: null}}")
 	g.follow("4.")
 	a.waitRouted("web.service.consul", web)
 	a.waitRouted("db.service.consul", db)

@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/yaml"
 
+	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 	"github.com/eventingconsul/eventing-consul/test/internal/manual"
 	"github.com/eventingconsul/eventing-consul/test/internal/stack"
 	"github.com/eventingconsul/eventing-consul/test/internal/tools"
@@ -33,28 +35,39 @@ type guide struct {
 	followed sets.Set[int]
 }
 
-// openGuide fails the test at its end unless every file and command of the page has been used.
+// openGuide opens a page in a new terminal.
 func (f *fixture) openGuide(name string, renames ...string) *guide {
 	f.t.Helper()
-	g := f.borrowGuide(name, renames...)
-	f.t.Cleanup(func() {
-		for _, block := range g.page.Blocks {
-			if block.IsStep() && !g.followed.Has(block.Line) && !f.t.Failed() {
-				f.t.Errorf("%s:%d was not followed", g.page.Path, block.Line)
+	return f.newTerminal().open(name, renames...)
+}
+
+// open goes on to another page in the same terminal. The test fails at its end unless it has taken every step of that page.
+func (g *guide) open(name string, renames ...string) *guide {
+	g.t.Helper()
+	next := g.borrow(name, renames...)
+	g.t.Cleanup(func() {
+		for _, block := range next.page.Blocks {
+			if block.IsStep() && !next.followed.Has(block.Line) && !g.t.Failed() {
+				g.t.Errorf("%s:%d was not followed", next.page.Path, block.Line)
 			}
 		}
 	})
-	return g
+	return next
 }
 
-// borrowGuide is for the steps that another guide builds on.
-func (f *fixture) borrowGuide(name string, renames ...string) *guide {
-	f.t.Helper()
+// borrow is open for a page whose first steps another guide builds on.
+func (g *guide) borrow(name string, renames ...string) *guide {
+	g.t.Helper()
 	page, err := manual.Read("docs/guides/" + name + ".md")
-	f.must(err)
-	g := &guide{fixture: f, page: page, dir: f.t.TempDir(), followed: sets.New[int]()}
-	g.renames = append(renames, stack.SampleNamespace, f.Namespace, "https://consul.example:8501", f.Consul.URL())
+	g.must(err)
+	renames = append(renames, stack.SampleNamespace, g.Namespace, "https://consul.example:8501", g.Consul.URL())
+	return &guide{fixture: g.fixture, page: page, dir: g.dir, renames: renames, followed: sets.New[int]()}
+}
 
+// newTerminal has the programs that the guides use, and no page yet.
+func (f *fixture) newTerminal() *guide {
+	f.t.Helper()
+	g := &guide{fixture: f, dir: f.t.TempDir()}
 	plugin, err := pluginFolder()
 	f.must(err)
 	links := []string{filepath.Join(plugin, "kn-source-consul"), filepath.Join(tools.Root(), "config")}
@@ -74,6 +87,23 @@ func (f *fixture) borrowGuide(name string, renames ...string) *guide {
 func (g *guide) save(name, content string) {
 	g.t.Helper()
 	g.must(os.WriteFile(filepath.Join(g.dir, name), []byte(content), 0o700))
+}
+
+// edit merges a patch into the source or the sink of a saved file.
+func (g *guide) edit(name, patch string) {
+	g.t.Helper()
+	objects, err := kube.ParseFile(filepath.Join(g.dir, name))
+	g.must(err)
+	var documents []string
+	for _, object := range objects {
+		if kind := object.GetKind(); kind == "ConsulSource" || kind == "IstioSink" {
+			g.must(kube.Merge(object, patch))
+		}
+		document, err := yaml.Marshal(object.Object)
+		g.must(err)
+		documents = append(documents, string(document))
+	}
+	g.save(name, strings.Join(documents, "---\n"))
 }
 
 // follow takes all steps under the headings that start with these words.
@@ -112,9 +142,11 @@ func (g *guide) take(block manual.Block) {
 	g.t.Helper()
 	g.followed.Insert(block.Line)
 	text := g.rename(block.Text)
-	name, isFile := block.File()
+	name, isPart := block.File()
 	switch {
-	case isFile:
+	case isPart:
+		g.edit(name, text)
+	case name != "":
 		g.save(name, text)
 	case strings.HasPrefix(text, "export "):
 		g.exports += text

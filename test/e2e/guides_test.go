@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -17,6 +18,8 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/xds"
 )
 
+var shortResync = []string{"  consul:\n", "  resyncPeriod: 5s\n  consul:\n"}
+
 // TestGuides types the guides' commands, and checks their output and what sidecars get. TestAmbient has the
 // guide for ambient mode, and test/cluster those to installing and upgrading.
 func TestGuides(t *testing.T) {
@@ -27,7 +30,7 @@ func TestGuides(t *testing.T) {
 		follow func(*fixture)
 	}
 	run := func(t *testing.T, p part) {
-		f := prepare(t, setup{stack: s, consul: consul.Options{TLS: true}, consulNames: true, sidecar: xds.Options{Listeners: true, Region: "dc1"}})
+		f := prepare(t, setup{stack: s, consul: consul.Options{TLS: true, ACL: p.name == "ProductionConsul"}, consulNames: true, sidecar: xds.Options{Listeners: true, Region: "dc1"}})
 		f.hostDomain = "consul"
 		// The guides use the same hosts, so each has a mesh of its own.
 		p.follow(f.behind(f.launchIstiod("")))
@@ -37,6 +40,7 @@ func TestGuides(t *testing.T) {
 			{"TryIt", followTryIt}, {"RollOut", followRollOut}, {"Teams", followTeams}, {"VMsToPods", followVMsToPods},
 			{"Database", followDatabase}, {"Datacenters", followDatacenters}, {"Subscribe", followSubscribe}, {"Output", followOutput},
 			{"Incident", followIncident}, {"Troubleshoot", followTroubleshoot}, {"Migrate", followMigrate},
+			{"ProductionConsul", followProductionConsul},
 		} {
 			t.Run(p.name, func(t *testing.T) {
 				t.Parallel()
@@ -53,20 +57,20 @@ func TestGuides(t *testing.T) {
 // saveAccess makes the Secret of the install guide. A Consul with no ACLs takes any token.
 func (f *fixture) saveAccess() {
 	f.t.Helper()
-	f.setSecretEntries("consul", map[string]string{"token": "any", "ca.crt": string(f.Consul.CA.Cert)})
+	f.setSecretEntries("consul", map[string]string{"token": cmp.Or(f.Token, "any"), "ca.crt": string(f.Consul.CA.Cert)})
 }
 
-// rollOut leaves the bridge that the other guides start from, with a short resync.
-func (f *fixture) rollOut(instances ...consul.Instance) {
+// rollOut leaves the bridge and the files that the other guides start from, with a short resync.
+func (f *fixture) rollOut(instances ...consul.Instance) *guide {
 	f.t.Helper()
 	f.saveAccess()
 	f.register(instances...)
-	g := f.borrowGuide("roll-out", "  consul:\n", "  resyncPeriod: 5s\n  consul:\n")
+	g := f.newTerminal().borrow("roll-out", shortResync...)
 	g.follow("1.")
-	for _, step := range g.steps("6.")[:2] {
-		g.take(step)
-	}
-	f.must(f.stack.WaitBridge(f.ctx(), f.Bridge))
+	g.take(g.steps("2.")[0])
+	g.edit("sink.yaml", "spec: {exportTo: null}")
+	g.take(g.steps("2.")[1])
+	return g
 }
 
 func (f *fixture) waitNoHost(host string) {
@@ -90,7 +94,7 @@ func followTryIt(f *fixture) {
 
 func followRollOut(f *fixture) {
 	staging, other := f.addTeam("staging"), f.addTeam("other")
-	g := f.openGuide("roll-out", "staging", staging.Namespace, "  consul:\n", "  resyncPeriod: 5s\n  consul:\n")
+	g := f.openGuide("roll-out", append([]string{"staging", staging.Namespace}, shortResync...)...)
 	web, db := instance("web", 1), instance("db", 2)
 	f.saveAccess()
 	f.register(web, db)
@@ -112,6 +116,7 @@ func followRollOut(f *fixture) {
 	g.follow("5.")
 	other.waitEndpoints("web", web)
 	wantHidden(other, "db")
+	g.edit("sink.yaml", "spec: {exportTo: null, services: null}")
 	g.follow("6.")
 	other.waitEndpoints("db", db)
 	g.follow("Go back")
@@ -126,11 +131,11 @@ func (f *fixture) addShop() (shop team, renames []string) {
 
 func followTeams(f *fixture) {
 	shop, renames := f.addShop()
-	f.rollOut(instancesOf("shop", 2)...)
+	bridge := f.rollOut(instancesOf("shop", 2)...)
 	f.keepsSomeEndpoint("shop")
 	shop.bind("developer", "edit")
 	shop.waitMay(true, "developer", "create", "sinks.knative.dev serviceclaims")
-	g := f.openGuide("teams", append(renames, "-f claim.yaml", "-f claim.yaml --as developer", "explain shop", "explain shop --as developer")...)
+	g := bridge.open("teams", append(renames, "-f claim.yaml", "-f claim.yaml --as developer", "explain shop", "explain shop --as developer")...)
 	g.follow("2.", "3.")
 	shop.waitHome("shop", f)
 	g.follow("Go back")
@@ -140,10 +145,10 @@ func followTeams(f *fixture) {
 func followVMsToPods(f *fixture) {
 	shop, renames := f.addShop()
 	host, vms := f.host("shop"), instancesOf("shop", 2)
-	f.rollOut(vms...)
+	bridge := f.rollOut(vms...)
 	f.keepsSomeEndpoint("shop")
 	f.delegate("shop", shop)
-	g := f.openGuide("vms-to-pods", renames...)
+	g := bridge.open("vms-to-pods", renames...)
 
 	g.follow("1.", "2.")
 	f.waitCluster(host, 8080, "vms", endpoints(vms)...)
@@ -166,8 +171,8 @@ func followDatabase(f *fixture) {
 		i.ID = fmt.Sprint("pg-", n)
 		return i
 	}
-	f.rollOut(member(1, "primary"), member(2, "replica"))
-	g, primary := f.openGuide("database"), f.host("primary.postgres")
+	bridge := f.rollOut(member(1, "primary"), member(2, "replica"))
+	g, primary := bridge.open("database"), f.host("primary.postgres")
 	g.follow("1.", "2.")
 	f.waitCluster(primary, 5432, "", "192.0.2.1:5432")
 	f.waitCluster(primary, 8008, "", "192.0.2.1:8008")
@@ -189,8 +194,8 @@ func followDatabase(f *fixture) {
 func followDatacenters(f *fixture) {
 	near, far := instance("web", 1), instance("web", 2)
 	f.must(f.startConsul(consul.Options{Datacenter: "dc2", JoinWAN: f.Consul}).Register(f.ctx(), far))
-	f.rollOut(near)
-	g := f.openGuide("datacenters", "  consul:\n", "  resyncPeriod: 5s\n  consul:\n")
+	bridge := f.rollOut(near)
+	g := bridge.open("datacenters", shortResync...)
 	waitPreferred := func(want ...consul.Instance) {
 		f.t.Helper()
 		f.eventually(func(context.Context) error {
@@ -209,11 +214,12 @@ func followDatacenters(f *fixture) {
 	g.follow("3.", "4.")
 	waitPreferred(near)
 
-	f.t.Log("failoverPriority prefers a datacenter wherever the caller is.")
+	f.t.Log("The rule prefers its datacenter even where the caller's region is the other.")
 	f.patch(f.ref("destinationrule", "web"),
-		`spec: {trafficPolicy: {loadBalancer: {localityLbSetting: {failover: null, failoverPriority: ["consul.knative.dev/datacenter=dc2"]}}}}`)
+		`spec: {trafficPolicy: {loadBalancer: {localityLbSetting: {failoverPriority: ["consul.knative.dev/datacenter=dc2"]}}}}`)
 	waitPreferred(far)
 
+	g.edit("sink.yaml", "spec: {sources: [{name: consul}]}")
 	g.follow("Go back")
 	f.waitEndpoints("web", near)
 	f.waitNoHost("web.service.dc2.consul")
@@ -221,10 +227,10 @@ func followDatacenters(f *fixture) {
 
 func followSubscribe(f *fixture) {
 	web := instance("web", 1)
-	f.rollOut(web)
+	bridge := f.rollOut(web)
 	f.waitEndpoints("web", web)
-	onCall, _ := f.exposeRecorder("on-call")
-	g := f.openGuide("subscribe")
+	onCall, url := f.exposeRecorder("on-call")
+	g := bridge.open("subscribe", "http://on-call.tools.svc.cluster.local", url)
 	waitShown := func(heading string) {
 		f.t.Helper()
 		headers := strings.Split(strings.TrimSpace(g.shown(heading)), "\n")
@@ -249,16 +255,16 @@ func followSubscribe(f *fixture) {
 
 func followOutput(f *fixture) {
 	web := instance("web", 1)
-	f.rollOut(web)
+	bridge := f.rollOut(web)
 	f.waitEndpoints("web", web)
-	g := f.openGuide("output")
+	g := bridge.open("output")
 	g.follow("2.", "3.")
 	if shown, _, _ := strings.Cut(g.shown("4."), ".svc"); !strings.HasSuffix(shown, "xds://istiosink-istio."+f.Namespace) {
 		f.t.Errorf("the mesh config has another address than the status: %s", shown)
 	}
 	served := f.behind(f.launchIstiod(f.configSources()))
 	served.waitEndpoints("web", web)
-	g.follow("5.")
+	g.follow("4.", "5.")
 	f.waitNoHost(f.host("web"))
 	served.changeFlows("a change with no objects", time.Now())
 
@@ -272,10 +278,10 @@ func followOutput(f *fixture) {
 
 func followIncident(f *fixture) {
 	web, db, jobs := onVM("web", 1), onVM("db", 2), oneEach("job", 10)
-	f.rollOut(append(jobs, web, db)...)
+	bridge := f.rollOut(append(jobs, web, db)...)
 	f.waitEachRouted(append(jobs, web, db))
 	// The local stack has no kubelet to serve logs.
-	g := f.openGuide("incident",
+	g := bridge.open("incident",
 		"kubectl -n consul-mesh logs -l consul.knative.dev/workload=istiosink-istio --tail=-1", "cat "+filepath.Join(f.podByLabel("consul.knative.dev/workload=istiosink-istio"), "log"))
 
 	g.follow("Check the whole mesh")
@@ -286,6 +292,11 @@ func followIncident(f *fixture) {
 	f.waitEndpoints("web")
 	g.follow("Resume")
 	f.waitEndpoints("web", web)
+
+	g.follow("Send callers back")
+	f.waitNoHost(f.host("web"))
+	g.follow("Bring the hosts back")
+	f.waitEachRouted(append(jobs, web, db))
 
 	f.deregister(jobs...)
 	g.follow("Release")
@@ -305,22 +316,42 @@ func (f *fixture) podByLabel(label string) string {
 }
 
 func followTroubleshoot(f *fixture) {
-	f.rollOut(onVM("web", 1))
-	f.openGuide("troubleshoot").follow("Start with", "Follow one", "No caller")
+	bridge := f.rollOut(onVM("web", 1))
+	bridge.open("troubleshoot").follow("Start with", "Follow one", "No caller")
 }
 
 func followMigrate(f *fixture) {
 	web := instance("web", 1)
-	f.rollOut(web)
+	bridge := f.rollOut(web)
 	f.apply(`{apiVersion: networking.istio.io/v1, kind: ServiceEntry, metadata: {name: left, labels: {manager: Aeraki, registry: consul}}, spec: {hosts: [left]}}`)
-	f.openGuide("migrate").follow("From consul2istio")
+	bridge.open("migrate").follow("From consul2istio")
 	f.waitCluster("web", 80, "", web.Endpoint())
 	f.waitObjectCount("serviceentry", 2)
 }
 
+func followProductionConsul(f *fixture) {
+	web := instance("web", 1)
+	bridge := f.rollOut(web)
+	install := bridge.borrow("install")
+	install.take(install.steps("Create a token")[0])
+	_, err := bridge.run(f.ctx(), "consul acl policy create -name eventing-consul -rules @policy.hcl")
+	f.must(err)
+	// Only the guide's own binding rule admits the adapter.
+	f.allowLoginFrom("another-namespace")
+	g := bridge.open("production-consul", "my-cluster", consul.AuthMethod,
+		"https://consul-2.example:8501", f.Consul.URL()+"/second", "https://consul-3.example:8501", f.Consul.URL()+"/third")
+
+	g.follow("Use several addresses")
+	g.edit("source.yaml", "spec: {consul: {token: null}}")
+	g.follow("Log in")
+	f.waitLogins(1)
+	f.must(f.token.Delete(f.ctx()))
+	f.changeFlows("a change after the login", time.Now())
+}
+
 func followMonitor(f *fixture) {
-	f.rollOut()
-	g := f.openGuide("monitor")
+	bridge := f.rollOut()
+	g := bridge.open("monitor")
 	for _, step := range []struct{ heading, level string }{{"2.", "debug"}, {"Go back", "info"}} {
 		g.follow(step.heading)
 		f.eventually(func(ctx context.Context) error {
@@ -337,8 +368,8 @@ func followSecure(f *fixture) {
 	f.must(f.stack.ApplyYAML(f.ctx(), "", eventPolicyKind))
 	f.must(f.stack.ApplyNamespace(f.ctx(), knativeFeatures.Namespace))
 	f.must(f.stack.ApplyYAML(f.ctx(), knativeFeatures.Namespace, "{apiVersion: v1, kind: ConfigMap, metadata: {name: config-features}}"))
-	f.rollOut()
-	g := f.openGuide("secure")
+	bridge := f.rollOut()
+	g := bridge.open("secure")
 	g.follow("2.")
 	policy := g.steps("3.")
 	g.take(policy[0])

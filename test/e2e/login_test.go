@@ -32,14 +32,14 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: %[1]s}
 subjects: [{kind: ServiceAccount, name: reviewer, namespace: %[1]s}]
 `
 
-func (f *fixture) allowLogin() {
+func (f *fixture) allowLoginFrom(namespace string) {
 	f.t.Helper()
 	f.apply(fmt.Sprintf(reviewer, f.Namespace))
 	issued, err := f.stack.Client.CoreV1().ServiceAccounts(f.Namespace).
 		CreateToken(f.ctx(), "reviewer", &authenticationv1.TokenRequest{}, metav1.CreateOptions{})
 	f.must(err)
 	server := consul.APIServer{URL: f.stack.Config.Host, CACert: f.stack.Config.CAData, JWT: issued.Status.Token}
-	f.must(f.Consul.AllowLogin(f.ctx(), server, f.Namespace, consul.ReadCatalog))
+	f.must(f.Consul.AllowLogin(f.ctx(), server, namespace, consul.ReadCatalog))
 }
 
 // waitLogins waits until Consul holds so many tokens from logins.
@@ -69,7 +69,7 @@ func TestLoginWithThePodsServiceAccount(t *testing.T) {
 	f.applyBridge()
 	f.waitCondition(f.Source(), kube.Condition{Type: "Ready", Status: "False", Message: consul.AuthMethod})
 	look()
-	f.allowLogin()
+	f.allowLoginFrom(f.Namespace)
 	f.must(f.stack.WaitBridge(f.ctx(), f.Bridge))
 	f.keepRouted(instance("steady", 1))
 	pod, first := f.readyPod(f.Source()), f.waitLogins(1)[0]

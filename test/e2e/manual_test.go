@@ -112,7 +112,7 @@ func TestInstallGuide(t *testing.T) {
 	f.register(web, db)
 
 	t.Log("No rule of the least policy can go")
-	for rule := range strings.Lines(least) {
+	for rule := range strings.Lines(strings.TrimPrefix(least, "# policy.hcl\n")) {
 		token, err := f.Consul.NewToken(f.ctx(), strings.Replace(least, rule, "", 1))
 		f.must(err)
 		seen, _, err := f.Consul.Client.Health().Service("web", "", false, &api.QueryOptions{Token: token.Secret})
@@ -160,7 +160,9 @@ func TestInstallGuide(t *testing.T) {
 	f.waitEvent(recorder.Is("event.fired", ""))
 
 	t.Log("The uninstall's first command leaves the entries, and its second removes them")
-	commands := regexp.MustCompile(`(?m)^kubectl -n consul-mesh (delete .*)$`).FindAllStringSubmatch(page.Blocks[len(page.Blocks)-1].Text, -1)
+	uninstall, err := manual.Read("docs/guides/upgrade.md")
+	f.must(err)
+	commands := regexp.MustCompile(`(?m)^kubectl -n consul-mesh (delete .*)$`).FindAllStringSubmatch(uninstall.Blocks[len(uninstall.Blocks)-1].Text, -1)
 	if len(commands) != 2 {
 		t.Fatalf("the uninstall has %d commands in the namespace, want 2", len(commands))
 	}

@@ -45,7 +45,9 @@ func TestTeamMovesFromVMsToPods(t *testing.T) {
 	t.Log("VMs and pods, with a weighted split")
 	split, err := manual.Section("docs/guides/vms-to-pods.md", "2. Send all traffic to the VMs", "yaml")
 	f.must(err)
-	shop.apply(strings.NewReplacer(", namespace: shop", "", "shop.service.consul", host, "weight: 100", "weight: 90", "weight: 0", "weight: 10").Replace(split[0].Text))
+	for _, block := range split {
+		shop.apply(strings.NewReplacer(", namespace: shop", "", "shop.service.consul", host, "weight: 100", "weight: 90", "weight: 0", "weight: 10").Replace(block.Text))
+	}
 	pod := shop.startPod() + ":8080"
 	caller.waitCluster(host, 80, "vms", endpoints(vms)...)
 	caller.waitCluster(host, 80, "pods", pod)

@@ -6,23 +6,24 @@ import (
 )
 
 var (
-	fileName = regexp.MustCompile(`\A# (\S+\.\w+)\n`)
+	fileName = regexp.MustCompile(`\A# (In )?(\S+\.\w+)\n`)
 	// varying matches timestamps, times of day and the ages in kubectl's tables.
 	varying = regexp.MustCompile(`\b(\d{4}-\d\d-\d\dT[\d:.]+Z|\d\d:\d\d:\d\d(\.\d+)?|(\d+[smh])+)\b`)
 )
 
-// File gives the name that a block is to be saved under, which its first line has as a comment.
-func (b Block) File() (name string, isFile bool) {
+// File gives the file that a block's first line names in a comment, if any. A block that starts with "# In sink.yaml"
+// is only a part of its file.
+func (b Block) File() (name string, isPart bool) {
 	if found := fileName.FindStringSubmatch(b.Text); found != nil {
-		return found[1], true
+		return found[2], found[1] != ""
 	}
 	return "", false
 }
 
 // IsStep reports whether a reader is to save or type the block.
 func (b Block) IsStep() bool {
-	_, isFile := b.File()
-	return isFile || b.Language == "sh" || b.Language == "console"
+	name, _ := b.File()
+	return name != "" || b.Language == "sh" || b.Language == "console"
 }
 
 // Exchange is a command in a console block, and the output that is shown for it.
