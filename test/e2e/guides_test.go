@@ -132,21 +132,21 @@ func (f *fixture) addShop() (shop team, renames []string) {
 func followTeams(f *fixture) {
 	shop, renames := f.addShop()
 	bridge := f.rollOut(instancesOf("shop", 2)...)
-	f.keepsSomeEndpoint("shop")
 	shop.bind("developer", "edit")
 	shop.waitMay(true, "developer", "create", "sinks.knative.dev serviceclaims")
 	g := bridge.open("teams", append(renames, "-f claim.yaml", "-f claim.yaml --as developer", "explain shop", "explain shop --as developer")...)
 	g.follow("2.", "3.")
 	shop.waitHome("shop", f)
+	f.waitEndpoints("shop", instancesOf("shop", 2)...)
 	g.follow("Go back")
 	f.waitHome("shop", shop.fixture)
+	f.waitEndpoints("shop", instancesOf("shop", 2)...)
 }
 
 func followVMsToPods(f *fixture) {
 	shop, renames := f.addShop()
 	host, vms := f.host("shop"), instancesOf("shop", 2)
 	bridge := f.rollOut(vms...)
-	f.keepsSomeEndpoint("shop")
 	f.delegate("shop", shop)
 	g := bridge.open("vms-to-pods", renames...)
 
