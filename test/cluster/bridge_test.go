@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
@@ -46,10 +45,22 @@ func startBridge(t *testing.T, changes patches) *bridge {
 func prepareBridge(t *testing.T) *bridge {
 	t.Helper()
 	b := bridgeIn(t, fmt.Sprintf("bridge-%05d", rand.IntN(100000)))
-	token, err := shared.consul.NewToken(step(t), consul.ReadCatalog)
-	must(t, err)
-	must(t, cluster.ApplySecret(step(t), b.namespace, "consul", map[string][]byte{"token": []byte(token.Secret), "ca.crt": shared.consul.CA.Cert}))
+	must(t, createToken(step(t), b.namespace))
 	return b
+}
+
+func createToken(ctx context.Context, namespace string) error {
+	token, err := shared.consul.NewToken(ctx, consul.ReadCatalog)
+	if err != nil {
+		return err
+	}
+	return cluster.ApplySecret(ctx, namespace, "consul", map[string][]byte{"token": []byte(token.Secret), "ca.crt": shared.consul.CA.Cert})
+}
+
+// manualBridge is the rollout guide's, at its first stage.
+func manualBridge(t *testing.T) string {
+	t.Helper()
+	return fromManual(t, rollOutGuide, "kind: ConsulSource").Text + "---\n" + fromManual(t, rollOutGuide, "kind: IstioSink\n").Text
 }
 
 // bridgeIn takes a namespace for the length of a test.
@@ -63,7 +74,7 @@ func bridgeIn(t *testing.T, namespace string) *bridge {
 		if t.Failed() {
 			t.Log(describe(namespace), describe(systemNamespace))
 		}
-		must(t, cluster.Client.CoreV1().Namespaces().Delete(step(t), namespace, metav1.DeleteOptions{}))
+		kubectl(t, "delete", "namespace", namespace, "--ignore-not-found", "--wait=false")
 	})
 	ref := func(kind, name string) kube.Ref { return kube.Ref{Kind: kind, Namespace: namespace, Name: name} }
 	return &bridge{
@@ -75,7 +86,7 @@ func bridgeIn(t *testing.T, namespace string) *bridge {
 // apply applies some kinds of the manual's bridge. The source sees only this test's services.
 func (b *bridge) apply(changes patches, kinds ...string) {
 	b.t.Helper()
-	objects, err := kube.Parse(fromManual(b.t, "kind: Broker"))
+	objects, err := kube.Parse(manualBridge(b.t))
 	must(b.t, err)
 	own := patches{"ConsulSource": fmt.Sprintf("spec: {services: {include: [%q]}}", b.service("*"))}
 	for _, object := range objects {
@@ -151,6 +162,15 @@ func (b *bridge) carry(service string) consul.Instance {
 	b.register(instance)
 	b.waitEndpoints(instance)
 	return instance
+}
+
+// grow adds a second instance to a service that has been carried, and waits until the sidecar has both.
+func (b *bridge) grow(first consul.Instance) consul.Instance {
+	b.t.Helper()
+	second := b.instance(strings.TrimPrefix(first.Service, b.service("")), 2)
+	b.register(second)
+	b.waitEndpoints(first, second)
+	return second
 }
 
 // guard looks at every push from now on. The check that it returns fails if one of them lacked one of the instances.

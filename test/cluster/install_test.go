@@ -2,12 +2,11 @@
 
 package cluster
 
-// This file alone knows how a release gets on and off the cluster. The checks see only the pods that result.
-
 import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -20,7 +19,7 @@ import (
 
 const systemNamespace, controllerDeployment = "eventing-consul", "eventing-consul-controller"
 
-// installed is the release that this run has left on the cluster, if any.
+// installed is the release.yaml that this run has left on the cluster, if any.
 var installed release
 
 func built(t *testing.T, build func() (release, error)) release {
@@ -34,40 +33,68 @@ func built(t *testing.T, build func() (release, error)) release {
 func needCurrent(t *testing.T) {
 	t.Helper()
 	if r := built(t, currentRelease); installed != r {
+		wipe(t)
 		install(t, r)
 	}
 }
 
-// install follows the manual's install, but for the build.
+// install follows the install guide with release.yaml.
 func install(t *testing.T, r release) {
 	t.Helper()
-	must(t, claimNamespace(step(t), systemNamespace))
-	upgrade(t, r)
-	newTerminal(t, r).run(fromManual(t, "rollout restart deployment/eventing-controller"), "kubectl")
-	must(t, cluster.WaitRollout(step(t), knative.Namespace, "eventing-controller"))
-}
-
-func upgrade(t *testing.T, r release) {
-	t.Helper()
-	installed = ""
-	newTerminal(t, r).run(fromManual(t, "kubectl apply -f dist/release.yaml"), "kubectl")
+	installBy(newTerminal(t, r), "kubectl apply -f dist/release.yaml")
 	installed = r
 }
 
-// uninstall is the last step of the manual's, which comes after the bridge and its entries.
-func uninstall(t *testing.T) {
-	t.Helper()
-	r := installed
+// installBy follows the install guide, with the one of its commands that has some text.
+func installBy(term terminal, command string) {
+	term.t.Helper()
 	installed = ""
-	newTerminal(t, r).run(fromManual(t, "kubectl delete -f dist/release.yaml"), "kubectl delete")
+	must(term.t, claimNamespace(step(term.t), systemNamespace))
+	term.follow(installGuide, command)
+	term.follow(installGuide, "rollout status")
+	term.follow(installGuide, "rollout restart")
+	must(term.t, cluster.WaitRollout(step(term.t), knative.Namespace, "eventing-controller"))
 }
 
-// wipe takes any release off the cluster, whatever an earlier test or run has left of it.
+// upgrade follows the upgrade guide with release.yaml.
+func upgrade(t *testing.T, r release) {
+	t.Helper()
+	installed = ""
+	newTerminal(t, r).follow(upgradeGuide, "kubectl apply -f dist/release.yaml")
+	must(t, cluster.WaitRollout(step(t), systemNamespace, controllerDeployment))
+	installed = r
+}
+
+// uninstallChart runs the first step of the uninstall with Helm, and waits until the controller has ended.
+func uninstallChart(term terminal) {
+	term.t.Helper()
+	term.follow(upgradeGuide, "helm uninstall")
+	eventually(term.t, func(ctx context.Context) error {
+		pods, err := listPods(ctx, systemNamespace, "")
+		if err == nil && len(pods) > 0 {
+			err = fmt.Errorf("the pod %s is still there", pods[0].Name)
+		}
+		return err
+	})
+}
+
+// wipe takes any release off the cluster, whatever an earlier test or run has left of it. Helm's records go with the namespace.
 func wipe(t *testing.T) {
 	t.Helper()
 	installed = ""
-	kubectl(t, "delete", "--ignore-not-found", "--filename", built(t, currentRelease).manifest())
+	kubectl(t, "delete", "--ignore-not-found", "--filename", built(t, currentRelease).manifest(), "--filename", "config/samples/administrators-only.yaml")
 	deleteNamespace(t, manualNamespace)
+}
+
+var productName = regexp.MustCompile(`.*(eventing-consul|consulsources|istiosinks|serviceclaims).*`)
+
+func checkNothingLeft(t *testing.T) {
+	t.Helper()
+	left := kubectl(t, "get", "--output", "name",
+		"namespaces,customresourcedefinitions,clusterroles,clusterrolebindings,validatingadmissionpolicies,validatingadmissionpolicybindings")
+	if found := productName.FindAllString(left, -1); found != nil {
+		t.Errorf("the uninstall left %v", found)
+	}
 }
 
 func deleteNamespace(t *testing.T, name string) {

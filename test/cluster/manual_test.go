@@ -6,11 +6,13 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/hashicorp/consul/api"
 
+	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 	"github.com/eventingconsul/eventing-consul/test/internal/xds"
 )
@@ -19,29 +21,90 @@ const manualNamespace = "consul-mesh"
 
 var secretID = regexp.MustCompile(`SecretID:\s+(\S+)`)
 
-// TestManual types the commands of docs/install.md, from the install to the uninstall.
+// TestManual types the commands of the guides, from the install to the uninstall.
 func TestManual(t *testing.T) {
 	r := built(t, currentRelease)
-	wipe(t)
-	install(t, r)
 
-	term, token := newTerminal(t, r), fromManual(t, "consul acl policy create")
-	term.save("policy.hcl", fromManual(t, "node_prefix"))
-	secret := secretID.FindStringSubmatch(term.run(token, "consul"))
+	t.Run("Helm", func(t *testing.T) {
+		wipe(t)
+		term := newTerminal(t, r)
+		installBy(term, "helm install")
+		term.follow(installGuide, "kn-source-consul --version")
+		b := followTokenSteps(term)
+		term.saveFrom(installGuide, "values.yaml")
+		term.follow(installGuide, "helm upgrade")
+		b.checkAndRemovePolicies(term)
+		db := b.followRollOut(term)
+
+		checkKept := b.guard(db)
+		term.follow(upgradeGuide, "helm upgrade")
+		term.follow(upgradeGuide, "--for=condition=Ready")
+		uninstallChart(term)
+		b.carry("later")
+		checkKept()
+		term.follow(upgradeGuide, "kubectl delete namespace consul-mesh")
+		b.waitView("db gone", xds.LacksHost(hostOf(db)))
+		term.follow(upgradeGuide, "kubectl delete crd")
+		checkNothingLeft(t)
+	})
+
+	t.Run("release.yaml", func(t *testing.T) {
+		wipe(t)
+		term := newTerminal(t, r)
+		installBy(term, "kubectl apply -f dist/release.yaml")
+		b := followTokenSteps(term)
+		term.follow(installGuide, "config/network-policies")
+		b.checkAndRemovePolicies(term)
+		db := b.followRollOut(term)
+
+		t.Log("The uninstall ends, and takes the hosts out of the mesh only at its second step")
+		steps := slices.Collect(strings.Lines(fromManual(t, upgradeGuide, "kubectl delete -f dist/release.yaml").Text))
+		steps = slices.DeleteFunc(steps, func(line string) bool { return strings.HasPrefix(line, "#") })
+		checkKept := b.guard(db)
+		term.run(steps[0])
+		b.waitCount("pod", none)
+		b.waitCount("eventtype", none)
+		checkKept()
+		term.run(steps[1])
+		b.waitView("db gone", xds.LacksHost(hostOf(db)))
+		for _, command := range steps[2:] {
+			term.run(command)
+		}
+		checkNothingLeft(t)
+	})
+}
+
+func followTokenSteps(term terminal) *bridge {
+	term.t.Helper()
+	term.saveFrom(installGuide, "policy.hcl")
+	secret := secretID.FindStringSubmatch(term.follow(installGuide, "consul acl policy create"))
+	term.t.Cleanup(func() { term.run("consul acl policy delete -name eventing-consul") })
 	if secret == nil {
-		t.Fatal("Consul printed no SecretID")
+		term.t.Fatal("Consul printed no SecretID")
 	}
 	term.save("token", secret[1]+"\n")
 	term.save("ca.crt", string(shared.consul.CA.Cert))
-	term.run(token, "kubectl create namespace")
-	b := bridgeIn(t, manualNamespace)
-	term.run(token, "kubectl -n")
+	term.follow(installGuide, "kubectl create namespace")
+	return bridgeIn(term.t, manualNamespace)
+}
 
+// checkAndRemovePolicies can check only that they exist, as the cluster need not enforce them.
+func (b *bridge) checkAndRemovePolicies(term terminal) {
+	b.t.Helper()
+	b.waitCount("networkpolicy", func(count int) bool { return count == 2 })
+	kubectl(b.t, "get", "networkpolicy", "eventing-consul-controller", "--namespace", systemNamespace)
+	term.follow(installGuide, "delete networkpolicy")
+	b.waitCount("networkpolicy", none)
+}
+
+// followRollOut applies the rollout guide's first bridge and tries it. It returns an instance that is in the mesh.
+func (b *bridge) followRollOut(term terminal) consul.Instance {
+	t := b.t
 	for _, namespace := range []string{systemNamespace, manualNamespace} {
 		eventually(t, refusesPlainPod(namespace))
 	}
-	term.save("bridge.yaml", fromManual(t, "kind: Broker"))
-	term.run("kubectl apply -f bridge.yaml", "kubectl")
+	term.save("bridge.yaml", manualBridge(t))
+	term.run("kubectl apply -f bridge.yaml")
 	b.waitReady(b.broker, b.source, b.sink, b.trigger)
 	b.waitCount("eventtype", some)
 
@@ -60,20 +123,7 @@ func TestManual(t *testing.T) {
 	for _, namespace := range []string{systemNamespace, manualNamespace} {
 		checkNoRestarts(t, namespace)
 	}
-
-	t.Log("The uninstall ends, and takes the hosts out of the mesh only at its second step")
-	steps, checkKept := fromManual(t, "kubectl delete -f dist/release.yaml"), b.guard(db)
-	term.run(steps, "kubectl -n consul-mesh delete --cascade")
-	b.waitCount("pod", none)
-	b.waitCount("eventtype", none)
-	checkKept()
-	term.run(steps, "kubectl -n consul-mesh delete serviceentries")
-	b.waitView("db gone", xds.LacksHost(hostOf(db)))
-	uninstall(t)
-	left := kubectl(t, "get", "--output", "name", "namespaces,customresourcedefinitions,clusterroles,clusterrolebindings")
-	if found := regexp.MustCompile(`.*(eventing-consul|consulsources|istiosinks|serviceclaims).*`).FindAllString(left, -1); found != nil {
-		t.Errorf("the uninstall left %v", found)
-	}
+	return db
 }
 
 // refusesPlainPod passes where Pod Security is at work, so that the product's pods have had to meet it.

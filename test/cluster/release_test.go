@@ -51,7 +51,7 @@ func build(checkout, version string) (release, error) {
 	cmd := exec.Command("make", "-C", checkout, "release", "VERSION="+version, "DIST="+dist, "KO_DOCKER_REPO="+string(images)+"/eventing-consul",
 		"KO_DEFAULTBASEIMAGE="+base, "IMAGE_PLATFORMS="+registry.Platform, "PLUGIN_PLATFORMS="+registry.Platform)
 	cmd.Env = os.Environ()
-	for _, tool := range []tools.Tool{tools.Ko, tools.Kubectl} {
+	for _, tool := range []tools.Tool{tools.Ko, tools.Kubectl, tools.Helm} {
 		path, err := tool.Path(ctx)
 		if err != nil {
 			return "", err

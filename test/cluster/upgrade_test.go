@@ -13,11 +13,14 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 )
 
+// firstReleaseSink takes out of the manual's sink what the first release lacks.
+var firstReleaseSink = patches{"IstioSink": "spec: {endpoints: null}"}
+
 func TestUpgradeLosesNoEndpoint(t *testing.T) {
 	previous, current := built(t, previousRelease), built(t, currentRelease)
 	wipe(t)
 	install(t, previous)
-	b := startBridge(t, nil)
+	b := startBridge(t, firstReleaseSink)
 	b.waitImages(previous)
 
 	var all []consul.Instance
