@@ -8,7 +8,8 @@ permissions:
   contents: read
 
 concurrency:
-  group: release-${{ github.ref }}
+  # The checks take the group named after this workflow, and would wait for their own caller.
+  group: publish-${{ github.ref }}
 
 jobs:
   checks:

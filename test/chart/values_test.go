@@ -32,11 +32,11 @@ func TestValuesChangeOnlyWhatTheyName(t *testing.T) {
 			map[string]string{controller: `spec: {template: {spec: {nodeSelector: {pool: system}, tolerations: [{operator: Exists}],
 				priorityClassName: high, affinity: {nodeAffinity: {}}, topologySpreadConstraints: [{maxSkew: 1}]}}}`},
 		},
-		"labels, but not the selector's": {
+		"labels but not the selector's": {
 			"controller: {podLabels: {team: mesh, app.kubernetes.io/name: other}, podAnnotations: {note: x}}",
 			map[string]string{controller: "spec: {template: {metadata: {labels: {team: mesh}, annotations: {note: x}}}}"},
 		},
-		"pull secrets, unless a spec has its own": {
+		"pull secrets unless a spec has its own": {
 			"{imagePullSecrets: [{name: all}], bridge: {source: {spec: {pods: {replicas: 2}}}, sink: {spec: {pods: {imagePullSecrets: [{name: own}]}}}}}",
 			map[string]string{
 				controller: "spec: {template: {spec: {imagePullSecrets: [{name: all}]}}}",
@@ -44,7 +44,7 @@ func TestValuesChangeOnlyWhatTheyName(t *testing.T) {
 				sink:       "spec: {pods: {imagePullSecrets: [{name: own}]}}",
 			},
 		},
-		"settings, as strings": {
+		"settings as strings": {
 			"settings: {logging: {loglevel.sink: debug}, observability: {tracing-sampling-rate: 0.5}, leaderElection: {buckets: 1}}",
 			map[string]string{
 				"ConfigMap/eventing-consul/config-logging":         "data: {loglevel.sink: debug}",
@@ -52,7 +52,7 @@ func TestValuesChangeOnlyWhatTheyName(t *testing.T) {
 				"ConfigMap/eventing-consul/config-leader-election": "data: {buckets: '1'}",
 			},
 		},
-		"specs, with their false and zero": {
+		"specs with their false and zero": {
 			`{bridge: {source: {spec: {sink: {uri: 'http://other.example'}, services: {enabled: false}}},
 				sink: {spec: {endpoints: Inline, sources: [{name: other}], removal: {holdPercent: 0}, entryMetadata: {labels: {a: b}}}}}}`,
 			map[string]string{
