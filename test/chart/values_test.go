@@ -146,7 +146,7 @@ func TestBadValuesAreNamed(t *testing.T) {
 		"bridge.source.spec.consul=null":            "Set bridge.source.spec.consul.address",
 		"bridge.source.spec.consul.tls.cacert.a=b":  "bridge.source.spec.consul.tls.cacert is not a field",
 		"bridge.sink.spec.exportto={staging}":       "bridge.sink.spec.exportto is not a field",
-		"bridge.sink.spec.services[0].protocal=TCP": "bridge.sink.spec.services[0].protocal is not a field",
+		"bridge.sink.spec.services[0].protocols=TCP": "bridge.sink.spec.services[0].protocols is not a field",
 	} {
 		if _, err := helm.Render(t.Context(), chart(t), withBridge, "--set", setting); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want a failure that says %q", setting, err, want)

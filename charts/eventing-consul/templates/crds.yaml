@@ -3,9 +3,10 @@ Helm installs crds/ first, which lets the first install have a bridge, but it ne
 adopts the same CRDs here. Helm allows that only if they already name the release, and crds/ can name only a fixed one.
 */}}
 {{- range $path, $_ := .Files.Glob "crds/*.yaml" }}
-{{- $crd := $.Files.Get $path | fromYaml }}
+{{- $crd := $.Files.Get $path }}
+{{- $crdName := regexFind "\n  name: .*" $crd | trimPrefix "\n  name: " }}
 
-{{- $live := lookup $crd.apiVersion $crd.kind "" $crd.metadata.name | dig "metadata" "annotations" dict }}
+{{- $live := lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" $crdName | dig "metadata" "annotations" dict }}
 {{- $name := get $live "meta.helm.sh/release-name" }}
 {{- $namespace := get $live "meta.helm.sh/release-namespace" }}
 {{- if and $name (or (ne $name $.Release.Name) (ne $namespace $.Release.Namespace)) }}
@@ -13,8 +14,5 @@ adopts the same CRDs here. Helm allows that only if they already name the releas
 {{- end }}
 
 {{- /* Helm sets these again, for the release at hand. */}}
-{{- $_ := set $crd.metadata "annotations" (omit $crd.metadata.annotations "meta.helm.sh/release-name" "meta.helm.sh/release-namespace") }}
-{{- $_ := unset $crd.metadata.labels "app.kubernetes.io/managed-by" }}
----
-{{ include "eventing-consul.kept" $crd }}
+{{ regexReplaceAll "\n    (meta.helm.sh/release-.*|app.kubernetes.io/managed-by: Helm)" $crd "" }}
 {{- end }}
