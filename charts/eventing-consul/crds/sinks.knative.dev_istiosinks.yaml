@@ -49,8 +49,9 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          IstioSink receives the events of ConsulSources, and keeps ServiceEntries and WorkloadEntries
-          equal to them: in its own namespace, or in that of a service's ServiceClaim.
+          IstioSink receives the events of ConsulSources, and keeps Istio ServiceEntries and WorkloadEntries (its
+          "entries") in sync with Consul. By default, the Consul service web becomes the host web.service.consul. The
+          entries are written to the IstioSink's namespace, or to the namespace of a service's ServiceClaim.
         properties:
           apiVersion:
             description: |-
@@ -70,18 +71,20 @@ spec:
           metadata:
             type: object
           spec:
-            description: Spec says which sources to obey, and how their services appear
-              in the mesh.
+            description: |-
+              spec lists the ConsulSources to accept events from, and configures how their services appear in the mesh.
+              Settings such as port and protocol apply to every service, unless a rule under services overrides them.
             properties:
               address:
                 description: |-
-                  Address is the address to route to: service (the default), node, or a tagged address such as wan.
-                  An instance that lacks it falls back to its service address, and then to its node's.
+                  address chooses which address of an instance to route to: service (the default), node, or the name of a tagged
+                  address such as wan. If an instance lacks that address, its service address is used, or else its node's.
                 maxLength: 64
                 type: string
               defaultProtocol:
-                description: DefaultProtocol stands in where neither protocol nor
-                  an instance says anything. The default is TCP.
+                description: |-
+                  defaultProtocol is the protocol to assume for an instance that declares none, and for an item of extraPorts that
+                  has none. It takes the same values as protocol. The default is TCP.
                 maxLength: 12
                 type: string
                 x-kubernetes-validations:
@@ -90,22 +93,26 @@ spec:
                   rule: self.trim().upperAscii() in ['HTTP', 'HTTPS', 'HTTP2', 'GRPC',
                     'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
               delegations:
-                description: Delegations say which namespaces may take which services,
-                  with a ServiceClaim.
+                description: |-
+                  delegations list which namespaces may claim which services with a ServiceClaim. By default, no service can be
+                  claimed. Example: [{namespace: shop, services: [shop, "shop-*"]}].
                 items:
-                  description: Delegation lets the ServiceClaims of one namespace
-                    take some services.
+                  description: Delegation allows the ServiceClaims in one namespace
+                    to claim some Consul services.
                   properties:
                     namespace:
-                      description: Namespace is the team's namespace.
+                      description: namespace is the namespace whose ServiceClaims
+                        may claim the services.
                       maxLength: 63
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
                     services:
-                      description: Services are names in Consul, or globs.
+                      description: 'services lists the Consul services that may be
+                        claimed, by name or glob. Example: [shop, "shop-*"].'
                       items:
-                        description: 'Glob matches a whole name in any letter case:
-                          * is any text and ? is one character.'
+                        description: Glob is a pattern that matches a whole name,
+                          in any letter case. * matches any text and ? matches one
+                          character.
                         maxLength: 256
                         minLength: 1
                         type: string
@@ -121,8 +128,8 @@ spec:
               deletionPolicy:
                 default: Retain
                 description: |-
-                  DeletionPolicy says what becomes of the entries when this IstioSink is deleted:
-                  Retain leaves them for a new sink of the same name to adopt, and Delete removes them.
+                  deletionPolicy decides what happens to the ServiceEntries and WorkloadEntries when this IstioSink is deleted.
+                  Retain, the default, leaves them for a new IstioSink of the same name to adopt. Delete removes them.
                 maxLength: 16
                 type: string
                 x-kubernetes-validations:
@@ -130,11 +137,11 @@ spec:
                   rule: self.trim().lowerAscii() in ['retain', 'delete']
               endpoints:
                 description: |-
-                  Endpoints is WorkloadEntries (the default: an object for each instance), Inline, which lists
-                  the instances in their hosts' ServiceEntries and costs istiod far less in a big catalog, or Auto,
-                  which gives a small catalog the first and a big one the second.
-                  A host whose instances share an address gets WorkloadEntries all the same.
-                  Where the output is MCP, endpoints are inline unless this is set to WorkloadEntries.
+                  endpoints decides how instances are represented in Istio. WorkloadEntries, the default, creates one
+                  WorkloadEntry for each instance. Inline lists the instances in the ServiceEntry, which costs istiod far less in
+                  a large catalog. Auto, which suits most meshes, uses WorkloadEntries in a small catalog and Inline in a large
+                  one. Some hosts need WorkloadEntries regardless, such as one with a podSelector or with two instances at one
+                  address. When output is MCP, the default and Auto both mean Inline, and instances may share an address.
                 maxLength: 20
                 type: string
                 x-kubernetes-validations:
@@ -142,16 +149,18 @@ spec:
                   rule: self.trim().lowerAscii() in ['workloadentries', 'inline',
                     'auto']
               entryMetadata:
-                description: EntryMetadata holds labels and annotations for the service's
-                  ServiceEntries.
+                description: |-
+                  entryMetadata adds labels and annotations to the service's ServiceEntries. The values in the spec and in every
+                  matching rule are merged key by key, and a later value wins.
                 properties:
                   annotations:
                     additionalProperties:
                       description: EntryAnnotationValue is the value of an annotation.
                       maxLength: 4096
                       type: string
-                    description: Annotations are such as those that tell a GitOps
-                      tool to leave an object alone.
+                    description: |-
+                      annotations are added to the ServiceEntries, for example to tell a GitOps tool to ignore them. Keys under
+                      consul.knative.dev are reserved.
                     maxProperties: 32
                     type: object
                     x-kubernetes-validations:
@@ -168,7 +177,9 @@ spec:
                       maxLength: 63
                       pattern: ^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$
                       type: string
-                    description: Labels are such as istio.io/use-waypoint.
+                    description: |-
+                      labels are added to the ServiceEntries. Keys under consul.knative.dev are reserved. Example:
+                      {istio.io/use-waypoint: waypoint}.
                     maxProperties: 32
                     type: object
                     x-kubernetes-validations:
@@ -181,13 +192,14 @@ spec:
                 type: object
               exclude:
                 description: |-
-                  Exclude leaves the service out of the mesh.
-                  The service "consul" is left out unless this is set to false.
+                  exclude leaves the service out of the mesh when it is true. By default, only the service named consul is left
+                  out. To make services opt-in, set spec.exclude to true, and exclude to false in a rule under spec.services.
                 type: boolean
               exportTo:
                 description: |-
-                  ExportTo lists the namespaces that see the hosts: "." is the sink's own, "*" is all and "~" is none.
-                  Callers in ambient mode ignore it.
+                  exportTo lists the namespaces that can see the service's hosts. "." is the IstioSink's namespace, "*" is all
+                  namespaces and "~" is none. If it isn't set, the mesh's default applies. Callers in ambient mode ignore
+                  exportTo.
                 items:
                   maxLength: 63
                   pattern: ^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$
@@ -195,24 +207,26 @@ spec:
                 maxItems: 64
                 type: array
                 x-kubernetes-validations:
-                - message: '* and ~ must stand alone'
+                - message: '* and ~ can''t be combined with other items'
                   rule: size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))
               extraPorts:
-                description: ExtraPorts are ports that the instances listen on, but
-                  don't register. Each reaches the same port of every instance.
+                description: |-
+                  extraPorts lists ports that the instances listen on but don't register in Consul. Traffic to each goes to the
+                  same port number on every instance. Example: [{port: 8008, protocol: HTTP}].
                 items:
-                  description: ExtraPort is a port that no instance registers.
+                  description: ExtraPort is a port that the instances listen on but
+                    don't register in Consul.
                   properties:
                     port:
-                      description: Port is the port that callers dial, and that the
+                      description: port is the port that callers dial and that the
                         instances listen on.
                       format: int32
                       maximum: 65535
                       minimum: 1
                       type: integer
                     protocol:
-                      description: 'Protocol is the port''s protocol: defaultProtocol
-                        by default.'
+                      description: protocol is the port's protocol, such as HTTP.
+                        The default is the IstioSink's defaultProtocol.
                       maxLength: 12
                       type: string
                       x-kubernetes-validations:
@@ -229,24 +243,30 @@ spec:
                 - port
                 x-kubernetes-list-type: map
               health:
-                description: Health says which instances get traffic.
+                description: |-
+                  health configures which instances get traffic, depending on their Consul health checks. By default, those that
+                  are passing or in warning do.
                 properties:
                   keepAllWhenAllFail:
-                    description: KeepAllWhenAllFail routes to every instance while
-                      none is healthy, except those in maintenance.
+                    description: |-
+                      keepAllWhenAllFail sends traffic to all instances, except those in maintenance, while none of them is healthy.
+                      That guards against a broken health check. The default is false, which leaves the host with no endpoints.
                     type: boolean
                   routeWarning:
-                    description: RouteWarning set to false takes out instances in
-                      warning. By default they stay, at their warning weight.
+                    description: |-
+                      routeWarning decides whether instances whose health is warning get traffic. The default is true, and they then
+                      have their warning weight from Consul.
                     type: boolean
                 type: object
               hosts:
-                description: Hosts says which hosts the service gets.
+                description: hosts configures the service's hostnames in the mesh.
+                  By default, the service web gets web.service.consul.
                 properties:
                   aliases:
                     description: |-
-                      Aliases are further hosts. {name} stands for the service and {dc} for the datacenter:
-                      "{name}" is the bare name, and "{name}.service.{dc}.consul" reaches one datacenter.
+                      aliases lists additional hosts for the service. {name} is replaced by the service's name, and {dc} by a
+                      datacenter. A host with {dc} reaches only that datacenter's instances. Example:
+                      ["{name}", "{name}.{dc}.example.com"].
                     items:
                       maxLength: 200
                       pattern: ^\s*([-.a-zA-Z0-9]|\{name\}|\{dc\})+\s*$
@@ -254,16 +274,19 @@ spec:
                     maxItems: 16
                     type: array
                   datacenters:
-                    description: Datacenters adds [<tag>.]<service>.service.<datacenter>.consul
-                      for every source, the first one too.
+                    description: |-
+                      datacenters adds hosts that include the datacenter, such as web.service.dc1.consul, for every source. By
+                      default, the first source gets no such hosts.
                     type: boolean
                   mergeDatacenters:
-                    description: MergeDatacenters puts the instances of all sources
-                      under one host, each with its locality.
+                    description: |-
+                      mergeDatacenters puts the instances from all sources behind the service's main host, each with its locality, so
+                      that Istio can fail over between datacenters. By default, the main host has only the first source's instances.
                     type: boolean
                   suffix:
-                    description: Suffix follows the service's name. The default is
-                      service.consul.
+                    description: |-
+                      suffix is the domain that follows the service's name in its host. The default is service.consul, which gives
+                      hosts such as web.service.consul.
                     maxLength: 100
                     type: string
                     x-kubernetes-validations:
@@ -271,8 +294,9 @@ spec:
                       rule: self.trim().matches('^(?i)[.]?([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?[.])*[a-z]([-a-z0-9]{0,61}[a-z0-9])?[.]?$')
                   tags:
                     description: |-
-                      Tags each add a host <tag>.<host>, for the instances that have the tag at the time. They can be globs,
-                      such as "*", which pass over the tags that can't be part of a host. A service gets 32 such hosts at most.
+                      tags lists Consul tags that get a host of their own, which reaches only the instances that currently have the
+                      tag. For example, [primary] adds primary.db.service.consul for the service db. A glob such as "*" skips tags
+                      that aren't valid in a hostname. At most 32 tags of a service get a host. By default, none does.
                     items:
                       description: Tag is a Consul tag that can be part of a host.
                       maxLength: 63
@@ -282,32 +306,39 @@ spec:
                     type: array
                 type: object
               includeConnect:
-                description: IncludeConnect routes to Connect proxies and gateways,
-                  which are left out by default.
+                description: |-
+                  includeConnect also routes to Consul Connect proxies and gateways. The default is false, because they expect
+                  Consul's own mutual TLS.
                 type: boolean
               includeKubernetes:
-                description: IncludeKubernetes routes to instances that consul-k8s
-                  registered, which are left out by default.
+                description: |-
+                  includeKubernetes also routes to instances that consul-k8s registered from Kubernetes. The default is false,
+                  because their traffic would loop back into the mesh.
                 type: boolean
               labels:
-                description: Labels says which tags and Meta become labels.
+                description: |-
+                  labels selects which Consul tags and Meta become labels of the endpoints, for use in a DestinationRule's
+                  subsets. By default, all of them do.
                 properties:
                   meta:
-                    description: Meta are globs for the keys of the service's Meta.
+                    description: |-
+                      meta lists globs for the Meta keys that become labels. If this isn't set, all keys become labels, and with []
+                      none does. Example: [version, "team-*"].
                     items:
-                      description: 'Glob matches a whole name in any letter case:
-                        * is any text and ? is one character.'
+                      description: Glob is a pattern that matches a whole name, in
+                        any letter case. * matches any text and ? matches one character.
                       maxLength: 256
                       minLength: 1
                       type: string
                     maxItems: 64
                     type: array
                   tags:
-                    description: Tags are globs for plain tags, and for the keys of
-                      key|value and key=value tags.
+                    description: |-
+                      tags lists globs for the tags that become labels. A tag of the form key=value or key|value is matched by its
+                      key. If this isn't set, all tags become labels, and with [] none does. Example: [version, canary].
                     items:
-                      description: 'Glob matches a whole name in any letter case:
-                        * is any text and ? is one character.'
+                      description: Glob is a pattern that matches a whole name, in
+                        any letter case. * matches any text and ? matches one character.
                       maxLength: 256
                       minLength: 1
                       type: string
@@ -315,24 +346,28 @@ spec:
                     type: array
                 type: object
               location:
-                description: Location is MESH_INTERNAL (the default) or MESH_EXTERNAL.
+                description: 'location is the ServiceEntry''s location: MESH_INTERNAL
+                  (the default) or MESH_EXTERNAL.'
                 maxLength: 16
                 type: string
                 x-kubernetes-validations:
                 - message: must be MESH_INTERNAL or MESH_EXTERNAL
                   rule: self.trim().upperAscii() in ['MESH_INTERNAL', 'MESH_EXTERNAL']
               mcp:
-                description: MCP says how istiod is served where the output is MCP.
+                description: mcp configures how the sink serves istiod when output
+                  is MCP.
                 properties:
                   fullBodies:
                     description: |-
-                      FullBodies puts every entry's content into every answer. By default, an entry that istiod has already
-                      is only named with its version, which makes a change in a big catalog several times quicker.
+                      fullBodies makes every response to istiod include the content of every ServiceEntry and WorkloadEntry. By
+                      default, those that istiod already has are sent as a name and a version only, which is several times faster in a
+                      large catalog. Set this to true if istiod logs "Error updating an existing resource" at each change.
                     type: boolean
                   tls:
                     description: |-
-                      TLS is Disabled (the default), Strict, or Permissive, which serves a port of each kind while istiod moves over.
-                      The certificate is from the sink's own CA.
+                      tls decides whether MCP is served over TLS. Disabled, the default, serves plain text on port 15010. Strict
+                      serves TLS on port 15012. Permissive serves both, so that you can move istiod from one to the other. The
+                      certificate is issued by the sink's own CA, which is in status.mcp.caCerts.
                     maxLength: 16
                     type: string
                     x-kubernetes-validations:
@@ -341,26 +376,29 @@ spec:
                         'strict']
                 type: object
               network:
-                description: Network is the instances' Istio network.
+                description: |-
+                  network is the Istio network of the instances, in a multi-network mesh. The default is the network of their
+                  source in spec.sources.
                 maxLength: 63
                 type: string
               output:
                 description: |-
-                  Output is Kubernetes (the default), which writes the entries to the API server, or MCP, which serves them to istiod.
-                  After a change, the old output is kept up to date too, until retiredOutput names it.
+                  output is how the ServiceEntries and WorkloadEntries reach istiod. Kubernetes, the default, writes them to the
+                  API server. MCP serves them to istiod directly, which suits very large catalogs but doesn't work in ambient
+                  mode. After you change the output, the sink also keeps the old one up to date until you set retiredOutput.
                 maxLength: 16
                 type: string
                 x-kubernetes-validations:
                 - message: must be Kubernetes or MCP
                   rule: self.trim().lowerAscii() in ['kubernetes', 'mcp']
               paused:
-                description: Paused stops all changes to the mesh, those of health
-                  too. The sink goes on taking events, and catches up when this is
-                  unset.
+                description: |-
+                  paused stops all changes to the mesh when it is true, so even instances that fail keep getting traffic. The sink
+                  still receives events, and catches up when you set this back to false, the default.
                 type: boolean
               podPort:
-                description: PodPort is the port that those pods listen on, where
-                  it isn't the service's.
+                description: podPort is the port that the pods of podSelector listen
+                  on. The default is the port that callers dial.
                 format: int32
                 maximum: 65535
                 minimum: 1
@@ -372,16 +410,20 @@ spec:
                   pattern: ^[a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?$
                   type: string
                 description: |-
-                  PodSelector adds the pods with these labels, in the sink's namespace, to one service's host.
-                  The host then stays when the service leaves Consul.
+                  podSelector adds the pods with these labels, in the IstioSink's namespace, to the service's host beside its
+                  Consul instances. The host then stays in the mesh even if the service is deregistered. It is allowed only in a
+                  rule under spec.services that names one service. Example: {app: shop}.
                 maxProperties: 16
                 minProperties: 1
                 type: object
               pods:
-                description: Pods shapes the sink's pods.
+                description: pods configures the sink's pods, such as their number,
+                  resources and placement.
                 properties:
                   affinity:
-                    description: Affinity is as in a pod's spec.
+                    description: |-
+                      affinity sets the pods' scheduling constraints, as in a Pod's spec. By default, replicas prefer different nodes.
+                      Setting podAntiAffinity replaces that preference.
                     properties:
                       nodeAffinity:
                         description: Describes node affinity scheduling rules for
@@ -1315,10 +1357,11 @@ spec:
                   annotations:
                     additionalProperties:
                       type: string
-                    description: Annotations are added to the pods.
+                    description: annotations are added to the pods.
                     type: object
                   imagePullSecrets:
-                    description: ImagePullSecrets are as in a pod's spec.
+                    description: imagePullSecrets name the Secrets to pull the pods'
+                      image with, as in a Pod's spec.
                     items:
                       description: |-
                         LocalObjectReference contains enough information to let you locate the
@@ -1339,28 +1382,33 @@ spec:
                   labels:
                     additionalProperties:
                       type: string
-                    description: Labels are added to the pods.
+                    description: |-
+                      labels are added to the pods. By default the pods stay out of the mesh. To give them a sidecar, set
+                      {sidecar.istio.io/inject: "true"}.
                     type: object
                   nodeSelector:
                     additionalProperties:
                       type: string
-                    description: NodeSelector is as in a pod's spec.
+                    description: nodeSelector restricts the pods to nodes with these
+                      labels, as in a Pod's spec.
                     type: object
                   priorityClassName:
-                    description: PriorityClassName is as in a pod's spec.
+                    description: priorityClassName is the name of the pods' PriorityClass.
                     type: string
                   replicas:
-                    description: Replicas is the number of pods. One works and the
-                      others stand by. The default is 1.
+                    description: |-
+                      replicas is the number of pods. One of them is the leader and does the work, and the others stand by to take
+                      over. The default is 1.
                     format: int32
                     minimum: 0
                     type: integer
                     x-kubernetes-validations:
-                    - message: must be 2147483647 at most
+                    - message: must be at most 2147483647
                       rule: self <= 2147483647
                   resources:
-                    description: Resources replaces the container's default requests
-                      and limits.
+                    description: |-
+                      resources sets the container's requests and limits. The default is a request for 50m of CPU and 128Mi of memory,
+                      with no limits.
                     properties:
                       claims:
                         description: |-
@@ -1419,7 +1467,8 @@ spec:
                         type: object
                     type: object
                   tolerations:
-                    description: Tolerations are as in a pod's spec.
+                    description: tolerations let the pods run on nodes with matching
+                      taints, as in a Pod's spec.
                     items:
                       description: |-
                         The pod this Toleration is attached to tolerates any taint that matches
@@ -1459,7 +1508,9 @@ spec:
                       type: object
                     type: array
                   topologySpreadConstraints:
-                    description: TopologySpreadConstraints are as in a pod's spec.
+                    description: |-
+                      topologySpreadConstraints spread the pods over nodes or zones, as in a Pod's spec. They replace the default
+                      preference for different nodes.
                     items:
                       description: TopologySpreadConstraint specifies how to spread
                         matching pods among the given topology.
@@ -1641,36 +1692,41 @@ spec:
                 type: object
               port:
                 description: |-
-                  Port is the port that callers use. By default it is the commonest instance port when the host
-                  is created, and is then kept. Ports that the service moves to are added beside it, unless this is set.
-                  Instances that are registered with no port are reached on this one.
+                  port is the port that callers dial. Each instance gets the traffic on the port that it registered, or on this
+                  port if it registered none. The default is the port that most instances use when the host is created. If this
+                  isn't set and the service later moves to another port, the host gets that port too.
                 format: int32
                 maximum: 65535
                 minimum: 1
                 type: integer
               ports:
                 description: |-
-                  Ports are named ports that the service's hosts always have. An instance that lacks one is left out of them.
-                  Named ports that aren't listed here are added while every instance has them.
+                  ports lists named ports that the service's hosts must always have. An instance that lacks one of them gets no
+                  traffic at all. A named port that isn't listed here is on the main host only while every instance has it.
+                  Example: [{name: admin, port: 9000, protocol: HTTP}].
                 items:
-                  description: NamedPort is a further port, which instances give in
-                    Consul's Ports, in port-<name> Meta or as a tagged address.
+                  description: |-
+                    NamedPort is an additional port that instances register by name: in Consul's Ports, as the Meta key port-<name>,
+                    or as a tagged address.
                   properties:
                     name:
-                      description: Name is the port's name in Consul.
+                      description: name is the name of the port in Consul, such as
+                        admin for the Meta key port-admin.
                       maxLength: 63
                       pattern: ^\s*[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
                       type: string
                     port:
-                      description: 'Port is the port that callers use: by default
-                        the commonest among the instances.'
+                      description: |-
+                        port is the port that callers dial. The default is the number that most instances use when the port is added to
+                        the host.
                       format: int32
                       maximum: 65535
                       minimum: 1
                       type: integer
                     protocol:
-                      description: 'Protocol is the port''s protocol: by default what
-                        its name or address says.'
+                      description: |-
+                        protocol is the port's protocol, such as HTTP. By default it is taken from the port's name, as in grpc or
+                        http-admin, or from the scheme of its tagged address. Otherwise the IstioSink's defaultProtocol applies.
                       maxLength: 12
                       type: string
                       x-kubernetes-validations:
@@ -1687,8 +1743,9 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               protocol:
-                description: Protocol is that port's protocol, whatever the instances
-                  say.
+                description: |-
+                  protocol is the protocol of the host's main port: HTTP, HTTPS, HTTP2, GRPC, GRPC-WEB, TLS, TCP, MONGO, MYSQL or
+                  REDIS. The default is the protocol that most instances declare, for example with the Meta or tag protocol=http.
                 maxLength: 12
                 type: string
                 x-kubernetes-validations:
@@ -1698,13 +1755,15 @@ spec:
                     'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
               removal:
                 default: {}
-                description: Removal says how entries go when services leave Consul.
+                description: |-
+                  removal configures when a service that is deregistered from Consul is removed from the mesh. If much of a
+                  catalog disappears at once, the sink holds the removals for a while, in case it was an accident.
                 properties:
                   gracePeriod:
                     default: 5m
                     description: |-
-                      GracePeriod is how long a host stays, with no endpoints, after its service has left.
-                      A service that returns in time keeps its port and virtual IP.
+                      gracePeriod is how long a host stays in the mesh, with no endpoints, after its service is deregistered. A
+                      service that is registered again within that time keeps its port and virtual IP. The default is 5m.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
@@ -1713,26 +1772,30 @@ spec:
                         && duration(self) >= duration('0s')
                   holdMinServices:
                     default: 10
-                    description: HoldMinServices is the fewest services that a catalog
-                      must lose for removals to be held.
+                    description: |-
+                      holdMinServices is the smallest number of services that a source must lose at once for the sink to hold their
+                      removal. holdPercent must be exceeded too. The default is 10.
                     format: int32
                     minimum: 1
                     type: integer
                     x-kubernetes-validations:
-                    - message: must be 2147483647 at most
+                    - message: must be at most 2147483647
                       rule: self <= 2147483647
                   holdPercent:
                     default: 50
                     description: |-
-                      HoldPercent holds removals once a source's catalog has shrunk by more than this share.
-                      100 turns holding off.
+                      holdPercent is the threshold for a mass removal. If a source loses more than this percentage of its services at
+                      once, and at least holdMinServices, the sink keeps them in the mesh for up to holdTimeout. The default is 50.
+                      Set it to 100 to never hold removals.
                     format: int32
                     maximum: 100
                     minimum: 1
                     type: integer
                   holdTimeout:
                     default: 15m
-                    description: HoldTimeout is how long removals are held at most.
+                    description: |-
+                      holdTimeout is the longest time that a mass removal is held. The default is 15m. To end a hold early, give the
+                      IstioSink's annotation consul.knative.dev/release-removals a new value.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
@@ -1742,8 +1805,8 @@ spec:
                 type: object
               resolution:
                 description: |-
-                  Resolution is AUTO (the default: DNS while an instance has a hostname, else STATIC),
-                  STATIC, DNS, DNS_ROUND_ROBIN or NONE.
+                  resolution is the ServiceEntry's resolution: AUTO, STATIC, DNS, DNS_ROUND_ROBIN or NONE. AUTO, the default, uses
+                  DNS while an instance that gets traffic has a hostname as its address, and STATIC otherwise.
                 maxLength: 20
                 type: string
                 x-kubernetes-validations:
@@ -1751,8 +1814,9 @@ spec:
                   rule: self.trim().upperAscii() in ['AUTO', 'STATIC', 'DNS', 'DNS_ROUND_ROBIN',
                     'NONE']
               retiredOutput:
-                description: RetiredOutput ends a change of output. Set it once no
-                  istiod depends on the old one.
+                description: |-
+                  retiredOutput completes a change of output. Set it to the old output, Kubernetes or MCP, once no istiod depends
+                  on that. The sink then deletes its objects from the API server, or stops serving MCP.
                 maxLength: 16
                 type: string
                 x-kubernetes-validations:
@@ -1760,28 +1824,30 @@ spec:
                   rule: self.trim().lowerAscii() in ['kubernetes', 'mcp']
               serviceAccount:
                 description: |-
-                  ServiceAccount is the instances' identity in the sink's namespace.
-                  It turns mutual TLS on, so the instances need sidecars.
+                  serviceAccount is the ServiceAccount whose identity the instances have. It is in the IstioSink's namespace, or
+                  in the ServiceClaim's if the service is claimed. Setting it turns on mutual TLS, so the instances need sidecars.
                 maxLength: 253
                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 type: string
               services:
                 description: |-
-                  Services holds settings for the services that match by name, tag or Meta.
-                  Every rule that matches applies, and a later one wins field by field.
+                  services lists rules that override the settings for some services, which they select by name, tag or Meta. Every
+                  rule that matches a service applies, and a later rule overrides an earlier one field by field. Example:
+                  [{name: "*-management", exclude: true}, {name: vault, protocol: TLS}].
                 items:
-                  description: ServiceRule holds the settings of the services that
-                    it matches.
+                  description: ServiceRule overrides the settings of the services
+                    that it selects. It needs name, match or both.
                   properties:
                     address:
                       description: |-
-                        Address is the address to route to: service (the default), node, or a tagged address such as wan.
-                        An instance that lacks it falls back to its service address, and then to its node's.
+                        address chooses which address of an instance to route to: service (the default), node, or the name of a tagged
+                        address such as wan. If an instance lacks that address, its service address is used, or else its node's.
                       maxLength: 64
                       type: string
                     defaultProtocol:
-                      description: DefaultProtocol stands in where neither protocol
-                        nor an instance says anything. The default is TCP.
+                      description: |-
+                        defaultProtocol is the protocol to assume for an instance that declares none, and for an item of extraPorts that
+                        has none. It takes the same values as protocol. The default is TCP.
                       maxLength: 12
                       type: string
                       x-kubernetes-validations:
@@ -1791,11 +1857,11 @@ spec:
                           'GRPC', 'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
                     endpoints:
                       description: |-
-                        Endpoints is WorkloadEntries (the default: an object for each instance), Inline, which lists
-                        the instances in their hosts' ServiceEntries and costs istiod far less in a big catalog, or Auto,
-                        which gives a small catalog the first and a big one the second.
-                        A host whose instances share an address gets WorkloadEntries all the same.
-                        Where the output is MCP, endpoints are inline unless this is set to WorkloadEntries.
+                        endpoints decides how instances are represented in Istio. WorkloadEntries, the default, creates one
+                        WorkloadEntry for each instance. Inline lists the instances in the ServiceEntry, which costs istiod far less in
+                        a large catalog. Auto, which suits most meshes, uses WorkloadEntries in a small catalog and Inline in a large
+                        one. Some hosts need WorkloadEntries regardless, such as one with a podSelector or with two instances at one
+                        address. When output is MCP, the default and Auto both mean Inline, and instances may share an address.
                       maxLength: 20
                       type: string
                       x-kubernetes-validations:
@@ -1803,16 +1869,18 @@ spec:
                         rule: self.trim().lowerAscii() in ['workloadentries', 'inline',
                           'auto']
                     entryMetadata:
-                      description: EntryMetadata holds labels and annotations for
-                        the service's ServiceEntries.
+                      description: |-
+                        entryMetadata adds labels and annotations to the service's ServiceEntries. The values in the spec and in every
+                        matching rule are merged key by key, and a later value wins.
                       properties:
                         annotations:
                           additionalProperties:
                             description: EntryAnnotationValue is the value of an annotation.
                             maxLength: 4096
                             type: string
-                          description: Annotations are such as those that tell a GitOps
-                            tool to leave an object alone.
+                          description: |-
+                            annotations are added to the ServiceEntries, for example to tell a GitOps tool to ignore them. Keys under
+                            consul.knative.dev are reserved.
                           maxProperties: 32
                           type: object
                           x-kubernetes-validations:
@@ -1829,7 +1897,9 @@ spec:
                             maxLength: 63
                             pattern: ^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$
                             type: string
-                          description: Labels are such as istio.io/use-waypoint.
+                          description: |-
+                            labels are added to the ServiceEntries. Keys under consul.knative.dev are reserved. Example:
+                            {istio.io/use-waypoint: waypoint}.
                           maxProperties: 32
                           type: object
                           x-kubernetes-validations:
@@ -1842,13 +1912,14 @@ spec:
                       type: object
                     exclude:
                       description: |-
-                        Exclude leaves the service out of the mesh.
-                        The service "consul" is left out unless this is set to false.
+                        exclude leaves the service out of the mesh when it is true. By default, only the service named consul is left
+                        out. To make services opt-in, set spec.exclude to true, and exclude to false in a rule under spec.services.
                       type: boolean
                     exportTo:
                       description: |-
-                        ExportTo lists the namespaces that see the hosts: "." is the sink's own, "*" is all and "~" is none.
-                        Callers in ambient mode ignore it.
+                        exportTo lists the namespaces that can see the service's hosts. "." is the IstioSink's namespace, "*" is all
+                        namespaces and "~" is none. If it isn't set, the mesh's default applies. Callers in ambient mode ignore
+                        exportTo.
                       items:
                         maxLength: 63
                         pattern: ^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$
@@ -1856,25 +1927,26 @@ spec:
                       maxItems: 64
                       type: array
                       x-kubernetes-validations:
-                      - message: '* and ~ must stand alone'
+                      - message: '* and ~ can''t be combined with other items'
                         rule: size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))
                     extraPorts:
-                      description: ExtraPorts are ports that the instances listen
-                        on, but don't register. Each reaches the same port of every
-                        instance.
+                      description: |-
+                        extraPorts lists ports that the instances listen on but don't register in Consul. Traffic to each goes to the
+                        same port number on every instance. Example: [{port: 8008, protocol: HTTP}].
                       items:
-                        description: ExtraPort is a port that no instance registers.
+                        description: ExtraPort is a port that the instances listen
+                          on but don't register in Consul.
                         properties:
                           port:
-                            description: Port is the port that callers dial, and that
+                            description: port is the port that callers dial and that
                               the instances listen on.
                             format: int32
                             maximum: 65535
                             minimum: 1
                             type: integer
                           protocol:
-                            description: 'Protocol is the port''s protocol: defaultProtocol
-                              by default.'
+                            description: protocol is the port's protocol, such as
+                              HTTP. The default is the IstioSink's defaultProtocol.
                             maxLength: 12
                             type: string
                             x-kubernetes-validations:
@@ -1892,24 +1964,30 @@ spec:
                       - port
                       x-kubernetes-list-type: map
                     health:
-                      description: Health says which instances get traffic.
+                      description: |-
+                        health configures which instances get traffic, depending on their Consul health checks. By default, those that
+                        are passing or in warning do.
                       properties:
                         keepAllWhenAllFail:
-                          description: KeepAllWhenAllFail routes to every instance
-                            while none is healthy, except those in maintenance.
+                          description: |-
+                            keepAllWhenAllFail sends traffic to all instances, except those in maintenance, while none of them is healthy.
+                            That guards against a broken health check. The default is false, which leaves the host with no endpoints.
                           type: boolean
                         routeWarning:
-                          description: RouteWarning set to false takes out instances
-                            in warning. By default they stay, at their warning weight.
+                          description: |-
+                            routeWarning decides whether instances whose health is warning get traffic. The default is true, and they then
+                            have their warning weight from Consul.
                           type: boolean
                       type: object
                     hosts:
-                      description: Hosts says which hosts the service gets.
+                      description: hosts configures the service's hostnames in the
+                        mesh. By default, the service web gets web.service.consul.
                       properties:
                         aliases:
                           description: |-
-                            Aliases are further hosts. {name} stands for the service and {dc} for the datacenter:
-                            "{name}" is the bare name, and "{name}.service.{dc}.consul" reaches one datacenter.
+                            aliases lists additional hosts for the service. {name} is replaced by the service's name, and {dc} by a
+                            datacenter. A host with {dc} reaches only that datacenter's instances. Example:
+                            ["{name}", "{name}.{dc}.example.com"].
                           items:
                             maxLength: 200
                             pattern: ^\s*([-.a-zA-Z0-9]|\{name\}|\{dc\})+\s*$
@@ -1917,16 +1995,19 @@ spec:
                           maxItems: 16
                           type: array
                         datacenters:
-                          description: Datacenters adds [<tag>.]<service>.service.<datacenter>.consul
-                            for every source, the first one too.
+                          description: |-
+                            datacenters adds hosts that include the datacenter, such as web.service.dc1.consul, for every source. By
+                            default, the first source gets no such hosts.
                           type: boolean
                         mergeDatacenters:
-                          description: MergeDatacenters puts the instances of all
-                            sources under one host, each with its locality.
+                          description: |-
+                            mergeDatacenters puts the instances from all sources behind the service's main host, each with its locality, so
+                            that Istio can fail over between datacenters. By default, the main host has only the first source's instances.
                           type: boolean
                         suffix:
-                          description: Suffix follows the service's name. The default
-                            is service.consul.
+                          description: |-
+                            suffix is the domain that follows the service's name in its host. The default is service.consul, which gives
+                            hosts such as web.service.consul.
                           maxLength: 100
                           type: string
                           x-kubernetes-validations:
@@ -1934,8 +2015,9 @@ spec:
                             rule: self.trim().matches('^(?i)[.]?([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?[.])*[a-z]([-a-z0-9]{0,61}[a-z0-9])?[.]?$')
                         tags:
                           description: |-
-                            Tags each add a host <tag>.<host>, for the instances that have the tag at the time. They can be globs,
-                            such as "*", which pass over the tags that can't be part of a host. A service gets 32 such hosts at most.
+                            tags lists Consul tags that get a host of their own, which reaches only the instances that currently have the
+                            tag. For example, [primary] adds primary.db.service.consul for the service db. A glob such as "*" skips tags
+                            that aren't valid in a hostname. At most 32 tags of a service get a host. By default, none does.
                           items:
                             description: Tag is a Consul tag that can be part of a
                               host.
@@ -1946,33 +2028,41 @@ spec:
                           type: array
                       type: object
                     includeConnect:
-                      description: IncludeConnect routes to Connect proxies and gateways,
-                        which are left out by default.
+                      description: |-
+                        includeConnect also routes to Consul Connect proxies and gateways. The default is false, because they expect
+                        Consul's own mutual TLS.
                       type: boolean
                     includeKubernetes:
-                      description: IncludeKubernetes routes to instances that consul-k8s
-                        registered, which are left out by default.
+                      description: |-
+                        includeKubernetes also routes to instances that consul-k8s registered from Kubernetes. The default is false,
+                        because their traffic would loop back into the mesh.
                       type: boolean
                     labels:
-                      description: Labels says which tags and Meta become labels.
+                      description: |-
+                        labels selects which Consul tags and Meta become labels of the endpoints, for use in a DestinationRule's
+                        subsets. By default, all of them do.
                       properties:
                         meta:
-                          description: Meta are globs for the keys of the service's
-                            Meta.
+                          description: |-
+                            meta lists globs for the Meta keys that become labels. If this isn't set, all keys become labels, and with []
+                            none does. Example: [version, "team-*"].
                           items:
-                            description: 'Glob matches a whole name in any letter
-                              case: * is any text and ? is one character.'
+                            description: Glob is a pattern that matches a whole name,
+                              in any letter case. * matches any text and ? matches
+                              one character.
                             maxLength: 256
                             minLength: 1
                             type: string
                           maxItems: 64
                           type: array
                         tags:
-                          description: Tags are globs for plain tags, and for the
-                            keys of key|value and key=value tags.
+                          description: |-
+                            tags lists globs for the tags that become labels. A tag of the form key=value or key|value is matched by its
+                            key. If this isn't set, all tags become labels, and with [] none does. Example: [version, canary].
                           items:
-                            description: 'Glob matches a whole name in any letter
-                              case: * is any text and ? is one character.'
+                            description: Glob is a pattern that matches a whole name,
+                              in any letter case. * matches any text and ? matches
+                              one character.
                             maxLength: 256
                             minLength: 1
                             type: string
@@ -1980,7 +2070,8 @@ spec:
                           type: array
                       type: object
                     location:
-                      description: Location is MESH_INTERNAL (the default) or MESH_EXTERNAL.
+                      description: 'location is the ServiceEntry''s location: MESH_INTERNAL
+                        (the default) or MESH_EXTERNAL.'
                       maxLength: 16
                       type: string
                       x-kubernetes-validations:
@@ -1988,27 +2079,30 @@ spec:
                         rule: self.trim().upperAscii() in ['MESH_INTERNAL', 'MESH_EXTERNAL']
                     match:
                       description: |-
-                        Match narrows the rule to the services that have an instance with these tags and Meta.
-                        The rule then applies to the whole service.
+                        match selects services that have at least one instance, healthy or not, with all of these tags and Meta. The
+                        rule then applies to the whole service. Letter case is ignored. Example: {meta: {framework: spring}}.
                       properties:
                         meta:
                           additionalProperties:
-                            description: 'Glob matches a whole name in any letter
-                              case: * is any text and ? is one character.'
+                            description: Glob is a pattern that matches a whole name,
+                              in any letter case. * matches any text and ? matches
+                              one character.
                             maxLength: 256
                             minLength: 1
                             type: string
-                          description: Meta gives a value or a glob for each key of
-                            the service's Meta. A tag key=value or key|value counts
-                            too.
+                          description: |-
+                            meta lists the Meta keys that the instance must all have, each with a value or a glob. A tag of the form
+                            key=value or key|value also counts as Meta. Example: {env: "prod*"}.
                           maxProperties: 16
                           minProperties: 1
                           type: object
                         tags:
-                          description: Tags are tags or globs.
+                          description: 'tags lists the tags that the instance must
+                            all have. Each can be a glob. Example: [mesh, "v2*"].'
                           items:
-                            description: 'Glob matches a whole name in any letter
-                              case: * is any text and ? is one character.'
+                            description: Glob is a pattern that matches a whole name,
+                              in any letter case. * matches any text and ? matches
+                              one character.
                             maxLength: 256
                             minLength: 1
                             type: string
@@ -2020,18 +2114,21 @@ spec:
                       - message: match needs tags or meta
                         rule: has(self.tags) || has(self.meta)
                     name:
-                      description: Name is a service's name in Consul, or a glob.
-                        With match, it may be left out.
+                      description: |-
+                        name selects services by their name in Consul, or by a glob such as "*-management". It is optional if match is
+                        set.
                       maxLength: 256
                       minLength: 1
                       type: string
                     network:
-                      description: Network is the instances' Istio network.
+                      description: |-
+                        network is the Istio network of the instances, in a multi-network mesh. The default is the network of their
+                        source in spec.sources.
                       maxLength: 63
                       type: string
                     podPort:
-                      description: PodPort is the port that those pods listen on,
-                        where it isn't the service's.
+                      description: podPort is the port that the pods of podSelector
+                        listen on. The default is the port that callers dial.
                       format: int32
                       maximum: 65535
                       minimum: 1
@@ -2043,44 +2140,49 @@ spec:
                         pattern: ^[a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?$
                         type: string
                       description: |-
-                        PodSelector adds the pods with these labels, in the sink's namespace, to one service's host.
-                        The host then stays when the service leaves Consul.
+                        podSelector adds the pods with these labels, in the IstioSink's namespace, to the service's host beside its
+                        Consul instances. The host then stays in the mesh even if the service is deregistered. It is allowed only in a
+                        rule under spec.services that names one service. Example: {app: shop}.
                       maxProperties: 16
                       minProperties: 1
                       type: object
                     port:
                       description: |-
-                        Port is the port that callers use. By default it is the commonest instance port when the host
-                        is created, and is then kept. Ports that the service moves to are added beside it, unless this is set.
-                        Instances that are registered with no port are reached on this one.
+                        port is the port that callers dial. Each instance gets the traffic on the port that it registered, or on this
+                        port if it registered none. The default is the port that most instances use when the host is created. If this
+                        isn't set and the service later moves to another port, the host gets that port too.
                       format: int32
                       maximum: 65535
                       minimum: 1
                       type: integer
                     ports:
                       description: |-
-                        Ports are named ports that the service's hosts always have. An instance that lacks one is left out of them.
-                        Named ports that aren't listed here are added while every instance has them.
+                        ports lists named ports that the service's hosts must always have. An instance that lacks one of them gets no
+                        traffic at all. A named port that isn't listed here is on the main host only while every instance has it.
+                        Example: [{name: admin, port: 9000, protocol: HTTP}].
                       items:
-                        description: NamedPort is a further port, which instances
-                          give in Consul's Ports, in port-<name> Meta or as a tagged
-                          address.
+                        description: |-
+                          NamedPort is an additional port that instances register by name: in Consul's Ports, as the Meta key port-<name>,
+                          or as a tagged address.
                         properties:
                           name:
-                            description: Name is the port's name in Consul.
+                            description: name is the name of the port in Consul, such
+                              as admin for the Meta key port-admin.
                             maxLength: 63
                             pattern: ^\s*[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
                             type: string
                           port:
-                            description: 'Port is the port that callers use: by default
-                              the commonest among the instances.'
+                            description: |-
+                              port is the port that callers dial. The default is the number that most instances use when the port is added to
+                              the host.
                             format: int32
                             maximum: 65535
                             minimum: 1
                             type: integer
                           protocol:
-                            description: 'Protocol is the port''s protocol: by default
-                              what its name or address says.'
+                            description: |-
+                              protocol is the port's protocol, such as HTTP. By default it is taken from the port's name, as in grpc or
+                              http-admin, or from the scheme of its tagged address. Otherwise the IstioSink's defaultProtocol applies.
                             maxLength: 12
                             type: string
                             x-kubernetes-validations:
@@ -2098,8 +2200,9 @@ spec:
                       - name
                       x-kubernetes-list-type: map
                     protocol:
-                      description: Protocol is that port's protocol, whatever the
-                        instances say.
+                      description: |-
+                        protocol is the protocol of the host's main port: HTTP, HTTPS, HTTP2, GRPC, GRPC-WEB, TLS, TCP, MONGO, MYSQL or
+                        REDIS. The default is the protocol that most instances declare, for example with the Meta or tag protocol=http.
                       maxLength: 12
                       type: string
                       x-kubernetes-validations:
@@ -2109,8 +2212,8 @@ spec:
                           'GRPC', 'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
                     resolution:
                       description: |-
-                        Resolution is AUTO (the default: DNS while an instance has a hostname, else STATIC),
-                        STATIC, DNS, DNS_ROUND_ROBIN or NONE.
+                        resolution is the ServiceEntry's resolution: AUTO, STATIC, DNS, DNS_ROUND_ROBIN or NONE. AUTO, the default, uses
+                        DNS while an instance that gets traffic has a hostname as its address, and STATIC otherwise.
                       maxLength: 20
                       type: string
                       x-kubernetes-validations:
@@ -2119,27 +2222,32 @@ spec:
                           'DNS_ROUND_ROBIN', 'NONE']
                     serviceAccount:
                       description: |-
-                        ServiceAccount is the instances' identity in the sink's namespace.
-                        It turns mutual TLS on, so the instances need sidecars.
+                        serviceAccount is the ServiceAccount whose identity the instances have. It is in the IstioSink's namespace, or
+                        in the ServiceClaim's if the service is claimed. Setting it turns on mutual TLS, so the instances need sidecars.
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       type: string
                     splitByTag:
                       description: |-
-                        SplitByTag moves the instances that have one of these tags from the service's host to <tag>.<host>,
-                        which has its own port and protocol.
+                        splitByTag moves the instances that have one of these tags from the service's main host to <tag>.<host>, which
+                        has its own port and protocol. For example, [{tag: rpc, protocol: TCP}] moves those of the service nomad that
+                        are tagged rpc to rpc.nomad.service.consul.
                       items:
-                        description: Role is the part of a service that has one tag.
+                        description: Role gives the instances that have one tag a
+                          host of their own.
                         properties:
                           port:
-                            description: 'Port is the port that callers use: by default
-                              the commonest among the role''s instances.'
+                            description: |-
+                              port is the port that callers dial on the tag's host. The default is the port that most of the tagged instances
+                              use when the host is created.
                             format: int32
                             maximum: 65535
                             minimum: 1
                             type: integer
                           protocol:
-                            description: Protocol is that port's protocol.
+                            description: |-
+                              protocol is the protocol of the tag's host, such as HTTP. The default is the protocol that most of the tagged
+                              instances declare.
                             maxLength: 12
                             type: string
                             x-kubernetes-validations:
@@ -2149,7 +2257,8 @@ spec:
                                 'HTTP2', 'GRPC', 'GRPC-WEB', 'TLS', 'TCP', 'MONGO',
                                 'MYSQL', 'REDIS']
                           tag:
-                            description: Tag marks the role's instances.
+                            description: tag is the Consul tag that selects the instances.
+                              It is also the start of their host.
                             maxLength: 63
                             pattern: ^\s*[a-zA-Z0-9]([-.a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
                             type: string
@@ -2162,15 +2271,17 @@ spec:
                       - tag
                       x-kubernetes-list-type: map
                     subjectAltNames:
-                      description: SubjectAltNames are the names that callers expect
-                        in the instances' certificates.
+                      description: |-
+                        subjectAltNames lists the names that callers accept in the instances' certificates. Example:
+                        ["spiffe://cluster.local/ns/shop/sa/shop"].
                       items:
                         type: string
                       maxItems: 32
                       type: array
                     virtualIP:
-                      description: VirtualIP fixes the address of one service's main
-                        host.
+                      description: |-
+                        virtualIP sets the address of the service's main host, such as 241.0.0.10. By default, one is chosen from
+                        spec.virtualIPRange. It is allowed only in a rule under spec.services that names one service.
                       maxLength: 48
                       type: string
                       x-kubernetes-validations:
@@ -2191,31 +2302,35 @@ spec:
                 type: array
               sources:
                 description: |-
-                  Sources are the ConsulSources to obey. The first one's services get the plain hosts.
-                  Taking a source off this list removes its entries.
+                  sources lists the ConsulSources to accept events from. The first source's services get hosts such as
+                  web.service.consul, and the others' get hosts with their datacenter, such as web.service.dc2.consul. Removing a
+                  source from this list removes its services from the mesh.
                 items:
-                  description: Source names a ConsulSource.
+                  description: Source refers to a ConsulSource whose events the sink
+                    accepts.
                   properties:
                     name:
-                      description: Name is the ConsulSource's name.
+                      description: name is the name of the ConsulSource.
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       type: string
                     namespace:
-                      description: 'Namespace is the ConsulSource''s namespace: the
-                        sink''s own by default.'
+                      description: namespace is the namespace of the ConsulSource.
+                        The default is the IstioSink's namespace.
                       maxLength: 63
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
                     network:
-                      description: Network is the Istio network of this source's instances,
-                        unless a service's settings name one.
+                      description: |-
+                        network is the Istio network of this source's instances, in a multi-network mesh. A network in spec.network or
+                        in a rule under spec.services overrides it.
                       maxLength: 63
                       type: string
                     signingSecret:
                       description: |-
-                        SigningSecret names a Secret in the sink's namespace that holds the source's signing keys.
-                        It is needed for a source in another namespace, or one that runs without the controller.
+                        signingSecret names a Secret in the IstioSink's namespace that holds the keys that the source signs its events
+                        with. The default is the ConsulSource's own signing Secret. You must set this for a source in another namespace,
+                        or for an adapter that runs without the controller.
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       type: string
@@ -2227,20 +2342,25 @@ spec:
                 type: array
               splitByTag:
                 description: |-
-                  SplitByTag moves the instances that have one of these tags from the service's host to <tag>.<host>,
-                  which has its own port and protocol.
+                  splitByTag moves the instances that have one of these tags from the service's main host to <tag>.<host>, which
+                  has its own port and protocol. For example, [{tag: rpc, protocol: TCP}] moves those of the service nomad that
+                  are tagged rpc to rpc.nomad.service.consul.
                 items:
-                  description: Role is the part of a service that has one tag.
+                  description: Role gives the instances that have one tag a host of
+                    their own.
                   properties:
                     port:
-                      description: 'Port is the port that callers use: by default
-                        the commonest among the role''s instances.'
+                      description: |-
+                        port is the port that callers dial on the tag's host. The default is the port that most of the tagged instances
+                        use when the host is created.
                       format: int32
                       maximum: 65535
                       minimum: 1
                       type: integer
                     protocol:
-                      description: Protocol is that port's protocol.
+                      description: |-
+                        protocol is the protocol of the tag's host, such as HTTP. The default is the protocol that most of the tagged
+                        instances declare.
                       maxLength: 12
                       type: string
                       x-kubernetes-validations:
@@ -2249,7 +2369,8 @@ spec:
                         rule: self.trim().upperAscii() in ['HTTP', 'HTTPS', 'HTTP2',
                           'GRPC', 'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
                     tag:
-                      description: Tag marks the role's instances.
+                      description: tag is the Consul tag that selects the instances.
+                        It is also the start of their host.
                       maxLength: 63
                       pattern: ^\s*[a-zA-Z0-9]([-.a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
                       type: string
@@ -2262,14 +2383,17 @@ spec:
                 - tag
                 x-kubernetes-list-type: map
               subjectAltNames:
-                description: SubjectAltNames are the names that callers expect in
-                  the instances' certificates.
+                description: |-
+                  subjectAltNames lists the names that callers accept in the instances' certificates. Example:
+                  ["spiffe://cluster.local/ns/shop/sa/shop"].
                 items:
                   type: string
                 maxItems: 32
                 type: array
               virtualIP:
-                description: VirtualIP fixes the address of one service's main host.
+                description: |-
+                  virtualIP sets the address of the service's main host, such as 241.0.0.10. By default, one is chosen from
+                  spec.virtualIPRange. It is allowed only in a rule under spec.services that names one service.
                 maxLength: 48
                 type: string
                 x-kubernetes-validations:
@@ -2277,8 +2401,9 @@ spec:
                   rule: isIP(self.trim()) && !ip(self.trim()).isUnspecified()
               virtualIPRange:
                 default: 241.0.0.0/8
-                description: VirtualIPRange is where each host's stable address comes
-                  from. Nothing else may use it.
+                description: |-
+                  virtualIPRange is the IPv4 or IPv6 CIDR range from which each host gets a stable virtual IP. Nothing else may
+                  use the range, so give each IstioSink in a mesh its own. The default is 241.0.0.0/8.
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:
@@ -2289,13 +2414,14 @@ spec:
             type: object
             x-kubernetes-validations:
             - message: 'virtualIP and podSelector belong to one service: set them
-                under services'
+                in a rule under services'
               rule: '!has(self.virtualIP) && !has(self.podSelector)'
-            - message: retiredOutput can't be the output in use
+            - message: 'retiredOutput can''t be the output in use: set it to the old
+                output, or remove it'
               rule: '!has(self.retiredOutput) || self.retiredOutput.trim().lowerAscii()
                 != (has(self.output) ? self.output.trim().lowerAscii() : ''kubernetes'')'
           status:
-            description: Status is what the controller and the sink's pod see.
+            description: status is the observed state of the IstioSink.
             properties:
               address:
                 description: |-
@@ -2354,21 +2480,23 @@ spec:
                   richer information outwards.
                 type: object
               claimNamespaces:
-                description: ClaimNamespaces lists where the sink has rights for the
-                  sake of ServiceClaims.
+                description: claimNamespaces lists the namespaces in which the sink
+                  has been given permissions because of a ServiceClaim.
                 items:
                   description: ClaimNamespace is a namespace in which the sink has
-                    rights for the sake of ServiceClaims.
+                    been given permissions because of a ServiceClaim.
                   properties:
                     failure:
-                      description: Failure is why the sink can't work there.
+                      description: failure explains why the sink can't work in the
+                        namespace. It is absent when nothing is wrong.
                       type: string
                     name:
-                      description: Name is the namespace's name.
+                      description: name is the name of the namespace.
                       type: string
                     releasing:
-                      description: Releasing means that it has no accepted claim left.
-                        The rights end when the sink's entries have left it.
+                      description: |-
+                        releasing is true when the namespace has no accepted ServiceClaim left. The sink loses its permissions there
+                        once it has removed its ServiceEntries and WorkloadEntries.
                       type: boolean
                   required:
                   - name
@@ -2412,23 +2540,28 @@ spec:
                   type: object
                 type: array
               instances:
-                description: 'Instances is the number of their instances: all of them
-                  for a source, the routed ones for a sink.'
+                description: |-
+                  instances is the number of service instances. A ConsulSource counts all that it watches, healthy or not. An
+                  IstioSink counts those that get traffic.
                 format: int32
                 type: integer
               mcp:
-                description: MCP is there while the sink serves MCP.
+                description: |-
+                  mcp shows how to connect istiod to the sink, and which istiods are connected. It is present only while the sink
+                  serves MCP.
                 properties:
                   address:
-                    description: Address goes into configSources in Istio's mesh config.
+                    description: address is the address to add to configSources in
+                      Istio's mesh config.
                     type: string
                   caCerts:
-                    description: CACerts goes into that source's tlsSettings, where
-                      the address has TLS.
+                    description: |-
+                      caCerts holds the PEM certificates to put in tlsSettings.caCertificates of that item of configSources. It is
+                      present only when the address uses TLS.
                     type: string
                   istiods:
-                    description: Istiods names each connected istiod by its pod and
-                      namespace.
+                    description: istiods lists the connected istiods, each by its
+                      pod and namespace.
                     items:
                       type: string
                     type: array
@@ -2442,17 +2575,18 @@ spec:
                 format: int64
                 type: integer
               pause:
-                description: Pause is there from when the sink has stopped its changes
-                  until it resumes.
+                description: pause shows how many changes are waiting for the sink
+                  to resume. It is present only while the sink is paused.
                 properties:
                   waitingChanges:
-                    description: WaitingChanges is the number of entries that would
-                      be created, updated or deleted.
+                    description: |-
+                      waitingChanges is the number of ServiceEntries and WorkloadEntries that would be created, updated or deleted if
+                      the sink resumed now.
                     format: int32
                     type: integer
                   waitingServices:
-                    description: WaitingServices is the number of services whose entries
-                      would change.
+                    description: waitingServices is the number of services that would
+                      change in the mesh if the sink resumed now.
                     format: int32
                     type: integer
                 required:
@@ -2460,16 +2594,17 @@ spec:
                 - waitingServices
                 type: object
               policies:
-                description: Policies lists the EventPolicies that apply to this sink
-                  and are in force.
+                description: policies lists the Knative EventPolicies that the sink
+                  enforces.
                 items:
                   description: AppliedPolicy names an EventPolicy in the sink's namespace.
                   properties:
                     apiVersion:
-                      description: APIVersion is the EventPolicy's group and version.
+                      description: apiVersion is the API group and version of the
+                        EventPolicy.
                       type: string
                     name:
-                      description: Name is the EventPolicy's name.
+                      description: name is the name of the EventPolicy.
                       type: string
                   required:
                   - apiVersion
@@ -2477,24 +2612,28 @@ spec:
                   type: object
                 type: array
               problemCount:
-                description: ProblemCount counts all problems, listed or not.
+                description: problemCount is the total number of problems, including
+                  those that aren't listed in problems.
                 format: int32
                 type: integer
               problems:
-                description: 'Problems lists what was skipped or rewritten: the gravest
-                  20.'
+                description: |-
+                  problems lists what is wrong with individual services, such as an instance that was skipped. Only the 20 most
+                  serious problems are listed.
                 items:
-                  description: Problem tells what was skipped or rewritten, and why.
+                  description: Problem describes something that is wrong with one
+                    Consul service, such as an instance that was skipped.
                   properties:
                     message:
-                      description: Message names the cause.
+                      description: message explains the problem.
                       type: string
                     reason:
-                      description: Reason is the kind of problem, as one CamelCase
-                        word.
+                      description: reason is the kind of problem, as one CamelCase
+                        word such as InvalidPort.
                       type: string
                     service:
-                      description: Service is the Consul service that it concerns.
+                      description: service is the name of the Consul service that
+                        has the problem.
                       type: string
                   required:
                   - message
@@ -2503,32 +2642,34 @@ spec:
                   type: object
                 type: array
               services:
-                description: Services is the number of Consul services.
+                description: services is the number of Consul services that a ConsulSource
+                  watches, or that have a host in an IstioSink.
                 format: int32
                 type: integer
               sources:
-                description: Sources tells how each listed source is doing.
+                description: sources shows the state of each ConsulSource in spec.sources.
                 items:
-                  description: SourceStatus tells how one listed source is doing,
-                    as the sink sees it.
+                  description: SourceStatus is the state of one ConsulSource, as the
+                    sink sees it.
                   properties:
                     heldRemovals:
-                      description: HeldRemovals is the number of services that have
-                        left Consul but are kept in the mesh.
+                      description: |-
+                        heldRemovals is the number of services that disappeared from Consul in a mass removal, and that the sink still
+                        keeps in the mesh.
                       format: int32
                       type: integer
                     heldUntil:
-                      description: HeldUntil is when the first of those services go,
-                        unless the catalog recovers or they are released.
+                      description: heldUntil is when the earliest hold ends and its
+                        services are removed, unless they are registered again first.
                       format: date-time
                       type: string
                     name:
-                      description: Name is the source's namespace and name, with a
-                        slash between them.
+                      description: name identifies the ConsulSource, as namespace/name.
                       type: string
                     state:
-                      description: State is Heard while listings arrive, Waiting before
-                        the first, and Silent when they are overdue.
+                      description: |-
+                        state shows whether the source's periodic catalog.listed events arrive. It is Waiting before the first one,
+                        Heard while they arrive, and Silent when three in a row are missing.
                       type: string
                   required:
                   - name
@@ -2540,8 +2681,8 @@ spec:
         - spec
         type: object
         x-kubernetes-validations:
-        - message: the name labels the sink's entries, so it can have 63 characters
-            at most
+        - message: the name can have at most 63 characters, because it is used as
+            a label value
           rule: size(self.metadata.name) <= 63
     served: true
     storage: true

@@ -47,8 +47,9 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          ServiceClaim moves one Consul service's entries into its own namespace, and chooses some of their settings.
-          It takes effect only where the IstioSink delegates that service to that namespace.
+          ServiceClaim lets a team configure how its own Consul service appears in the mesh. It moves the service's
+          ServiceEntries and WorkloadEntries into the claim's namespace. It takes effect only if the IstioSink's
+          spec.delegations allow that namespace to claim that service.
         properties:
           apiVersion:
             description: |-
@@ -68,19 +69,23 @@ spec:
           metadata:
             type: object
           spec:
-            description: Spec names the service, and says how it appears in the mesh.
+            description: |-
+              spec names the service and its IstioSink. Each other field that is set overrides the IstioSink's setting for
+              this service. A field that isn't set keeps the IstioSink's value.
             properties:
               entryMetadata:
-                description: EntryMetadata holds labels and annotations for the service's
-                  ServiceEntries, such as the choice of a waypoint.
+                description: |-
+                  entryMetadata adds labels and annotations to the service's ServiceEntries, for example to choose a waypoint.
+                  They are merged with the IstioSink's, key by key.
                 properties:
                   annotations:
                     additionalProperties:
                       description: EntryAnnotationValue is the value of an annotation.
                       maxLength: 4096
                       type: string
-                    description: Annotations are such as those that tell a GitOps
-                      tool to leave an object alone.
+                    description: |-
+                      annotations are added to the ServiceEntries, for example to tell a GitOps tool to ignore them. Keys under
+                      consul.knative.dev are reserved.
                     maxProperties: 32
                     type: object
                     x-kubernetes-validations:
@@ -97,7 +102,9 @@ spec:
                       maxLength: 63
                       pattern: ^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$
                       type: string
-                    description: Labels are such as istio.io/use-waypoint.
+                    description: |-
+                      labels are added to the ServiceEntries. Keys under consul.knative.dev are reserved. Example:
+                      {istio.io/use-waypoint: waypoint}.
                     maxProperties: 32
                     type: object
                     x-kubernetes-validations:
@@ -110,8 +117,9 @@ spec:
                 type: object
               exportTo:
                 description: |-
-                  ExportTo lists the namespaces that see the hosts: "." is the claim's own, "*" is all and "~" is none.
-                  Callers in ambient mode ignore it.
+                  exportTo lists the namespaces that can see the service's hosts. "." is the claim's namespace, "*" is all
+                  namespaces and "~" is none. By default, the same namespaces see them as without the claim. Callers in ambient
+                  mode ignore exportTo.
                 items:
                   maxLength: 63
                   pattern: ^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$
@@ -119,24 +127,26 @@ spec:
                 maxItems: 64
                 type: array
                 x-kubernetes-validations:
-                - message: '* and ~ must stand alone'
+                - message: '* and ~ can''t be combined with other items'
                   rule: size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))
               extraPorts:
-                description: ExtraPorts are ports that the instances listen on, but
-                  don't register.
+                description: |-
+                  extraPorts lists ports that the instances listen on but don't register in Consul. Traffic to each goes to the
+                  same port number on every instance. Example: [{port: 8008, protocol: HTTP}].
                 items:
-                  description: ExtraPort is a port that no instance registers.
+                  description: ExtraPort is a port that the instances listen on but
+                    don't register in Consul.
                   properties:
                     port:
-                      description: Port is the port that callers dial, and that the
+                      description: port is the port that callers dial and that the
                         instances listen on.
                       format: int32
                       maximum: 65535
                       minimum: 1
                       type: integer
                     protocol:
-                      description: 'Protocol is the port''s protocol: defaultProtocol
-                        by default.'
+                      description: protocol is the port's protocol, such as HTTP.
+                        The default is the IstioSink's defaultProtocol.
                       maxLength: 12
                       type: string
                       x-kubernetes-validations:
@@ -153,36 +163,44 @@ spec:
                 - port
                 x-kubernetes-list-type: map
               health:
-                description: Health says which instances get traffic.
+                description: health configures which instances get traffic, depending
+                  on their Consul health checks.
                 properties:
                   keepAllWhenAllFail:
-                    description: KeepAllWhenAllFail routes to every instance while
-                      none is healthy, except those in maintenance.
+                    description: |-
+                      keepAllWhenAllFail sends traffic to all instances, except those in maintenance, while none of them is healthy.
+                      That guards against a broken health check. The default is false, which leaves the host with no endpoints.
                     type: boolean
                   routeWarning:
-                    description: RouteWarning set to false takes out instances in
-                      warning. By default they stay, at their warning weight.
+                    description: |-
+                      routeWarning decides whether instances whose health is warning get traffic. The default is true, and they then
+                      have their warning weight from Consul.
                     type: boolean
                 type: object
               labels:
-                description: Labels says which tags and Meta become labels.
+                description: |-
+                  labels selects which Consul tags and Meta become labels of the endpoints, for use in a DestinationRule's
+                  subsets.
                 properties:
                   meta:
-                    description: Meta are globs for the keys of the service's Meta.
+                    description: |-
+                      meta lists globs for the Meta keys that become labels. If this isn't set, all keys become labels, and with []
+                      none does. Example: [version, "team-*"].
                     items:
-                      description: 'Glob matches a whole name in any letter case:
-                        * is any text and ? is one character.'
+                      description: Glob is a pattern that matches a whole name, in
+                        any letter case. * matches any text and ? matches one character.
                       maxLength: 256
                       minLength: 1
                       type: string
                     maxItems: 64
                     type: array
                   tags:
-                    description: Tags are globs for plain tags, and for the keys of
-                      key|value and key=value tags.
+                    description: |-
+                      tags lists globs for the tags that become labels. A tag of the form key=value or key|value is matched by its
+                      key. If this isn't set, all tags become labels, and with [] none does. Example: [version, canary].
                     items:
-                      description: 'Glob matches a whole name in any letter case:
-                        * is any text and ? is one character.'
+                      description: Glob is a pattern that matches a whole name, in
+                        any letter case. * matches any text and ? matches one character.
                       maxLength: 256
                       minLength: 1
                       type: string
@@ -190,8 +208,8 @@ spec:
                     type: array
                 type: object
               podPort:
-                description: PodPort is the port that those pods listen on, where
-                  it isn't the service's.
+                description: podPort is the port that the pods of podSelector listen
+                  on. The default is the port that callers dial.
                 format: int32
                 maximum: 65535
                 minimum: 1
@@ -203,8 +221,9 @@ spec:
                   pattern: ^[a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?$
                   type: string
                 description: |-
-                  PodSelector adds the pods with these labels, in the claim's namespace, to the service's host.
-                  The host then stays when the service leaves Consul.
+                  podSelector adds the pods with these labels, in the claim's namespace, to the service's host beside its Consul
+                  instances. The host then stays in the mesh even if the service is deregistered. Use it to move a service from
+                  VMs to pods. Example: {app: shop}.
                 maxProperties: 16
                 minProperties: 1
                 type: object
@@ -215,34 +234,40 @@ spec:
                 - message: keys under consul.knative.dev are reserved
                   rule: self.all(key, !key.matches('(^|[.])consul[.]knative[.]dev/'))
               port:
-                description: Port is the port that callers use. By default the host
-                  keeps the one that it has.
+                description: |-
+                  port is the port that callers dial. Each instance gets the traffic on the port that it registered. The default
+                  is the IstioSink's setting, or else the port that the host already has.
                 format: int32
                 maximum: 65535
                 minimum: 1
                 type: integer
               ports:
-                description: Ports are named ports that the service's hosts always
-                  have. An instance that lacks one is left out of them.
+                description: |-
+                  ports lists named ports that the service's hosts must always have. An instance that lacks one of them gets no
+                  traffic at all. Example: [{name: admin, port: 9000, protocol: HTTP}].
                 items:
-                  description: NamedPort is a further port, which instances give in
-                    Consul's Ports, in port-<name> Meta or as a tagged address.
+                  description: |-
+                    NamedPort is an additional port that instances register by name: in Consul's Ports, as the Meta key port-<name>,
+                    or as a tagged address.
                   properties:
                     name:
-                      description: Name is the port's name in Consul.
+                      description: name is the name of the port in Consul, such as
+                        admin for the Meta key port-admin.
                       maxLength: 63
                       pattern: ^\s*[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
                       type: string
                     port:
-                      description: 'Port is the port that callers use: by default
-                        the commonest among the instances.'
+                      description: |-
+                        port is the port that callers dial. The default is the number that most instances use when the port is added to
+                        the host.
                       format: int32
                       maximum: 65535
                       minimum: 1
                       type: integer
                     protocol:
-                      description: 'Protocol is the port''s protocol: by default what
-                        its name or address says.'
+                      description: |-
+                        protocol is the port's protocol, such as HTTP. By default it is taken from the port's name, as in grpc or
+                        http-admin, or from the scheme of its tagged address. Otherwise the IstioSink's defaultProtocol applies.
                       maxLength: 12
                       type: string
                       x-kubernetes-validations:
@@ -259,8 +284,9 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               protocol:
-                description: Protocol is that port's protocol, whatever the instances
-                  say.
+                description: |-
+                  protocol is the protocol of the host's main port: HTTP, HTTPS, HTTP2, GRPC, GRPC-WEB, TLS, TCP, MONGO, MYSQL or
+                  REDIS. The default is the IstioSink's setting, or else the protocol that most instances declare.
                 maxLength: 12
                 type: string
                 x-kubernetes-validations:
@@ -269,33 +295,34 @@ spec:
                   rule: self.trim().upperAscii() in ['HTTP', 'HTTPS', 'HTTP2', 'GRPC',
                     'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
               service:
-                description: Service is the service's name in Consul, in any letter
-                  case. It is no glob.
+                description: service is the name of the service in Consul, in any
+                  letter case. Globs aren't supported. It can't be changed.
                 maxLength: 256
                 type: string
                 x-kubernetes-validations:
                 - message: must name a service
                   rule: self.trim() != ''
-                - message: 'can''t be changed: make another claim'
+                - message: 'can''t be changed: create another ServiceClaim instead'
                   rule: self == oldSelf
               serviceAccount:
                 description: |-
-                  ServiceAccount is the instances' identity in the claim's namespace.
-                  It turns mutual TLS on, so the instances need sidecars.
+                  serviceAccount is the ServiceAccount, in the claim's namespace, whose identity the instances have. Setting it
+                  turns on mutual TLS, so the instances need sidecars.
                 maxLength: 253
                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 type: string
               sink:
-                description: Sink is the IstioSink that routes the service.
+                description: sink refers to the IstioSink that routes the service.
+                  It can't be changed.
                 properties:
                   name:
-                    description: Name is the IstioSink's name.
+                    description: name is the name of the IstioSink.
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
                   namespace:
-                    description: 'Namespace is the IstioSink''s namespace: the claim''s
-                      own by default.'
+                    description: namespace is the namespace of the IstioSink. The
+                      default is the claim's namespace.
                     maxLength: 63
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                     type: string
@@ -303,11 +330,12 @@ spec:
                 - name
                 type: object
                 x-kubernetes-validations:
-                - message: 'can''t be changed: make another claim'
+                - message: 'can''t be changed: create another ServiceClaim instead'
                   rule: self == oldSelf
               subjectAltNames:
-                description: SubjectAltNames are the names that callers expect in
-                  the instances' certificates.
+                description: |-
+                  subjectAltNames lists the names that callers accept in the instances' certificates. Example:
+                  ["spiffe://cluster.local/ns/shop/sa/shop"].
                 items:
                   maxLength: 512
                   type: string
@@ -318,8 +346,8 @@ spec:
             - sink
             type: object
           status:
-            description: Status says whether the claim is in force, and how the service
-              is doing.
+            description: status shows whether the claim is in effect, and the service's
+              hosts and problems.
             properties:
               annotations:
                 additionalProperties:
@@ -331,8 +359,8 @@ spec:
                   richer information outwards.
                 type: object
               appliedGeneration:
-                description: AppliedGeneration is the generation of the claim that
-                  the fields beside it follow from.
+                description: appliedGeneration is the generation of the claim that
+                  hosts, instances and problems reflect.
                 format: int64
                 type: integer
               conditions:
@@ -373,30 +401,32 @@ spec:
                   type: object
                 type: array
               hosts:
-                description: Hosts are the service's hosts, the main one first.
+                description: hosts lists the service's hosts in the mesh, starting
+                  with the main one.
                 items:
                   description: HostStatus describes one host.
                   properties:
                     endpoints:
-                      description: Endpoints is the number of Consul's instances behind
-                        the host.
+                      description: endpoints is the number of Consul instances that
+                        get the host's traffic. Pods aren't counted.
                       format: int32
                       type: integer
                     name:
-                      description: Name is what callers dial.
+                      description: name is the hostname that callers dial, such as
+                        shop.service.consul.
                       type: string
                     ports:
-                      description: Ports are the ports that callers can dial.
+                      description: ports lists the ports that callers can dial.
                       items:
                         description: PortStatus describes one port of a host.
                         properties:
                           port:
-                            description: Port is the port's number.
+                            description: port is the port number.
                             format: int32
                             type: integer
                           protocol:
-                            description: Protocol is what Istio takes the port to
-                              speak.
+                            description: protocol is the protocol that Istio uses
+                              for the port, such as HTTP.
                             type: string
                         required:
                         - port
@@ -404,16 +434,16 @@ spec:
                         type: object
                       type: array
                     virtualIP:
-                      description: VirtualIP is the host's address. It has none under
-                        the resolution NONE.
+                      description: virtualIP is the address that the host resolves
+                        to in the mesh. It is absent if the resolution is NONE.
                       type: string
                   required:
                   - name
                   type: object
                 type: array
               instances:
-                description: Instances is the number of Consul's instances that are
-                  routed to. Pods are not counted.
+                description: instances is the number of the service's Consul instances
+                  that get traffic. Pods aren't counted.
                 format: int32
                 type: integer
               observedGeneration:
@@ -423,19 +453,22 @@ spec:
                 format: int64
                 type: integer
               problems:
-                description: Problems lists what was skipped, rewritten or refused.
+                description: problems lists what is wrong with the service, such as
+                  an instance that was skipped or a write that was refused.
                 items:
-                  description: Problem tells what was skipped or rewritten, and why.
+                  description: Problem describes something that is wrong with one
+                    Consul service, such as an instance that was skipped.
                   properties:
                     message:
-                      description: Message names the cause.
+                      description: message explains the problem.
                       type: string
                     reason:
-                      description: Reason is the kind of problem, as one CamelCase
-                        word.
+                      description: reason is the kind of problem, as one CamelCase
+                        word such as InvalidPort.
                       type: string
                     service:
-                      description: Service is the Consul service that it concerns.
+                      description: service is the name of the Consul service that
+                        has the problem.
                       type: string
                   required:
                   - message
@@ -444,8 +477,9 @@ spec:
                   type: object
                 type: array
               registeredInstances:
-                description: RegisteredInstances also counts those that get no traffic,
-                  such as the unhealthy ones.
+                description: |-
+                  registeredInstances is the number of the service's instances in Consul, including those that get no traffic,
+                  such as unhealthy ones.
                 format: int32
                 type: integer
             type: object

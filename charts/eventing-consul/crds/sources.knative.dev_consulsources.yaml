@@ -112,8 +112,9 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: ConsulSource watches one Consul datacenter and sends its changes
-          to a sink as CloudEvents.
+        description: |-
+          ConsulSource watches one Consul datacenter and sends its changes as CloudEvents to the destination in spec.sink,
+          which is usually a Broker. The controller runs a Deployment for it, called the adapter.
         properties:
           apiVersion:
             description: |-
@@ -133,7 +134,9 @@ spec:
           metadata:
             type: object
           spec:
-            description: Spec says what to watch and where to send it.
+            description: |-
+              spec configures how to reach Consul, what to watch, and where to send the events. Only consul.address and sink
+              are required.
             properties:
               ceOverrides:
                 description: |-
@@ -150,15 +153,17 @@ spec:
                     type: object
                 type: object
               checks:
-                description: Checks turns on check events, even when it is empty.
+                description: |-
+                  checks turns on check.changed events for Consul's health checks. Set it to {} for all checks. It is off by
+                  default. Service events include each instance's health either way.
                 properties:
                   services:
                     description: |-
-                      Services keeps only the checks of services whose name matches one of these globs.
-                      By default all checks count, those of nodes too.
+                      services lists globs for the names of the services whose checks to watch. By default, all checks are watched,
+                      including those of nodes. Example: ["pay-*"].
                     items:
-                      description: 'Glob matches a whole name in any letter case:
-                        * is any text and ? is one character.'
+                      description: Glob is a pattern that matches a whole name, in
+                        any letter case. * matches any text and ? matches one character.
                       maxLength: 256
                       minLength: 1
                       type: string
@@ -166,12 +171,12 @@ spec:
                     type: array
                 type: object
               consul:
-                description: Consul says how to reach Consul.
+                description: consul configures how to connect to Consul.
                 properties:
                   address:
                     description: |-
-                      Address is an agent's or a server's HTTP API, such as https://consul.example:8501.
-                      With no scheme it is http, or https where tls is set.
+                      address is the HTTP API of a Consul agent or server, such as https://consul.example:8501. Without a scheme, it
+                      uses HTTPS if tls is set, and HTTP otherwise. It is required unless addresses is set.
                     maxLength: 512
                     type: string
                     x-kubernetes-validations:
@@ -179,8 +184,9 @@ spec:
                         as https://consul.example:8501
                       rule: self.trim().matches(r'^(?i)(https?://)?([a-z0-9_]([a-z0-9_.-]*)|\[[0-9a-f:.]+\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?(/[a-z0-9_.~/-]*)?$')
                   addresses:
-                    description: Addresses are further agents or servers of the same
-                      datacenter, in the order to try them after address.
+                    description: |-
+                      addresses lists more agents or servers in the same datacenter to fail over to. They are tried in order, after
+                      address. Example: ["https://consul-2.example:8501"].
                     items:
                       maxLength: 512
                       type: string
@@ -192,29 +198,31 @@ spec:
                     minItems: 1
                     type: array
                   datacenter:
-                    description: 'Datacenter is the datacenter to watch: the agent''s
-                      own by default.'
+                    description: datacenter is the datacenter to watch, such as dc2.
+                      The default is the datacenter of the agent at address.
                     maxLength: 64
                     type: string
                   login:
-                    description: Login gets the ACL token from an auth method, with
-                      the adapter's ServiceAccount.
+                    description: |-
+                      login makes the adapter get its ACL token by logging in to a Consul auth method with its ServiceAccount. It
+                      can't be set with token. Example: {authMethod: kubernetes}.
                     properties:
                       audience:
-                        description: Audience is that of the ServiceAccount's token.
-                          The default is the API server's, which the type kubernetes
-                          needs.
+                        description: |-
+                          audience is the audience of the ServiceAccount token that the adapter logs in with. The default is the API
+                          server's audience, which an auth method of the type kubernetes requires.
                         maxLength: 256
                         type: string
                       authMethod:
-                        description: AuthMethod names Consul's auth method, of the
-                          type kubernetes or jwt.
+                        description: authMethod is the name of the Consul auth method
+                          to log in to. Its type must be kubernetes or jwt.
                         maxLength: 128
                         minLength: 1
                         type: string
                       namespace:
-                        description: 'Namespace is the Consul Enterprise namespace
-                          of the auth method: the watched one by default.'
+                        description: |-
+                          namespace is the Consul Enterprise namespace of the auth method. The default is the namespace that the source
+                          watches.
                         maxLength: 64
                         type: string
                     required:
@@ -222,15 +230,18 @@ spec:
                     type: object
                   maxConnections:
                     default: 96
-                    description: MaxConnections bounds the adapter's connections to
-                      Consul, which allows a client 200 by default.
+                    description: |-
+                      maxConnections limits the number of connections that the adapter opens to Consul. The default is 96, and the
+                      minimum is 40. Keep it below Consul's own limit for one client, which is 200 by default.
                     format: int32
                     maximum: 20000
                     minimum: 40
                     type: integer
                   maxWait:
-                    description: MaxWait bounds how long a blocking query stays open.
-                      Set it below the idle timeout of a load balancer.
+                    description: |-
+                      maxWait limits how long a blocking query stays open. Set it below the idle timeout of any load balancer in front
+                      of Consul, for example to 25s. The default is 150s over HTTP/2 and 37s otherwise. It can only be lowered, and
+                      the minimum is 5s.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
@@ -239,43 +250,50 @@ spec:
                         && duration(self) >= duration('5s')
                   maxWatches:
                     description: |-
-                      MaxWatches bounds the services that get a blocking query of their own. The others share a few.
-                      Set it behind a load balancer that opens a connection to Consul for each request.
+                      maxWatches limits the number of services that get a blocking query of their own. The other services share a few
+                      queries. Set it if a load balancer opens a connection to Consul for each request. The default is as many as
+                      maxConnections allows.
                     format: int32
                     maximum: 1000000
                     minimum: 1
                     type: integer
                   namespace:
-                    description: Namespace is the Consul Enterprise namespace to watch.
+                    description: namespace is the Consul Enterprise namespace to watch.
+                      A source watches only one.
                     maxLength: 64
                     type: string
                     x-kubernetes-validations:
-                    - message: a source watches one namespace
+                    - message: a source watches one namespace, so * isn't allowed
                       rule: '!self.contains(''*'')'
                   partition:
-                    description: Partition is the Consul Enterprise admin partition
+                    description: partition is the Consul Enterprise admin partition
                       to watch.
                     maxLength: 64
                     type: string
                   peer:
-                    description: Peer names a peered cluster. The source then watches
-                      the services that are imported from it, and no others.
+                    description: |-
+                      peer is the name of a peered Consul cluster. If it is set, the source watches only the services imported from
+                      that peer.
                     maxLength: 64
                     type: string
                   tls:
-                    description: TLS configures HTTPS.
+                    description: tls configures the certificates for HTTPS connections
+                      to Consul.
                     properties:
                       caCert:
-                        description: CACert is where the PEM certificates to trust
-                          are kept. By default the system's are trusted.
+                        description: |-
+                          caCert refers to the key of a Secret that holds the PEM certificates to verify Consul with. By default, the
+                          system's CAs are trusted. Example: {name: consul-ca, key: ca.crt}.
                         properties:
                           key:
-                            description: Key is the entry's key.
+                            description: key is the key in the Secret's data that
+                              holds the value.
                             maxLength: 253
                             pattern: ^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
                             type: string
                           name:
-                            description: Name is the Secret's name.
+                            description: name is the name of a Secret in the ConsulSource's
+                              namespace.
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                             type: string
@@ -284,26 +302,33 @@ spec:
                         - name
                         type: object
                       clientCertSecret:
-                        description: ClientCertSecret names a Secret with the entries
-                          tls.crt and tls.key, to present to Consul.
+                        description: |-
+                          clientCertSecret names a Secret with the client certificate to present to Consul, under the keys tls.crt and
+                          tls.key.
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
                       serverName:
-                        description: ServerName is the name to expect in Consul's
-                          certificate, such as server.dc1.consul.
+                        description: |-
+                          serverName is the name to expect in Consul's certificate, such as server.dc1.consul. The default is the host in
+                          the address.
                         type: string
                     type: object
                   token:
-                    description: Token is where the ACL token is kept.
+                    description: |-
+                      token refers to the key of a Secret that holds Consul's ACL token. The token needs service:read and node:read. A
+                      changed Secret is picked up without a restart. It can't be set with login. Example:
+                      {name: consul-token, key: token}.
                     properties:
                       key:
-                        description: Key is the entry's key.
+                        description: key is the key in the Secret's data that holds
+                          the value.
                         maxLength: 253
                         pattern: ^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
                         type: string
                       name:
-                        description: Name is the Secret's name.
+                        description: name is the name of a Secret in the ConsulSource's
+                          namespace.
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
@@ -323,15 +348,16 @@ spec:
                 - message: set either token or login
                   rule: '!has(self.token) || !has(self.login)'
               events:
-                description: Events turns on Consul's user events, even when it is
-                  empty.
+                description: |-
+                  events turns on event.fired events for Consul's user events, as sent by "consul event". Set it to {} for all of
+                  them. It is off by default.
                 properties:
                   names:
-                    description: Names keeps only the events whose name matches one
-                      of these globs.
+                    description: 'names lists globs for the names of the user events
+                      to send. By default, all are sent. Example: ["deploy-*"].'
                     items:
-                      description: 'Glob matches a whole name in any letter case:
-                        * is any text and ? is one character.'
+                      description: Glob is a pattern that matches a whole name, in
+                        any letter case. * matches any text and ? matches one character.
                       maxLength: 256
                       minLength: 1
                       type: string
@@ -339,22 +365,26 @@ spec:
                     type: array
                 type: object
               keys:
-                description: Keys turns on key events, for each key or prefix listed.
+                description: |-
+                  keys lists keys and prefixes in Consul's KV store to send key.put and key.deleted events for. By default, none
+                  is watched. Example: [{prefix: config/}].
                 items:
                   description: KeyWatch watches one key, or all keys under a prefix.
                   properties:
                     includeValues:
-                      description: IncludeValues puts values in the events, where
-                        every subscriber can read them.
+                      description: includeValues puts the keys' values in the events,
+                        where every subscriber can read them. The default is false.
                       type: boolean
                     key:
-                      description: Key is the one key to watch.
+                      description: key is the path of a single key to watch, such
+                        as config/web/timeout. Set either key or prefix.
                       maxLength: 1024
                       minLength: 1
                       type: string
                     prefix:
-                      description: Prefix is the start of the keys to watch. "/" is
-                        all keys.
+                      description: |-
+                        prefix watches all keys that start with this text, such as config/. Use "/" for all keys. Set either key or
+                        prefix.
                       maxLength: 1024
                       minLength: 1
                       type: string
@@ -365,14 +395,16 @@ spec:
                 maxItems: 16
                 type: array
               nodes:
-                description: Nodes turns on node events, even when it is empty.
+                description: |-
+                  nodes turns on the events node.joined, node.changed and node.left. Set it to {} for all nodes. It is off by
+                  default.
                 properties:
                   names:
-                    description: Names keeps only the nodes whose name matches one
-                      of these globs.
+                    description: 'names lists globs for the names of the nodes to
+                      watch. By default, all nodes are watched. Example: ["db-*"].'
                     items:
-                      description: 'Glob matches a whole name in any letter case:
-                        * is any text and ? is one character.'
+                      description: Glob is a pattern that matches a whole name, in
+                        any letter case. * matches any text and ? matches one character.
                       maxLength: 256
                       minLength: 1
                       type: string
@@ -380,10 +412,13 @@ spec:
                     type: array
                 type: object
               pods:
-                description: Pods shapes the adapter's pods.
+                description: pods configures the adapter's pods, such as their number,
+                  resources and placement.
                 properties:
                   affinity:
-                    description: Affinity is as in a pod's spec.
+                    description: |-
+                      affinity sets the pods' scheduling constraints, as in a Pod's spec. By default, replicas prefer different nodes.
+                      Setting podAntiAffinity replaces that preference.
                     properties:
                       nodeAffinity:
                         description: Describes node affinity scheduling rules for
@@ -1317,10 +1352,11 @@ spec:
                   annotations:
                     additionalProperties:
                       type: string
-                    description: Annotations are added to the pods.
+                    description: annotations are added to the pods.
                     type: object
                   imagePullSecrets:
-                    description: ImagePullSecrets are as in a pod's spec.
+                    description: imagePullSecrets name the Secrets to pull the pods'
+                      image with, as in a Pod's spec.
                     items:
                       description: |-
                         LocalObjectReference contains enough information to let you locate the
@@ -1341,28 +1377,33 @@ spec:
                   labels:
                     additionalProperties:
                       type: string
-                    description: Labels are added to the pods.
+                    description: |-
+                      labels are added to the pods. By default the pods stay out of the mesh. To give them a sidecar, set
+                      {sidecar.istio.io/inject: "true"}.
                     type: object
                   nodeSelector:
                     additionalProperties:
                       type: string
-                    description: NodeSelector is as in a pod's spec.
+                    description: nodeSelector restricts the pods to nodes with these
+                      labels, as in a Pod's spec.
                     type: object
                   priorityClassName:
-                    description: PriorityClassName is as in a pod's spec.
+                    description: priorityClassName is the name of the pods' PriorityClass.
                     type: string
                   replicas:
-                    description: Replicas is the number of pods. One works and the
-                      others stand by. The default is 1.
+                    description: |-
+                      replicas is the number of pods. One of them is the leader and does the work, and the others stand by to take
+                      over. The default is 1.
                     format: int32
                     minimum: 0
                     type: integer
                     x-kubernetes-validations:
-                    - message: must be 2147483647 at most
+                    - message: must be at most 2147483647
                       rule: self <= 2147483647
                   resources:
-                    description: Resources replaces the container's default requests
-                      and limits.
+                    description: |-
+                      resources sets the container's requests and limits. The default is a request for 50m of CPU and 128Mi of memory,
+                      with no limits.
                     properties:
                       claims:
                         description: |-
@@ -1421,7 +1462,8 @@ spec:
                         type: object
                     type: object
                   tolerations:
-                    description: Tolerations are as in a pod's spec.
+                    description: tolerations let the pods run on nodes with matching
+                      taints, as in a Pod's spec.
                     items:
                       description: |-
                         The pod this Toleration is attached to tolerates any taint that matches
@@ -1461,7 +1503,9 @@ spec:
                       type: object
                     type: array
                   topologySpreadConstraints:
-                    description: TopologySpreadConstraints are as in a pod's spec.
+                    description: |-
+                      topologySpreadConstraints spread the pods over nodes or zones, as in a Pod's spec. They replace the default
+                      preference for different nodes.
                     items:
                       description: TopologySpreadConstraint specifies how to spread
                         matching pods among the given topology.
@@ -1642,15 +1686,17 @@ spec:
                         && c.minDomains <= 2147483647)
                 type: object
               queries:
-                description: Queries has prepared queries executed and sent as services
-                  named <query>.query, even when it is empty.
+                description: |-
+                  queries turns on prepared queries. The adapter executes each query every 5 seconds, and sends the result as a
+                  service named <query>.query. Set it to {} for all queries. The token needs query:read. It is off by default.
                 properties:
                   names:
-                    description: Names keeps only the queries whose name matches one
-                      of these globs.
+                    description: |-
+                      names lists globs for the names of the prepared queries to send. By default, all queries that have a name are
+                      sent. Example: ["store-*"].
                     items:
-                      description: 'Glob matches a whole name in any letter case:
-                        * is any text and ? is one character.'
+                      description: Glob is a pattern that matches a whole name, in
+                        any letter case. * matches any text and ? matches one character.
                       maxLength: 256
                       minLength: 1
                       type: string
@@ -1659,8 +1705,9 @@ spec:
                 type: object
               resyncPeriod:
                 default: 60s
-                description: ResyncPeriod is how often every service is sent again,
-                  which bounds how long a lost event matters.
+                description: |-
+                  resyncPeriod is how often every service is sent again, so that subscribers recover from a lost event. It can be
+                  from 1s to 24h. The default is 60s.
                 maxLength: 32
                 type: string
                 x-kubernetes-validations:
@@ -1669,43 +1716,48 @@ spec:
                     >= duration('1s') && duration(self) <= duration('24h')
               services:
                 default: {}
-                description: 'Services selects the services to watch: all of them
-                  by default.'
+                description: |-
+                  services selects the services and instances to watch. By default, all are watched. If you set several of
+                  include, exclude, tags and filter, all of them apply.
                 properties:
                   enabled:
                     default: true
-                    description: Enabled set to false turns service events off.
+                    description: |-
+                      enabled decides whether service events are sent. The default is true. Set it to false for a source that watches
+                      only keys, nodes, checks or user events.
                     type: boolean
                   exclude:
-                    description: Exclude leaves out the services whose name matches
-                      one of these globs.
+                    description: 'exclude lists globs for the names of services to
+                      leave out, even if include matches them. Example: ["*-canary"].'
                     items:
-                      description: 'Glob matches a whole name in any letter case:
-                        * is any text and ? is one character.'
+                      description: Glob is a pattern that matches a whole name, in
+                        any letter case. * matches any text and ? matches one character.
                       maxLength: 256
                       minLength: 1
                       type: string
                     maxItems: 256
                     type: array
                   filter:
-                    description: 'Filter is a Consul filter expression for /v1/health/service,
-                      such as: Service.Meta.env == "prod".'
+                    description: |-
+                      filter selects only the instances that match a Consul filter expression for /v1/health/service. Example:
+                      Service.Meta.env == "prod"
                     maxLength: 2048
                     type: string
                   include:
-                    description: Include keeps only the services whose name matches
-                      one of these globs.
+                    description: |-
+                      include lists globs for the names of the services to watch. By default, all services are watched. Example:
+                      [web, "pay-*"].
                     items:
-                      description: 'Glob matches a whole name in any letter case:
-                        * is any text and ? is one character.'
+                      description: Glob is a pattern that matches a whole name, in
+                        any letter case. * matches any text and ? matches one character.
                       maxLength: 256
                       minLength: 1
                       type: string
                     maxItems: 256
                     type: array
                   tags:
-                    description: Tags keeps only the instances that have all of these
-                      tags, in any letter case.
+                    description: 'tags selects only the instances that have all of
+                      these tags, in any letter case. Example: [mesh].'
                     items:
                       type: string
                     maxItems: 32
@@ -1713,8 +1765,9 @@ spec:
                 type: object
               signingSecret:
                 description: |-
-                  SigningSecret names a Secret whose entries are the keys to sign events with, of 16 bytes or more each.
-                  By default the controller makes one.
+                  signingSecret names a Secret in the source's namespace that holds the keys to sign events with. An IstioSink
+                  accepts only signed events. The Secret must have 1 to 8 values, each a key of at least 16 bytes. By default, the
+                  controller generates a Secret.
                 maxLength: 253
                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 type: string
@@ -1786,7 +1839,7 @@ spec:
             - message: sink.ref needs an apiVersion
               rule: '!has(self.sink) || !has(self.sink.ref) || has(self.sink.ref.apiVersion)'
             - message: sink.uri must be an http or https URL, or a path that starts
-                with / beside sink.ref
+                with / if sink.ref is set
               rule: '!has(self.sink) || !has(self.sink.uri) || (isURL(self.sink.uri)
                 && (has(self.sink.ref) ? size(url(self.sink.uri).getScheme()) == 0
                 : url(self.sink.uri).getScheme() in [''http'', ''https''] && size(url(self.sink.uri).getHost())
@@ -1811,10 +1864,10 @@ spec:
               rule: '!has(self.queries) || !has(self.consul.peer) || size(self.consul.peer)
                 == 0'
             - message: 'queries are sent as services: enable services, and set services.exclude
-                to [''*''] for queries alone'
+                to [''*''] to send only queries'
               rule: '!has(self.queries) || self.services.enabled'
           status:
-            description: Status is what the controller and the adapter see.
+            description: status is the observed state of the ConsulSource.
             properties:
               annotations:
                 additionalProperties:
@@ -1899,11 +1952,13 @@ spec:
                   type: object
                 type: array
               datacenter:
-                description: Datacenter is the datacenter that the adapter watches.
+                description: datacenter is the Consul datacenter that the adapter
+                  watches.
                 type: string
               instances:
-                description: 'Instances is the number of their instances: all of them
-                  for a source, the routed ones for a sink.'
+                description: |-
+                  instances is the number of service instances. A ConsulSource counts all that it watches, healthy or not. An
+                  IstioSink counts those that get traffic.
                 format: int32
                 type: integer
               observedGeneration:
@@ -1913,24 +1968,28 @@ spec:
                 format: int64
                 type: integer
               problemCount:
-                description: ProblemCount counts all problems, listed or not.
+                description: problemCount is the total number of problems, including
+                  those that aren't listed in problems.
                 format: int32
                 type: integer
               problems:
-                description: 'Problems lists what was skipped or rewritten: the gravest
-                  20.'
+                description: |-
+                  problems lists what is wrong with individual services, such as an instance that was skipped. Only the 20 most
+                  serious problems are listed.
                 items:
-                  description: Problem tells what was skipped or rewritten, and why.
+                  description: Problem describes something that is wrong with one
+                    Consul service, such as an instance that was skipped.
                   properties:
                     message:
-                      description: Message names the cause.
+                      description: message explains the problem.
                       type: string
                     reason:
-                      description: Reason is the kind of problem, as one CamelCase
-                        word.
+                      description: reason is the kind of problem, as one CamelCase
+                        word such as InvalidPort.
                       type: string
                     service:
-                      description: Service is the Consul service that it concerns.
+                      description: service is the name of the Consul service that
+                        has the problem.
                       type: string
                   required:
                   - message
@@ -1939,12 +1998,13 @@ spec:
                   type: object
                 type: array
               services:
-                description: Services is the number of Consul services.
+                description: services is the number of Consul services that a ConsulSource
+                  watches, or that have a host in an IstioSink.
                 format: int32
                 type: integer
               signingSecret:
-                description: SigningSecret names the Secret that holds the signing
-                  keys.
+                description: signingSecret is the name of the Secret that holds the
+                  keys that events are signed with.
                 type: string
               sinkAudience:
                 description: SinkAudience is the OIDC audience of the sink.

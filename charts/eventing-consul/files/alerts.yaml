@@ -15,16 +15,16 @@ spec:
           for: 5m
           labels: {severity: critical}
           annotations:
-            summary: No pod of {{ $labels.namespace }}/{{ $labels.workload }} is at work.
-            description: The mesh keeps its endpoints, but no longer follows Consul.
+            summary: "{{ $labels.namespace }}/{{ $labels.workload }} has no active leader."
+            description: The mesh keeps its endpoints, but no longer follows Consul. Check the resource's conditions and its pods' logs.
 
         - alert: ConsulSourceInDoubt
           expr: max by (namespace, workload) (eventing_consul_adapter_in_doubt) == 1
           for: 5m
           labels: {severity: warning}
           annotations:
-            summary: "{{ $labels.namespace }}/{{ $labels.workload }} can't see all of Consul."
-            description: What it can't see stays in the mesh. The ConsulSource's status names the cause.
+            summary: "{{ $labels.namespace }}/{{ $labels.workload }} can't read all of Consul."
+            description: Services that it can't read keep their last known endpoints. The ConsulSource's Watching condition gives the cause.
 
         - alert: ConsulSourceDeliveryFailing
           expr: |
@@ -33,15 +33,15 @@ spec:
           for: 10m
           labels: {severity: warning}
           annotations:
-            summary: Over a quarter of the events of {{ $labels.namespace }}/{{ $labels.workload }} fail.
-            description: The Broker is down, or one of its Triggers fails, which need not be the sink's.
+            summary: Over a quarter of the events from {{ $labels.namespace }}/{{ $labels.workload }} fail to be delivered.
+            description: The Broker is down, or one of its subscribers fails, which may not be the IstioSink. See the ConsulSource's Delivering condition.
 
         - alert: ConsulSourceDroppingEvents
           expr: sum by (namespace, workload) (increase(eventing_consul_adapter_dropped_total[10m])) > 0
           labels: {severity: warning}
           annotations:
-            summary: "{{ $labels.namespace }}/{{ $labels.workload }} gave up on some events."
-            description: A resync repairs services. Subscribers to other events may have missed some.
+            summary: "{{ $labels.namespace }}/{{ $labels.workload }} dropped some events."
+            description: The next resync sends every service again. Key, node, check and user events that were dropped are lost.
 
         - alert: IstioSinkNotWriting
           expr: max by (namespace, workload) (eventing_consul_sink_writing) == 0
@@ -49,7 +49,7 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: "{{ $labels.namespace }}/{{ $labels.workload }} can't write to Istio."
-            description: The mesh keeps its endpoints, dead ones too. The IstioSink's Writing condition names the cause.
+            description: The mesh keeps its current endpoints, even those that fail. The IstioSink's Writing condition gives the cause.
 
         - alert: IstioSinkIstiodNotFollowing
           expr: |
@@ -58,8 +58,8 @@ spec:
           for: 5m
           labels: {severity: critical}
           annotations:
-            summary: "istiod doesn't follow {{ $labels.namespace }}/{{ $labels.workload }} by MCP."
-            description: The mesh may lack Consul's hosts, or keep dead endpoints. The IstioSink's IstiodConnected condition says more.
+            summary: "istiod isn't getting updates from {{ $labels.namespace }}/{{ $labels.workload }} by MCP."
+            description: The mesh may lack Consul's hosts, or keep dead endpoints. The IstioSink's IstiodConnected condition gives the cause.
 
         # Five times the default resyncPeriod. Raise it with that period.
         - alert: IstioSinkSourceSilent
@@ -67,7 +67,7 @@ spec:
           for: 2m
           labels: {severity: critical}
           annotations:
-            summary: "{{ $labels.namespace }}/{{ $labels.workload }} has no recent listing from {{ $labels.source }}."
+            summary: "{{ $labels.namespace }}/{{ $labels.workload }} has had no recent catalog.listed event from {{ $labels.source }}."
             description: That source's endpoints may be out of date. Check the source, the Broker and the Trigger's filter.
 
         - alert: IstioSinkHoldingRemovals
@@ -75,8 +75,8 @@ spec:
           for: 1m
           labels: {severity: critical}
           annotations:
-            summary: "{{ $value }} services have left {{ $labels.source }} at once."
-            description: They leave the mesh when the hold ends, after 15 minutes by default, unless Consul recovers.
+            summary: "{{ $value }} services of {{ $labels.source }} disappeared at once, and their removal is held."
+            description: They are removed from the mesh when the hold ends, after 15 minutes by default, unless they are registered again. Check whether this was intended.
 
         - alert: IstioSinkPaused
           expr: max by (namespace, workload) (eventing_consul_sink_paused) == 1
@@ -84,7 +84,7 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: "{{ $labels.namespace }}/{{ $labels.workload }} is paused."
-            description: The mesh keeps its endpoints, dead ones too, until spec.paused is unset on the IstioSink.
+            description: The mesh keeps its current endpoints, even those that fail, until you set the IstioSink's spec.paused to false.
 
         - alert: IstioSinkNamespaceUnusable
           expr: max by (namespace, workload) (eventing_consul_sink_unusable_namespaces) > 0
@@ -99,7 +99,7 @@ spec:
           for: 10m
           labels: {severity: warning}
           annotations:
-            summary: The API server keeps failing writes of {{ $labels.namespace }}/{{ $labels.workload }}.
+            summary: Writes from {{ $labels.namespace }}/{{ $labels.workload }} to the API server keep failing.
             description: The IstioSink's status.problems names each service and the cause.
 
         - alert: IstioSinkServicesOverdue
@@ -107,7 +107,7 @@ spec:
           for: 5m
           labels: {severity: warning}
           annotations:
-            summary: "{{ $labels.namespace }}/{{ $labels.workload }} gets no events of {{ $value }} listed services."
+            summary: "{{ $labels.namespace }}/{{ $labels.workload }} gets no events for {{ $value }} services that are still in Consul."
             description: Their endpoints may be out of date. The IstioSink lists them under status.problems.
 
         - alert: IstioSinkSlow
@@ -117,16 +117,16 @@ spec:
           for: 10m
           labels: {severity: warning}
           annotations:
-            summary: Changes take over 10 seconds to be written by {{ $labels.namespace }}/{{ $labels.workload }}.
-            description: Look at the Broker, the API server, and the clocks of the two pods' nodes.
+            summary: More than one change in ten takes over 10 seconds to be written by {{ $labels.namespace }}/{{ $labels.workload }}.
+            description: Check the latency of the Broker and the API server, and that the clocks of the adapter's and the sink's nodes agree.
 
         - alert: IstioSinkBadSignatures
           expr: sum by (namespace, workload) (increase(eventing_consul_sink_events_total{outcome="bad_signature"}[5m])) > 0
           for: 10m
           labels: {severity: warning}
           annotations:
-            summary: "{{ $labels.namespace }}/{{ $labels.workload }} keeps refusing events for their signature."
-            description: The source and the sink have no key in common, or someone else sends in the source's name.
+            summary: "{{ $labels.namespace }}/{{ $labels.workload }} keeps refusing events because of a bad signature."
+            description: The source and the sink have no signing key in common, or someone else is sending events in the source's name.
 
         - alert: IstioSinkRefusingSenders
           expr: |
@@ -135,7 +135,7 @@ spec:
           for: 10m
           labels: {severity: warning}
           annotations:
-            summary: "{{ $labels.namespace }}/{{ $labels.workload }} keeps refusing requests as {{ $labels.outcome }}."
+            summary: "{{ $labels.namespace }}/{{ $labels.workload }} keeps refusing requests with the outcome {{ $labels.outcome }}."
             description: If they are a source's events, the mesh no longer follows Consul. See the IstioSink's conditions.
 
         - alert: IstioSinkSkippingInstances
@@ -143,5 +143,5 @@ spec:
           for: 30m
           labels: {severity: info}
           annotations:
-            summary: "{{ $labels.namespace }}/{{ $labels.workload }} skips {{ $value }} instances for faults in their registration."
-            description: The IstioSink lists them under status.problems.
+            summary: "{{ $labels.namespace }}/{{ $labels.workload }} skips {{ $value }} instances because of problems with their registration."
+            description: They get no traffic from the mesh. The IstioSink lists the causes under status.problems.
