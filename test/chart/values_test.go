@@ -134,18 +134,18 @@ func TestValuesLeaveObjectsOut(t *testing.T) {
 
 func TestBadValuesAreNamed(t *testing.T) {
 	for setting, want := range map[string]string{
-		"image.repository=":                         "Set image.repository",
-		"image.repository=registry.example/b:v1":    "/image/repository",
-		"image.digests.sink=abc":                    "/image/digests/sink",
-		"brigde.enabled=true":                       "'brigde' not allowed",
-		"bridge.enable=true":                        "'enable' not allowed",
-		"bridge.sink.exportTo={staging}":            "'exportTo' not allowed",
-		"controller.resources.request.cpu=1":        "'request' not allowed",
-		"monitoring.enabled=yes":                    "/monitoring/enabled",
-		"bridge.namespace=Consul_Mesh":              "/bridge/namespace",
-		"bridge.source.spec.consul=null":            "Set bridge.source.spec.consul.address",
-		"bridge.source.spec.consul.tls.cacert.a=b":  "bridge.source.spec.consul.tls.cacert is not a field",
-		"bridge.sink.spec.exportto={staging}":       "bridge.sink.spec.exportto is not a field",
+		"image.repository=":                          "Set image.repository",
+		"image.repository=registry.example/b:v1":     "/image/repository",
+		"image.digests.sink=abc":                     "/image/digests/sink",
+		"brigde.enabled=true":                        "'brigde' not allowed",
+		"bridge.enable=true":                         "'enable' not allowed",
+		"bridge.sink.exportTo={staging}":             "'exportTo' not allowed",
+		"controller.resources.request.cpu=1":         "'request' not allowed",
+		"monitoring.enabled=yes":                     "/monitoring/enabled",
+		"bridge.namespace=Consul_Mesh":               "/bridge/namespace",
+		"bridge.source.spec.consul=null":             "Set bridge.source.spec.consul.address",
+		"bridge.source.spec.consul.tls.cacert.a=b":   "bridge.source.spec.consul.tls.cacert is not a field",
+		"bridge.sink.spec.exportto={staging}":        "bridge.sink.spec.exportto is not a field",
 		"bridge.sink.spec.services[0].protocols=TCP": "bridge.sink.spec.services[0].protocols is not a field",
 	} {
 		if _, err := helm.Render(t.Context(), chart(t), withBridge, "--set", setting); err == nil || !strings.Contains(err.Error(), want) {
