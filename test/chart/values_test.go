@@ -32,11 +32,11 @@ func TestValuesChangeOnlyWhatTheyName(t *testing.T) {
 			map[string]string{controller: `spec: {template: {spec: {nodeSelector: {pool: system}, tolerations: [{operator: Exists}],
 				priorityClassName: high, affinity: {nodeAffinity: {}}, topologySpreadConstraints: [{maxSkew: 1}]}}}`},
 		},
-		"labels, but not the selector's": {
+		"labels but not the selector's": {
 			"controller: {podLabels: {team: mesh, app.kubernetes.io/name: other}, podAnnotations: {note: x}}",
 			map[string]string{controller: "spec: {template: {metadata: {labels: {team: mesh}, annotations: {note: x}}}}"},
 		},
-		"pull secrets, unless a spec has its own": {
+		"pull secrets unless a spec has its own": {
 			"{imagePullSecrets: [{name: all}], bridge: {source: {spec: {pods: {replicas: 2}}}, sink: {spec: {pods: {imagePullSecrets: [{name: own}]}}}}}",
 			map[string]string{
 				controller: "spec: {template: {spec: {imagePullSecrets: [{name: all}]}}}",
@@ -44,7 +44,7 @@ func TestValuesChangeOnlyWhatTheyName(t *testing.T) {
 				sink:       "spec: {pods: {imagePullSecrets: [{name: own}]}}",
 			},
 		},
-		"settings, as strings": {
+		"settings as strings": {
 			"settings: {logging: {loglevel.sink: debug}, observability: {tracing-sampling-rate: 0.5}, leaderElection: {buckets: 1}}",
 			map[string]string{
 				"ConfigMap/eventing-consul/config-logging":         "data: {loglevel.sink: debug}",
@@ -52,7 +52,7 @@ func TestValuesChangeOnlyWhatTheyName(t *testing.T) {
 				"ConfigMap/eventing-consul/config-leader-election": "data: {buckets: '1'}",
 			},
 		},
-		"specs, with their false and zero": {
+		"specs with their false and zero": {
 			`{bridge: {source: {spec: {sink: {uri: 'http://other.example'}, services: {enabled: false}}},
 				sink: {spec: {endpoints: Inline, sources: [{name: other}], removal: {holdPercent: 0}, entryMetadata: {labels: {a: b}}}}}}`,
 			map[string]string{
@@ -134,19 +134,19 @@ func TestValuesLeaveObjectsOut(t *testing.T) {
 
 func TestBadValuesAreNamed(t *testing.T) {
 	for setting, want := range map[string]string{
-		"image.repository=":                         "Set image.repository",
-		"image.repository=registry.example/b:v1":    "/image/repository",
-		"image.digests.sink=abc":                    "/image/digests/sink",
-		"brigde.enabled=true":                       "'brigde' not allowed",
-		"bridge.enable=true":                        "'enable' not allowed",
-		"bridge.sink.exportTo={staging}":            "'exportTo' not allowed",
-		"controller.resources.request.cpu=1":        "'request' not allowed",
-		"monitoring.enabled=yes":                    "/monitoring/enabled",
-		"bridge.namespace=Consul_Mesh":              "/bridge/namespace",
-		"bridge.source.spec.consul=null":            "Set bridge.source.spec.consul.address",
-		"bridge.source.spec.consul.tls.cacert.a=b":  "bridge.source.spec.consul.tls.cacert is not a field",
-		"bridge.sink.spec.exportto={staging}":       "bridge.sink.spec.exportto is not a field",
-		"bridge.sink.spec.services[0].protocal=TCP": "bridge.sink.spec.services[0].protocal is not a field",
+		"image.repository=":                          "Set image.repository",
+		"image.repository=registry.example/b:v1":     "/image/repository",
+		"image.digests.sink=abc":                     "/image/digests/sink",
+		"brigde.enabled=true":                        "'brigde' not allowed",
+		"bridge.enable=true":                         "'enable' not allowed",
+		"bridge.sink.exportTo={staging}":             "'exportTo' not allowed",
+		"controller.resources.request.cpu=1":         "'request' not allowed",
+		"monitoring.enabled=yes":                     "/monitoring/enabled",
+		"bridge.namespace=Consul_Mesh":               "/bridge/namespace",
+		"bridge.source.spec.consul=null":             "Set bridge.source.spec.consul.address",
+		"bridge.source.spec.consul.tls.cacert.a=b":   "bridge.source.spec.consul.tls.cacert is not a field",
+		"bridge.sink.spec.exportto={staging}":        "bridge.sink.spec.exportto is not a field",
+		"bridge.sink.spec.services[0].protocols=TCP": "bridge.sink.spec.services[0].protocols is not a field",
 	} {
 		if _, err := helm.Render(t.Context(), chart(t), withBridge, "--set", setting); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want a failure that says %q", setting, err, want)
