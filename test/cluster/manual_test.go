@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -58,18 +57,14 @@ func TestManual(t *testing.T) {
 		db := b.followRollOut(term)
 
 		t.Log("The uninstall ends, and takes the hosts out of the mesh only at its second step")
-		steps := slices.Collect(strings.Lines(fromManual(t, upgradeGuide, "kubectl delete -f dist/release.yaml").Text))
-		steps = slices.DeleteFunc(steps, func(line string) bool { return strings.HasPrefix(line, "#") })
 		checkKept := b.guard(db)
-		term.run(steps[0])
+		term.follow(upgradeGuide, "--cascade=foreground")
 		b.waitCount("pod", none)
 		b.waitCount("eventtype", none)
 		checkKept()
-		term.run(steps[1])
+		term.follow(upgradeGuide, "kubectl -n consul-mesh delete serviceentries")
 		b.waitView("db gone", xds.LacksHost(hostOf(db)))
-		for _, command := range steps[2:] {
-			term.run(command)
-		}
+		term.follow(upgradeGuide, "kubectl delete -f dist/release.yaml")
 		checkNothingLeft(t)
 	})
 }
@@ -103,8 +98,10 @@ func (b *bridge) followRollOut(term terminal) consul.Instance {
 	for _, namespace := range []string{systemNamespace, manualNamespace} {
 		eventually(t, refusesPlainPod(namespace))
 	}
-	term.save("bridge.yaml", manualBridge(t))
-	term.run("kubectl apply -f bridge.yaml")
+	for _, file := range []string{"source.yaml", "sink.yaml"} {
+		term.saveFrom(rollOutGuide, file)
+		term.follow(rollOutGuide, "kubectl apply -f "+file)
+	}
 	b.waitReady(b.broker, b.source, b.sink, b.trigger)
 	b.waitCount("eventtype", some)
 

@@ -162,7 +162,10 @@ func TestInstallGuide(t *testing.T) {
 	t.Log("The uninstall's first command leaves the entries, and its second removes them")
 	uninstall, err := manual.Read("docs/guides/upgrade.md")
 	f.must(err)
-	commands := regexp.MustCompile(`(?m)^kubectl -n consul-mesh (delete .*)$`).FindAllStringSubmatch(uninstall.Blocks[len(uninstall.Blocks)-1].Text, -1)
+	var commands [][]string
+	for _, block := range uninstall.In("sh") {
+		commands = append(commands, regexp.MustCompile(`(?m)^kubectl -n consul-mesh (delete .*)$`).FindAllStringSubmatch(block.Text, -1)...)
+	}
 	if len(commands) != 2 {
 		t.Fatalf("the uninstall has %d commands in the namespace, want 2", len(commands))
 	}
