@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -162,7 +163,7 @@ func (g *guide) take(block manual.Block) {
 					return nil
 				}
 				time.Sleep(time.Second) // Each try starts a big program.
-				return fmt.Errorf("%s:%d: %s ended with the error %v, and printed:\n%s", g.page.Path, block.Line, exchange.Command, err, printed)
+				return errors.Join(fmt.Errorf("%s:%d: %s printed:\n%s", g.page.Path, block.Line, exchange.Command, printed), err)
 			})
 		}
 	}
