@@ -4,6 +4,7 @@ package cluster
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
@@ -54,9 +55,11 @@ func TestSinkFollowsKnativesFlags(t *testing.T) {
 	t.Log("With the flags off again, so is all of that")
 	relaxKnative(t)
 	checkPlain()
-	// Knative leaves the Broker's HTTPS address in its list, which every sender prefers, and answers 404 there.
-	b.waitAddress(b.broker, address.isPlain)
-	b.kubectl("patch", "broker", b.broker.Name, "--subresource=status", "--type=merge", `--patch={"status": {"addresses": null}}`)
+	cleanUp := fromManual(t, secureGuide, "kubectl replace").Text
+	term := newTerminal(t, installed)
+	for command := range strings.Lines(strings.ReplaceAll(cleanUp, "consul-mesh", b.namespace)) {
+		term.run(command)
+	}
 	b.carry("after")
 	checkKept()
 }

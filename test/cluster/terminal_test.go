@@ -19,6 +19,7 @@ import (
 const (
 	installGuide   = "docs/guides/install.md"
 	rollOutGuide   = "docs/guides/roll-out.md"
+	secureGuide    = "docs/guides/secure.md"
 	upgradeGuide   = "docs/guides/upgrade.md"
 	chartReference = "docs/reference/chart.md"
 )

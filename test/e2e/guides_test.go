@@ -364,6 +364,7 @@ func followMonitor(f *fixture) {
 	}
 }
 
+// followSecure plays Knative's part. TestKnativeSecureGuide has the real one.
 func followSecure(f *fixture) {
 	f.must(f.stack.ApplyYAML(f.ctx(), "", eventPolicyKind))
 	f.must(f.stack.ApplyNamespace(f.ctx(), knativeFeatures.Namespace))

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/knative"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 	"github.com/eventingconsul/eventing-consul/test/internal/stack"
@@ -49,4 +50,22 @@ func TestKnativeDeliversWithTLSAndOIDC(t *testing.T) {
 	f.waitEndpoints("missed", missed)
 	f.waitConditionIs(f.Sink(), "Receiving", "True")
 	f.waitReady(f.Sink())
+}
+
+func TestKnativeSecureGuide(t *testing.T) {
+	f := prepare(t, setup{stack: ownStack(t, stack.Options{TransportEncryption: true}), consul: consul.Options{TLS: true}, consulNames: true})
+	f.hostDomain = "consul"
+	issuer, err := knative.ExposeIssuer(f.ctx(), f.stack.Cluster, f.stack.Proxy)
+	f.must(err)
+	f.setFlags(fmt.Sprintf("oidc-discovery-base-url: %q", issuer))
+
+	g := f.rollOut().open("secure")
+	g.follow("2.", "3.")
+	f.changeFlows("with TLS, OIDC and a policy", time.Now())
+	f.keepRouted(instance("steady", 1))
+	began := time.Now()
+	g.follow("Go back")
+	f.waitAddresses("http of http", "")
+	f.changeFlows("the way back, to a change", began)
+	f.waitConditionIs(f.Source(), "Delivering", "True")
 }

@@ -82,7 +82,7 @@ func (c *controller) plan(ctx context.Context) (routes, []statusWrite) {
 			table[name], deliveries[name] = map[string]route{}, cmp.Or(broker.Spec.Delivery, &defaultDelivery)
 		}
 		status := newStatus(object, err)
-		status.Address = &address{URL: c.url + "/" + name.String()}
+		status.Address = &address{Name: "http", URL: c.url + "/" + name.String()}
 		writes = append(writes, statusWrite{brokers, object, status})
 	}
 	for _, object := range c.list(ctx, triggers) {

@@ -53,7 +53,8 @@ type status struct {
 }
 
 type address struct {
-	URL string `json:"url"`
+	Name string `json:"name,omitempty"`
+	URL  string `json:"url"`
 }
 
 // failure is an error with a reason for the Ready condition.
