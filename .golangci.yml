@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [release, cluster, knative, simulation]
+  build-tags: [release, cluster, knative, simulation, mesh]
 
 linters:
   default: standard

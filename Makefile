@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: bench simulate help demo up down test test-unit test-e2e test-release test-cluster cluster-up cluster-down release lint generate tools stack-tools private-shell need-go
+.PHONY: bench simulate help demo up down test test-unit test-e2e test-mesh test-release test-cluster cluster-up cluster-down release lint generate tools stack-tools private-shell need-go
 
 # Knative's programs bind every address, so they run only in a network that has nothing but loopback.
 PRIVATE := unshare --map-root-user --net sh -c 'ip link set lo up && GOPROXY=off exec "$$@"' --
@@ -35,6 +35,14 @@ test-unit: need-go ## Run everything but the end-to-end tests, with the race det
 test-e2e: need-go ## Run the end-to-end tests (TESTFLAGS='-v -run Name' for some)
 	$(ISOLATE) go test -count=1 -timeout 25m -parallel 8 $(E2E_TAGS) $(TESTFLAGS) ./test/e2e
 
+# The machines' LAN gets a network with no way out. The first process reaps orphans, and its end is that of all others.
+test-mesh: stack-tools ## Make real calls through Envoy (needs root; ZTUNNEL_BIN=<file> adds ambient mode)
+	@for program in ip nft java; do command -v $$program >/dev/null || { echo "$$program is missing: see docs/development/mesh-tests.md" >&2; exit 1; }; done
+	@go run ./test/cmd/tools -mesh >/dev/null
+	unshare --net --pid --fork --kill-child --mount-proc sh -c 'ip link set lo up && GOPROXY=off "$$@"; exit' -- \
+		go test -count=1 -timeout 30m -parallel 3 -tags mesh $(TESTFLAGS) ./test/mesh
+	@test -n "$$ZTUNNEL_BIN" || echo "Ambient mode was left out, because ZTUNNEL_BIN names no ztunnel."
+
 test-release: need-go ## Build a release against a registry on loopback, and run it (slow; not part of test)
 	go test -count=1 -timeout 60m -tags release $(TESTFLAGS) ./test/release
 
@@ -60,7 +68,7 @@ bench: need-go ## Measure latency, load and scale against their targets (ONLY=sm
 	@$(ISOLATE) go run ./test/cmd/bench $(if $(ONLY),-only '$(ONLY)') $(if $(ENDPOINTS),-endpoints '$(ENDPOINTS)') $(if $(PROFILES),-profiles '$(PROFILES)')
 
 lint: need-go ## Run go vet, golangci-lint and actionlint
-	go vet -tags release,cluster,knative,simulation ./...
+	go vet -tags release,cluster,knative,simulation,mesh ./...
 	linter=$$(go run ./test/cmd/tools golangci-lint) && "$$linter" run
 	linter=$$(go run ./test/cmd/tools actionlint) && "$$linter" .github/workflows/*.yaml
 

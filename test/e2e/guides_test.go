@@ -13,12 +13,11 @@ import (
 	"github.com/hashicorp/consul/api"
 
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
+	"github.com/eventingconsul/eventing-consul/test/internal/guide"
 	"github.com/eventingconsul/eventing-consul/test/internal/recorder"
 	"github.com/eventingconsul/eventing-consul/test/internal/stack"
 	"github.com/eventingconsul/eventing-consul/test/internal/xds"
 )
-
-var shortResync = []string{"  consul:\n", "  resyncPeriod: 5s\n  consul:\n"}
 
 // TestGuides types the guides' commands, and checks their output and what sidecars get. TestAmbient has the
 // guide for ambient mode, and test/cluster those to installing and upgrading.
@@ -61,16 +60,11 @@ func (f *fixture) saveAccess() {
 }
 
 // rollOut leaves the bridge and the files that the other guides start from, with a short resync.
-func (f *fixture) rollOut(instances ...consul.Instance) *guide {
+func (f *fixture) rollOut(instances ...consul.Instance) *guide.Guide {
 	f.t.Helper()
 	f.saveAccess()
 	f.register(instances...)
-	g := f.newTerminal().borrow("roll-out", shortResync...)
-	g.follow("1.")
-	g.take(g.steps("2.")[0])
-	g.edit("sink.yaml", "spec: {exportTo: null}")
-	g.take(g.steps("2.")[1])
-	return g
+	return f.newTerminal().RollOut()
 }
 
 func (f *fixture) waitNoHost(host string) {
@@ -89,12 +83,12 @@ func onVM(service string, n int) consul.Instance {
 func followTryIt(f *fixture) {
 	f.register(onVM("web", 1), onVM("web", 2), onVM("web", 3).WithStatus(api.HealthCritical), taggedInstance("db", 4, 5432, "primary"))
 	// The reader's Ctrl-C.
-	f.openGuide("try-it", "kn source consul watch", "timeout 5 kn source consul watch").follow("2.", "3.", "4.")
+	f.openGuide("try-it", "kn source consul watch", "timeout 5 kn source consul watch").Follow("2.", "3.", "4.")
 }
 
 func followRollOut(f *fixture) {
 	staging, other := f.addTeam("staging"), f.addTeam("other")
-	g := f.openGuide("roll-out", append([]string{"staging", staging.Namespace}, shortResync...)...)
+	g := f.openGuide("roll-out", append([]string{"staging", staging.Namespace}, guide.ShortResync...)...)
 	web, db := instance("web", 1), instance("db", 2)
 	f.saveAccess()
 	f.register(web, db)
@@ -107,19 +101,19 @@ func followRollOut(f *fixture) {
 		}
 	}
 
-	g.follow("1.", "2.")
+	g.Follow("1.", "2.")
 	f.waitEachRouted([]consul.Instance{web, db})
 	wantHidden(staging, "web", "db")
-	g.follow("4.")
+	g.Follow("4.")
 	staging.waitEachRouted([]consul.Instance{web, db})
 	wantHidden(other, "web", "db")
-	g.follow("5.")
+	g.Follow("5.")
 	other.waitEndpoints("web", web)
 	wantHidden(other, "db")
-	g.edit("sink.yaml", "spec: {exportTo: null, services: null}")
-	g.follow("6.")
+	g.Edit("sink.yaml", "spec: {exportTo: null, services: null}")
+	g.Follow("6.")
 	other.waitEndpoints("db", db)
-	g.follow("Go back")
+	g.Follow("Go back")
 	other.waitNoHost(f.host("web"))
 	staging.waitNoHost(f.host("db"))
 }
@@ -134,11 +128,11 @@ func followTeams(f *fixture) {
 	bridge := f.rollOut(instancesOf("shop", 2)...)
 	shop.bind("developer", "edit")
 	shop.waitMay(true, "developer", "create", "sinks.knative.dev serviceclaims")
-	g := bridge.open("teams", append(renames, "-f claim.yaml", "-f claim.yaml --as developer", "explain shop", "explain shop --as developer")...)
-	g.follow("2.", "3.")
+	g := bridge.Open("teams", append(renames, "-f claim.yaml", "-f claim.yaml --as developer", "explain shop", "explain shop --as developer")...)
+	g.Follow("2.", "3.")
 	shop.waitHome("shop", f)
 	f.waitEndpoints("shop", instancesOf("shop", 2)...)
-	g.follow("Go back")
+	g.Follow("Go back")
 	f.waitHome("shop", shop.fixture)
 	f.waitEndpoints("shop", instancesOf("shop", 2)...)
 }
@@ -148,20 +142,20 @@ func followVMsToPods(f *fixture) {
 	host, vms := f.host("shop"), instancesOf("shop", 2)
 	bridge := f.rollOut(vms...)
 	f.delegate("shop", shop)
-	g := bridge.open("vms-to-pods", renames...)
+	g := bridge.Open("vms-to-pods", renames...)
 
-	g.follow("1.", "2.")
+	g.Follow("1.", "2.")
 	f.waitCluster(host, 8080, "vms", endpoints(vms)...)
 	pod := shop.startPod() + ":8080"
-	g.follow("3.")
+	g.Follow("3.")
 	f.waitCluster(host, 8080, "pods", pod)
 	f.waitCluster(host, 8080, "vms", endpoints(vms)...)
-	g.follow("4.")
+	g.Follow("4.")
 	f.waitSplit(host, 8080, "vms 90", "pods 10")
-	g.follow("Go back")
+	g.Follow("Go back")
 	f.waitSplit(host, 8080, "vms 100")
 	f.deregister(vms...)
-	g.follow("5.")
+	g.Follow("5.")
 	f.waitCluster(host, 8080, "", pod)
 }
 
@@ -172,8 +166,8 @@ func followDatabase(f *fixture) {
 		return i
 	}
 	bridge := f.rollOut(member(1, "primary"), member(2, "replica"))
-	g, primary := bridge.open("database"), f.host("primary.postgres")
-	g.follow("1.", "2.")
+	g, primary := bridge.Open("database"), f.host("primary.postgres")
+	g.Follow("1.", "2.")
 	f.waitCluster(primary, 5432, "", "192.0.2.1:5432")
 	f.waitCluster(primary, 8008, "", "192.0.2.1:8008")
 	address := f.serviceEntryOf(primary).Spec.Addresses
@@ -181,7 +175,7 @@ func followDatabase(f *fixture) {
 	f.register(member(1, "replica"))
 	f.waitHost(primary)
 	f.register(member(2, "primary"))
-	g.follow("3.")
+	g.Follow("3.")
 	f.waitCluster(primary, 5432, "", "192.0.2.2:5432")
 	if after := f.serviceEntryOf(primary).Spec.Addresses; !slices.Equal(after, address) {
 		f.t.Errorf("the virtual IP has changed from %v to %v", address, after)
@@ -195,7 +189,7 @@ func followDatacenters(f *fixture) {
 	near, far := instance("web", 1), instance("web", 2)
 	f.must(f.startConsul(consul.Options{Datacenter: "dc2", JoinWAN: f.Consul}).Register(f.ctx(), far))
 	bridge := f.rollOut(near)
-	g := bridge.open("datacenters", shortResync...)
+	g := bridge.Open("datacenters", guide.ShortResync...)
 	waitPreferred := func(want ...consul.Instance) {
 		f.t.Helper()
 		f.eventually(func(context.Context) error {
@@ -208,10 +202,10 @@ func followDatacenters(f *fixture) {
 		})
 	}
 
-	g.follow("1.", "2.")
+	g.Follow("1.", "2.")
 	f.waitEndpoints("web", near)
 	f.waitHost("web.service.dc2.consul", far.Endpoint())
-	g.follow("3.", "4.")
+	g.Follow("3.", "4.")
 	waitPreferred(near)
 
 	f.t.Log("The rule prefers its datacenter even where the caller's region is the other.")
@@ -219,8 +213,8 @@ func followDatacenters(f *fixture) {
 		`spec: {trafficPolicy: {loadBalancer: {localityLbSetting: {failoverPriority: ["consul.knative.dev/datacenter=dc2"]}}}}`)
 	waitPreferred(far)
 
-	g.edit("sink.yaml", "spec: {sources: [{name: consul}]}")
-	g.follow("Go back")
+	g.Edit("sink.yaml", "spec: {sources: [{name: consul}]}")
+	g.Follow("Go back")
 	f.waitEndpoints("web", near)
 	f.waitNoHost("web.service.dc2.consul")
 }
@@ -230,10 +224,10 @@ func followSubscribe(f *fixture) {
 	bridge := f.rollOut(web)
 	f.waitEndpoints("web", web)
 	onCall, url := f.exposeRecorder("on-call")
-	g := bridge.open("subscribe", "http://on-call.tools.svc.cluster.local", url)
+	g := bridge.Open("subscribe", "http://on-call.tools.svc.cluster.local", url)
 	waitShown := func(heading string) {
 		f.t.Helper()
-		headers := strings.Split(strings.TrimSpace(g.shown(heading)), "\n")
+		headers := strings.Split(strings.TrimSpace(g.Shown(heading)), "\n")
 		f.waitEventAt(onCall, func(e recorder.Event) bool {
 			return !slices.ContainsFunc(headers, func(header string) bool {
 				name, value, _ := strings.Cut(header, ": ")
@@ -242,12 +236,12 @@ func followSubscribe(f *fixture) {
 		})
 	}
 
-	g.follow("1.")
+	g.Follow("1.")
 	f.register(web.WithStatus(api.HealthCritical))
 	waitShown("2.")
-	g.follow("3.", "4.")
+	g.Follow("3.", "4.")
 	waitShown("4.")
-	g.follow("Go back")
+	g.Follow("Go back")
 	if keys, err := f.stack.Kubectl(f.ctx(), "get", "-n", f.Namespace, "consulsource/consul", "-o", "jsonpath={.spec.keys}"); err != nil || keys != "" {
 		f.t.Errorf("the source still watches the keys %s (%v)", keys, err)
 	}
@@ -257,22 +251,22 @@ func followOutput(f *fixture) {
 	web := instance("web", 1)
 	bridge := f.rollOut(web)
 	f.waitEndpoints("web", web)
-	g := bridge.open("output")
-	g.follow("2.", "3.")
-	if shown, _, _ := strings.Cut(g.shown("4."), ".svc"); !strings.HasSuffix(shown, "xds://istiosink-istio."+f.Namespace) {
+	g := bridge.Open("output")
+	g.Follow("2.", "3.")
+	if shown, _, _ := strings.Cut(g.Shown("4."), ".svc"); !strings.HasSuffix(shown, "xds://istiosink-istio."+f.Namespace) {
 		f.t.Errorf("the mesh config has another address than the status: %s", shown)
 	}
 	served := f.behind(f.launchIstiod(f.configSources()))
 	served.waitEndpoints("web", web)
-	g.follow("4.", "5.")
+	g.Follow("4.", "5.")
 	f.waitNoHost(f.host("web"))
 	served.changeFlows("a change with no objects", time.Now())
 
-	back := g.steps("Go back")
-	g.take(back[0])
+	back := g.Steps("Go back")
+	g.Take(back[0])
 	f.waitEndpoints("web", web)
 	served.istiod.Stop()
-	g.take(back[1])
+	g.Take(back[1])
 	f.waitNoSnapshot()
 }
 
@@ -281,25 +275,25 @@ func followIncident(f *fixture) {
 	bridge := f.rollOut(append(jobs, web, db)...)
 	f.waitEachRouted(append(jobs, web, db))
 	// The local stack has no kubelet to serve logs.
-	g := bridge.open("incident",
+	g := bridge.Open("incident",
 		"kubectl -n consul-mesh logs -l consul.knative.dev/workload=istiosink-istio --tail=-1", "cat "+filepath.Join(f.podByLabel("consul.knative.dev/workload=istiosink-istio"), "log"))
 
-	g.follow("Check the whole mesh")
+	g.Follow("Check the whole mesh")
 	f.register(web.WithStatus(api.HealthCritical))
-	g.follow("Find out why", "Pause")
+	g.Follow("Find out why", "Pause")
 	f.register(web)
-	g.follow("See what is waiting")
+	g.Follow("See what is waiting")
 	f.waitEndpoints("web")
-	g.follow("Resume")
+	g.Follow("Resume")
 	f.waitEndpoints("web", web)
 
-	g.follow("Send callers back")
+	g.Follow("Send callers back")
 	f.waitNoHost(f.host("web"))
-	g.follow("Bring the hosts back")
+	g.Follow("Bring the hosts back")
 	f.waitEachRouted(append(jobs, web, db))
 
 	f.deregister(jobs...)
-	g.follow("Release")
+	g.Follow("Release")
 	for _, job := range jobs {
 		f.waitEndpoints(job.Service)
 	}
@@ -317,14 +311,14 @@ func (f *fixture) podByLabel(label string) string {
 
 func followTroubleshoot(f *fixture) {
 	bridge := f.rollOut(onVM("web", 1))
-	bridge.open("troubleshoot").follow("Start with", "Follow one", "No caller")
+	bridge.Open("troubleshoot").Follow("Start with", "Follow one", "No caller")
 }
 
 func followMigrate(f *fixture) {
 	web := instance("web", 1)
 	bridge := f.rollOut(web)
 	f.apply(`{apiVersion: networking.istio.io/v1, kind: ServiceEntry, metadata: {name: left, labels: {manager: Aeraki, registry: consul}}, spec: {hosts: [left]}}`)
-	bridge.open("migrate").follow("From consul2istio")
+	bridge.Open("migrate").Follow("From consul2istio")
 	f.waitCluster("web", 80, "", web.Endpoint())
 	f.waitObjectCount("serviceentry", 2)
 }
@@ -332,18 +326,18 @@ func followMigrate(f *fixture) {
 func followProductionConsul(f *fixture) {
 	web := instance("web", 1)
 	bridge := f.rollOut(web)
-	install := bridge.borrow("install")
-	install.take(install.steps("Create a token")[0])
-	_, err := bridge.run(f.ctx(), "consul acl policy create -name eventing-consul -rules @policy.hcl")
+	install := bridge.Borrow("install")
+	install.Take(install.Steps("Create a token")[0])
+	_, err := bridge.Run(f.ctx(), "consul acl policy create -name eventing-consul -rules @policy.hcl")
 	f.must(err)
 	// Only the guide's own binding rule admits the adapter.
 	f.allowLoginFrom("another-namespace")
-	g := bridge.open("production-consul", "my-cluster", consul.AuthMethod,
+	g := bridge.Open("production-consul", "my-cluster", consul.AuthMethod,
 		"https://consul-2.example:8501", f.Consul.URL()+"/second", "https://consul-3.example:8501", f.Consul.URL()+"/third")
 
-	g.follow("Use several addresses")
-	g.edit("source.yaml", "spec: {consul: {token: null}}")
-	g.follow("Log in")
+	g.Follow("Use several addresses")
+	g.Edit("source.yaml", "spec: {consul: {token: null}}")
+	g.Follow("Log in")
 	f.waitLogins(1)
 	f.must(f.token.Delete(f.ctx()))
 	f.changeFlows("a change after the login", time.Now())
@@ -351,9 +345,9 @@ func followProductionConsul(f *fixture) {
 
 func followMonitor(f *fixture) {
 	bridge := f.rollOut()
-	g := bridge.open("monitor")
+	g := bridge.Open("monitor")
 	for _, step := range []struct{ heading, level string }{{"2.", "debug"}, {"Go back", "info"}} {
-		g.follow(step.heading)
+		g.Follow(step.heading)
 		f.eventually(func(ctx context.Context) error {
 			config, err := f.stack.Kubectl(ctx, "get", "-n", f.Namespace, "deployment/istiosink-istio", "-o", `jsonpath={..env[?(@.name=="K_LOGGING_CONFIG")].value}`)
 			if err == nil && !strings.Contains(config, `"loglevel.sink":"`+step.level) {
@@ -370,13 +364,13 @@ func followSecure(f *fixture) {
 	f.must(f.stack.ApplyNamespace(f.ctx(), knativeFeatures.Namespace))
 	f.must(f.stack.ApplyYAML(f.ctx(), knativeFeatures.Namespace, "{apiVersion: v1, kind: ConfigMap, metadata: {name: config-features}}"))
 	bridge := f.rollOut()
-	g := bridge.open("secure")
-	g.follow("2.")
-	policy := g.steps("3.")
-	g.take(policy[0])
-	g.take(policy[1])
+	g := bridge.Open("secure")
+	g.Follow("2.")
+	policy := g.Steps("3.")
+	g.Take(policy[0])
+	g.Take(policy[1])
 	f.resolvePolicy("consul-to-istio", "system:serviceaccount:"+f.Namespace+":trigger")
-	g.take(policy[2])
-	g.follow("Go back")
+	g.Take(policy[2])
+	g.Follow("Go back")
 	f.waitAddresses("http of http", "")
 }

@@ -10,20 +10,17 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/eventingconsul/eventing-consul/internal/cli/manifest"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
-	"github.com/eventingconsul/eventing-consul/test/internal/tools"
+	"github.com/eventingconsul/eventing-consul/test/internal/guide"
 )
-
-var pluginFolder = sync.OnceValues(func() (string, error) { return tools.Build(context.Background(), "kn-source-consul") })
 
 // runPlugin runs the plugin in the fixture's namespace, with none of the developer's variables.
 func (f *fixture) runPlugin(args ...string) (output string, exitCode int) {
 	f.t.Helper()
-	folder, err := pluginFolder()
+	folder, err := guide.PluginFolder()
 	f.must(err)
 	cmd := exec.CommandContext(f.t.Context(), filepath.Join(folder, "kn-source-consul"), slices.Insert(args, 1, "-n", f.Namespace)...)
 	var stdout, stderr bytes.Buffer

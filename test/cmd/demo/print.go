@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/eventingconsul/eventing-consul/pkg/events"
-	"github.com/eventingconsul/eventing-consul/test/internal/proxyless"
+	"github.com/eventingconsul/eventing-consul/test/internal/calls"
 	"github.com/eventingconsul/eventing-consul/test/internal/recorder"
 	"github.com/eventingconsul/eventing-consul/test/internal/stack"
 )
@@ -44,9 +44,9 @@ func (d *demo) printObjects(ctx context.Context) error {
 	return nil
 }
 
-func (d *demo) printCalls(calls proxyless.Calls, start time.Time) {
-	fmt.Printf("%d calls to %s, after %d ms\n", len(calls), d.caller.Target, calls[0].Ended.Sub(start).Milliseconds())
-	shares := calls.Shares()
+func (d *demo) printCalls(run calls.Log, start time.Time) {
+	fmt.Printf("%d calls to %s, after %d ms\n", len(run), d.caller.Target, run[0].Ended.Sub(start).Milliseconds())
+	shares := run.Shares()
 	for _, server := range d.servers {
 		fmt.Printf("  %s  %2d  %s\n", server.ID, shares[server.ID], strings.Repeat("█", shares[server.ID]/2))
 	}

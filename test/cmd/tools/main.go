@@ -14,11 +14,15 @@ import (
 func main() {
 	log.SetFlags(0)
 	onlyStack := flag.Bool("stack", false, "install what the local stack and the demo need, in place of all")
+	onlyMesh := flag.Bool("mesh", false, "install what the mesh tests need beyond the stack, in place of all")
 	flag.Parse()
 	var wanted []tools.Tool
-	if *onlyStack {
+	switch {
+	case *onlyStack:
 		wanted = tools.Stack
-	} else if flag.NArg() == 0 {
+	case *onlyMesh:
+		wanted = tools.Mesh
+	case flag.NArg() == 0:
 		wanted = tools.All
 	}
 	for _, name := range flag.Args() {

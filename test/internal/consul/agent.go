@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/google/uuid"
@@ -36,6 +37,8 @@ type Options struct {
 	ServerName string
 	// DNS opens the DNS port, for Resolve.
 	DNS bool
+	// LANAddress is an address of this process's network, at which other machines reach the agent's gossip, HTTP and DNS.
+	LANAddress string
 	// Config is more configuration in HCL, such as `limits { rpc_rate = 10 }`.
 	Config string
 }
@@ -102,6 +105,21 @@ func (a *Agent) URL() string {
 	}
 	return "http://" + a.HTTPAddress
 }
+
+// GossipAddress is the host:port that a client agent joins.
+func (a *Agent) GossipAddress() string { return a.addressOf(a.ports.LAN) }
+
+// DNSAddress is the host:port of the DNS of an agent with Options.DNS.
+func (a *Agent) DNSAddress() string { return a.addressOf(a.ports.DNS) }
+
+// LANURL is the address for a source that is on another machine.
+func (a *Agent) LANURL() string { return "http://" + a.addressOf(a.ports.HTTP) }
+
+func (a *Agent) addressOf(port int) string {
+	return net.JoinHostPort(a.bindAddress(), strconv.Itoa(port))
+}
+
+func (a *Agent) bindAddress() string { return cmp.Or(a.LANAddress, "127.0.0.1") }
 
 // Stop kills the agent. Its catalog stays on disk.
 func (a *Agent) Stop() { a.Process.Kill() }

@@ -61,11 +61,12 @@ datacenter = %q
 node_name = %q
 node_id = %q
 data_dir = %q
-bind_addr = "127.0.0.1"
-client_addr = "127.0.0.1"
+bind_addr = %q
+client_addr = %q
 disable_update_check = true
 ports { http = %d, https = %d, server = %d, serf_lan = %d, serf_wan = %d, dns = %d, grpc = -1 }
-`, a.Datacenter, a.role.name+"-"+a.Datacenter, a.nodeID, dataDir, a.ports.HTTP, a.ports.HTTPS, a.ports.Server, a.ports.LAN, a.ports.WAN, a.ports.DNS)
+`, a.Datacenter, a.role.name+"-"+a.Datacenter, a.nodeID, dataDir, a.bindAddress(), strings.TrimSpace("127.0.0.1 "+a.LANAddress),
+		a.ports.HTTP, a.ports.HTTPS, a.ports.Server, a.ports.LAN, a.ports.WAN, a.ports.DNS)
 
 	if a.JoinWAN != nil {
 		config += fmt.Sprintf(`

@@ -40,6 +40,8 @@ type Options struct {
 	Name string
 	// XDSAddress is a free port by default.
 	XDSAddress string
+	// Proxies is set where real proxies connect.
+	Proxies *Proxies
 }
 
 // Start starts istiod and waits until it is ready. It picks up Istio's CRDs whenever they come.
@@ -82,6 +84,11 @@ func Launch(ctx context.Context, dir string, cluster *kube.Cluster, options Opti
 			"INJECT_ENABLED=false", "INJECTION_WEBHOOK_CONFIG_NAME=", "VALIDATION_WEBHOOK_CONFIG_NAME=",
 			"PILOT_ENABLE_GATEWAY_API=false", fmt.Sprint("PILOT_ENABLE_AMBIENT=", options.Ambient),
 		},
+	}
+	if options.Proxies != nil {
+		if err := options.Proxies.configure(&spec, filepath.Join(dir, name+"-ca")); err != nil {
+			return nil, err
+		}
 	}
 	if options.MeshConfig != "" {
 		file := filepath.Join(dir, name+"-mesh.yaml")

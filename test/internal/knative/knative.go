@@ -4,13 +4,10 @@ package knative
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net"
 	"os/exec"
 	"path"
 	"path/filepath"
-	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -51,18 +48,6 @@ metadata: {name: %[1]s, labels: {kubernetes.io/service-name: %[1]s}}
 addressType: IPv4
 endpoints: [{addresses: [192.0.2.1], conditions: {ready: true}}]
 `
-
-// CheckNetwork fails unless loopback is the only network, as Knative's programs bind every address.
-func CheckNetwork() error {
-	interfaces, err := net.Interfaces()
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 }) {
-		return errors.New("KNATIVE_DIR needs a network with only loopback: run this inside `make private-shell`")
-	}
-	return nil
-}
 
 // Start installs Knative from dir, which holds bin/ and config/, and waits for its pods. Encryption may be nil.
 func Start(ctx context.Context, dir string, cluster *kube.Cluster, runner *pods.Runner, encryption *Encryption) error {

@@ -120,9 +120,15 @@ func (c *Cluster) StartControllers(ctx context.Context) (err error) {
 
 // WriteKubeconfig writes a kubeconfig for this cluster with the given credentials.
 func (c *Cluster) WriteKubeconfig(path, namespace string, user *clientcmdapi.AuthInfo) error {
+	return c.WriteKubeconfigAt(c.Address, path, namespace, user)
+}
+
+// WriteKubeconfigAt is WriteKubeconfig for a client that reaches the API server through another host:port.
+func (c *Cluster) WriteKubeconfigAt(address, path, namespace string, user *clientcmdapi.AuthInfo) error {
 	const name = "local"
+	cluster := &clientcmdapi.Cluster{Server: "https://" + address, TLSServerName: "127.0.0.1", CertificateAuthorityData: c.ca.Cert}
 	return clientcmd.WriteToFile(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: "https://" + c.Address, CertificateAuthorityData: c.ca.Cert}},
+		Clusters:       map[string]*clientcmdapi.Cluster{name: cluster},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: user},
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name, Namespace: namespace}},
 		CurrentContext: name,

@@ -1,6 +1,7 @@
 package loopback
 
 import (
+	"fmt"
 	"net"
 	"net/netip"
 )
@@ -15,4 +16,18 @@ func Has(address string) bool {
 		return ip.IsLoopback()
 	}
 	return host == "localhost"
+}
+
+// CheckAlone fails unless loopback is this process's only network, so that nothing can leave it.
+func CheckAlone() error {
+	interfaces, err := net.Interfaces()
+	if err != nil {
+		return err
+	}
+	for _, link := range interfaces {
+		if link.Flags&net.FlagUp != 0 && link.Flags&net.FlagLoopback == 0 {
+			return fmt.Errorf("this network has the interface %s beside loopback", link.Name)
+		}
+	}
+	return nil
 }

@@ -85,3 +85,18 @@ func Splice(a, b net.Conn) {
 	go pipe(a, b)
 	pipe(b, a)
 }
+
+// Relay joins each connection to a new one from dial, until the listener is closed.
+func Relay(listener net.Listener, dial func() (net.Conn, error)) {
+	for {
+		client, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		if server, err := dial(); err == nil {
+			go Splice(client, server)
+		} else {
+			client.Close() // That is how the client learns of the failure.
+		}
+	}
+}

@@ -62,7 +62,11 @@ func (w *worker) writeKubeconfig(tokenFile string) (string, error) {
 	if strings.HasPrefix(tokenFile, w.dir+string(os.PathSeparator)) {
 		user = &clientcmdapi.AuthInfo{TokenFile: tokenFile}
 	}
-	return path, w.runner.cluster.WriteKubeconfig(path, w.pod.Namespace, user)
+	address := w.runner.cluster.Address
+	if w.attachment != nil {
+		address = w.attachment.APIServer
+	}
+	return path, w.runner.cluster.WriteKubeconfigAt(address, path, w.pod.Namespace, user)
 }
 
 // expand follows Kubernetes' rules for $(NAME) and $$.

@@ -47,6 +47,7 @@ type Runner struct {
 
 	mu      sync.Mutex
 	images  map[string]Image
+	plugins map[string]Plugin
 	workers map[types.UID]*worker
 }
 
@@ -63,6 +64,7 @@ func Start(ctx context.Context, dir string, cluster *kube.Cluster, proxy string)
 		configMaps: core.ConfigMaps().Lister(),
 		stop:       cancel,
 		images:     map[string]Image{PauseImage: {Path: "sleep", Args: []string{"infinity"}}},
+		plugins:    map[string]Plugin{},
 		workers:    map[types.UID]*worker{},
 	}
 	_, podsErr := core.Pods().Informer().AddEventHandler(onChange(func(pod metav1.Object, gone bool) {
@@ -101,10 +103,24 @@ func (r *Runner) image(name string) (Image, bool) {
 	return image, ok
 }
 
+// SetPlugin has a plugin connect the pods that start in a namespace from now on.
+func (r *Runner) SetPlugin(namespace string, plugin Plugin) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.plugins[namespace] = plugin
+}
+
+func (r *Runner) plugin(namespace string) Plugin {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.plugins[namespace]
+}
+
 func (r *Runner) podChanged(ctx context.Context, pod *corev1.Pod, gone bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if ctx.Err() != nil {
+	isElsewhere := pod.Spec.NodeName != "" && pod.Spec.NodeName != nodeName
+	if ctx.Err() != nil || isElsewhere {
 		return
 	}
 	w, known := r.workers[pod.UID]

@@ -32,7 +32,9 @@ type worker struct {
 	dir, ip   string
 	volumes   *volumes
 	network   *process.Network
-	process   atomic.Pointer[process.Process]
+	// attachment is nil for a pod on loopback.
+	attachment *Attachment
+	process    atomic.Pointer[process.Process]
 
 	woken       chan struct{}
 	deleted     chan struct{}
@@ -116,6 +118,9 @@ func (w *worker) start(ctx context.Context) (*process.Process, error) {
 	if err := w.volumes.sync(ctx); err != nil {
 		return nil, err
 	}
+	if err := w.attach(); err != nil {
+		return nil, err
+	}
 	args, env, err := w.command(image)
 	if err != nil {
 		return nil, err
@@ -125,9 +130,24 @@ func (w *worker) start(ctx context.Context) (*process.Process, error) {
 			return nil, err
 		}
 	}
-	return process.Start(process.Spec{
-		Path: image.Path, Args: args, Env: env, Log: filepath.Join(w.dir, logName), Network: w.network,
-	})
+	spec := process.Spec{Path: image.Path, Args: args, Env: env, Log: filepath.Join(w.dir, logName), Network: w.network}
+	if w.attachment != nil {
+		return w.attachment.Start(spec)
+	}
+	return process.Start(spec)
+}
+
+// attach asks the namespace's plugin, if it has one, for the pod's network.
+func (w *worker) attach() (err error) {
+	plugin := w.runner.plugin(w.pod.Namespace)
+	if plugin == nil || w.attachment != nil {
+		return nil
+	}
+	w.attachment, err = plugin(w.pod)
+	if w.attachment != nil {
+		w.ip = w.attachment.IP
+	}
+	return err
 }
 
 // isolate returns a network in which the pod has its ports, the API server and the cluster proxy.

@@ -87,22 +87,7 @@ func (n *Network) forward(listener net.Listener, dial func() (net.Conn, error)) 
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.listeners = append(n.listeners, listener)
-	go relay(listener, dial)
-}
-
-// relay joins each connection to a new one from dial, until the listener is closed.
-func relay(listener net.Listener, dial func() (net.Conn, error)) {
-	for {
-		client, err := listener.Accept()
-		if err != nil {
-			return
-		}
-		if server, err := dial(); err == nil {
-			go loopback.Splice(client, server)
-		} else {
-			client.Close() // That is how the client learns of the failure.
-		}
-	}
+	go loopback.Relay(listener, dial)
 }
 
 func (n *Network) within(call func() error) error {

@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"syscall"
+
+	"github.com/eventingconsul/eventing-consul/test/internal/loopback"
 )
 
 const (
@@ -49,7 +51,7 @@ func StartSandbox(spec Spec, boundary Boundary) (*Sandbox, error) {
 	if s.outward, err = net.Listen("unix", filepath.Join(s.dir, outwardSocket)); err != nil {
 		return nil, err
 	}
-	go relay(s.outward, func() (net.Conn, error) { return net.Dial("tcp", boundary.Upstream) })
+	go loopback.Relay(s.outward, func() (net.Conn, error) { return net.Dial("tcp", boundary.Upstream) })
 
 	s.Process, err = Start(Spec{
 		Path:       "/proc/self/exe",
@@ -111,8 +113,8 @@ func runInSandbox(encoded, path string, args []string) error {
 	if err := errors.Join(upstreamErr, inwardErr); err != nil {
 		return err
 	}
-	go relay(upstream, func() (net.Conn, error) { return net.Dial("unix", outwardSocket) })
-	go relay(inward, func() (net.Conn, error) { return net.Dial("tcp", boundary.Serves) })
+	go loopback.Relay(upstream, func() (net.Conn, error) { return net.Dial("unix", outwardSocket) })
+	go loopback.Relay(inward, func() (net.Conn, error) { return net.Dial("tcp", boundary.Serves) })
 
 	cmd := exec.Command(path, args...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr

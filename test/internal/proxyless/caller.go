@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"google.golang.org/grpc"
@@ -12,12 +11,14 @@ import (
 	testpb "google.golang.org/grpc/interop/grpc_testing"
 	"google.golang.org/grpc/xds"
 
+	"github.com/eventingconsul/eventing-consul/test/internal/calls"
 	"github.com/eventingconsul/eventing-consul/test/internal/poll"
 )
 
 const (
 	callInterval = 10 * time.Millisecond
-	callTimeout  = 30 * time.Second
+	// runLength is how many calls in a row show where calls go. One to six servers can share it equally.
+	runLength = 60
 )
 
 // bootstrap points straight at istiod. In a pod, pilot-agent writes this file and relays the stream.
@@ -32,13 +33,11 @@ const bootstrap = `{
 // Caller is a proxyless gRPC client that calls one host over and over. It doesn't wait for a host that has no
 // endpoints, and it retries nothing, so a gap in the mesh shows as a failed call.
 type Caller struct {
+	*calls.Steady
 	// Target is what the client dials, such as xds:///web.service.consul:7001.
 	Target string
 
-	stop func()
-
-	mu    sync.Mutex
-	calls Calls
+	conn *grpc.ClientConn
 }
 
 // StartCaller calls a host until Stop, as a client in a namespace would. istiod is the host:port of plaintext ADS.
@@ -56,55 +55,47 @@ func StartCaller(istiod, namespace, host string) (*Caller, error) {
 	if err != nil {
 		return nil, err
 	}
-	stopping, stopped := make(chan struct{}), make(chan struct{})
-	c.stop = sync.OnceFunc(func() {
-		close(stopping)
-		<-stopped
-		conn.Close()
-	})
-	go func() {
-		defer close(stopped)
-		for client := testpb.NewTestServiceClient(conn); ; {
-			c.call(client)
-			select {
-			case <-stopping:
-				return
-			case <-time.After(callInterval):
-			}
-		}
-	}()
+	client := testpb.NewTestServiceClient(conn)
+	c.conn = conn
+	c.Steady = calls.Repeat(func(ctx context.Context) (string, error) {
+		response, err := client.UnaryCall(ctx, &testpb.SimpleRequest{})
+		return response.GetServerId(), err
+	}, callInterval)
 	return c, nil
 }
 
 // Stop lets the last call end, and closes the client.
-func (c *Caller) Stop() { c.stop() }
-
-func (c *Caller) call(client testpb.TestServiceClient) {
-	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
-	defer cancel()
-	response, err := client.UnaryCall(ctx, &testpb.SimpleRequest{})
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.calls = append(c.calls, Call{Server: response.GetServerId(), Err: err, Ended: time.Now()})
-}
-
-// Calls returns all calls so far.
-func (c *Caller) Calls() Calls {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return slices.Clone(c.calls)
+func (c *Caller) Stop() {
+	c.Steady.Stop()
+	c.conn.Close()
 }
 
 // WaitSpread waits for a run of new calls that exactly these servers answer, in equal shares, and returns the first such run.
-func (c *Caller) WaitSpread(ctx context.Context, servers ...*Server) (run Calls, err error) {
+func (c *Caller) WaitSpread(ctx context.Context, servers ...*Server) (run calls.Log, err error) {
 	var ids []string
 	for _, server := range servers {
 		ids = append(ids, server.ID)
 	}
 	before := len(c.Calls())
 	err = poll.Until(ctx, func() (err error) {
-		run, err = c.Calls()[before:].firstSpread(ids)
+		run, err = firstSpread(c.Calls()[before:], ids)
 		return err
 	})
 	return run, err
+}
+
+// firstSpread finds a run that the servers share equally. gRPC takes them in turn, so the shares are exact.
+func firstSpread(log calls.Log, servers []string) (calls.Log, error) {
+	for end := runLength; end <= len(log); end++ {
+		run := log[end-runLength : end]
+		shares := run.Shares()
+		if !slices.ContainsFunc(servers, func(id string) bool { return shares[id] != runLength/len(servers) }) {
+			return run, nil
+		}
+	}
+	last := log[max(0, len(log)-runLength):]
+	if err := last.Err(); err != nil {
+		return nil, err
+	}
+	return nil, fmt.Errorf("the last calls went to %v, want equal shares for %v", last.Shares(), servers)
 }

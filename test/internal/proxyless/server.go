@@ -13,6 +13,7 @@ import (
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 	testpb "google.golang.org/grpc/interop/grpc_testing"
 
+	"github.com/eventingconsul/eventing-consul/test/internal/calls"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/loopback"
 )
@@ -36,7 +37,7 @@ func Serve(service, id string) (*Server, error) {
 		return nil, err
 	}
 	healthpb.RegisterHealthServer(s.grpc, s.health)
-	testpb.RegisterTestServiceServer(s.grpc, responder{id: id})
+	testpb.RegisterTestServiceServer(s.grpc, calls.Responder{ID: id})
 	go func() { _ = s.grpc.Serve(listener) }() // It fails only once stopped.
 	return s, nil
 }
@@ -71,13 +72,4 @@ func (s *Server) Register(ctx context.Context, agent *consul.Agent) error {
 // Deregister undoes Register. The server keeps running.
 func (s *Server) Deregister(ctx context.Context, agent *consul.Agent) error {
 	return agent.Client.Agent().ServiceDeregisterOpts(s.ID, new(api.QueryOptions).WithContext(ctx))
-}
-
-type responder struct {
-	testpb.UnimplementedTestServiceServer
-	id string
-}
-
-func (r responder) UnaryCall(context.Context, *testpb.SimpleRequest) (*testpb.SimpleResponse, error) {
-	return &testpb.SimpleResponse{ServerId: r.id}, nil
 }

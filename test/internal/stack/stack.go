@@ -3,6 +3,7 @@ package stack
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/istiod"
 	"github.com/eventingconsul/eventing-consul/test/internal/knative"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
+	"github.com/eventingconsul/eventing-consul/test/internal/loopback"
 	"github.com/eventingconsul/eventing-consul/test/internal/pods"
 	"github.com/eventingconsul/eventing-consul/test/internal/standin"
 	"github.com/eventingconsul/eventing-consul/test/internal/tools"
@@ -58,8 +60,9 @@ type Stack struct {
 func Start(ctx context.Context, options Options) (_ *Stack, err error) {
 	s := &Stack{}
 	if dir := os.Getenv("KNATIVE_DIR"); dir != "" && !options.StandIn {
-		if err := knative.CheckNetwork(); err != nil {
-			return nil, err
+		// Knative's programs bind every address.
+		if err := loopback.CheckAlone(); err != nil {
+			return nil, fmt.Errorf("with KNATIVE_DIR, run this inside `make private-shell`: %w", err)
 		}
 		// Tests run in their package's folder, so a relative path counts from the top of the checkout.
 		if s.knativeDir = dir; !filepath.IsAbs(dir) {

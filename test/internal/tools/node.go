@@ -12,10 +12,9 @@ import (
 
 // The programs that only the one-node cluster and the tests of a release need.
 var (
-	Scheduler = Tool{"kube-scheduler", "KUBE_SCHEDULER_BIN", fromConda}
-	Kubelet   = Tool{"kubelet", "KUBELET_BIN", fromConda}
-	KubeProxy = Tool{"kube-proxy", "KUBE_PROXY_BIN", fromConda}
-	CoreDNS   = Tool{"coredns", "COREDNS_BIN", fromReleaseTools}
+	Scheduler = Tool{"kube-scheduler", "KUBE_SCHEDULER_BIN", stackEnv.install}
+	Kubelet   = Tool{"kubelet", "KUBELET_BIN", stackEnv.install}
+	KubeProxy = Tool{"kube-proxy", "KUBE_PROXY_BIN", stackEnv.install}
 	Crane     = Tool{"crane", "CRANE_BIN", fromReleaseTools}
 	Ko        = Tool{"ko", "KO_BIN", fromReleaseTools}
 )

@@ -26,12 +26,12 @@ type Tool struct {
 
 // The programs that the project uses.
 var (
-	Etcd              = Tool{"etcd", "ETCD_BIN", fromConda}
-	APIServer         = Tool{"kube-apiserver", "KUBE_APISERVER_BIN", fromConda}
-	ControllerManager = Tool{"kube-controller-manager", "KUBE_CONTROLLER_MANAGER_BIN", fromConda}
-	Kubectl           = Tool{"kubectl", "KUBECTL_BIN", fromConda}
-	Consul            = Tool{"consul", "CONSUL_BIN", fromConda}
-	Linter            = Tool{"golangci-lint", "GOLANGCI_LINT_BIN", fromConda}
+	Etcd              = Tool{"etcd", "ETCD_BIN", stackEnv.install}
+	APIServer         = Tool{"kube-apiserver", "KUBE_APISERVER_BIN", stackEnv.install}
+	ControllerManager = Tool{"kube-controller-manager", "KUBE_CONTROLLER_MANAGER_BIN", stackEnv.install}
+	Kubectl           = Tool{"kubectl", "KUBECTL_BIN", stackEnv.install}
+	Consul            = Tool{"consul", "CONSUL_BIN", stackEnv.install}
+	Linter            = Tool{"golangci-lint", "GOLANGCI_LINT_BIN", stackEnv.install}
 	Helm              = Tool{"helm", "HELM_BIN", fromReleaseTools}
 	Actionlint        = Tool{"actionlint", "ACTIONLINT_BIN", fromReleaseTools}
 	Istiod            = Tool{"pilot-discovery", "ISTIOD_BIN", fromIstioModule}
