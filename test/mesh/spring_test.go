@@ -76,7 +76,7 @@ func TestSpringCloudConsul(t *testing.T) {
 		m.repeat("Spring by name, after the shutdown", byName).wait(shares{old.Name: 1})
 		m.eventually(func(ctx context.Context) error {
 			clusters, err := caller.proxy.Admin(ctx, "/clusters")
-			if err == nil && strings.Contains(clusters, host("orders")+"::"+next.Address.String()+":8080") {
+			if err == nil && strings.Contains(clusters, "outbound|8080||"+host("orders")+"::"+next.Address.String()+":8080") {
 				return fmt.Errorf("the sidecar still has %s", next.Name)
 			}
 			return err
