@@ -1,5 +1,9 @@
 .DEFAULT_GOAL := help
-.PHONY: bench simulate help demo up down test test-unit test-e2e test-mesh test-release test-cluster cluster-up cluster-down release lint generate tools stack-tools private-shell need-go
+.PHONY: bench simulate help demo up down test test-all test-unit test-e2e test-mesh test-release test-cluster cluster-up cluster-down release lint generate tools stack-tools private-shell need-go
+
+SHORT := -short
+# The race detector would only slow these packages down, as they share nothing between goroutines.
+SEQUENTIAL := /(simulation|pipeline|translate|desired|chart|compat)$$
 
 # Knative's programs bind every address, so they run only in a network that has nothing but loopback.
 PRIVATE := unshare --map-root-user --net sh -c 'ip link set lo up && GOPROXY=off exec "$$@"' --
@@ -26,14 +30,19 @@ down: need-go ## Stop the local stack and remove its state
 	@test -x .tools/bin/stack || go build -buildvcs=false -o .tools/bin/stack ./test/cmd/stack
 	@.tools/bin/stack down
 
-test: test-unit test-e2e ## Run all tests (KNATIVE_DIR=<folder> for Knative's own Broker)
+test: test-unit test-e2e ## Run the unit and end-to-end tests (KNATIVE_DIR=<folder> for Knative's own Broker)
 
+test-all: SHORT :=
+test-all: test ## Run those and the slow ones: long waits, most tests again over MCP, and the rig's own
+
+# Many packages wait for Consul, so more of them run at once than there are cores.
 test-unit: need-go ## Run everything but the end-to-end tests, with the race detector
-	$(ISOLATE) go test -race -tags simulation -timeout 20m $(TESTFLAGS) $$(go list ./... | grep -v /test/e2e)
+	$(ISOLATE) go test $(SHORT) -race -p 4 -timeout 20m $(TESTFLAGS) $$(go list ./... | grep -vE '/test/e2e|$(SEQUENTIAL)')
+	$(ISOLATE) go test $(SHORT) -tags simulation $(TESTFLAGS) $$(go list -tags simulation ./... | grep -E '$(SEQUENTIAL)')
 
 # The go command can't see that these depend on the programs under cmd, so their results are not cached.
 test-e2e: need-go ## Run the end-to-end tests (TESTFLAGS='-v -run Name' for some)
-	$(ISOLATE) go test -count=1 -timeout 25m -parallel 8 $(E2E_TAGS) $(TESTFLAGS) ./test/e2e
+	$(ISOLATE) go test $(SHORT) -count=1 -timeout 25m -parallel 8 $(E2E_TAGS) $(TESTFLAGS) ./test/e2e
 
 # The machines' LAN gets a network with no way out. The first process reaps orphans, and its end is that of all others.
 test-mesh: stack-tools ## Make real calls through Envoy (needs root; ZTUNNEL_BIN=<file> adds ambient mode)

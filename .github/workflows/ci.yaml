@@ -28,6 +28,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
-      # The tests give pilot-agent a network of its own, which Ubuntu by default allows only to root.
+      # Patroni gets a user namespace, which Ubuntu by default restricts.
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - run: .ci/run
+      # The mesh tests make networks and capture traffic, which takes root.
+      - run: sudo --preserve-env env "PATH=$PATH" .ci/run

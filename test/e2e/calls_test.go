@@ -12,6 +12,7 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 	"github.com/eventingconsul/eventing-consul/test/internal/proxyless"
+	"github.com/eventingconsul/eventing-consul/test/internal/slow"
 )
 
 const greeter = "greeter"
@@ -43,6 +44,7 @@ func TestCallsFollowConsul(t *testing.T) {
 }
 
 func TestCallsSurviveRestarts(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	for _, form := range endpointForms {
 		t.Run(form, func(t *testing.T) {
@@ -72,6 +74,7 @@ func TestCallsSurviveRestarts(t *testing.T) {
 
 // The other tests rely on a caller that notices when its host has no endpoints.
 func TestCallsFailWhileNoInstanceIsHealthy(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	f := start(t, setup{})
 	only := f.addGreeter(1)
@@ -90,6 +93,7 @@ func TestCallsFailWhileNoInstanceIsHealthy(t *testing.T) {
 }
 
 func TestCallsSurviveAChangeOfEndpointForm(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	f := start(t, setup{source: quickResync})
 	one, two := f.addGreeter(1), f.addGreeter(2)

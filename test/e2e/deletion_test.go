@@ -17,6 +17,7 @@ import (
 
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
+	"github.com/eventingconsul/eventing-consul/test/internal/slow"
 	"github.com/eventingconsul/eventing-consul/test/internal/stack"
 )
 
@@ -116,6 +117,7 @@ func TestASourceThatIsBeingDeletedStatesNoEventTypes(t *testing.T) {
 }
 
 func TestDeletionOfANamespaceAndOfTheReleaseEnds(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	own := ownStack(t, stack.Options{})
 	f := prepare(t, setup{stack: own})

@@ -24,12 +24,14 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 )
 
-const arbitrarySinks = 30
-
 func TestArbitraryCatalogsGiveValidObjects(t *testing.T) {
 	t.Parallel()
 	var hosts, entries, inline int
-	for seed := range uint64(arbitrarySinks) {
+	seeds := uint64(30)
+	if testing.Short() {
+		seeds = 8
+	}
+	for seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			a := arbitrary{rand.New(rand.NewPCG(seed, 0))}
 			spec := a.sink()

@@ -17,6 +17,7 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 	"github.com/eventingconsul/eventing-consul/test/internal/pods"
+	"github.com/eventingconsul/eventing-consul/test/internal/slow"
 	"github.com/eventingconsul/eventing-consul/test/internal/stack"
 )
 
@@ -68,6 +69,7 @@ func (c *traceCollector) findTrace(want ...string) error {
 
 // The settings of telemetry are the whole cluster's, so this has a stack of its own.
 func TestTelemetryFollowsAChange(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	traces := &traceCollector{traces: map[string][]string{}}
 	server := httptest.NewServer(traces)

@@ -9,6 +9,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/adapterrig"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/faultproxy"
+	"github.com/eventingconsul/eventing-consul/test/internal/slow"
 )
 
 // In these tests Consul keeps its limit of 200 connections from the balancer. The balancer answers 502 beyond it.
@@ -18,6 +19,7 @@ var (
 )
 
 func TestBalancerThatSpeaksHTTP1ToConsul(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	r := newRig(t, http2, consul.Options{})
 	all := oneEach(300)
@@ -45,6 +47,7 @@ func TestBalancerThatSpeaksHTTP1ToConsul(t *testing.T) {
 
 // A query that is cut keeps its connection to Consul until its wait ends, so each round of cuts uses up more.
 func TestBalancerThatCutsIdleRequests(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	const idle = 30 * time.Second
 	r := newRig(t, http2, consul.Options{})
@@ -64,6 +67,7 @@ func TestBalancerThatCutsIdleRequests(t *testing.T) {
 }
 
 func TestUserBoundsWatchesAndWaits(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	const maxWatches, idle = 50, 20 * time.Second
 	r := newRig(t, http2, consul.Options{})

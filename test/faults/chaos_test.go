@@ -13,6 +13,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/adapterrig"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/faultproxy"
+	"github.com/eventingconsul/eventing-consul/test/internal/slow"
 )
 
 var (
@@ -32,6 +33,7 @@ const (
 
 // A seed fixes the faults and the changes. How they interleave with the adapter's reads differs from run to run.
 func TestChaos(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	first, last := uint64(1), *seeds
 	if *onlySeed != 0 {

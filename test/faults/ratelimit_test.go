@@ -9,12 +9,14 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/adapterrig"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/faultproxy"
+	"github.com/eventingconsul/eventing-consul/test/internal/slow"
 )
 
 // limit is in requests a second.
 const limit = 10
 
 func TestOneFailureUnderARateLimit(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	r := newRig(t, http2, consul.Options{Config: manyConnections})
 	all := oneEach(300)
@@ -35,6 +37,7 @@ func TestOneFailureUnderARateLimit(t *testing.T) {
 
 // After the cut every watch has to be opened again, which the limit allows only bit by bit.
 func TestRecoveryUnderARateLimit(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	for _, status := range []int{http.StatusTooManyRequests, http.StatusServiceUnavailable} {
 		t.Run(fmt.Sprint(status), func(t *testing.T) {

@@ -6,9 +6,11 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/faultproxy"
+	"github.com/eventingconsul/eventing-consul/test/internal/slow"
 )
 
 func TestLeaderIsSparedAtRest(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	r := newRig(t, http2, consul.Options{ACL: true, Config: manyConnections})
 	r.register(oneEach(1000)...)

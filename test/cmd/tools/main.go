@@ -25,12 +25,13 @@ func main() {
 	case flag.NArg() == 0:
 		wanted = tools.All
 	}
+	known := slices.Concat(tools.All, tools.Mesh)
 	for _, name := range flag.Args() {
-		i := slices.IndexFunc(tools.All, func(t tools.Tool) bool { return t.Name == name })
+		i := slices.IndexFunc(known, func(t tools.Tool) bool { return t.Name == name })
 		if i < 0 {
 			log.Fatalf("there is no tool named %s", name)
 		}
-		wanted = append(wanted, tools.All[i])
+		wanted = append(wanted, known[i])
 	}
 	for _, tool := range wanted {
 		path, err := tool.Path(context.Background())

@@ -9,6 +9,7 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/poll"
+	"github.com/eventingconsul/eventing-consul/test/internal/slow"
 )
 
 var web = consul.Instance{Service: "web", Address: "192.0.2.1", Port: 8080}
@@ -37,6 +38,7 @@ func wantInstances(t *testing.T, client *api.Client, query *api.QueryOptions, wa
 }
 
 func TestOutages(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	ctx, agent := t.Context(), start(t, consul.Options{})
 	must(t, agent.Register(ctx, web))
@@ -55,6 +57,7 @@ func TestOutages(t *testing.T) {
 }
 
 func TestACLAndTLS(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	ctx, agent := t.Context(), start(t, consul.Options{ACL: true, TLS: true, VerifyClients: true, ServerName: "consul.test"})
 	must(t, agent.Register(ctx, web))
@@ -78,6 +81,7 @@ func TestACLAndTLS(t *testing.T) {
 }
 
 func TestFederation(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	first := start(t, consul.Options{})
 	second := start(t, consul.Options{Datacenter: "dc2", JoinWAN: first})
@@ -90,6 +94,7 @@ func TestFederation(t *testing.T) {
 }
 
 func TestClusterOutlivesItsLeader(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()

@@ -2,6 +2,7 @@ package stack_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"io"
 	"net"
@@ -23,6 +24,11 @@ var platform *stack.Stack
 func TestMain(m *testing.M) {
 	if os.Getenv("LISTEN_HOST") != "" {
 		fmt.Println(serveAsPod())
+		return
+	}
+	flag.Parse()
+	if testing.Short() {
+		fmt.Println("These test the rig itself: make test-all runs them")
 		return
 	}
 	var err error

@@ -39,7 +39,7 @@ var (
 
 	// Stack is what the local stack and the demo need. All has the tests' and the linters too.
 	Stack = []Tool{Etcd, APIServer, ControllerManager, Kubectl, Consul, Istiod}
-	All   = slices.Concat(Stack, []Tool{Linter, Actionlint, Helm, PilotAgent})
+	All   = slices.Concat(Stack, []Tool{Linter, Actionlint, Helm})
 )
 
 // Path returns the absolute path of the program, which it installs if need be.
