@@ -33,6 +33,9 @@ spec:
             # Trust bundles here, in this namespace and in a source's own are trusted for HTTPS sinks.
             - name: KNATIVE_EVENTING_NAMESPACE
               value: knative-eventing
+            # The mesh config and the sidecar injector's settings are read from here.
+            - name: ISTIO_NAMESPACE
+              value: istio-system
             - name: SYSTEM_NAMESPACE
               valueFrom:
                 fieldRef: {fieldPath: metadata.namespace}

@@ -28,6 +28,9 @@ controller:
 # Where Knative Eventing is installed.
 knativeNamespace: knative-eventing
 
+# Where istiod and its mesh config are.
+istioNamespace: istio-system
+
 # The data of the ConfigMaps config-logging, config-observability and config-leader-election.
 settings:
   logging:

@@ -16,7 +16,8 @@ It is configured by environment variables. These are the main ones:
   ADAPTER_IMAGE               The image of the adapters' pods.
   SINK_IMAGE                  The image of the sinks' pods.
   SYSTEM_NAMESPACE            The controller's own namespace, which has its ConfigMaps.
-  KNATIVE_EVENTING_NAMESPACE  The namespace of Knative Eventing, which has its feature flags and trust bundles.`
+  KNATIVE_EVENTING_NAMESPACE  The namespace of Knative Eventing, which has its feature flags and trust bundles.
+  ISTIO_NAMESPACE             The namespace of istiod, which has the mesh config. The default is istio-system.`
 
 func main() {
 	program.AddFlags(description)

@@ -79,7 +79,8 @@ spec:
               defaultProtocol:
                 description: |-
                   defaultProtocol is the protocol to assume for an instance that declares none, and for an item of extraPorts that
-                  has none. It takes the same values as protocol. The default is TCP.
+                  has none. It takes the same values as protocol. The default is TCP. It doesn't apply to ports on which servers
+                  usually speak first, such as 3306, unless it is in a rule that names the service.
                 maxLength: 12
                 type: string
                 x-kubernetes-validations:
@@ -1688,8 +1689,8 @@ spec:
               port:
                 description: |-
                   port is the port that callers dial. Each instance gets the traffic on the port that it registered, or on this
-                  port if it registered none. The default is the port that most instances use when the host is created. If this
-                  isn't set and the service later moves to another port, the host gets that port too.
+                  port if it registered none. The default is the port that most instances use when the host is created. The
+                  host also gets the fixed ports that its instances register.
                 format: int32
                 maximum: 65535
                 minimum: 1
@@ -1697,7 +1698,7 @@ spec:
               ports:
                 description: |-
                   ports lists named ports that the service's hosts must always have. An instance that lacks one of them gets no
-                  traffic at all. A named port that isn't listed here is on the main host only while every instance has it.
+                  traffic at all. A named port that isn't listed here is on the main host while some instance has it.
                   Example: [{name: admin, port: 9000, protocol: HTTP}].
                 items:
                   description: |-
@@ -1740,7 +1741,9 @@ spec:
               protocol:
                 description: |-
                   protocol is the protocol of the host's main port: HTTP, HTTPS, HTTP2, GRPC, GRPC-WEB, TLS, TCP, MONGO, MYSQL or
-                  REDIS. The default is the protocol that most instances declare, for example with the Meta or tag protocol=http.
+                  REDIS. The default is the protocol that the healthy instances declare, for example with the Meta or tag
+                  protocol=http. In a rule that names one service, it also takes in a service that would be left to Consul's DNS
+                  because it seems to use UDP.
                 maxLength: 12
                 type: string
                 x-kubernetes-validations:
@@ -1842,7 +1845,8 @@ spec:
                     defaultProtocol:
                       description: |-
                         defaultProtocol is the protocol to assume for an instance that declares none, and for an item of extraPorts that
-                        has none. It takes the same values as protocol. The default is TCP.
+                        has none. It takes the same values as protocol. The default is TCP. It doesn't apply to ports on which servers
+                        usually speak first, such as 3306, unless it is in a rule that names the service.
                       maxLength: 12
                       type: string
                       x-kubernetes-validations:
@@ -2144,8 +2148,8 @@ spec:
                     port:
                       description: |-
                         port is the port that callers dial. Each instance gets the traffic on the port that it registered, or on this
-                        port if it registered none. The default is the port that most instances use when the host is created. If this
-                        isn't set and the service later moves to another port, the host gets that port too.
+                        port if it registered none. The default is the port that most instances use when the host is created. The
+                        host also gets the fixed ports that its instances register.
                       format: int32
                       maximum: 65535
                       minimum: 1
@@ -2153,7 +2157,7 @@ spec:
                     ports:
                       description: |-
                         ports lists named ports that the service's hosts must always have. An instance that lacks one of them gets no
-                        traffic at all. A named port that isn't listed here is on the main host only while every instance has it.
+                        traffic at all. A named port that isn't listed here is on the main host while some instance has it.
                         Example: [{name: admin, port: 9000, protocol: HTTP}].
                       items:
                         description: |-
@@ -2197,7 +2201,9 @@ spec:
                     protocol:
                       description: |-
                         protocol is the protocol of the host's main port: HTTP, HTTPS, HTTP2, GRPC, GRPC-WEB, TLS, TCP, MONGO, MYSQL or
-                        REDIS. The default is the protocol that most instances declare, for example with the Meta or tag protocol=http.
+                        REDIS. The default is the protocol that the healthy instances declare, for example with the Meta or tag
+                        protocol=http. In a rule that names one service, it also takes in a service that would be left to Consul's DNS
+                        because it seems to use UDP.
                       maxLength: 12
                       type: string
                       x-kubernetes-validations:

@@ -420,8 +420,9 @@ spec:
                             format: int32
                             type: integer
                           protocol:
-                            description: protocol is the protocol that Istio uses
-                              for the port, such as HTTP.
+                            description: |-
+                              protocol is the protocol that Istio uses for the port, such as HTTP. It is empty where Istio detects the
+                              protocol of each connection.
                             type: string
                         required:
                         - port

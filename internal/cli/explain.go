@@ -34,6 +34,8 @@ The exit code is 1 if something is wrong.`,
   # Does this name and port work in the mesh?
   kn source consul explain primary.db.service.dc1.consul:5432
 
+  # Does it work from this pod, with the traffic that its sidecar captures?
+  kn source consul explain db.service.consul:5432 --from shop/cart-7d9f8
   # Is any service out of date?
   kn source consul explain --all -o json
 
@@ -46,6 +48,8 @@ The exit code is 1 if something is wrong.`,
 		switch {
 		case *all && len(args) > 0:
 			return errors.New("--all takes no name")
+		case *all && cmd.Flags().Changed("from"):
+			return errors.New("--from needs a name, and doesn't go with --all")
 		case *all:
 			return nil
 		case *format != "":
@@ -56,6 +60,7 @@ The exit code is 1 if something is wrong.`,
 	e := &explainer{app: a, edits: &edits{flags: cmd.Flags()}, access: accessFlags(cmd)}
 	e.edits.addConsul()
 	cmd.Flags().StringVar(&e.istioNamespace, "istio-namespace", "istio-system", "The `namespace` that has Istio's mesh config")
+	cmd.Flags().StringVar(&e.from, "from", "", "Also check that this `pod`, as NAME or NAMESPACE/NAME, can call the hosts")
 	cmd.RunE = a.onCluster(func(ctx context.Context, c *cluster.Cluster, args []string) error {
 		if e.Cluster = c; *all {
 			return e.runAll(ctx, *format)
@@ -73,6 +78,9 @@ type explainer struct {
 	access *access
 
 	istioNamespace string
+	// from names the pod that calls, if any, and caller is that pod once it is read.
+	from   string
+	caller *caller
 	// sinks are those of the namespace.
 	sinks []*sinks.IstioSink
 	// isConfined means that the mesh config keeps the namespace's hosts from the ambient callers of all others.
@@ -106,6 +114,13 @@ func (e *explainer) nameOf(namespace, name string) string {
 }
 
 func (e *explainer) run(ctx context.Context, asked string) error {
+	if e.from != "" {
+		var err error
+		e.caller, err = readCaller(ctx, e.Cluster, e.from)
+		if err != nil {
+			return err
+		}
+	}
 	all, err := e.Sinks.List(ctx, e.Namespace, "")
 	if len(all) > 0 {
 		err = e.explainSinks(ctx, all, asked)
@@ -210,6 +225,11 @@ func (e *explainer) followService(ctx context.Context, m *mesh, feeding []*sourc
 		return nil
 	}
 	catalogs := e.readConsul(ctx, feeding, m)
+	for _, host := range m.hosts {
+		if q.Host == "" || q.short || q.Host == host.Spec.Hosts[0] {
+			e.checkCaller(host, int(q.Port))
+		}
+	}
 	comparison, isValid := e.compare(m, catalogs)
 	if why := whyUnrouted(m, catalogs); why != "" && m.hasPods() {
 		e.note("%s Its host also selects pods, which are not checked.", why)
@@ -222,6 +242,19 @@ func (e *explainer) followService(ctx context.Context, m *mesh, feeding []*sourc
 		}
 	}
 	return unrouted
+}
+
+// checkCaller tells how the pod of --from fares with one port of a host, or with all for the port 0.
+func (e *explainer) checkCaller(host *istio.ServiceEntry, port int) {
+	if e.caller == nil {
+		return
+	}
+	if why := e.caller.whyPassingBy(host); why != "" {
+		e.note("%s", why)
+	}
+	for _, why := range e.caller.whyFailing(host, port) {
+		e.find("%s", why)
+	}
 }
 
 func (e *explainer) printLines(title string, lines []string) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	istio "istio.io/client-go/pkg/apis/networking/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -26,6 +28,8 @@ type inventory struct {
 	// served are the WorkloadEntries of a sink whose output is MCP. unsaved is why its snapshot can't be read.
 	served  []*istio.WorkloadEntry
 	unsaved error
+	// cluster is what the sink knows of the rest of the cluster, or nil where that can't be read.
+	cluster *corev1.ConfigMap
 	// claims are the accepted ones, by service.
 	claims map[string]*sinks.ServiceClaim
 }
@@ -38,6 +42,10 @@ func (e *explainer) readInventory(ctx context.Context, sink *sinks.IstioSink) (*
 	var err error
 	if inv.allHosts, err = e.ServiceEntries.List(ctx, sink.Namespace, ""); err != nil {
 		return nil, err
+	}
+	inv.cluster, err = e.ConfigMaps.Get(ctx, sink.Namespace, istiosink.ClusterConfigMap(sink.Name))
+	if err != nil && !apierrors.IsNotFound(err) {
+		e.note("Couldn't read what IstioSink %s knows of the cluster's Services, pods and mesh config, so those are not considered: %v", sink.Name, err)
 	}
 	for _, granted := range sink.Status.ClaimNamespaces {
 		if err := e.readTeam(ctx, inv, granted.Name); err != nil {

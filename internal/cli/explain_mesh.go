@@ -85,6 +85,11 @@ func (inv *inventory) preview(meshes []*mesh, catalogs []catalog) (names.Compari
 	if err != nil {
 		return names.Comparison{}, err
 	}
+	if inv.cluster != nil {
+		if err := preview.SetCluster(inv.cluster); err != nil {
+			return names.Comparison{}, err
+		}
+	}
 	preview.Claim(slices.Collect(maps.Values(inv.claims)))
 	var services []string
 	for _, m := range meshes {

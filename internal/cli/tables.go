@@ -28,7 +28,8 @@ const endpointsShown = 3
 func hostRow(host *istio.ServiceEntry, entries []*istio.WorkloadEntry) []string {
 	var ports, protocols, endpoints []string
 	for _, port := range host.Spec.Ports {
-		ports, protocols = append(ports, fmt.Sprint(port.Number)), append(protocols, port.Protocol)
+		ports = append(ports, fmt.Sprint(port.Number))
+		protocols = append(protocols, cmp.Or(port.Protocol, "auto"))
 	}
 	if host.Spec.Resolution == networking.ServiceEntry_NONE {
 		endpoints = host.Spec.Addresses

@@ -78,6 +78,11 @@ func Restricts(exportTo []string) bool {
 	return slices.ContainsFunc(exportTo, func(namespace string) bool { return strings.TrimSpace(namespace) != "*" })
 }
 
+// IsExportedTo reports whether the sidecars of a namespace get a host with this exportTo from its own namespace.
+func IsExportedTo(exportTo []string, own, namespace string) bool {
+	return !Restricts(exportTo) || slices.Contains(exportTo, namespace) || namespace == own && slices.Contains(exportTo, ".")
+}
+
 // ReliesOnExportTo reports whether a sink restricts the hosts of any service.
 func ReliesOnExportTo(spec sinks.IstioSinkSpec) bool {
 	relies := Restricts(spec.ExportTo)

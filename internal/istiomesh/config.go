@@ -2,6 +2,7 @@ package istiomesh
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -19,8 +20,13 @@ func IsConfig(configMap *corev1.ConfigMap) bool {
 	return has && (configMap.Name == ConfigName || strings.HasPrefix(configMap.Name, ConfigName+"-"))
 }
 
-// Config is the part of a mesh config that can hide a namespace's entries.
+// Config is the part of a mesh config that decides who sees a namespace's entries, and how they are called.
 type Config struct {
+	TrustDomain            string   `json:"trustDomain"`
+	DefaultServiceExportTo []string `json:"defaultServiceExportTo"`
+	DefaultConfig          struct {
+		ProxyMetadata map[string]string `json:"proxyMetadata"`
+	} `json:"defaultConfig"`
 	DiscoverySelectors     []metav1.LabelSelector `json:"discoverySelectors"`
 	ServiceEntryVisibility struct {
 		DefaultVisibility Visibility         `json:"defaultVisibility"`
@@ -49,6 +55,14 @@ const (
 func ReadConfig(configMap *corev1.ConfigMap) (config Config, err error) {
 	err = yaml.Unmarshal([]byte(configMap.Data["mesh"]), &config)
 	return config, err
+}
+
+// CapturesDNS reports whether every sidecar does.
+func (c Config) CapturesDNS() bool { return isTrue(c.DefaultConfig.ProxyMetadata[dnsCaptureVariable]) }
+
+func isTrue(text string) bool {
+	on, err := strconv.ParseBool(text)
+	return err == nil && on
 }
 
 // UsesLabels reports whether the answers depend on a namespace's labels.

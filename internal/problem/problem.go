@@ -31,6 +31,7 @@ const (
 	HostLeftOut       = "HostLeftOut"
 	PortDropped       = "PortDropped"
 	UDP               = "UDP"
+	LeftToDNS         = "LeftToDNS"
 	HostnameNotRouted = "HostnameNotRouted"
 	PortLeftOut       = "PortLeftOut"
 	ResolutionChanged = "ResolutionChanged"
@@ -43,7 +44,7 @@ const (
 var Reasons = []string{
 	WriteRefused, WriteFailed, Undeliverable, Unreadable, Overdue,
 	HostClaimed, NoVirtualIP, InvalidHost, TooLarge, InvalidAddress, NameNotFollowed, InvalidPort, MissingPort,
-	UDP, HostnameNotRouted, RoleFailing, HostLeftOut, PortLeftOut, PortDropped, ResolutionChanged, NameRewritten, UnknownProtocol, LabelDropped,
+	UDP, HostnameNotRouted, RoleFailing, HostLeftOut, PortLeftOut, PortDropped, LeftToDNS, ResolutionChanged, NameRewritten, UnknownProtocol, LabelDropped,
 	QuerySkipped,
 }
 

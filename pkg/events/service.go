@@ -98,6 +98,8 @@ type Instance struct {
 	Locality Locality `json:"locality,omitzero"`
 	// health is the worst status among the checks of the instance and of its node.
 	Health Health `json:"health"`
+	// checkTypes has grpc and udp if the instance has a check of that type, sorted. Those two tell what it speaks.
+	CheckTypes []string `json:"checkTypes,omitempty"`
 }
 
 // Node is a machine in Consul's catalog.
@@ -153,7 +155,7 @@ func (i Instance) Equal(other Instance) bool {
 		i.Address == other.Address && i.Port == other.Port &&
 		i.Weights == other.Weights && i.Locality == other.Locality && i.Node.Equal(other.Node) &&
 		(i.AddressNode == nil) == (other.AddressNode == nil) && (i.AddressNode == nil || i.AddressNode.Equal(*other.AddressNode)) &&
-		slices.Equal(i.Tags, other.Tags) && maps.Equal(i.Meta, other.Meta) &&
+		slices.Equal(i.Tags, other.Tags) && slices.Equal(i.CheckTypes, other.CheckTypes) && maps.Equal(i.Meta, other.Meta) &&
 		maps.Equal(i.Ports, other.Ports) && maps.Equal(i.TaggedAddresses, other.TaggedAddresses)
 }
 

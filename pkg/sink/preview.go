@@ -6,7 +6,10 @@ import (
 	"slices"
 
 	istio "istio.io/client-go/pkg/apis/networking/v1"
+	corev1 "k8s.io/api/core/v1"
 
+	"github.com/eventingconsul/eventing-consul/internal/clusterview"
+	"github.com/eventingconsul/eventing-consul/internal/workload"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
@@ -44,7 +47,7 @@ func NewPreview(sink *sinks.IstioSink, existing []*istio.ServiceEntry) (*Preview
 	return p, nil
 }
 
-// Restore adds the entries that the sink has written, as objects or inline, since they tell whether a port has moved.
+// Restore adds the entries that the sink has written, as objects or inline, since they tell where a port has led.
 // It goes before Update.
 func (p *Preview) Restore(entries []*istio.WorkloadEntry) {
 	for _, entry := range entries {
@@ -64,6 +67,21 @@ func (p *Preview) Claim(claims []*sinks.ServiceClaim) (refused map[*sinks.Servic
 		refused[claim] = why.Message
 	}
 	return refused
+}
+
+// SetCluster takes the ConfigMap in which the controller tells the sink of the rest of its cluster. It goes before Update.
+func (p *Preview) SetCluster(configMap *corev1.ConfigMap) error {
+	view, err := clusterview.Decode(configMap)
+	if err != nil {
+		return err
+	}
+	p.state.SetCluster(view)
+	return nil
+}
+
+// ClusterConfigMap names that ConfigMap, which is in the sink's namespace.
+func ClusterConfigMap(sink string) string {
+	return clusterview.ConfigMapName(workload.Name("IstioSink", sink))
 }
 
 // Settings gives those that apply to a service: the defaults, overlaid with the sink's, with each rule that matches and
@@ -94,6 +112,8 @@ type Service struct {
 	WorkloadEntries []*istio.WorkloadEntry
 	Verdicts        []Verdict
 	Problems        []common.Problem
+	// LeftToDNS names the hosts that the mesh can't carry.
+	LeftToDNS []string
 	// Follows names the other services that these objects depend on, such as one that an address names.
 	// Update must be given their views too.
 	Follows []string
@@ -135,7 +155,7 @@ func catalogViews(views []View) []catalog.View {
 }
 
 func previewOf(service desired.Service) Service {
-	preview := Service{WorkloadEntries: service.WorkloadEntries(), Problems: service.Problems, Follows: service.Follows}
+	preview := Service{WorkloadEntries: service.WorkloadEntries(), Problems: service.Problems, Follows: service.Follows, LeftToDNS: service.LeftToDNS}
 	for _, host := range service.Hosts {
 		preview.ServiceEntries = append(preview.ServiceEntries, host.Entry)
 	}

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"knative.dev/pkg/logging"
 
+	"github.com/eventingconsul/eventing-consul/internal/clusterview"
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
@@ -35,8 +36,10 @@ type session struct {
 	lastMCP *lease.MCPReport
 	// configured is closed when a valid IstioSink has first been read.
 	configured chan struct{}
-	latest     atomic.Pointer[status]
-	history    *history.Recorder
+	// clusterSeen is closed when there is a first view of the cluster.
+	clusterSeen chan struct{}
+	latest      atomic.Pointer[status]
+	history     *history.Recorder
 	// waiting is the value of waitingAnnotation that the last leader left. hasWaiting means that the Lease has that key,
 	// and isWaitingCut that its value lacks some services.
 	waiting                  string
@@ -56,8 +59,9 @@ type session struct {
 	// teams are the namespaces in which the sink has rights for the sake of claims.
 	teams map[string]*team
 	// sink is the IstioSink as last seen, and config that of the last valid one.
-	sink   *sinks.IstioSink
-	config *pipeline.Config
+	sink    *sinks.IstioSink
+	config  *pipeline.Config
+	cluster *clusterview.View
 	// deleted stops all writes, which would only fight the garbage collector.
 	deleted, paused, stopping bool
 	failures                  map[step]lease.Condition
@@ -65,7 +69,7 @@ type session struct {
 }
 
 func newSession(ctx context.Context, p *process, annotations map[string]string) *session {
-	s := &session{process: p, configured: make(chan struct{}), failures: map[step]lease.Condition{}, history: history.NewRecorder(), teams: map[string]*team{}}
+	s := &session{process: p, configured: make(chan struct{}), clusterSeen: make(chan struct{}), failures: map[step]lease.Condition{}, history: history.NewRecorder(), teams: map[string]*team{}}
 	s.waiting, s.hasWaiting = annotations[waitingAnnotation]
 	s.log.logger = logging.FromContext(ctx)
 	if text := annotations[checkpointAnnotation]; text != "" {
@@ -91,6 +95,7 @@ func (s *session) Run(ctx context.Context) {
 	defer s.work.Wait()
 	defer stop()
 	s.work.Go(func() { s.client.WatchSink(draining, s.self.Name, s.specHandler(draining)) })
+	s.work.Go(func() { s.client.WatchConfigMap(draining, ClusterConfigMap(s.self.Name), s.clusterHandler(draining)) })
 	if !s.restore(ctx) {
 		return
 	}
@@ -109,10 +114,12 @@ func (s *session) Run(ctx context.Context) {
 
 // restore makes the pipeline and its output from the entries in the cluster. It is false if the context ends first.
 func (s *session) restore(ctx context.Context) bool {
-	select {
-	case <-s.configured:
-	case <-ctx.Done():
-		return false
+	for _, ready := range []chan struct{}{s.configured, s.clusterSeen} {
+		select {
+		case <-ready:
+		case <-ctx.Done():
+			return false
+		}
 	}
 	return await(ctx, time.Second, func() bool {
 		err := s.restoreOnce(ctx)

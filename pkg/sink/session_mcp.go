@@ -30,7 +30,7 @@ func (s *session) restoreServed(ctx context.Context, written output.Stored) (*mc
 // configInForce keeps the entries in a form that suits the API server for as long as any is there.
 // Like the rest of this file's methods but markIfComplete, it needs s.mu.
 func (s *session) configInForce() pipeline.Config {
-	config := s.config.WithClaims(s.acceptedClaims())
+	config := s.config.WithClaims(s.acceptedClaims()).InCluster(s.cluster)
 	if s.changeover != nil && s.changeover.Objects() == lease.ObjectsNone {
 		return config
 	}

@@ -20,9 +20,10 @@ import (
 type step string
 
 const (
-	watchingSpec step = "watching the IstioSink"
-	checkingSpec step = "checking the IstioSink"
-	restoring    step = "restoring the entries"
+	watchingSpec    step = "watching the IstioSink"
+	checkingSpec    step = "checking the IstioSink"
+	watchingCluster step = "watching the view of the cluster"
+	restoring       step = "restoring the entries"
 )
 
 // setFailure records how a step went, and logs each new error once. The caller holds s.mu.
@@ -64,7 +65,7 @@ func (s *session) readStatus() *status {
 			current.waiting = s.output.Waiting()
 		}
 	}
-	current.failure = cmp.Or(s.failures[watchingSpec], s.failures[restoring], s.failures[checkingSpec], current.output.Failure)
+	current.failure = cmp.Or(s.failures[watchingSpec], s.failures[watchingCluster], s.failures[restoring], s.failures[checkingSpec], current.output.Failure)
 	return current
 }
 

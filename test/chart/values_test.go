@@ -100,6 +100,7 @@ func TestValuesReplaceEveryMention(t *testing.T) {
 		"--namespace other":                                {"namespace: eventing-consul", "namespace: other", `namespace: "eventing-consul"`, "namespace: other"},
 		"--set bridge.namespace=other":                     {"consul-mesh", "other"},
 		"--set knativeNamespace=other":                     {"name: knative-eventing", "name: other", `value: "knative-eventing"`, "value: other"},
+		"--set istioNamespace=other":                       {`value: "istio-system"`, "value: other"},
 		"--set networkPolicies.brokerNamespace=monitoring": {"name: knative-eventing", "name: monitoring"},
 		"--set networkPolicies.istiodNamespace=other":      {"name: istio-system", "name: other"},
 		"--set networkPolicies.prometheusNamespace=other":  {"name: monitoring", "name: other"},

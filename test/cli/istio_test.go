@@ -87,3 +87,21 @@ func TestPreviewWarnsOfExportTo(t *testing.T) {
 		must(t, run(t, 0, strings.Fields("preview --address "+agent.HTTPAddress+" -f "+file)...).shows(want))
 	}
 }
+
+func TestExplainFromAPod(t *testing.T) {
+	n := routedWeb(t, "")
+	n.apply("{apiVersion: v1, kind: ServiceAccount, metadata: {name: default}}")
+	pod := func(name, annotations, capturesDNS string) {
+		n.apply(fmt.Sprintf(`{apiVersion: v1, kind: Pod, metadata: {name: %s, annotations: {%s}},
+			spec: {containers: [{name: istio-proxy, image: proxy, env: [{name: ISTIO_META_DNS_CAPTURE, value: %q}]}]}}`, name, annotations, capturesDNS))
+	}
+	pod("whole", "", "true")
+	pod("ranges", "traffic.sidecar.istio.io/includeOutboundIPRanges: 10.0.0.0/8", "true")
+	pod("port", `traffic.sidecar.istio.io/excludeOutboundPorts: "8080"`, "true")
+	pod("plain-dns", `traffic.sidecar.istio.io/excludeOutboundPorts: "8080"`, "false")
+	n.says("explain web --from whole", 0, `!The pod`)
+	n.says("explain web --from pod/ranges", 1, `The pod \S+/ranges can't reach web.service.consul:8080: .* the included IP ranges lack 241\.`)
+	n.says("explain web.service.consul:8080 --from "+n.name+"/port", 1, `the port 8080 is in excludeOutboundPorts`)
+	n.says("explain web --from plain-dns", 0, `^- The pod \S+/plain-dns doesn't capture DNS`)
+	n.says("explain web --from nobody", 1, `--from: pods "nobody" not found`)
+}

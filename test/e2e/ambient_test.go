@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
@@ -16,6 +17,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/istiod"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 	"github.com/eventingconsul/eventing-consul/test/internal/manual"
+	"github.com/eventingconsul/eventing-consul/test/internal/pods"
 	"github.com/eventingconsul/eventing-consul/test/internal/stack"
 	"github.com/eventingconsul/eventing-consul/test/internal/xds"
 )
@@ -33,6 +35,7 @@ func TestAmbient(t *testing.T) {
 		{"Networks", setup{sink: "spec: {endpoints: Inline, sources: [{name: consul, network: east}, {name: far}], hosts: {mergeDatacenters: true}}"}, testNetworks},
 		{"Telemetry", setup{}, testTelemetry},
 		{"EntryMetadata", setup{source: quickResync}, testEntryMetadata},
+		{"WaypointAndExportTo", setup{sink: "spec: {exportTo: [elsewhere], entryMetadata: {labels: {istio.io/use-waypoint: waypoint}}}"}, testWaypointAndExportTo},
 		{"Claims", setup{sink: "spec: {services: [{name: big, endpoints: Inline}]}"}, testAmbientClaims},
 		{"IPv6", setup{sink: `spec: {virtualIPRange: "fd00:241::/64"}`, sidecar: xds.Options{IP: "2001:db8::250", Listeners: true}}, testIPv6},
 		{"Rollout", setup{consul: consul.Options{TLS: true}}, testAmbientRollout},
@@ -205,6 +208,46 @@ func testEntryMetadata(a ambient) {
 	a.waitService(web, "no waypoint", func(s xds.Service) bool { return s.Waypoint == "" })
 	a.waitAnnotation(web, option, "")
 	a.waitAnnotation(web, "example.com/theirs", "kept")
+}
+
+const waypointPod = `
+apiVersion: v1
+kind: Service
+metadata: {name: waypoint}
+spec:
+  selector: {gateway.networking.k8s.io/gateway-name: waypoint}
+  ports: [{name: mesh, port: 15008, appProtocol: hbone}]
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: probe, labels: {gateway.networking.k8s.io/gateway-name: waypoint}}
+spec:
+  terminationGracePeriodSeconds: 1
+  containers: [{name: proxy, image: ` + pods.PauseImage + `}]
+`
+
+// No waypoint can run on Envoy's own build, so an xDS client takes its place.
+func testWaypointAndExportTo(a ambient) {
+	a.must(istiod.InstallGatewayCRD(a.ctx(), a.stack.Cluster))
+	a.apply(waypoint + "---" + waypointPod)
+	_, err := a.stack.Kubectl(a.ctx(), "patch", "gateways.gateway.networking.k8s.io", "waypoint", "-n", a.Namespace, "--subresource=status", "--type=merge",
+		"-p", fmt.Sprintf(`{"status": {"addresses": [{"type": "Hostname", "value": "waypoint.%s.svc.cluster.local"}]}}`, a.Namespace))
+	a.must(err)
+	web := instance("web", 1)
+	a.register(web)
+	a.waitService(a.host("web"), "the waypoint", func(s xds.Service) bool { return s.Waypoint != "" })
+	a.waitReady(a.ref("pod", "probe"))
+	address := readAs[corev1.Pod](a.fixture, a.ref("pod", "probe")).Status.PodIP
+	client, err := xds.Dial(a.ctx(), a.istiod.XDSAddress, xds.Options{Namespace: a.Namespace, IP: address, Waypoint: "waypoint"})
+	a.must(err)
+	defer client.Close()
+	a.eventually(func(context.Context) error {
+		view := client.View()
+		if got := xds.AddressesOf(view.BehindWaypoint(a.host("web"), web.Port)); !slices.Equal(got, []string{web.Endpoint()}) {
+			return fmt.Errorf("the waypoint has the hosts %v, and the endpoints %v for web", view.Hosts(), got)
+		}
+		return nil
+	})
 }
 
 // example gives the first YAML block under a heading of a page.

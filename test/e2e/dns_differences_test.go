@@ -45,6 +45,12 @@ var differences = map[string]func(*fixture, question, *expectation){
 	"a port that a service moves from or to reaches each instance on its own port": func(_ *fixture, q question, want *expectation) {
 		want.translated = want.translated || q.service.shape == movingPort
 	},
+	"a machine that fails or lacks an interface is left out while others have them all": func(_ *fixture, q question, want *expectation) {
+		want.isSubset = q.service.shape == withRoles && len(want.addresses) > 0
+	},
+	"a name with only some of a machine's interfaces leads to those, on each of its ports": func(_ *fixture, q question, want *expectation) {
+		want.translated = want.translated || q.service.shape == withRoles && (q.tag != "" || strings.Contains(q.name, ".query"))
+	},
 	"dynamic ports give one port, which reaches each instance on its own": func(_ *fixture, q question, want *expectation) {
 		if q.service.shape == dynamicPorts {
 			want.ports, want.translated = nil, true

@@ -32,6 +32,8 @@ type question struct {
 type expectation struct {
 	// addresses are behind every port. Where there are none, those of orElse may be.
 	addresses, orElse []string
+	// isSubset means that some of those addresses may be missing, but not all.
+	isSubset bool
 	// ports must be there, and each must reach its own number, unless translated.
 	ports      []int
 	translated bool
@@ -164,13 +166,16 @@ func (e expectation) check(view *xds.View, host string, of *randomService) error
 			registered := func(p placed) bool {
 				return cmp.Or(p.Address, p.NodeAddress) == address && strconv.Itoa(p.Port) == reached
 			}
-			if e.translated && !slices.ContainsFunc(of.instances, registered) || !e.translated && reached != strconv.Itoa(port) {
+			if reached != strconv.Itoa(port) && (!e.translated || !slices.ContainsFunc(of.instances, registered)) || of.shape == movingPort && !slices.ContainsFunc(of.instances, registered) {
 				return fmt.Errorf("port %d reaches %s", port, endpoint.Address)
 			}
 			addresses = append(addresses, address)
 		}
 		// An address that stood here twice would get two shares.
 		slices.Sort(addresses)
+		if e.isSubset && len(addresses) > 0 && sets.New(e.addresses...).HasAll(addresses...) {
+			continue
+		}
 		if !slices.Equal(addresses, e.addresses) && (e.orElse == nil || !slices.Equal(addresses, sets.List(sets.New(e.orElse...)))) {
 			return fmt.Errorf("port %d has %s, want %s", port, strings.Join(addresses, ","), strings.Join(e.addresses, ","))
 		}

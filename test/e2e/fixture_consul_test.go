@@ -73,6 +73,15 @@ func withStatus(status string) func(*placed)   { return func(p *placed) { p.Stat
 
 func withTags(tags ...string) func(*placed) { return func(p *placed) { p.Tags = tags } }
 
+func withMeta(key, value string) func(*placed) {
+	return func(p *placed) { p.Meta = map[string]string{key: value} }
+}
+
+// beside gives another instance on the same machine.
+func (p placed) beside(port int, tags ...string) placed {
+	return p.but(withID(fmt.Sprint(p.ID, "-", port)), withPort(port), withTags(tags...))
+}
+
 // atNode gives the instance with its node's address as its own.
 func (p placed) atNode() placed { return p.but(withAddress(p.NodeAddress)) }
 

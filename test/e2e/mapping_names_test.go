@@ -16,6 +16,9 @@ spec:
   services:
   - {name: ledger, hosts: {tags: [leader]}, extraPorts: [{port: 8008, protocol: HTTP}]}
   - {name: notes, port: 80}
+  - {name: pool, port: 80}
+  - {name: pair, hosts: {tags: [primary, replica]}}
+  - {name: site, hosts: {tags: [canary]}}
   - {name: tiles, hosts: {tags: [v1.0.1]}}
   - {name: orders-db, hosts: {tags: ["*"]}}
   - {name: "*album", hosts: {tags: ["*"]}}
@@ -60,18 +63,15 @@ func portScenarios() map[string][]catalogStep {
 		}
 		return step
 	}
-	overflow := wander(8004, 8000, 8002, 8003, 8004)
+	overflow := wander(8005, 8000, 8002, 8003, 8004, 8005)
 	overflow.want[0].problem = "PortDropped"
 	return map[string][]catalogStep{
-		"each role keeps its port": {{put: servers, want: eachServer}},
-		"a failing role moves no traffic": {
+		"each interface keeps its port": {{put: servers, want: eachServer}},
+		"a machine with a failing interface is left out while another is whole": {
 			{put: peers, want: eachPeer},
-			{put: list{peers[1].but(critical)}, want: want{eachPeer[0].reporting("RoleFailing")}},
-			{want: eachPeer},
-			{put: list{peers[3].but(critical), peers[5].but(critical)}, want: want{
-				dials("quorum", 4646, peers[0]), dials("quorum", 4647, peers[2]), dials("quorum", 4648, peers[4]),
-			}},
-			{put: list{peers[3], peers[5]}, want: append(want{eachPeer[0].reporting("RoleFailing")}, eachPeer...)},
+			{put: list{peers[1].but(critical)}, want: want{dials("quorum", 4646, peers[0]), dials("quorum", 4647, peers[2]), dials("quorum", 4648, peers[4])}},
+			{put: list{peers[2].but(critical)}, want: append(want{eachPeer[0].reporting("RoleFailing")}, eachPeer...)},
+			{put: list{peers[1], peers[2]}, want: eachPeer},
 		},
 		"a lone instance moves to another port": {
 			{put: list{audit}, want: want{routes("audit", audit)}},
@@ -86,7 +86,8 @@ func portScenarios() map[string][]catalogStep {
 			{put: list{shelf2Moved}, want: want{dials("blue.moving-album", 9090, shelf1, shelf2Moved), dials("blue.moving-album", 8080, shelf1, shelf2Moved)}},
 		},
 		"old ports are bounded": {
-			wander(8000, 8000), wander(8001, 8000, 8001), wander(8002, 8000, 8001, 8002), wander(8003, 8000, 8001, 8002, 8003), overflow,
+			wander(8000, 8000), wander(8001, 8000, 8001), wander(8002, 8000, 8001, 8002), wander(8003, 8000, 8001, 8002, 8003),
+			wander(8004, 8000, 8001, 8002, 8003, 8004), overflow,
 		},
 		"Spring's gRPC port is a port": {
 			{put: list{byMeta, byTag}, want: want{dials("hello", 8080, byMeta), dials("hello", 9090, byMeta.but(grpc)), dials("hello-old", 9090, byTag.but(grpc))}},

@@ -117,7 +117,7 @@ func checkNothingIsShared(t *testing.T, planned map[string]sink.Service) {
 				}
 			}
 			for _, endpoint := range routed {
-				if slices.ContainsFunc(spec.Ports, func(port *networking.ServicePort) bool { return lacks(endpoint, port, s) }) {
+				if slices.ContainsFunc(spec.Ports, func(port *networking.ServicePort) bool { return lacks(endpoint, port, spec) }) {
 					t.Errorf("%v routes to %v, which lacks a port", spec, endpoint)
 				}
 			}
@@ -125,18 +125,10 @@ func checkNothingIsShared(t *testing.T, planned map[string]sink.Service) {
 	}
 }
 
-// lacks reports whether an endpoint leaves out a port that it must name. Istio sends such a port to one number on
-// every endpoint, which is right only for extra ports, the announced gRPC port and the ports of machines with roles.
-func lacks(endpoint *networking.WorkloadEntry, port *networking.ServicePort, s sink.Service) bool {
-	isRole := func(port *networking.ServicePort) bool { return strings.HasPrefix(port.Name, "consul-role-") }
-	hasRoles := slices.ContainsFunc(s.ServiceEntries, func(host *istio.ServiceEntry) bool { return slices.ContainsFunc(host.Spec.Ports, isRole) })
-	switch {
-	case isRole(port), strings.HasPrefix(port.Name, "consul-extra-"), port.Name == "spring-grpc":
-		return false
-	case hasRoles && (port.Name == "main" || port.Name == fmt.Sprint("consul-moved-", port.Number)):
-		return false
-	}
-	return endpoint.Ports[port.Name] == 0
+// lacks reports whether an endpoint leaves out a port that its host selects it by, or lists it for.
+func lacks(endpoint *networking.WorkloadEntry, port *networking.ServicePort, host *networking.ServiceEntry) bool {
+	isRequired := host.WorkloadSelector.GetLabels()["port.consul.knative.dev/"+port.Name] != "" || strings.HasPrefix(host.Hosts[0], port.Name+".port.")
+	return isRequired && endpoint.Ports[port.Name] == 0
 }
 
 // checkAdmitted asks istiod's webhook and the API server about every object.

@@ -119,14 +119,14 @@ func routesNamedPorts(f *fixture) {
 	has, lacks := withAdmin("loose"), instance("loose", 2)
 	f.register(has)
 	f.waitCluster(f.host("loose"), 9901, "", "192.0.2.1:9901")
-	misrouted := f.sidecar.Expect(func(v *xds.View) bool { return len(v.Endpoints(f.host("loose"), 9901, "")) > 1 })
+	lost := f.sidecar.Expect(func(v *xds.View) bool { return len(v.Endpoints(f.host("loose"), 9901, "")) == 0 })
 	f.register(lacks)
-	f.waitEndpoints("loose", has, lacks)
+	f.waitCluster(f.host("loose"), 9901, "", "192.0.2.1:9901", "192.0.2.2:9901")
 	f.waitHost(f.host("admin.port.loose"), "192.0.2.1:9901")
 	f.deregister(lacks)
 	f.waitHost(f.host("loose"), has.Endpoint(), "192.0.2.1:9901")
-	if !misrouted.Cancel() {
-		f.t.Error("an instance got the traffic of a port that it lacks")
+	if !lost.Cancel() {
+		f.t.Error("the host lost a port when an instance came that doesn't register it")
 	}
 
 	f.register(instance("strict", 2))

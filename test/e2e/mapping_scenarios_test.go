@@ -38,6 +38,8 @@ type hostState struct {
 	ports   []int
 	weights []uint32
 	absent  bool
+	// protocols are those that the dialled port may declare, where "" is none.
+	protocols []string
 	// problem is a reason that the sink must report for the service.
 	problem string
 }
@@ -50,20 +52,25 @@ func dials(service string, port int, routed ...placed) hostState {
 	return hostState{service: service, dialled: port, routed: routed}
 }
 
-func (h hostState) onPorts(ports ...int) hostState       { h.ports = ports; return h }
-func (h hostState) weighing(weights ...uint32) hostState { h.weights = weights; return h }
-func (h hostState) in(under string) hostState            { h.under = under; return h }
-func (h hostState) reporting(reason string) hostState    { h.problem = reason; return h }
+func (h hostState) onPorts(ports ...int) hostState         { h.ports = ports; return h }
+func (h hostState) weighing(weights ...uint32) hostState   { h.weights = weights; return h }
+func (h hostState) speaking(protocols ...string) hostState { h.protocols = protocols; return h }
+func (h hostState) in(under string) hostState              { h.under = under; return h }
+func (h hostState) reporting(reason string) hostState      { h.problem = reason; return h }
 
 func TestCatalogScenarios(t *testing.T) {
 	t.Parallel()
-	for _, form := range endpointForms {
+	forms := endpointForms
+	if !testing.Short() {
+		forms = append([]string{"Auto"}, forms...)
+	}
+	for _, form := range forms {
 		t.Run(form, func(t *testing.T) {
 			t.Parallel()
 			f := start(t, setup{source: "spec: {resyncPeriod: 4s, queries: {}}", sink: fmt.Sprintf(scenarioRules, form), consulNames: true})
 			var last []hostState
 			var running sync.WaitGroup
-			for _, scenarios := range []map[string][]catalogStep{catalogScenarios(), portScenarios(), addressScenarios(), nameScenarios()} {
+			for _, scenarios := range []map[string][]catalogStep{catalogScenarios(), portScenarios(), addressScenarios(), nameScenarios(), interfaceScenarios(), protocolScenarios(), servingScenarios()} {
 				for name, steps := range scenarios {
 					last = append(last, steps[len(steps)-1].want...)
 					running.Go(func() { t.Run(name, func(t *testing.T) { f.within(t).play(steps) }) })
@@ -135,7 +142,23 @@ func (f *fixture) waitHostStates(states []hostState) {
 		if state.problem != "" {
 			f.waitSinkProblem(state.service, state.problem)
 		}
+		if state.protocols != nil {
+			f.waitProtocol(f.host(state.service), state.dialled, state.protocols)
+		}
 	}
+}
+
+func (f *fixture) waitProtocol(host string, number int, allowed []string) {
+	f.t.Helper()
+	f.eventually(func(context.Context) error {
+		ports := f.serviceEntryOf(host).Spec.Ports
+		for _, port := range ports {
+			if int(port.GetNumber()) == number && slices.Contains(allowed, port.GetProtocol()) {
+				return nil
+			}
+		}
+		return fmt.Errorf("%s has the ports %v, want %d as one of %q", host, ports, number, allowed)
+	})
 }
 
 func (f *fixture) checkHostStates(view *xds.View, states []hostState) error {

@@ -13,7 +13,7 @@ import (
 var alikeOverMCP = []func(*testing.T){TestCatalogScenarios, TestFaultStandbyTakesOver}
 
 var slowAlikeOverMCP = []func(*testing.T){
-	TestRouting, TestMeshAnswersAsConsulDNS, TestDynamicPortsCauseNoFullPush, TestCallsFollowConsul,
+	TestHostsYieldToWhatTheClusterHas, TestRouting, TestMeshAnswersAsConsulDNS, TestDynamicPortsCauseNoFullPush, TestCallsFollowConsul,
 	TestFaultBrokerOrTriggerAway, TestFaultOtherSubscriberIsBroken, TestFaultOneServiceIsRefusedOnTheWay, TestFaultFilteredServiceIsOverdue,
 	TestFaultConsulOutOfSight, TestFaultSnapshotIsRestored, TestFaultTokenLosesItsRights, TestFaultSecretsRotate,
 	TestFaultMassRemovalIsHeld, TestFaultHoldKeepsOnlyItsMassRemoval, TestFaultBadEventsAreRefused,

@@ -62,9 +62,16 @@ func (i *instance) setStatus(status string) {
 
 func (i *instance) setWeight(weight int) {
 	i.mesh.t.Helper()
+	i.edit(func(r *api.CatalogRegistration) { r.Service.Weights.Passing = weight })
+}
+
+// edit registers the instance again, with a change.
+func (i *instance) edit(change func(*api.CatalogRegistration)) *instance {
+	i.mesh.t.Helper()
 	registration := i.registered.Registration()
-	registration.Service.Weights = api.AgentWeights{Passing: weight, Warning: 1}
+	change(registration)
 	i.mesh.must(i.mesh.bridge.Consul.Put(i.mesh.ctx(), registration))
+	return i
 }
 
 func (i *instance) deregister() {

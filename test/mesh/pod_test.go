@@ -147,12 +147,16 @@ func (p *pod) getsHosts() bool {
 	return p.mode != gateway && (p.mode != ambient || !p.mesh.overMCP)
 }
 
-// serves fails until the pod's proxy listens for a TCP host, and answers for its name if it captures DNS.
+// serves fails until the pod's proxy listens for a marker's host, and answers for its name if it captures DNS.
 func (p *pod) serves(ctx context.Context, host string) error {
 	if err := p.proxy.Serves(ctx, host); err != nil || !p.capture.DNS {
 		return err
 	}
-	return p.resolvesInMesh(ctx, host, true)
+	address, err := p.Resolve(ctx, host)
+	if err == nil && address == network.Address {
+		return fmt.Errorf("%s still gets Consul's answer for %s", p, host)
+	}
+	return err
 }
 
 func (p *pod) resolvesInMesh(ctx context.Context, host string, want bool) error {

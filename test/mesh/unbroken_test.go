@@ -4,12 +4,15 @@ package mesh
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/hashicorp/consul/api"
 
 	"github.com/eventingconsul/eventing-consul/test/internal/calls"
 )
@@ -66,6 +69,69 @@ var callCases = map[string]func(*mesh) call{
 		syslog := m.addInstance("logs", calls.UDP, 5140, "udp")
 		return call{protocol: calls.UDP, to: "logs.service.consul:5140", reaches: servers(syslog), leftToDNS: true}
 	},
+	"gRPC with secure=false": func(m *mesh) call {
+		rpc := m.addInstance("rpc", calls.GRPC, 6565, "secure=false")
+		return call{protocol: calls.GRPC, to: "rpc.service.consul:6565", reaches: servers(rpc)}
+	},
+	"TLS with secure=false": func(m *mesh) call {
+		sealed := m.addInstance("sealed", calls.HTTPS, 9443, "secure=false")
+		return call{protocol: calls.HTTPS, to: "sealed.service.consul:9443", reaches: servers(sealed)}
+	},
+	"gRPC in TLS": func(m *mesh) call {
+		keeper := m.addInstance("keeper", calls.GRPCS, 9002, "protocol=grpc", "secure=true")
+		return call{protocol: calls.GRPCS, to: "keeper.service.consul:9002", reaches: servers(keeper)}
+	},
+	"the server speaks first, with secure=false": func(m *mesh) call {
+		mysql := m.addInstance("mysql", calls.ServerFirst, 3306, "secure=false")
+		return call{protocol: calls.ServerFirst, to: "mysql.service.consul:3306", reaches: servers(mysql)}
+	},
+	"another machine, on MySQL's port": func(m *mesh) call { return callOutside(m, calls.ServerFirst, 3306) },
+	"another machine that speaks first, on the port of a service with secure=false": func(m *mesh) call {
+		m.addInstance("spring", calls.HTTP, 8085, "secure=false")
+		return callOutside(m, calls.ServerFirst, 8085)
+	},
+	"UDP on a well-known port, with no tag": func(m *mesh) call {
+		meter := m.addInstance("meter", calls.UDP, 8125)
+		return call{protocol: calls.UDP, to: "meter.service.consul:8125", reaches: servers(meter), leftToDNS: true}
+	},
+	"UDP beside TCP": func(m *mesh) call {
+		gauge := m.addInstance("gauge", calls.UDP, 7125, "udp")
+		m.register("gauge", m.serve(gauge.Machine, calls.HTTP, 7126))
+		return call{protocol: calls.UDP, to: "gauge.service.consul:7125", reaches: servers(gauge), leftToDNS: true}
+	},
+	"one of a machine's two interfaces": func(m *mesh) call {
+		client := m.addInstance("index", calls.HTTP, 9200)
+		peer := m.register("index", m.serve(client.Machine, calls.ServerFirst, 9300))
+		return call{protocol: calls.ServerFirst, to: "index.service.consul:9300", reaches: servers(peer)}
+	},
+	"a fixed port beside a dynamic one": func(m *mesh) call {
+		one, two := m.addInstance("app", calls.HTTP, 8086, "http"), m.addInstance("app", calls.HTTP, 8086, "http")
+		m.register("app", m.serve(one.Machine, calls.HTTP, 25100), "metrics")
+		m.register("app", m.serve(two.Machine, calls.HTTP, 27200), "metrics")
+		return call{protocol: calls.HTTP, to: "app.service.consul:8086", reaches: servers(one, two)}
+	},
+	"a synced pod, while the last VM fails": func(m *mesh) call {
+		m.addInstance("checkout", calls.HTTP, 8087).setStatus(api.HealthCritical)
+		pod := m.addInstance("checkout", calls.HTTP, 8087).edit(func(r *api.CatalogRegistration) {
+			r.Service.Meta = map[string]string{"external-source": "kubernetes"}
+		})
+		return call{protocol: calls.HTTP, to: "checkout.service.consul:8087", reaches: servers(pod), leftToDNS: true}
+	},
+	"an instance in warning at weight 0": func(m *mesh) call {
+		last := m.addInstance("map", calls.HTTP, 8088).edit(func(r *api.CatalogRegistration) {
+			r.Service.Weights.Warning = 0
+			r.Check.Status = api.HealthWarning
+		})
+		return call{protocol: calls.HTTP, to: "map.service.consul:8088", reaches: servers(last)}
+	},
+	"a process that is registered for each family": func(m *mesh) call {
+		dual := m.addInstance("dual", calls.ServerFirst, 8089).edit(func(r *api.CatalogRegistration) {
+			r.Service.ID = "dual-v6"
+			r.Service.Address = "2001:db8::77"
+			r.Check = nil
+		})
+		return call{protocol: calls.ServerFirst, to: "dual.service.consul:8089", reaches: servers(dual)}
+	},
 	"an SRV look-up": func(m *mesh) call {
 		one, two := m.addInstance("job", calls.HTTP, 21001), m.addInstance("job", calls.HTTP, 24002)
 		return call{protocol: calls.HTTP, to: "job.service.consul", reaches: servers(one, two)}
@@ -108,7 +174,10 @@ func TestNoCallThatWorkedBreaks(t *testing.T) {
 		for name, prepare := range callCases {
 			cases[name] = prepare(m)
 		}
+		onProxyPort := m.addInstance("door", calls.HTTP, 15001, "protocol=http")
 		m.judge(callers, cases)
+		// With no host, a sidecar takes a call to this port for a loop.
+		m.must(call{protocol: calls.HTTP, to: "door.service.consul:15001", reaches: servers(onProxyPort)}.make(m.ctx(), callers[0]))
 	})
 }
 
@@ -135,9 +204,7 @@ func (m *mesh) judge(callers []*pod, cases map[string]call, sinkPatches ...strin
 func (c call) makeWithBridge(ctx context.Context, from *pod) error {
 	name, _, _ := strings.Cut(c.to, ":")
 	if strings.HasSuffix(name, ".consul") {
-		if err := from.resolvesInMesh(ctx, name, !c.leftToDNS && from.capture.DNS && from.getsHosts()); err != nil {
-			return err
-		}
+		return errors.Join(from.resolvesInMesh(ctx, name, !c.leftToDNS && from.capture.DNS && from.getsHosts()), c.make(ctx, from))
 	}
 	return c.make(ctx, from)
 }

@@ -23,6 +23,10 @@ rules:
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [list, watch]
+  # Sinks must know which addresses are those of pods in ambient mode. The controller keeps only those of each pod.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch]
   # Under OwnerReferencesPermissionEnforcement, adopting an orphaned object takes the right to delete it.
   - apiGroups: [""]
     resources: [configmaps, secrets, serviceaccounts, services]
@@ -42,7 +46,8 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
-  # The controller can only grant a sink what it holds itself. It uses these only for the deletionPolicy of claimed services.
+  # The controller can only grant a sink what it holds itself. It reads other people's ServiceEntries, and writes only for
+  # the deletionPolicy of claimed services.
   - apiGroups: [networking.istio.io]
     resources: [serviceentries, workloadentries]
     verbs: [list, watch, create, update, delete, deletecollection]

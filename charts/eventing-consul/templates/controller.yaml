@@ -37,6 +37,8 @@ spec:
               value: {{ include "eventing-consul.image" (list $ "sink") | quote }}
             - name: KNATIVE_EVENTING_NAMESPACE
               value: {{ quote .Values.knativeNamespace }}
+            - name: ISTIO_NAMESPACE
+              value: {{ quote .Values.istioNamespace }}
             - name: SYSTEM_NAMESPACE
               valueFrom:
                 fieldRef: {fieldPath: metadata.namespace}

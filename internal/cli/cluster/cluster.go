@@ -39,6 +39,7 @@ type Cluster struct {
 	Triggers        Kind[trigger.Trigger]
 	Secrets         Kind[corev1.Secret]
 	ConfigMaps      Kind[corev1.ConfigMap]
+	Pods            Kind[corev1.Pod]
 	Namespaces      Kind[corev1.Namespace]
 	ServiceEntries  Kind[istio.ServiceEntry]
 	WorkloadEntries Kind[istio.WorkloadEntry]
@@ -58,6 +59,7 @@ func New(client dynamic.Interface, namespace string) *Cluster {
 	c.Triggers.Resource = at(eventing, "Trigger", "triggers")
 	c.Secrets.Resource = at(corev1.SchemeGroupVersion, "Secret", "secrets")
 	c.ConfigMaps.Resource = at(corev1.SchemeGroupVersion, "ConfigMap", "configmaps")
+	c.Pods.Resource = at(corev1.SchemeGroupVersion, "Pod", "pods")
 	c.Namespaces.Resource = at(corev1.SchemeGroupVersion, "Namespace", "namespaces")
 	c.ServiceEntries.Resource = at(istio.SchemeGroupVersion, "ServiceEntry", "serviceentries")
 	c.WorkloadEntries.Resource = at(istio.SchemeGroupVersion, "WorkloadEntry", "workloadentries")

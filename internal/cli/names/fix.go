@@ -27,9 +27,10 @@ type Comparison struct {
 type Fix struct{ Setting, Why string }
 
 var (
-	fixNoPort  = Fix{"port", "instances are registered with no port"}
-	fixSplit   = Fix{"splitByTag: []", "splitByTag takes instances off the host"}
-	fixDynamic = Fix{"", "ports are dynamic: dial the host's own port"}
+	fixNoPort    = Fix{"port", "instances are registered with no port"}
+	fixLeftToDNS = Fix{"", "the name is left to Consul's DNS, as its problem explains"}
+	fixSplit     = Fix{"splitByTag: []", "splitByTag takes instances off the host"}
+	fixDynamic   = Fix{"", "ports are dynamic: dial the host's own port"}
 )
 
 // fixesByReason are for the reasons that a sink gives for skipping an instance.
@@ -41,6 +42,7 @@ var fixesByReason = map[string]Fix{
 	problem.MissingPort:       {"ports: []", "instances lack a port that the ports setting requires"},
 	problem.HostnameNotRouted: {"resolution: DNS", "the resolution allows no hostnames"},
 	problem.UDP:               {"", "Istio doesn't route UDP"},
+	problem.LeftToDNS:         fixLeftToDNS,
 }
 
 // Domain gives Consul's domain. A suffix such as service.corp says that it is not the default one.
@@ -109,6 +111,9 @@ func (c Comparison) HostFix(host string, name consulname.Name, records []Record,
 	}
 	if fixes := c.LeftOut(name, records); !slices.Contains(fixes, Fix{}) {
 		return fixes[max(0, slices.IndexFunc(fixes, func(fix Fix) bool { return fix.Setting != "" }))]
+	}
+	if slices.Contains(c.Planned[service].LeftToDNS, host) {
+		return fixLeftToDNS
 	}
 	if domain := c.foreignDomain(host, name); domain != "" {
 		if name.Tag != "" || name.Kind == consulname.Query || name.Peer+name.Namespace+name.Partition != "" {

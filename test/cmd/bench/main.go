@@ -18,7 +18,7 @@ import (
 const auto, overMCP = "Auto", "MCP"
 
 var (
-	allParts    = []string{"small", "thousand", "overload", "huge"}
+	allParts    = []string{"small", "thousand", "overload", "huge", "pods"}
 	allSettings = []string{auto, overMCP, "WorkloadEntries", "Inline"}
 )
 
@@ -87,6 +87,7 @@ func (b *bench) run(ctx context.Context, parts []string) error {
 	// Each step gets a stack of its own.
 	steps := map[string][]step{"small": {b.small}, "thousand": {b.thousandServices}, "overload": {b.overload}, "huge": {b.huge}}
 	if b.setting != overMCP {
+		steps["pods"] = []step{b.manyPods}
 		steps["thousand"] = append(steps["thousand"], b.plainWriters(thousandServices))
 		steps["huge"] = append(steps["huge"], b.plainWriters(hugeCatalog))
 	}

@@ -27,6 +27,8 @@ type Instance struct {
 	Node, NodeAddress string
 	// Status is that of the check, and defaults to passing.
 	Status string
+	// CheckType is that of the check, such as grpc. No agent runs it.
+	CheckType string
 }
 
 // Endpoint returns the instance's address:port.
@@ -49,7 +51,7 @@ func (i Instance) Registration() *api.CatalogRegistration {
 			Weights: api.AgentWeights{Passing: 1, Warning: 1},
 		},
 		Check: &api.AgentCheck{
-			CheckID: "service:" + id, Name: "alive", ServiceID: id, Status: cmp.Or(i.Status, api.HealthPassing),
+			CheckID: "service:" + id, Name: "alive", ServiceID: id, Status: cmp.Or(i.Status, api.HealthPassing), Type: i.CheckType,
 		},
 	}
 }
@@ -92,13 +94,13 @@ func (a *Agent) SetNodeStatus(ctx context.Context, node, status string) error {
 // Put writes a registration to the catalog. It sends only the basic fields of its Check, as older
 // servers refuse the newer ones that the client would add.
 func (a *Agent) Put(ctx context.Context, registration *api.CatalogRegistration) error {
-	type check struct{ CheckID, Name, Status, Notes, Output, ServiceID string }
+	type check struct{ CheckID, Name, Status, Notes, Output, ServiceID, Type string }
 	request := struct {
 		*api.CatalogRegistration
 		Check *check
 	}{CatalogRegistration: registration}
 	if c := registration.Check; c != nil {
-		request.Check = &check{c.CheckID, c.Name, c.Status, c.Notes, c.Output, c.ServiceID}
+		request.Check = &check{c.CheckID, c.Name, c.Status, c.Notes, c.Output, c.ServiceID, c.Type}
 	}
 	_, err := a.Client.Raw().Write("/v1/catalog/register", request, nil, writeOptions(ctx))
 	return err

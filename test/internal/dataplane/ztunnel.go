@@ -15,6 +15,11 @@ func StartZtunnel(ctx context.Context, w Workload) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A sidecar's calls to its own pod come back to it. ztunnel's must reach the application.
+	exempt := w.Machine.Command(ctx, "nft", "insert rule inet istio-proxy-nat istio-output meta skuid "+proxyUser+" return")
+	if out, err := exempt.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("exempting ztunnel from the capture: %w\n%s", err, out)
+	}
 	env := []string{
 		"PROXY_MODE=dedicated", fmt.Sprintf("PROXY_WORKLOAD_INFO=%s/%s/%s", w.Namespace, w.Name, w.ServiceAccount),
 		"XDS_ADDRESS=https://" + w.Istiod.Address, "ALT_XDS_HOSTNAME=" + istiod.ServerName,

@@ -33,6 +33,8 @@ type Options struct {
 	Listeners bool
 	// Region and Zone are the sidecar's locality, which decides priorities in a failover.
 	Region, Zone string
+	// Waypoint makes the client the waypoint of the Gateway with this name.
+	Waypoint string
 }
 
 // Client is one ADS stream.
@@ -114,8 +116,16 @@ func node(options Options) *corev3.Node {
 	for key, value := range values {
 		metadata.Fields[key] = structpb.NewStringValue(value)
 	}
+	kind := "sidecar"
+	if options.Waypoint != "" {
+		kind = "waypoint"
+		metadata.Fields["LABELS"] = structpb.NewStructValue(&structpb.Struct{Fields: map[string]*structpb.Value{
+			"gateway.networking.k8s.io/gateway-name": structpb.NewStringValue(options.Waypoint),
+			"gateway.istio.io/managed":               structpb.NewStringValue("istio.io-mesh-controller"),
+		}})
+	}
 	return &corev3.Node{
-		Id:       fmt.Sprintf("sidecar~%[2]s~probe.%[1]s~%[1]s.svc.cluster.local", namespace, cmp.Or(options.IP, "192.0.2.250")),
+		Id:       fmt.Sprintf("%[3]s~%[2]s~probe.%[1]s~%[1]s.svc.cluster.local", namespace, cmp.Or(options.IP, "192.0.2.250"), kind),
 		Metadata: metadata,
 		Locality: &corev3.Locality{Region: options.Region, Zone: options.Zone},
 	}

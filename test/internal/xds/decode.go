@@ -28,7 +28,7 @@ func (v *View) setClusters(resources []*anypb.Any) (edsNames []string, err error
 		}
 		name := config.GetName()
 		parts := strings.Split(name, "|") // direction|port|subset|host
-		if len(parts) != 4 || parts[0] != "outbound" {
+		if len(parts) != 4 || parts[0] != "outbound" && parts[0] != "inbound-vip" {
 			continue
 		}
 		port, err := strconv.Atoi(parts[1])

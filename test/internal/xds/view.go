@@ -83,6 +83,11 @@ func (v *View) Endpoints(host string, port int, subset string) []Endpoint {
 	return v.endpoints["outbound|"+strconv.Itoa(port)+"|"+subset+"|"+host]
 }
 
+// BehindWaypoint returns the endpoints to which a waypoint sends the TCP calls for one port of a host.
+func (v *View) BehindWaypoint(host string, port int) []Endpoint {
+	return v.endpoints["inbound-vip|"+strconv.Itoa(port)+"|tcp|"+host]
+}
+
 // Addresses returns the address:port of a host's endpoints on all of its ports, sorted.
 func (v *View) Addresses(host string) []string {
 	var addresses []string

@@ -59,7 +59,7 @@ type Check struct {
 func (c *Client) Checks(ctx context.Context, query Query) (Reply[map[CheckKey]Check], error) {
 	reply, err := get[[]struct {
 		check
-		Node, Name, ServiceName, ServiceID string
+		Node, Name, ServiceName string
 	}](ctx, c, request{path: "/v1/health/state/any", Query: query})
 	checks := make(map[CheckKey]Check, len(reply.Value))
 	for _, raw := range reply.Value {
@@ -92,7 +92,7 @@ type node struct {
 	Locality              events.Locality
 }
 
-type check struct{ CheckID, Status string }
+type check struct{ CheckID, Status, ServiceID, Type string }
 
 func (n node) node() events.Node {
 	return events.Node{Name: n.Node, Address: n.Address, TaggedAddresses: nilIfEmpty(n.TaggedAddresses), Meta: nilIfEmpty(n.Meta)}
@@ -103,9 +103,10 @@ func (e healthEntry) instance() events.Instance {
 	instance := events.Instance{
 		ID: service.ID, Node: e.Node.node(), Kind: service.Kind, Address: service.Address, Port: service.Port,
 		Tags: sortedSet(service.Tags), Meta: nilIfEmpty(service.Meta), TaggedAddresses: nilIfEmpty(service.TaggedAddresses),
-		Weights:  *cmp.Or(service.Weights, &events.Weights{Passing: 1, Warning: 1}),
-		Locality: cmp.Or(service.Locality, e.Node.Locality),
-		Health:   events.Passing,
+		Weights:    *cmp.Or(service.Weights, &events.Weights{Passing: 1, Warning: 1}),
+		Locality:   cmp.Or(service.Locality, e.Node.Locality),
+		Health:     events.Passing,
+		CheckTypes: e.checkTypes(),
 	}
 	for _, port := range service.Ports {
 		if instance.Ports == nil {
@@ -121,6 +122,17 @@ func (e healthEntry) instance() events.Instance {
 		}
 	}
 	return instance
+}
+
+// checkTypes gives those of the instance's own checks that tell what it speaks. An HTTP check doesn't: it is as often
+// on another port.
+func (e healthEntry) checkTypes() (types []string) {
+	for _, c := range e.Checks {
+		if kind := strings.ToLower(c.Type); c.ServiceID != "" && (kind == "grpc" || kind == "udp") {
+			types = append(types, kind)
+		}
+	}
+	return sortedSet(types)
 }
 
 var fromBestToWorst = []events.Health{events.Passing, events.Warning, events.Critical, events.Maintenance}

@@ -56,9 +56,11 @@ func (c *Client) Execute(ctx context.Context, prepared PreparedQuery, query Quer
 	}
 	results, failedOver := map[Placement][]events.Instance{}, !strings.EqualFold(reply.Value.Datacenter, c.Origin().Datacenter)
 	for _, entry := range reply.Value.Nodes {
+		checkTypes := entry.checkTypes()
 		// Consul returns an instance with such a check only where the query ignores the check.
 		entry.Checks = slices.DeleteFunc(entry.Checks, func(c check) bool { return c.health() != events.Warning })
 		instance := entry.instance()
+		instance.CheckTypes = checkTypes
 		instance.Service = strings.ToLower(entry.Service.Service)
 		if failedOver {
 			instance.Locality.Region = cmp.Or(instance.Locality.Region, reply.Value.Datacenter)

@@ -191,7 +191,8 @@ type PortStatus struct {
 	// port is the port number.
 	Port int32 `json:"port"`
 
-	// protocol is the protocol that Istio uses for the port, such as HTTP.
+	// protocol is the protocol that Istio uses for the port, such as HTTP. It is empty where Istio detects the
+	// protocol of each connection.
 	Protocol string `json:"protocol"`
 }
 

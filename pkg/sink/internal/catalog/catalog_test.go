@@ -230,3 +230,19 @@ func TestSourceState(t *testing.T) {
 		}
 	}
 }
+
+func TestAServiceThatTheSourceLeavesOutHasNoGracePeriod(t *testing.T) {
+	f := newFixture(t)
+	for _, service := range []string{"excluded", "redeployed"} {
+		f.apply(f.state(service, "a"))
+	}
+	f.catalog.Filter = "narrower"
+	f.apply(f.state("redeployed", "a"))
+	if changed := f.apply(f.listing("redeployed")).Changed; !slices.Equal(changed, []string{"excluded"}) || len(f.Views("excluded")) > 0 {
+		t.Errorf("%q have changed, and the excluded service has the views %v", changed, f.Views("excluded"))
+	}
+	f.apply(f.state("redeployed", ""))
+	if len(f.Views("redeployed")) != 1 {
+		t.Error("a service that is deregistered under the new selection has no grace period either")
+	}
+}

@@ -71,7 +71,7 @@ func (s *source) endRemoval(h *hold) {
 func (s *source) holdFor(now time.Time, sequence events.Sequence, r *record, byListing bool) *hold {
 	h := s.newestHold()
 	switch {
-	case r.phase == hostOnly || r.filter != s.catalog.Filter:
+	case r.phase == hostOnly:
 		return nil
 	case r.phase == held:
 		return r.hold

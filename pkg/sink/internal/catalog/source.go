@@ -227,7 +227,16 @@ func (s *source) adoptFilter(filter string) {
 // remove takes a service out, or holds it, going by the newest that is known of the catalog.
 // It reports whether the service's view changed.
 func (s *source) remove(now time.Time, sequence events.Sequence, r *record, origin events.Origin, byListing bool) bool {
-	if r.phase == forgotten || r.phase == leaving {
+	if r.phase == forgotten {
+		return false
+	}
+	// The source's new selection has left it out. Consul's DNS still answers for it, so an empty host would break its calls.
+	if r.filter != s.catalog.Filter {
+		s.leave(now, r)
+		s.move(r, forgotten, "")
+		return true
+	}
+	if r.phase == leaving {
 		return false
 	}
 	r.origin = origin

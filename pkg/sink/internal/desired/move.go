@@ -135,7 +135,7 @@ func (d *State) updateOldCopies(name string, m *move, next translate.Service, fr
 	for i, old := range m.oldCopies() {
 		service := old.objects()
 		if previous := service; !old.frozen && old.hasHosts() {
-			service = d.mappingFor(name, from).ServiceUnder(old.claim, name, from, previous, &problem.Log{}) // The new objects have the same problems.
+			service = d.translate(name, old.claim, from, previous, &problem.Log{}) // The new objects have the same problems.
 			service.Hosts = slices.DeleteFunc(service.Hosts, func(host translate.Host) bool { return previous.Host(host.Name()) == nil })
 			for _, host := range service.Hosts {
 				if spec := &host.Entry.Spec; len(spec.Addresses) == 0 {

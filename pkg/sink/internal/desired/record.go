@@ -5,6 +5,7 @@ import (
 
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 
+	"github.com/eventingconsul/eventing-consul/internal/clusterview"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/packed"
@@ -20,6 +21,8 @@ type record struct {
 	selectorChange *selectorChange
 	// workloadEntries counts the entries that are objects too.
 	workloadEntries    int
+	instances          int
+	facts              []clusterview.Fact
 	unrouted           []translate.Verdict
 	follows            []string
 	waits, mayGoInline bool
@@ -46,7 +49,7 @@ type packedHost struct {
 func recordOf(s Service, namespace string, claim *sinks.ServiceClaim) record {
 	r := record{
 		placed: place(s.Service, namespace, claim), workloadEntries: len(s.WorkloadEntries()),
-		follows: s.Follows, waits: s.Waits, mayGoInline: s.MayGoInline, problems: s.Problems,
+		instances: s.Instances(), facts: s.Facts, follows: s.Follows, waits: s.Waits, mayGoInline: s.MayGoInline, problems: s.Problems,
 	}
 	for _, verdict := range s.Verdicts {
 		if verdict.Entry == nil {

@@ -9,8 +9,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/eventingconsul/eventing-consul/internal/clusterview"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
@@ -19,6 +21,7 @@ import (
 // State is the objects of every service. A host stays with whoever had it first.
 type State struct {
 	mapping  *translate.Mapping
+	cluster  *clusterview.View
 	services map[string]record
 	owners   map[string]string // the service of each host
 	// waiting holds the services that want a host which they can't have. They ask again when it is free.
@@ -49,7 +52,7 @@ type Service struct {
 // New starts an empty state.
 func New(mapping *translate.Mapping) *State {
 	return &State{
-		mapping: mapping, services: map[string]record{}, owners: map[string]string{},
+		mapping: mapping, cluster: &clusterview.View{}, services: map[string]record{}, owners: map[string]string{},
 		waiting: map[string]sets.Set[string]{}, followers: map[string]sets.Set[string]{},
 		moving: sets.New[string](), reselecting: sets.New[string](), foreign: newForeignEntries(), addresses: newAddresses(),
 	}
@@ -57,6 +60,24 @@ func New(mapping *translate.Mapping) *State {
 
 // Configure changes the mapping. Every service needs an Update afterwards.
 func (d *State) Configure(mapping *translate.Mapping) { d.mapping = mapping }
+
+// SetCluster replaces what is known of the rest of the cluster. It returns the services that need an Update.
+func (d *State) SetCluster(view *clusterview.View) (affected []string) {
+	changed := view.ChangedSince(d.cluster)
+	d.cluster = view
+	for name, r := range d.services {
+		if changed.HasAny(r.facts...) {
+			affected = append(affected, name)
+		}
+	}
+	slices.Sort(affected)
+	return affected
+}
+
+func (d *State) translate(name string, claim *sinks.ServiceClaim, from translate.Catalog, previous translate.Service, log *problem.Log) translate.Service {
+	in := translate.Input{Name: name, Mapping: d.mappingFor(name, from), Claim: claim, Catalog: from, Cluster: d.cluster, Previous: previous}
+	return translate.Translate(in, log)
+}
 
 // Update translates a service anew. It also returns the services that need an Update in turn,
 // because a host or an address that they wait for is free now.
@@ -75,7 +96,7 @@ func (d *State) Update(name string, from translate.Catalog) (next Service, affec
 		}
 	}
 	var log problem.Log
-	next.Service = d.mappingFor(name, from).Service(name, from, next.Previous, &log)
+	next.Service = d.translate(name, claim, from, next.Previous, &log)
 	d.setFollows(name, kept.follows, next.Follows)
 	for _, host := range next.Previous.Hosts {
 		switch owner, isWanted := d.owners[host.Name()], next.Host(host.Name()) != nil; {
@@ -94,6 +115,9 @@ func (d *State) Update(name string, from translate.Catalog) (next Service, affec
 		}
 		return !granted
 	})
+	if len(denied) > 0 {
+		next.Service = next.WithoutUnusedCopies()
+	}
 	next.Problems = log.Problems(name)
 	change := selectorChangeOf(kept, next.Previous, next.Service, namespace)
 	if change != nil {
@@ -129,7 +153,7 @@ func countSkipped(views []catalog.View, verdicts []translate.Verdict) (instances
 		instances += view.Oversized
 	}
 	for _, verdict := range verdicts {
-		if slices.Contains(problem.Reasons, verdict.Reason) {
+		if verdict.Reason != problem.LeftToDNS && slices.Contains(problem.Reasons, verdict.Reason) {
 			instances++
 		}
 	}
@@ -221,7 +245,7 @@ func (d *State) Totals() (services, instances int, problems []common.Problem) {
 	for _, s := range d.services {
 		if len(s.hosts) > 0 {
 			services++
-			instances += len(s.entries)
+			instances += s.instances
 		}
 		problems = append(problems, s.problems...)
 	}

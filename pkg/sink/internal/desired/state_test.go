@@ -176,7 +176,7 @@ func TestForeignServiceEntry(t *testing.T) {
 
 func TestTotals(t *testing.T) {
 	r := newRig(t, ``)
-	r.register("web", 80, 81, 0, -1)
+	r.register("web", 21001, 21002, 0, -1)
 	r.register("bad", 0)
 	r.views["bad"][0].Oversized = 2
 	r.update("bad")

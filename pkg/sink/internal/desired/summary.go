@@ -28,7 +28,7 @@ func summarize(claim *sinks.ServiceClaim, service translate.Service, views []cat
 		return nil
 	}
 	summary := &Summary{Excluded: *service.Settings.Exclude}
-	summary.AppliedGeneration, summary.Instances = claim.Generation, int32(len(service.Entries))
+	summary.AppliedGeneration, summary.Instances = claim.Generation, int32(service.Instances())
 	for _, view := range views {
 		summary.RegisteredInstances += int32(len(view.Instances) + view.Oversized)
 	}

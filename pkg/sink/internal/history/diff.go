@@ -23,6 +23,7 @@ const (
 	BySettings
 	ByClaim
 	ByOtherEntry
+	ByCluster
 )
 
 // The kinds of change.
@@ -44,6 +45,8 @@ const (
 	SettingsChanged = "SettingsChanged"
 	ClaimChanged    = "ClaimChanged"
 	OtherEntry      = "OtherEntryChanged"
+	ClusterChanged  = "ClusterChanged"
+	LeftToDNS       = "LeftToDNS"
 )
 
 // Change is one of an endpoint, or of a host if that is set.
@@ -106,9 +109,12 @@ func Diff(mapping *translate.Mapping, service string, before, after translate.Se
 		cause := c.causeOr(Deregistered)
 		if *after.Settings.Exclude {
 			cause = Excluded
+		} else if slices.Contains(after.LeftToDNS, host.Name()) {
+			cause = LeftToDNS
 		}
 		update.Changes = append(update.Changes, Change{Kind: Removed, Host: host.Name(), Cause: cause})
-		if len(after.Hosts) == 0 && hasEndpoints(host, before) { // With hosts left, it has only changed its name.
+		// With hosts left, it has only changed its name. One that is left to DNS still has its callers.
+		if len(after.Hosts) == 0 && len(after.LeftToDNS) == 0 && hasEndpoints(host, before) {
 			update.Transitions = append(update.Transitions, Transition{Host: host.Name()})
 		}
 	}
@@ -128,6 +134,8 @@ func (c *comparison) causeOr(ofConsul string) string {
 		return ClaimChanged
 	case ByOtherEntry:
 		return OtherEntry
+	case ByCluster:
+		return ClusterChanged
 	}
 	return ofConsul
 }

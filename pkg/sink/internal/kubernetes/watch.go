@@ -5,6 +5,7 @@ import (
 	"time"
 
 	istio "istio.io/client-go/pkg/apis/networking/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -29,6 +30,12 @@ type Handler struct {
 func (c Client) WatchSink(ctx context.Context, name string, handler Handler) {
 	selector := fields.OneTermEqualSelector("metadata.name", name).String()
 	runReflector(ctx, listWatch(c.apis.sinks.IstioSinks(c.namespace), selector), &sinks.IstioSink{}, &reflectorStore{Handler: handler})
+}
+
+// WatchConfigMap watches one ConfigMap until the context ends.
+func (c Client) WatchConfigMap(ctx context.Context, name string, handler Handler) {
+	selector := fields.OneTermEqualSelector("metadata.name", name).String()
+	runReflector(ctx, listWatch(c.apis.core.ConfigMaps(c.namespace), selector), &corev1.ConfigMap{}, &reflectorStore{Handler: handler})
 }
 
 // WatchClaims watches the namespace's ServiceClaims until the context ends.

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/eventingconsul/eventing-consul/internal/clusterview"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
@@ -24,12 +25,13 @@ type Config struct {
 	mapping *translate.Mapping
 	removal sinks.Removal
 	release string
+	cluster *clusterview.View
 }
 
 // NewConfig fails for what the CRD's rules can't refuse.
 func NewConfig(sink *sinks.IstioSink) (Config, error) {
 	mapping, err := translate.NewMapping(sink)
-	return Config{mapping: mapping, removal: sink.Spec.WithDefaults().Removal, release: sink.Annotations[sinks.ReleaseAnnotation]}, err
+	return Config{mapping: mapping, removal: sink.Spec.WithDefaults().Removal, release: sink.Annotations[sinks.ReleaseAnnotation], cluster: &clusterview.View{}}, err
 }
 
 // Equal reports whether two configs differ in nothing but the pause, so that a resume needn't wait for every service to be mapped again.
@@ -46,6 +48,12 @@ func (c Config) ForKubernetes() Config {
 // WithClaims gives the config with those of the claims that it admits.
 func (c Config) WithClaims(claims []*sinks.ServiceClaim) Config {
 	c.mapping, _ = c.mapping.WithClaims(claims) // The controller tells the others why not.
+	return c
+}
+
+// InCluster gives the config with a view of the rest of the cluster.
+func (c Config) InCluster(view *clusterview.View) Config {
+	c.cluster = view
 	return c
 }
 
@@ -120,6 +128,12 @@ func (p *Pipeline) SetForeign(entries []output.Foreign) {
 	}
 }
 
+// SetCluster takes a new view of the rest of the cluster, and updates only the services that the change concerns.
+func (p *Pipeline) SetCluster(view *clusterview.View) {
+	p.config = p.config.InCluster(view)
+	p.update(p.desired.SetCluster(view), history.ByCluster, output.Cause{})
+}
+
 // Configure applies a changed IstioSink to every service.
 func (p *Pipeline) Configure(now time.Time, config Config) {
 	p.setConfig(now, config)
@@ -130,6 +144,7 @@ func (p *Pipeline) setConfig(now time.Time, config Config) {
 	p.config = config
 	p.catalog.Configure(now, config.mapping.Sources, config.removal, config.release)
 	p.desired.Configure(config.mapping)
+	p.desired.SetCluster(config.cluster) // Every service is updated next.
 }
 
 func (p *Pipeline) updateAll() {

@@ -94,7 +94,7 @@ func TestTheEndOfASplitWaitsForTheInstances(t *testing.T) {
 }
 
 func TestARestartChangesNothing(t *testing.T) {
-	for seed := range uint64(200) {
+	for seed := range uint64(400) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 		some := func(fields ...string) string {
@@ -109,8 +109,8 @@ func TestARestartChangesNothing(t *testing.T) {
 		for range 12 {
 			instances := make([]string, random.IntN(4))
 			for i := range instances {
-				instances[i] = some("health: critical", "port: "+pick("80", "81", "31000"), "tags: ["+some("a", "b", "k=v")+"]",
-					"meta: {"+some("owner: blue", "port-admin: '9901'", "grpc_port: '9090'", "app: web", "protocol: grpc")+"}", "address: "+pick("10.0.0.1", "vm.example", "db.service.consul"))
+				instances[i] = some("health: critical", "port: "+pick("80", "81", "31000", "3306"), "tags: ["+some("a", "b", "k=v")+"]",
+					"meta: {"+some("owner: blue", "port-admin: '9901'", "grpc_port: '9090'", "app: web", pick("protocol: grpc", "secure: 'true'", "secure: 'false'"))+"}", "address: "+pick("10.0.0.1", "vm.example", "db.service.consul"))
 			}
 			f.register(pick("east", "west"), pick("web", "db", "a.web", "odd name"), instances...)
 			f.settle()

@@ -20,6 +20,7 @@ type reconciler struct {
 	workloads *workload.Reconciler
 	sources   sourcelisters.ConsulSourceLister
 	istio     installation
+	cluster   *clusterViews
 	snapshots snapshots
 	grants    *grants
 	features  func() features
@@ -37,6 +38,9 @@ func (r *reconciler) ReconcileKind(ctx context.Context, sink *sinks.IstioSink) k
 	// The snapshot and the Secret come first: the pods get their rights to those only once they are known to be this sink's.
 	servesMCP, err := r.reconcileSnapshot(ctx, sink, pods)
 	if err != nil {
+		return workload.MarkFailed(conditions, err)
+	}
+	if err := r.cluster.ensure(ctx, pods); err != nil {
 		return workload.MarkFailed(conditions, err)
 	}
 	service := newService(pods, flags)

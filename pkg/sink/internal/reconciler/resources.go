@@ -14,6 +14,7 @@ import (
 	duckv1 "knative.dev/pkg/apis/duck/v1"
 	"knative.dev/pkg/network"
 
+	"github.com/eventingconsul/eventing-consul/internal/clusterview"
 	"github.com/eventingconsul/eventing-consul/internal/program"
 	"github.com/eventingconsul/eventing-consul/internal/workload"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
@@ -45,6 +46,9 @@ func newWorkload(sink *sinks.IstioSink, image string, listed []listedSource) wor
 	w.Rules = append(w.Rules, rbacv1.PolicyRule{
 		APIGroups: []string{corev1.GroupName}, Resources: []string{"secrets"},
 		ResourceNames: []string{ingressSecret(w)}, Verbs: []string{"list", "watch"},
+	}, rbacv1.PolicyRule{
+		APIGroups: []string{corev1.GroupName}, Resources: []string{"configmaps"},
+		ResourceNames: []string{clusterview.ConfigMapName(w.Name())}, Verbs: []string{"list", "watch"},
 	})
 	folders := map[string]string{}
 	for i, source := range listed {

@@ -18,6 +18,8 @@ const (
 	namespace    = "mesh"
 	instancePort = 8080
 	slots        = 3
+	// Replicas that share a machine need dynamic ports, since fixed ones would be different interfaces.
+	firstDynamicPort = 21000
 	// idLabel shows an instance's ID in an inline endpoint too, which has no annotations.
 	idLabel = "id"
 )
@@ -88,8 +90,8 @@ func (dc *datacenter) put(service string, slot int, health events.Health) {
 			Weights: events.Weights{Passing: dc.revision, Warning: dc.revision},
 		}
 		if dc.crowded {
-			instance.Address, instance.Port = fmt.Sprintf("10.0.0.%d", dc.revision%7+1), instancePort+slot
-			instance.Tags, instance.Meta = nil, map[string]string{idLabel: id} // Tags that differ would make the ports roles.
+			instance.Address = fmt.Sprintf("10.0.0.%d", dc.revision%7+1)
+			instance.Port = firstDynamicPort + slot
 		}
 		if dc.isBulky(service) {
 			instance.Node.Meta = bulk

@@ -8,7 +8,8 @@ import (
 )
 
 func TestHostWithASharedAddressSelects(t *testing.T) {
-	const beside = `address: 10.0.1.1, port: 25000`
+	const replicas = `port: 80, `
+	const beside = `address: 10.0.1.1, port: 8081`
 	for _, test := range []struct {
 		name, spec string
 		instances  list
@@ -16,19 +17,19 @@ func TestHostWithASharedAddressSelects(t *testing.T) {
 	}{
 		{"two ports of one node", ``, list{``, beside}, "selects; 2 objects"},
 		{"one of them failing", ``, list{``, beside + `, health: critical`}, "selects; 1 objects"},
-		{"one hostname", ``, list{`address: vm.example`, `address: VM.example, port: 25000`}, "selects; 2 objects"},
-		{"two spellings of an address", ``, list{``, `address: "::ffff:10.0.1.1", port: 25000`}, "selects; 2 objects"},
+		{"one hostname", ``, list{`address: vm.example`, `address: VM.example, port: 8081`}, "selects; 2 objects"},
+		{"two spellings of an address", ``, list{``, `address: "::ffff:10.0.1.1", port: 8081`}, "selects; 2 objects"},
 		{"one endpoint through two agents", ``, list{``, `address: 10.0.1.1`}, "lists 1; 0 objects"},
-		{"a machine's roles", ``, list{`tags: [http]`, beside + `, tags: [rpc]`}, "lists 1; 0 objects"},
-		{"further hosts", `hosts: {aliases: ["{name}"], tags: [a]}`, list{`tags: [a]`, beside + `, tags: [a]`, `address: 10.0.1.1, port: 25001, tags: [a]`}, "selects, selects, selects; 3 objects"},
-		{"a tag's host that has one", `hosts: {tags: [a]}`, list{`tags: [a]`, beside, `address: 10.0.1.1, port: 25001`}, "selects, lists 1; 3 objects"},
+		{"a machine's interfaces", ``, list{`tags: [http]`, beside + `, tags: [rpc]`}, "lists 1; 0 objects"},
+		{"further hosts", `hosts: {aliases: ["{name}"], tags: [a]}`, list{`tags: [a]`, beside + `, tags: [a]`, `address: 10.0.1.1, port: 8082, tags: [a]`}, "selects, selects, selects; 3 objects"},
+		{"a tag's host that has one", `hosts: {tags: [a]}`, list{`tags: [a], port: 25000`, `address: 10.0.1.1, port: 25001`, `address: 10.0.1.1, port: 25002`}, "selects, lists 1; 3 objects"},
 		{"split between hosts", `splitByTag: [{tag: rpc}]`, list{``, beside + `, tags: [rpc]`}, "lists 1, lists 1; 0 objects"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			view := viewOf(t, 1, test.instances...)
-			got := run(t, inline+test.spec, "web", outcome{}, view)
+			got := run(t, inline+replicas+test.spec, "web", outcome{}, view)
 			same(t, "forms", got.forms(), test.want)
-			same(t, "routes", got.sortedRoutes(), run(t, test.spec, "web", outcome{}, view).sortedRoutes())
+			same(t, "routes", got.sortedRoutes(), run(t, replicas+test.spec, "web", outcome{}, view).sortedRoutes())
 		})
 	}
 }
@@ -43,7 +44,7 @@ func TestDatacentersThatShareAnAddressSelect(t *testing.T) {
 }
 
 func TestSharedAddressChangesTheFormOnce(t *testing.T) {
-	alone, shared := viewOf(t, 1, ``), viewOf(t, 1, ``, `address: 10.0.1.1, port: 25000`)
+	alone, shared := viewOf(t, 1, `port: 25000`), viewOf(t, 1, `port: 25000`, `address: 10.0.1.1, port: 25001`)
 	var got outcome
 	for i, step := range []struct {
 		spec string

@@ -1,6 +1,7 @@
 package translate_test
 
 import (
+	stdcmp "cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/eventingconsul/eventing-consul/internal/clusterview"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
@@ -62,12 +64,17 @@ func run(t *testing.T, spec, service string, previous outcome, views ...catalog.
 
 func runAmong(t *testing.T, spec, service string, previous outcome, all catalog.Snapshot) outcome {
 	t.Helper()
+	return runIn(t, &clusterview.View{}, spec, service, previous, all)
+}
+
+func runIn(t *testing.T, cluster *clusterview.View, spec, service string, previous outcome, all catalog.Snapshot) outcome {
+	t.Helper()
 	mapping, err := translate.NewMapping(sinkWith(t, spec))
 	if err != nil {
 		t.Fatal(err)
 	}
 	var log problem.Log
-	result := outcome{Service: mapping.Service(service, all, previous.Service, &log)}
+	result := outcome{Service: translate.Translate(translate.Input{Name: service, Mapping: mapping, Catalog: all, Cluster: cluster, Previous: previous.Service}, &log)}
 	for _, p := range log.Problems(service) {
 		result.reasons, result.said = append(result.reasons, p.Reason), result.said+p.Message+"\n"
 	}
@@ -79,7 +86,7 @@ func (o outcome) routes() []string {
 	var lines []string
 	for _, host := range o.Hosts {
 		for _, port := range host.Entry.Spec.Ports {
-			line := fmt.Sprintf("%s:%d %s", strings.TrimSuffix(host.Name(), ".service.consul"), port.Number, port.Protocol)
+			line := fmt.Sprintf("%s:%d %s", strings.TrimSuffix(host.Name(), ".service.consul"), port.Number, stdcmp.Or(port.Protocol, "-"))
 			for _, endpoint := range host.Entry.Spec.Endpoints {
 				line += fmt.Sprintf(" %s:%d", endpoint.Address, translate.TargetPort(port, endpoint.Ports))
 			}

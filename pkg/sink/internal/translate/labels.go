@@ -8,85 +8,78 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/eventingconsul/eventing-consul/internal/clusterview"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
-	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
 const (
 	// maxLabels leaves room for those of an inline endpoint under Istio's limit of 256.
 	maxLabels = 254
 	// These leave room for the labels that hosts select by.
-	maxConsulLabels, maxPlainTags = 128, 32
+	maxConsulLabels = 128
+	maxPlainTags    = 32
 )
 
-func (t *translation) memberLabels(b *backend, m member) map[string]string {
-	own := map[string]string{labelBackend: b.id, labelDatacenter: labelValue(clusterOf(m.view.Origin))}
+// labelsOf gives a live member's labels, but for those that say which hosts it is behind.
+func labelsOf(s *subject, m *member, hostTags []string) map[string]string {
+	labels := consulLabels(s, m.registration)
+	labels[LabelWorkloadName] = ServiceLabel(s.name)
+	nameCanonicalService(labels, s.name)
+	labels[labelDatacenter] = m.datacenter
 	for name := range m.ports {
 		if isNamedPort(name) {
-			own[labelPortPrefix+name] = present
+			labels[labelPortPrefix+name] = present
 		}
 	}
 	plainTags := 0
-	for _, tag := range m.instance.Tags {
-		switch tag = fold(tag); {
-		case slices.Contains(b.tags, tag) || slices.ContainsFunc(t.settings.SplitByTag, func(role sinks.Role) bool { return fold(role.Tag) == tag }):
-			own[tagLabel(tag)] = present
+	for _, tag := range m.registration.Tags {
+		tag = fold(tag)
+		switch {
+		case slices.Contains(hostTags, tag) || slices.ContainsFunc(s.settings.SplitByTag, func(role sinks.Role) bool { return fold(role.Tag) == tag }):
+			labels[tagLabel(tag)] = present
 		// This is for the subsets of DestinationRules. A tag that can't be a label was never meant to be one.
-		case plainTags < maxPlainTags && tag != "" && isLabelValue(tag) && allows(t.settings.Labels.Tags, tag):
-			own[tagLabel(tag)], plainTags = present, plainTags+1
+		case plainTags < maxPlainTags && tag != "" && isLabelValue(tag) && allows(s.settings.Labels.Tags, tag):
+			labels[tagLabel(tag)] = present
+			plainTags++
 		}
 	}
-	if !m.split {
-		maps.Copy(own, t.mainSelector(b))
-	}
-	labels := t.consulLabels(*m.instance)
-	t.addTelemetryLabels(labels)
-	maps.Copy(labels, own)
-	t.dropPodLabels(labels, own)
 	return labels
 }
 
-func tagLabel(tag string) string { return labelTagPrefix + labelValue(tag) }
-
-// allows takes no list for all, and an empty one for none.
-func allows(globs []common.Glob, key string) bool {
-	return globs == nil || common.MatchesAny(globs, key)
-}
-
 // consulLabels turns Meta and key|value or key=value tags into labels. Meta wins, then the first tag in order.
-func (t *translation) consulLabels(instance events.Instance) map[string]string {
+func consulLabels(s *subject, r registration) map[string]string {
 	labels := map[string]string{}
 	add := func(allowed []common.Glob, key, value string) {
-		if _, taken := labels[key]; taken || !allows(allowed, key) {
+		if _, isTaken := labels[key]; isTaken || !allows(allowed, key) {
 			return
 		}
-		if cause := t.whyInvalid(key, value, len(labels)); cause != "" {
+		if cause := whyNoLabel(key, value, len(labels)); cause != "" {
 			// The value stays out of the message: registrations carry URLs with passwords in them.
-			t.log.Add(problem.LabelDropped, fmt.Sprintf("the label %.64q is dropped: %s", key, cause))
+			s.report(problem.LabelDropped, "the label %.64q is dropped: %s", key, cause)
 			return
 		}
 		labels[key] = value
 	}
-	for _, key := range slices.Sorted(maps.Keys(instance.Meta)) {
-		add(t.settings.Labels.Meta, key, strings.TrimSpace(instance.Meta[key]))
+	for _, key := range slices.Sorted(maps.Keys(r.Meta)) {
+		add(s.settings.Labels.Meta, key, strings.TrimSpace(r.Meta[key]))
 	}
-	for _, tag := range instance.Tags {
-		if key, value, ok := cutTag(tag); ok {
-			add(t.settings.Labels.Tags, key, value)
+	for _, tag := range r.Tags {
+		if key, value, isPair := cutTag(tag); isPair {
+			add(s.settings.Labels.Tags, key, value)
 		}
 	}
 	return labels
 }
 
-func (t *translation) whyInvalid(key, value string, count int) string {
+func whyNoLabel(key, value string, count int) string {
 	switch {
 	case !isLabelKey(key):
 		return "its key is not valid in Kubernetes"
 	case !isLabelValue(value):
 		return "its value is not valid in Kubernetes"
-	case isOwnLabel(key) || key == "istio-locality" || isUnder(key, "istio.io"):
+	case isOwnLabel(key) || key == "istio-locality" || isUnder(key, "istio.io") || isUnder(key, "gateway.networking.k8s.io"):
 		return "its key is reserved"
 	case count >= maxConsulLabels:
 		return fmt.Sprintf("an instance gets at most %d labels", maxConsulLabels)
@@ -94,41 +87,64 @@ func (t *translation) whyInvalid(key, value string, count int) string {
 	return ""
 }
 
-func cutTag(tag string) (key, value string, ok bool) {
-	at := strings.IndexAny(tag, "|=")
-	if at < 0 {
-		return "", "", false
+// nameCanonicalService leaves alone the labels that Istio would take the name from.
+func nameCanonicalService(labels map[string]string, service string) {
+	if labels[labelCanonicalName] == "" && labels["app.kubernetes.io/name"] == "" && labels["app"] == "" {
+		labels[labelCanonicalName] = ServiceLabel(service)
 	}
-	return strings.TrimSpace(tag[:at]), strings.TrimSpace(tag[at+1:]), true
 }
 
-// property looks a lower-case key up in the instance's Meta, and then in its tags, in any letter case.
-func property(instance events.Instance, key string) string {
-	if value, ok := lookUp(instance.Meta, key); ok {
-		return strings.TrimSpace(value)
-	}
-	for _, tag := range instance.Tags {
-		if name, value, ok := cutTag(tag); ok && strings.EqualFold(name, key) {
-			return value
+// dropPodLabels keeps a registration from joining a host by giving itself the labels of that host's pods.
+// The labels that the bridge itself gave it stay.
+func dropPodLabels(s *subject, labels, given map[string]string) {
+	selectors := s.mapping.pods[s.namespace]
+	for _, service := range slices.Sorted(maps.Keys(selectors)) {
+		if !selects(selectors[service], labels) {
+			continue
+		}
+		for key := range selectors[service] {
+			if _, stays := given[key]; !stays {
+				delete(labels, key)
+			}
+		}
+		if service != s.name {
+			s.report(problem.LabelDropped, "some labels are dropped, because they match the podSelector of the service %.64q", service)
 		}
 	}
-	return ""
 }
 
-// lookUp finds a key in any letter case. Of several spellings it always takes the same one.
-func lookUp[V string | events.Address](entries map[string]V, key string) (V, bool) {
-	spelling := ""
-	for candidate := range entries {
-		if strings.EqualFold(candidate, key) {
-			spelling = max(spelling, candidate)
+// strangersIn gives the selectors of other people's Services and ServiceEntries that would take the service's entries
+// in unasked. To ask is to select by one of the bridge's own labels, or by those of the podSelector.
+func strangersIn(s *subject) []clusterview.Selector {
+	return filter(s.cluster.Namespace(s.namespace).Selectors, func(selector clusterview.Selector) bool {
+		for key := range selector.Labels {
+			if isOwnLabel(key) {
+				return false
+			}
+		}
+		return !selects(selector.Labels, s.podSelector)
+	})
+}
+
+// hideFrom drops one label for each selector that would take an entry in.
+func hideFrom(s *subject, strangers []clusterview.Selector, labels map[string]string) {
+	for _, selector := range strangers {
+		if !selects(selector.Labels, labels) {
+			continue
+		}
+		for _, key := range slices.Sorted(maps.Keys(selector.Labels)) {
+			if _, isForPods := s.podSelector[key]; !isForPods {
+				delete(labels, key)
+				s.report(problem.LabelDropped, "the label %.64q is dropped, because the %s would select the instance by it", key, selector.Owner)
+				break
+			}
 		}
 	}
-	value, found := entries[spelling]
-	return value, found && spelling != ""
 }
 
-func hasTag(instance events.Instance, tag string) bool {
-	return slices.ContainsFunc(instance.Tags, func(has string) bool { return strings.EqualFold(strings.TrimSpace(has), tag) })
+// allows takes no list for all, and an empty one for none.
+func allows(globs []common.Glob, key string) bool {
+	return globs == nil || common.MatchesAny(globs, key)
 }
 
 func selects(selector, labels map[string]string) bool {

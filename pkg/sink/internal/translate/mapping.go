@@ -1,16 +1,28 @@
-// Package translate turns one Consul service into Istio objects. It is pure.
 package translate
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"net/netip"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/eventingconsul/eventing-consul/internal/lease"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+)
+
+// Why a claim is refused.
+const (
+	ReasonNotDelegated   = "NotDelegated"
+	ReasonAlreadyClaimed = "AlreadyClaimed"
+	ReasonSinkHasPods    = "SinkSelectsPods"
+	ReasonInvalidClaim   = "InvalidSpec"
 )
 
 // Mapping is an IstioSink's spec, checked and ready for use.
@@ -28,7 +40,9 @@ type Mapping struct {
 
 	spec   sinks.IstioSinkSpec
 	noRoom bool
-	claims map[string]*sinks.ServiceClaim
+	// ipOfService has the last of FixedIPs that each service was given.
+	ipOfService map[string]netip.Addr
+	claims      map[string]*sinks.ServiceClaim
 	// rulePods is the part of pods that the sink's own rules give, by service.
 	pods     podSelectors
 	rulePods map[string]map[string]string
@@ -38,7 +52,7 @@ type Mapping struct {
 func NewMapping(sink *sinks.IstioSink) (*Mapping, error) {
 	m := &Mapping{
 		Sink: sink.Name, Namespace: sink.Namespace, spec: sink.Spec.WithDefaults(), Owners: Owners(sink),
-		FixedIPs: map[netip.Addr]string{}, pods: podSelectors{},
+		FixedIPs: map[netip.Addr]string{}, ipOfService: map[string]netip.Addr{}, pods: podSelectors{},
 	}
 	virtualIPs, err := netip.ParsePrefix(strings.TrimSpace(m.spec.VirtualIPRange))
 	if err != nil {
@@ -64,19 +78,6 @@ func NewMapping(sink *sinks.IstioSink) (*Mapping, error) {
 	return m, nil
 }
 
-// HasSameSpec reports whether two mappings come from one IstioSink with one spec, paused or not.
-func (m *Mapping) HasSameSpec(other *Mapping) bool {
-	ours, theirs := m.spec, other.spec
-	ours.Paused = theirs.Paused
-	return reflect.DeepEqual(ours, theirs) && reflect.DeepEqual(m.Owners, other.Owners) // An empty list differs from none.
-}
-
-// WithOutput gives a copy of the mapping for another output.
-func (m Mapping) WithOutput(output sinks.Output) *Mapping {
-	m.spec.Output = output
-	return &m
-}
-
 func (m *Mapping) addRule(rule sinks.ServiceRule) error {
 	if err := checkEntryMetadata(rule.EntryMetadata); err != nil {
 		return err
@@ -91,10 +92,173 @@ func (m *Mapping) addRule(rule sinks.ServiceRule) error {
 			return fmt.Errorf("virtualIP: the service %q already has %s", other, address)
 		}
 		m.FixedIPs[address] = service
+		m.ipOfService[service] = address
 	}
 	return m.pods.add(m.Namespace, service, selectorOf(rule.PodSelector))
 }
 
-// fold and upper forgive the letter case and spaces that people type.
-func fold[T ~string](text T) string  { return strings.ToLower(strings.TrimSpace(string(text))) }
-func upper[T ~string](text T) string { return strings.ToUpper(strings.TrimSpace(string(text))) }
+// fixedIPOf gives the virtual IP that the spec gives to a service, if any.
+func (m *Mapping) fixedIPOf(service string) netip.Addr { return m.ipOfService[service] }
+
+// HasSameSpec reports whether two mappings come from one IstioSink with one spec, paused or not.
+func (m *Mapping) HasSameSpec(other *Mapping) bool {
+	ours, theirs := m.spec, other.spec
+	ours.Paused = theirs.Paused
+	return reflect.DeepEqual(ours, theirs) && reflect.DeepEqual(m.Owners, other.Owners) // An empty list differs from none.
+}
+
+// WithOutput gives a copy of the mapping for another output.
+func (m Mapping) WithOutput(output sinks.Output) *Mapping {
+	m.spec.Output = output
+	return &m
+}
+
+// WithoutRoom gives a copy of the mapping under which Auto means inline.
+func (m Mapping) WithoutRoom() *Mapping {
+	m.noRoom = true
+	return &m
+}
+
+// WithClaims gives a copy of the mapping with the claims that it admits in place of those that it had, and tells why it
+// refuses each of the others. The controller, the sink and the plugin all judge by this.
+func (m Mapping) WithClaims(claims []*sinks.ServiceClaim) (*Mapping, map[*sinks.ServiceClaim]lease.Condition) {
+	m.claims = map[string]*sinks.ServiceClaim{}
+	m.pods = podSelectors{m.Namespace: maps.Clone(m.rulePods)}
+	refused := map[*sinks.ServiceClaim]lease.Condition{}
+	for _, claim := range slices.SortedFunc(slices.Values(claims), CompareClaims) {
+		reason, err := m.admitClaim(claim)
+		if err != nil {
+			refused[claim] = lease.NewCondition(reason, err)
+		}
+	}
+	return &m, refused
+}
+
+// CompareClaims puts the earlier claim first. Creation times have whole seconds, so within one it goes by which is
+// accepted already, and then by which was stored first.
+func CompareClaims(a, b *sinks.ServiceClaim) int {
+	rank := func(claim *sinks.ServiceClaim) uint64 {
+		if claim.IsAccepted() {
+			return 0
+		}
+		version, _ := strconv.ParseUint(claim.ResourceVersion, 10, 64) // One from a file has none.
+		return version + 1
+	}
+	return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(rank(a), rank(b)),
+		cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+}
+
+func (m *Mapping) admitClaim(claim *sinks.ServiceClaim) (reason string, err error) {
+	service := claim.ServiceName()
+	switch earlier := m.claims[service]; {
+	case !m.Delegates(claim.Namespace, service):
+		return ReasonNotDelegated, fmt.Errorf("IstioSink %s/%s doesn't delegate the service %q to the namespace %s: ask its owner to add it to spec.delegations",
+			m.Namespace, m.Sink, service, claim.Namespace)
+	case earlier != nil:
+		return ReasonAlreadyClaimed, fmt.Errorf("the older ServiceClaim %s/%s already claims the service %q: this claim takes effect when that one is deleted", earlier.Namespace, earlier.Name, service)
+	case m.rulePods[service] != nil:
+		return ReasonSinkHasPods, fmt.Errorf("IstioSink %s/%s gives the service %q a podSelector of its own, and those pods would lose their traffic: ask its owner to remove it", m.Namespace, m.Sink, service)
+	}
+	if err := checkEntryMetadata(claim.Spec.EntryMetadata); err != nil {
+		return ReasonInvalidClaim, err
+	}
+	if err := m.pods.add(claim.Namespace, service, selectorOf(claim.Spec.PodSelector)); err != nil {
+		return ReasonInvalidClaim, err
+	}
+	m.claims[service] = claim
+	return "", nil
+}
+
+// Delegates reports whether a namespace may claim a service.
+func (m *Mapping) Delegates(namespace, service string) bool {
+	return m.spec.Delegates(namespace, service)
+}
+
+// Claims gives those that are in force, by service. They must not be changed.
+func (m *Mapping) Claims() map[string]*sinks.ServiceClaim { return m.claims }
+
+// NamespaceUnder gives where a service's objects belong under a claim, which may be nil.
+func (m *Mapping) NamespaceUnder(claim *sinks.ServiceClaim) string {
+	if claim == nil {
+		return m.Namespace
+	}
+	return claim.Namespace
+}
+
+// PodServices names the services that pods back too. They have a host whether or not Consul has them.
+func (m *Mapping) PodServices() (services []string) {
+	for _, selectors := range m.pods {
+		services = slices.AppendSeq(services, maps.Keys(selectors))
+	}
+	return services
+}
+
+// Excludes reports whether the settings leave a service out, whatever its tags and Meta may be.
+func (m *Mapping) Excludes(service string) bool {
+	return isSet(m.settings(service, func(rule sinks.ServiceRule) bool { return !isSet(rule.Exclude) }).Exclude)
+}
+
+// Settings gives those that apply to a service of which nothing is known but its name.
+func (m *Mapping) Settings(service string) sinks.Settings {
+	return m.underClaim(m.settings(service, func(sinks.ServiceRule) bool { return false }), m.claims[service])
+}
+
+// settings gives the defaults, overlaid with each rule that applies. It asks of each rule that has a match.
+func (m *Mapping) settings(service string, matches func(sinks.ServiceRule) bool) sinks.Settings {
+	settings := overlay(sinks.Settings{
+		Exclude:         new(service == "consul"),
+		Hosts:           sinks.Hosts{Suffix: "service.consul"},
+		DefaultProtocol: "TCP",
+		Location:        "MESH_INTERNAL",
+		Health:          sinks.Health{RouteWarning: new(true)},
+	}, m.spec.Settings)
+	for _, rule := range m.spec.Services {
+		if rule.Covers(service) && (rule.Match == nil || matches(rule)) {
+			settings = overlay(settings, rule.Settings)
+		}
+	}
+	return settings
+}
+
+// underClaim overlays the sink's settings with a claim's. The sink's own "." goes on meaning the sink's namespace,
+// so that a claim alone changes nobody's view of a host.
+func (m *Mapping) underClaim(settings sinks.Settings, claim *sinks.ServiceClaim) sinks.Settings {
+	if claim == nil {
+		return settings
+	}
+	settings.ExportTo = slices.Clone(settings.ExportTo)
+	for i, namespace := range settings.ExportTo {
+		if fold(namespace) == "." {
+			settings.ExportTo[i] = m.Namespace
+		}
+	}
+	return overlay(settings, claim.Spec.Settings())
+}
+
+// protocolsNamedFor gives the protocols that are asked for by a service's claim, or by a rule with its exact name.
+// Whoever wrote those knew the service, which the author of a default or a glob may not.
+func (m *Mapping) protocolsNamedFor(service string, claim *sinks.ServiceClaim) sets.Set[string] {
+	var named sinks.Settings
+	for _, rule := range m.spec.Services {
+		if fold(rule.Name) == service {
+			named = overlay(named, rule.Settings)
+		}
+	}
+	named = m.underClaim(named, claim)
+	asked := sets.New(upper(named.Protocol), upper(named.DefaultProtocol))
+	for _, port := range named.Ports {
+		asked.Insert(upper(port.Protocol))
+	}
+	for _, port := range named.ExtraPorts {
+		asked.Insert(upper(port.Protocol))
+	}
+	for _, role := range named.SplitByTag {
+		asked.Insert(upper(role.Protocol))
+	}
+	return asked.Delete("")
+}
+
+// EntryName gives the name of an instance's WorkloadEntry.
+func (m *Mapping) EntryName(source, service, node, id string) string {
+	return entryName(m.Sink, source, service, node, id)
+}

@@ -64,6 +64,10 @@ func isHost(text string) bool {
 	return len(text) <= 253 && strings.Trim(text[strings.LastIndex(text, ".")+1:], "0123456789") != ""
 }
 
+// fold and upper forgive the letter case and spaces that people type.
+func fold[T ~string](text T) string  { return strings.ToLower(strings.TrimSpace(string(text))) }
+func upper[T ~string](text T) string { return strings.ToUpper(strings.TrimSpace(string(text))) }
+
 // domainOf gives the suffix of a source's own hosts, as Consul's DNS spells it.
 func domainOf(origin events.Origin, suffix string) string {
 	place, kind := dnsLabel(clusterOf(origin)), ".dc"
@@ -82,3 +86,7 @@ func domainOf(origin events.Origin, suffix string) string {
 
 // clusterOf names where a source's instances run. Those of a peer are not in the datacenter that imports them.
 func clusterOf(origin events.Origin) string { return cmp.Or(origin.Peer, origin.Datacenter) }
+
+func queryDomain(ofServices string) string {
+	return "query." + strings.TrimPrefix(ofServices, "service.")
+}

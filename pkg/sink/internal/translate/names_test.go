@@ -80,7 +80,7 @@ func TestAFollowedServiceThatIsNotYetHeardLosesNothing(t *testing.T) {
 
 		failing := []catalog.View{viewOf(t, 1, `address: db.service.consul, health: critical`)}
 		same(t, "once it fails", runAmong(t, spec, "web", after, catalog.Snapshot{"web": failing, "db": unheard}).routes(), list{"web:8080 TCP"})
-		same(t, "once db is known to be gone", runAmong(t, spec, "web", after, catalog.Snapshot{"web": alias}).routes(), list{"web:8080 TCP"})
+		same(t, "once db is known to be gone", runAmong(t, spec, "web", after, catalog.Snapshot{"web": alias}).LeftToDNS, list{"web.service.consul"})
 	}
 }
 

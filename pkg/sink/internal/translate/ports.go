@@ -2,220 +2,356 @@ package translate
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"slices"
 
-	networking "istio.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 )
 
-// portChoice is what a host's ports are chosen from.
-type portChoice struct {
-	selector map[string]string
-	members  []member
-	previous []*networking.ServicePort
-	siblings []*networking.ServicePort
-	parent   []*networking.ServicePort
-	// partial means that a source is not yet heard, so its instances can't say their protocol.
-	partial bool
-	// protocolsChanged means that the previous ports were chosen under other settings.
-	protocolsChanged bool
-	// pods means that pods are behind the host too, and roles that its endpoints are machines with several.
-	pods, roles bool
+const (
+	// maxCurrentPorts bounds the numbers of one of the instances' ports, since each endpoint names them all.
+	maxCurrentPorts = 32
+	// maxOldPorts is how many numbers a port keeps beside its first, of those that no instance has any more.
+	maxOldPorts = 3
+)
+
+// portChooser gives one host its ports: its first, the fixed ports of its instances, and the last few that it had.
+type portChooser struct {
+	*subject
+	request request
+	reading *reading
+	stored  storedHost
+	// siblings are the ports of the service's other hosts. One that is new to this host takes its number from them.
+	siblings hostPorts
+	// parentPort is the number of the first port of the host that a tag's host is under.
+	parentPort int
+	// isPartial means that some source is yet to be heard, so that the members don't show all that the host is for.
+	isPartial bool
+
+	ports hostPorts
+	// dropped is the old port that had to make room, if any.
+	dropped int
 }
 
-// servicePorts gives the claim's own port, and then all others that the host can carry.
-// It also gives an old port that the host no longer has, if any.
-func (t *translation) servicePorts(b *backend, c claim, choice portChoice) (ports []*networking.ServicePort, dropped uint32) {
-	first := t.servicePort(c.port, choice)
-	if first == nil {
-		return nil, 0
+// choose gives no ports while no number is known.
+func (c *portChooser) choose() hostPorts {
+	wanted := []sinks.NamedPort{c.request.port}
+	if !c.addFirst(c.request.port) {
+		return nil
 	}
-	if c.pods {
-		first.TargetPort = uint32(t.settings.PodPort)
+	c.addCurrent(c.request.port)
+	for _, name := range c.furtherNames() {
+		declared := declaredPort(c.settings, name)
+		if c.addFirst(declared) {
+			wanted = append(wanted, declared)
+		}
 	}
-	ports = []*networking.ServicePort{first}
-	if choice.roles {
-		ports = t.withRoles(b, c, first, choice)
+	for _, declared := range wanted[1:] {
+		c.addCurrent(declared)
 	}
-	// The ports whose numbers aren't the user's choice follow the instances.
-	var following []*networking.ServicePort
-	if c.port.Port == 0 {
-		following = append(following, first)
+	if c.parentPort != 0 {
+		c.addFurther(c.request.port, c.parentPort)
 	}
-	for _, name := range t.furtherPortNames(c, choice) {
-		declared := t.declaredPort(name)
-		// A number that is taken is most often the main port again, under its name.
-		if port := t.servicePort(declared, choice); port != nil && portNumbered(ports, port.Number) == nil {
-			if ports = append(ports, port); declared.Port == 0 {
-				following = append(following, port)
+	for _, declared := range wanted {
+		c.addOld(declared)
+	}
+	c.addExtra()
+	c.keepStoredOrder()
+	return c.ports
+}
+
+// furtherNames gives the named ports and Spring's gRPC port, where some instance has them. An instance that lacks one
+// gets its traffic on the same number, as through Consul's DNS.
+func (c *portChooser) furtherNames() []string {
+	if c.request.scope.port != "" {
+		return nil
+	}
+	names := sets.New[string]()
+	for _, declared := range c.settings.Ports {
+		names.Insert(portName(declared.Name))
+	}
+	candidates := c.reading.candidates
+	seen := sets.New[string]()
+	for _, p := range c.stored.ports[min(1, len(c.stored.ports)):] {
+		if p.name == p.of && (c.isPartial || len(candidates) == 0 || len(numbersOf(candidates, p.name)) > 0) {
+			seen.Insert(p.name)
+		}
+	}
+	for _, m := range c.newcomers() {
+		for name := range m.ports {
+			if isNamedPort(name) || name == announcedPort {
+				seen.Insert(name)
 			}
 		}
 	}
-	for _, base := range following {
-		var gone uint32
-		ports, gone = t.withMoves(b, ports, base, choice)
-		dropped = cmp.Or(gone, dropped)
-	}
-	if !c.onePort {
-		ports = t.withExtraPorts(ports)
-	}
-	return ports, cmp.Or(dropped, goneRole(choice.previous, ports))
-}
-
-// withExtraPorts needs nothing of the entries: Istio sends a port that they don't name to the same number.
-// Of a port that the sink has added by itself, an extra port sets only the protocol.
-func (t *translation) withExtraPorts(ports []*networking.ServicePort) []*networking.ServicePort {
-	for _, extra := range t.settings.ExtraPorts {
-		number, protocol := uint32(extra.Port), upper(extra.Protocol)
-		switch port := portNumbered(ports, number); {
-		case port == nil:
-			ports = append(ports, &networking.ServicePort{Name: extraPortName(number), Number: number, Protocol: cmp.Or(protocol, upper(t.settings.DefaultProtocol))})
-		case port != ports[0] && !isNamedPort(port.Name):
-			port.Protocol = cmp.Or(protocol, port.Protocol)
+	for name := range seen {
+		if !c.request.hasPods || name == announcedPort { // Nothing tells which named ports the pods have.
+			names.Insert(name)
 		}
 	}
-	return ports
+	if len(names) > maxPortHosts {
+		c.report(problem.PortLeftOut, "%s has only %d of the named ports", c.request.host, maxPortHosts)
+	}
+	return sets.List(names)[:min(len(names), maxPortHosts)]
 }
 
-// furtherPortNames gives the named ports, and the announced one. That one stays where some instances lack it,
-// as during a rollout, since its callers have no other name to dial.
-func (t *translation) furtherPortNames(c claim, choice portChoice) []string {
-	if c.onePort {
-		return nil
+// newcomers are the members whose ports are added. A stored endpoint may have some that were never its host's.
+func (c *portChooser) newcomers() []*member {
+	deciders := c.reading.deciders()
+	if len(c.stored.ports) > 0 {
+		return filter(deciders, isLive)
 	}
-	names := t.sharedPortNames(c, choice)
-	wasAnnounced := portNamed(choice.previous, announcedPort) != nil && (len(choice.members) == 0 || choice.partial)
-	// A kept entry may have the port from another instance at its address, which this host doesn't have.
-	announces := func(m member) bool {
-		return m.ports[announcedPort].number != 0 && (!m.isKept() || len(choice.previous) == 0)
-	}
-	if wasAnnounced || slices.ContainsFunc(choice.members, announces) {
-		names = append(names, announcedPort)
-	}
-	return names
+	return deciders
 }
 
-// sharedPortNames gives the ports that the user listed, and those that every instance has.
-func (t *translation) sharedPortNames(c claim, choice portChoice) []string {
-	var names []string
-	for _, declared := range t.settings.Ports {
-		names = append(names, portName(declared.Name))
+// addFirst adds a port under its own name: with the user's number, else the one that was handed out, else the most
+// common. It reports whether it could. A number that is taken is most often the main port again, under its name.
+func (c *portChooser) addFirst(want sinks.NamedPort) bool {
+	number := cmp.Or(int(want.Port), c.stored.ports.named(want.Name).number, c.siblings.named(want.Name).number,
+		mostCommon(numbersOf(c.reading.deciders(), want.Name)))
+	if number == 0 || c.ports.has(number) {
+		return false
 	}
+	c.add(want, hostPort{name: want.Name, of: want.Name, number: number})
+	return true
+}
+
+// addCurrent adds the fixed numbers of the members that are up, and keeps those that any member still has.
+func (c *portChooser) addCurrent(want sinks.NamedPort) {
+	registered := numbersOf(c.reading.candidates, want.Name)
+	numbers := filter(numbersOf(c.newcomers(), want.Name), c.reading.isFixed.has)
+	for _, p := range c.stored.ports {
+		// The first port of stored machines is among their interfaces, though none of them names it.
+		isInterface := c.isPartial && c.reading.hasInterfaces && p.target == 0
+		if p.of == want.Name && (slices.Contains(registered, p.number) || isInterface) && (p.name != p.of || c.reading.isFixed.has(p.number)) {
+			numbers = append(numbers, p.number)
+		}
+	}
+	numbers = byFrequency(numbers)
+	if len(numbers) > maxCurrentPorts {
+		c.report(problem.PortLeftOut, "%s has only %d of the instances' ports, and lacks %d", c.request.host, maxCurrentPorts, numbers[maxCurrentPorts])
+		numbers = numbers[:maxCurrentPorts]
+	}
+	for _, number := range slices.Sorted(slices.Values(numbers)) {
+		c.addFurther(want, number)
+	}
+}
+
+// addOld keeps the last few numbers that the instances have left, since callers change over one by one.
+// A user who sets the number has chosen the one that lasts.
+func (c *portChooser) addOld(want sinks.NamedPort) {
+	old := filter(c.stored.ports, func(p hostPort) bool { return p.of == want.Name && p.name != p.of && !c.ports.has(p.number) })
 	switch {
-	case c.pods: // Nothing tells which ports the pods have.
-	case len(choice.members) == 0 || choice.partial && len(choice.previous) > 0:
-		for _, port := range choice.previous {
-			if isNamedPort(port.Name) && choice.allHave(port.Name) {
-				names = append(names, port.Name)
+	case c.isPartial || len(c.reading.members) == 0:
+	case want.Port != 0:
+		old = nil
+	case len(old) > maxOldPorts:
+		c.dropped = old[len(old)-maxOldPorts-1].number
+		old = old[len(old)-maxOldPorts:]
+	}
+	for _, p := range old {
+		c.addFurther(want, p.number)
+	}
+}
+
+func (c *portChooser) addFurther(want sinks.NamedPort, number int) {
+	if c.ports.has(number) {
+		return
+	}
+	p := hostPort{name: furtherPortName(want.Name, number), of: want.Name, number: number}
+	if stored := c.stored.ports.numbered(number); stored.of == p.of && stored.name != p.of {
+		p.name = stored.name
+	} else if c.reading.hasInterfaces && p.of == mainPort {
+		p.name = interfacePortName(number)
+	}
+	c.add(want, p)
+}
+
+// addExtra needs nothing of the endpoints: Istio sends a port that they don't name to the same number.
+// Of a port that the sink has added by itself, an extra port sets only the protocol.
+func (c *portChooser) addExtra() {
+	if c.request.scope.port != "" {
+		return
+	}
+	for _, extra := range c.settings.ExtraPorts {
+		number := int(extra.Port)
+		at := slices.IndexFunc(c.ports, func(p hostPort) bool { return p.number == number })
+		switch {
+		case at < 0:
+			protocol := c.safe(upper(cmp.Or(extra.Protocol, c.settings.DefaultProtocol)), number, nil)
+			c.ports = append(c.ports, hostPort{name: extraPortName(number), number: number, protocol: protocol})
+		case at > 0 && !isNamedPort(c.ports[at].name) && extra.Protocol != "":
+			c.ports[at].protocol = c.safe(upper(extra.Protocol), number, nil)
+		}
+	}
+}
+
+// keepStoredOrder spares the mesh a full push, and keeps the oldest port in front of the newer ones.
+func (c *portChooser) keepStoredOrder() {
+	place := func(p hostPort) int {
+		if at := slices.IndexFunc(c.stored.ports, func(stored hostPort) bool { return stored.name == p.name }); at >= 0 {
+			return at
+		}
+		return len(c.stored.ports)
+	}
+	slices.SortStableFunc(c.ports[1:], func(a, b hostPort) int { return cmp.Compare(place(a), place(b)) })
+}
+
+// add decides where a port leads, and what it speaks.
+func (c *portChooser) add(want sinks.NamedPort, p hostPort) {
+	stored := c.stored.ports.named(p.name)
+	if p.of == mainPort {
+		p.reaches = c.destination(want, p, stored)
+		p.target = c.target(p, stored)
+	}
+	reached := filter(c.reading.candidates, func(m *member) bool {
+		number := m.ports[p.of].number
+		return number != 0 && (p.reaches == 0 || p.reaches == number)
+	})
+	p.protocol = upper(want.Protocol)
+	if want.Protocol == "" || !c.sharesFirstPortsProtocol(p, stored) {
+		p.protocol = c.protocol(p, stored, reached)
+	}
+	targets := numbersOf(filter(prefer(reached, isUp), isLive), p.of)
+	p.protocol = c.safe(p.protocol, p.number, append(targets, numbersOf(filter(reached, isKept), p.name)...))
+	c.ports = append(c.ports, p)
+}
+
+// destination gives the one number that a port for the main port leads to, or 0 where it leads to each replica's own.
+func (c *portChooser) destination(want sinks.NamedPort, p, stored hostPort) int {
+	isFirst := p.name == mainPort
+	isSet := isFirst && want.Port != 0
+	deciders := c.reading.deciders()
+	registered := numbersOf(c.reading.candidates, mainPort)
+	if !c.reading.hasInterfaces {
+		// The callers of a port that the service has left, along with its protocol, can't use the new one.
+		isAbandoned := !c.isPartial && c.reading.isFixed.has(p.number) &&
+			conflict(spokenOn(stored), agreed(announcedOn(deciders, mainPort))) && !c.reading.isRegisteredWhereRouted(p.number)
+		if !isSet && (isAbandoned || c.reading.isServedBeside(p.number)) {
+			return p.number
+		}
+		return 0
+	}
+	before := c.memory.reachedBy(c.stored)
+	isStandIn := isFirst || p.number == c.parentPort
+	switch {
+	case !isStandIn || slices.Contains(registered, p.number):
+		return p.number
+	case !isFirst && c.isPartial:
+		return cmp.Or(stored.target, p.number)
+	case !isFirst:
+		return c.ports[0].reaches
+	case before != 0 && (c.isPartial || slices.Contains(registered, before)):
+		return before
+	case isSet || !c.reading.isFixed.has(p.number) || before == 0:
+		return cmp.Or(mostCommon(numbersOf(deciders, mainPort)), p.number)
+	}
+	return p.number
+}
+
+// target gives the targetPort of a port for the main port, or 0 where that is its own number.
+func (c *portChooser) target(p, stored hostPort) int {
+	switch {
+	case c.request.hasPods && p.name == mainPort:
+		return int(c.settings.PodPort)
+	case c.isPartial && stored.number == p.number:
+		return stored.target // Stored endpoints rely on it.
+	case c.request.hasPods && p.reaches == 0:
+		return cmp.Or(c.ports[0].target, c.ports[0].number)
+	case p.reaches == p.number:
+		return 0
+	}
+	return p.reaches
+}
+
+// sharesFirstPortsProtocol reports whether a port stands for the same interface as the first of its kind, whose
+// protocol the user may have set.
+func (c *portChooser) sharesFirstPortsProtocol(p, stored hostPort) bool {
+	if p.name == p.of {
+		return true
+	}
+	if c.isPartial && stored.number != 0 {
+		return stored.protocol == c.stored.ports.named(p.of).protocol
+	}
+	return p.reaches == c.ports.named(p.of).reaches
+}
+
+// protocol gives what a port's instances show it to speak. It parses the port only on good evidence.
+func (c *portChooser) protocol(p, stored hostPort, reached []*member) string {
+	fallback := upper(c.settings.DefaultProtocol)
+	if stored.number == 0 && c.isPartial && p.reaches == 0 {
+		stored = c.stored.ports.named(p.of)
+	}
+	haveSettingsChanged := c.stored.protocolSettings != protocolSettings(c.settings, c.request)
+	isShown := len(reached) > 0 && (!c.isPartial || haveSettingsChanged && p.of == mainPort && c.labelsShowProtocol(reached))
+	if stored.number != 0 && !isShown {
+		return stored.protocol
+	}
+	deciders := prefer(reached, isUp)
+	announced := agreed(announcedOn(deciders, p.of))
+	if announced != "" && announced != plaintext {
+		return announced
+	}
+	hasGRPCCheck := slices.ContainsFunc(deciders, func(m *member) bool { return slices.Contains(m.registration.CheckTypes, "grpc") })
+	mayBeHTTP := !hasGRPCCheck && !tlsPorts.Has(p.number) && !sets.New(numbersOf(deciders, p.of)...).HasAny(tlsPorts.UnsortedList()...)
+	switch {
+	case fallback == "HTTP" && !mayBeHTTP && !c.namedProtocols.Has(fallback):
+		return undeclared
+	case announced == "" || isHTTP(fallback):
+		return fallback
+	// HTTP has routes for callers without DNS capture too, so a host keeps it while nothing speaks against it.
+	case stored.protocol == "HTTP" && mayBeHTTP && !haveSettingsChanged && agreed(announcedOn(reached, p.of)) == plaintext:
+		return stored.protocol
+	}
+	return undeclared
+}
+
+// labelsShowProtocol reports whether stored endpoints have kept all that their instances announced.
+func (c *portChooser) labelsShowProtocol(members []*member) bool {
+	for _, key := range []string{"protocol", "secure"} {
+		if !allows(c.settings.Labels.Meta, key) || !allows(c.settings.Labels.Tags, key) {
+			return false
+		}
+	}
+	return every(filter(members, isKept), func(m *member) bool {
+		for name, port := range m.ports {
+			if isNamedPort(name) && port.number == m.port() && m.announced() == "" {
+				return false // It may have taken its protocol from a scheme that isn't stored.
 			}
 		}
-	default:
-		for _, name := range namesOfPorts(choice.members) {
-			if choice.allHave(name) {
-				names = append(names, name)
-			} else {
-				t.log.Add(problem.PortLeftOut, fmt.Sprintf("%s lacks the port %q, since not every instance has it: use its %s.port host", c.host, name, name))
-			}
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
+		return len(m.labels) < maxConsulLabels
+	})
 }
 
-func (c portChoice) allHave(name string) bool {
-	return !slices.ContainsFunc(c.members, func(m member) bool { return m.ports[name].number == 0 })
-}
-
-func (t *translation) declaredPort(name string) sinks.NamedPort {
-	for _, declared := range t.settings.Ports {
-		if portName(declared.Name) == name {
-			declared.Name = name
-			return declared
-		}
-	}
-	return sinks.NamedPort{Name: name}
-}
-
-// servicePort gives the user's number, else the one that the host or a sibling had, else the most common.
-// Its protocol is the user's, else what most instances say.
-func (t *translation) servicePort(want sinks.NamedPort, choice portChoice) *networking.ServicePort {
-	previous := cmp.Or(portNamed(choice.previous, want.Name), portNamed(choice.siblings, want.Name), &networking.ServicePort{})
-	numbers := map[int]int{}
-	for _, m := range choice.members {
-		if port, has := m.ports[want.Name]; has {
-			numbers[port.number]++
-		}
-	}
-	number := cmp.Or(uint32(want.Port), previous.Number, uint32(mostCommon(numbers, 0, 0)))
-	if number == 0 {
-		return nil
-	}
-	return &networking.ServicePort{Name: want.Name, Number: number, Protocol: cmp.Or(upper(want.Protocol), t.protocolOf(want.Name, choice, previous))}
-}
-
-// protocolOf gives what most instances say of a port. The previous port may be nil.
-func (t *translation) protocolOf(name string, choice portChoice, previous *networking.ServicePort) string {
-	fallback, said := upper(t.settings.DefaultProtocol), map[string]int{}
-	for _, m := range choice.members {
-		if port, has := m.ports[name]; has {
-			said[cmp.Or(port.protocol, fallback)]++
-		}
-	}
-	if name == mainPort && choice.partial && choice.protocolsChanged && !choice.roles {
-		if agreed := t.keptProtocol(choice.members); agreed != "" {
-			return agreed
-		}
-	}
-	protocol := mostCommon(said, previous.GetProtocol(), fallback)
-	if choice.partial || protocol == "" {
-		return cmp.Or(previous.GetProtocol(), protocol, fallback)
+// safe turns a protocol into TCP where parsing it would break calls. A sidecar makes no HTTP listener on its own ports.
+// And it would wait for ever for the client of a server that speaks first: with HTTP, on every address.
+func (c *portChooser) safe(protocol string, number int, reached []int) string {
+	speaksFirst := serverFirstPorts.Has(number) || serverFirstPorts.HasAny(reached...)
+	if waitsForClient(protocol) && (isSidecarPort(number) || speaksFirst && !c.namedProtocols.Has(protocol)) {
+		return opaque
 	}
 	return protocol
 }
 
-// TargetPort gives the port of an endpoint that Istio sends a host's port to, from the ports that the endpoint names.
-func TargetPort(port *networking.ServicePort, named map[string]uint32) uint32 {
-	return cmp.Or(named[port.Name], port.TargetPort, port.Number)
+func announcedOn(members []*member, name string) []string {
+	announced := make([]string, len(members))
+	for i, m := range members {
+		announced[i] = m.ports[name].announced
+	}
+	return announced
 }
 
-func portNumbered(ports []*networking.ServicePort, number uint32) *networking.ServicePort {
-	if at := slices.IndexFunc(ports, func(p *networking.ServicePort) bool { return p.GetNumber() == number }); at >= 0 {
-		return ports[at]
+// protocolSettings is stored on a host. It lets a restarted sink tell that these have changed.
+func protocolSettings(settings sinks.Settings, r request) string {
+	fallback := upper(settings.DefaultProtocol)
+	switch {
+	case r.port.Name != mainPort:
+	case r.port.Protocol != "":
+		return "protocol"
+	case fallback != opaque:
+		return "defaultProtocol=" + fallback
 	}
-	return nil
-}
-
-func portNamed(ports []*networking.ServicePort, name string) *networking.ServicePort {
-	if at := slices.IndexFunc(ports, func(p *networking.ServicePort) bool { return p.GetName() == name }); at >= 0 {
-		return ports[at]
-	}
-	return nil
-}
-
-// mostCommon gives the value with most votes, or the zero value if there is none.
-// A tie goes to the favourite, else to the lowest that isn't the last resort.
-func mostCommon[T cmp.Ordered](votes map[T]int, favourite, lastResort T) (winner T) {
-	for _, value := range slices.Sorted(maps.Keys(votes)) {
-		tied := votes[value] == votes[winner] && winner != favourite
-		if votes[value] > votes[winner] || tied && (value == favourite || winner == lastResort) {
-			winner = value
-		}
-	}
-	return winner
-}
-
-func namesOfPorts(members []member) []string {
-	names := map[string]bool{}
-	for _, m := range members {
-		for name := range m.ports {
-			if isNamedPort(name) {
-				names[name] = true
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(names))
+	return ""
 }

@@ -2,37 +2,14 @@ package translate
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 )
-
-// Excludes reports whether the settings leave a service out, whatever its tags and Meta may be.
-func (m *Mapping) Excludes(service string) bool {
-	return isSet(m.settings(service, func(rule sinks.ServiceRule) bool { return !isSet(rule.Exclude) }).Exclude)
-}
-
-// Settings gives those that apply to a service of which nothing is known but its name.
-func (m *Mapping) Settings(service string) sinks.Settings {
-	return m.underClaim(m.settings(service, func(sinks.ServiceRule) bool { return false }), m.claims[service])
-}
-
-// settings gives the defaults, overlaid with each rule that applies. It asks of each rule that has a match.
-func (m *Mapping) settings(service string, matches func(sinks.ServiceRule) bool) sinks.Settings {
-	settings := overlay(sinks.Settings{
-		Exclude:         new(service == "consul"),
-		Hosts:           sinks.Hosts{Suffix: "service.consul"},
-		DefaultProtocol: "TCP",
-		Location:        "MESH_INTERNAL",
-		Health:          sinks.Health{RouteWarning: new(true)},
-	}, m.spec.Settings)
-	for _, rule := range m.spec.Services {
-		if rule.Covers(service) && (rule.Match == nil || matches(rule)) {
-			settings = overlay(settings, rule.Settings)
-		}
-	}
-	return settings
-}
 
 func overlay(under, over sinks.Settings) sinks.Settings {
 	return sinks.Settings{
@@ -97,3 +74,53 @@ func listOr[S ~[]E, E comparable](over, under S) S {
 }
 
 func isSet(flag *bool) bool { return flag != nil && *flag }
+
+func checkEntryMetadata(metadata sinks.EntryMetadata) error {
+	for _, key := range slices.Sorted(maps.Keys(metadata.Labels)) {
+		if err := checkMetadataKey(key); err != nil {
+			return fmt.Errorf("entryMetadata.labels: %w", err)
+		}
+		if faults := validation.IsValidLabelValue(string(metadata.Labels[key])); len(faults) > 0 {
+			return fmt.Errorf("entryMetadata.labels: the value of %q is invalid: %s", key, faults[0])
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(metadata.Annotations)) {
+		if err := checkMetadataKey(key); err != nil {
+			return fmt.Errorf("entryMetadata.annotations: %w", err)
+		}
+	}
+	return nil
+}
+
+func checkMetadataKey(key string) error {
+	if faults := validation.IsQualifiedName(key); len(faults) > 0 {
+		return fmt.Errorf("the key %.100q is invalid: %s", key, faults[0])
+	}
+	if isOwnLabel(key) {
+		return fmt.Errorf("the key %q is reserved, as are all under %s", key, Domain)
+	}
+	return nil
+}
+
+// matchID is stored on hosts, so it must not change.
+func matchID(match *sinks.Match) string {
+	var fields []string
+	for _, tag := range match.Tags {
+		fields = append(fields, "tag", fold(tag))
+	}
+	for _, key := range slices.Sorted(maps.Keys(match.Meta)) {
+		fields = append(fields, "meta", fold(key), fold(match.Meta[key]))
+	}
+	return hash(fields...)
+}
+
+// declaredPort gives what the setting ports says of a named port, which may be nothing but its name.
+func declaredPort(settings sinks.Settings, name string) sinks.NamedPort {
+	for _, declared := range settings.Ports {
+		if portName(declared.Name) == name {
+			declared.Name = name
+			return declared
+		}
+	}
+	return sinks.NamedPort{Name: name}
+}

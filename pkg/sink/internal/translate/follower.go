@@ -30,6 +30,13 @@ type target struct {
 	followed bool
 }
 
+// follower follows the addresses of one service.
+type follower struct {
+	subject *subject
+	// lookUps counts the instances that it has looked at.
+	lookUps int
+}
+
 // search gathers what one registered address stands for.
 type search struct {
 	targets []target
@@ -46,35 +53,40 @@ type hop struct {
 	name     consulname.Name
 }
 
-func (t *translation) parseName(address string) (consulname.Name, bool) {
-	if domain, ok := strings.CutPrefix(t.suffix(), "service."); ok {
+func (h hop) isSame(other hop) bool {
+	return h.name.Kind == other.name.Kind && h.name.Name == other.name.Name && h.view.Source == other.view.Source &&
+		h.instance.ID == other.instance.ID && h.instance.Node.Name == other.instance.Node.Name
+}
+
+func (f *follower) parseName(address string) (consulname.Name, bool) {
+	if domain, ok := strings.CutPrefix(f.subject.suffix(), "service."); ok {
 		return consulname.Parse(address, domain)
 	}
 	return consulname.Parse(address)
 }
 
 // isAddress also takes a Consul name that is no valid hostname, such as one with an underscore.
-func (t *translation) isAddress(registered string) bool {
+func (f *follower) isAddress(registered string) bool {
 	if cleanAddress(registered) != "" {
 		return true
 	}
-	name, ok := t.parseName(registered)
+	name, ok := f.parseName(registered)
 	return ok && name.Kind != consulname.Other
 }
 
-func (t *translation) follow(view *catalog.View, instance *events.Instance, registered string) (found search) {
-	own := consulname.Name{Kind: consulname.Service, Name: t.service}
-	if t.query != "" {
-		own = consulname.Name{Kind: consulname.Query, Name: t.query}
+func (f *follower) follow(view *catalog.View, instance *events.Instance, registered string) (found search) {
+	own := consulname.Name{Kind: consulname.Service, Name: f.subject.name}
+	if f.subject.query != "" {
+		own = consulname.Name{Kind: consulname.Query, Name: f.subject.query}
 	}
-	t.visit(&found, []hop{{view, instance, own}}, registered, instance.Health)
+	f.visit(&found, []hop{{view, instance, own}}, registered, instance.Health)
 	return found
 }
 
 // visit follows an address of the last instance on the way.
-func (t *translation) visit(found *search, way []hop, address string, health events.Health) {
+func (f *follower) visit(found *search, way []hop, address string, health events.Health) {
 	at := way[len(way)-1]
-	name, isName := t.parseName(address)
+	name, isName := f.parseName(address)
 	fail := func(why string) {
 		found.failure = cmp.Or(found.failure, fmt.Sprintf("the address %.100q %s", problem.SafeToShow(address), why))
 	}
@@ -93,8 +105,9 @@ func (t *translation) visit(found *search, way []hop, address string, health eve
 	case node != nil:
 		// With the node in the place of the instance's own, a name in the node's address is read like any other.
 		next := *at.instance
-		next.Node, next.AddressNode = *node, nil
-		t.visit(found, append(slices.Clone(way[:len(way)-1]), hop{at.view, &next, at.name}), node.Address, health)
+		next.Node = *node
+		next.AddressNode = nil
+		f.visit(found, append(slices.Clone(way[:len(way)-1]), hop{at.view, &next, at.name}), registration{&next}.nodeAddress(f.subject.wantsIPv6()), health)
 	case name.Kind == consulname.Node:
 		fail("refers to a node that the source can't see in its datacenter")
 	case name.Kind == consulname.Other:
@@ -102,10 +115,48 @@ func (t *translation) visit(found *search, way []hop, address string, health eve
 	case len(way) > maxHops:
 		fail(fmt.Sprintf("is at the end of a chain of more than %d Consul names", maxHops))
 	default:
-		if why := t.visitService(found, way, name, health); why != "" {
+		if why := f.visitService(found, way, name, health); why != "" {
 			fail(why)
 		}
 	}
+}
+
+// visitService follows a name to the instances behind it. It gives the reason where it finds none.
+func (f *follower) visitService(found *search, way []hop, name consulname.Name, health events.Health) (why string) {
+	service := name.Name
+	from := way[len(way)-1].view.Origin
+	if name.Kind == consulname.Query {
+		service += events.QuerySuffix
+	}
+	views := f.subject.lookUp(service, func(view catalog.View) bool { return isAt(name, from, view.Origin) })
+	if len(views) == 0 && f.subject.await(service) {
+		found.awaited = true
+	}
+	why = fmt.Sprintf("refers to the %s %.64q, but no source of this sink has sent a matching instance", name.Kind, name.Name)
+	loops := false
+	for v := range views {
+		for i := range views[v].Instances {
+			next := hop{&views[v], &views[v].Instances[i], name}
+			f.lookUps++
+			if f.lookUps > maxLookUps {
+				return fmt.Sprintf("can't be followed: the service's addresses lead to over %d instances", maxLookUps)
+			}
+			if name.Tag != "" && !(registration{next.instance}).hasTag(name.Tag) {
+				continue
+			}
+			if slices.ContainsFunc(way, next.isSame) {
+				loops = true
+				continue
+			}
+			why = ""
+			address, _ := registration{next.instance}.address(fold(f.subject.settings.Address), f.subject.wantsIPv6())
+			f.visit(found, append(slices.Clip(way), next), address, worse(health, next.instance.Health))
+		}
+	}
+	if loops {
+		return "forms a loop of Consul names"
+	}
+	return why
 }
 
 // nodeNamed gives the node that a name in an instance's address stands for, if it stands for one.
@@ -115,7 +166,7 @@ func nodeNamed(name consulname.Name, at hop) *events.Node {
 	switch {
 	case !isAt(name, at.view.Origin, at.view.Origin):
 	case name.Kind != consulname.Node:
-		if name.Kind == at.name.Kind && name.Name == at.name.Name && (name.Tag == "" || hasTag(*instance, name.Tag)) {
+		if name.Kind == at.name.Kind && name.Name == at.name.Name && (name.Tag == "" || registration{instance}.hasTag(name.Tag)) {
 			return &instance.Node
 		}
 	case strings.EqualFold(name.Name, instance.Node.Name):
@@ -124,61 +175,6 @@ func nodeNamed(name consulname.Name, at hop) *events.Node {
 		return instance.AddressNode
 	}
 	return nil
-}
-
-// visitService follows a name to the instances behind it. It gives the reason where it finds none.
-func (t *translation) visitService(found *search, way []hop, name consulname.Name, health events.Health) (why string) {
-	service, from := name.Name, way[len(way)-1].view.Origin
-	if name.Kind == consulname.Query {
-		service += events.QuerySuffix
-	}
-	views := t.lookUp(service, func(view catalog.View) bool { return isAt(name, from, view.Origin) })
-	if len(views) == 0 && t.awaits(service) {
-		found.awaited = true
-	}
-	why = fmt.Sprintf("refers to the %s %.64q, but no source of this sink has sent a matching instance", name.Kind, name.Name)
-	loops := false
-	for v := range views {
-		for i := range views[v].Instances {
-			next := hop{&views[v], &views[v].Instances[i], name}
-			if t.lookUps++; t.lookUps > maxLookUps {
-				return fmt.Sprintf("can't be followed: the service's addresses lead to over %d instances", maxLookUps)
-			}
-			if name.Tag != "" && !hasTag(*next.instance, name.Tag) {
-				continue
-			}
-			if slices.ContainsFunc(way, next.isSame) {
-				loops = true
-				continue
-			}
-			why = ""
-			address, _ := chooseAddress(*next.instance, fold(t.settings.Address))
-			t.visit(found, append(slices.Clip(way), next), address, worse(health, next.instance.Health))
-		}
-	}
-	if loops {
-		return "forms a loop of Consul names"
-	}
-	return why
-}
-
-func (h hop) isSame(other hop) bool {
-	return h.name.Kind == other.name.Kind && h.name.Name == other.name.Name && h.view.Source == other.view.Source &&
-		h.instance.ID == other.instance.ID && h.instance.Node.Name == other.instance.Node.Name
-}
-
-// lookUp gives what the sources have said of another service, and records that the result depends on it.
-func (t *translation) lookUp(service string, wanted func(catalog.View) bool) []catalog.View {
-	if service != t.service && !slices.Contains(t.result.Follows, service) {
-		t.result.Follows = append(t.result.Follows, service)
-	}
-	return slices.DeleteFunc(slices.Clone(t.catalog.Views(service)), func(view catalog.View) bool { return view.Restored || !wanted(view) })
-}
-
-func (t *translation) awaits(service string) bool {
-	awaited := t.catalog.Awaits(service)
-	t.result.Waits = t.result.Waits || awaited
-	return awaited
 }
 
 // isAt reports whether a name that was registered at one origin means something at another.

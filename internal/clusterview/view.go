@@ -1,0 +1,104 @@
+// Package clusterview is what a sink knows of the rest of its cluster. The controller gathers it and hands it over in a
+// ConfigMap, so that a sink needs no rights outside its namespaces, and never sees a pod's spec. The package is pure.
+package clusterview
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/eventingconsul/eventing-consul/internal/istiomesh"
+)
+
+const dataKey = "view.json.gz"
+
+// View is the facts that a host could collide with. The zero value is an empty cluster.
+type View struct {
+	// ClusterIPs gives the Service at each address, as namespace/name.
+	ClusterIPs map[string]string `json:"clusterIPs,omitempty"`
+	// AmbientPods gives the ServiceAccount at each address of a pod in ambient mode, as namespace/name.
+	AmbientPods map[string]string `json:"ambientPods,omitempty"`
+	// Services gives the namespaces that have a Service of each name.
+	Services map[string][]string `json:"services,omitempty"`
+	// Hosts gives the ServiceEntries that have each host and that no sink owns, as namespace/name.
+	Hosts      map[string][]string  `json:"hosts,omitempty"`
+	Namespaces map[string]Namespace `json:"namespaces,omitempty"`
+	Mesh       Mesh                 `json:"mesh,omitzero"`
+}
+
+// Namespace is what awaits the objects that are written there.
+type Namespace struct {
+	Selectors []Selector `json:"selectors,omitempty"`
+	// Waypoint is the namespace of the waypoint that its hosts use by default, if any.
+	Waypoint string `json:"waypoint,omitempty"`
+}
+
+// Selector is a Service's or a ServiceEntry's. It takes in the WorkloadEntries of its namespace that have the labels.
+type Selector struct {
+	// Owner is a kind and a name.
+	Owner  string            `json:"owner"`
+	Labels map[string]string `json:"labels"`
+}
+
+// Mesh is what holds for all namespaces.
+type Mesh struct {
+	TrustDomain     string   `json:"trustDomain,omitempty"`
+	DefaultExportTo []string `json:"defaultExportTo,omitempty"`
+	// Captures are those of the revisions whose sidecars all capture DNS.
+	Captures []istiomesh.Capture `json:"captures,omitempty"`
+	// HasAmbientPods means that some callers ignore exportTo.
+	HasAmbientPods bool `json:"hasAmbientPods,omitempty"`
+	OnlyIPv6       bool `json:"onlyIPv6,omitempty"`
+}
+
+// ConfigMapName names the ConfigMap of a sink's workload.
+func ConfigMapName(workload string) string { return workload + "-cluster" }
+
+// Encode gives a ConfigMap's binary data. Equal views give equal bytes.
+func (v *View) Encode() (map[string][]byte, error) {
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	err := errors.Join(json.NewEncoder(writer).Encode(v), writer.Close())
+	return map[string][]byte{dataKey: packed.Bytes()}, err
+}
+
+// Decode undoes Encode.
+func Decode(configMap *corev1.ConfigMap) (*View, error) {
+	view := &View{}
+	reader, err := gzip.NewReader(bytes.NewReader(configMap.BinaryData[dataKey]))
+	if err == nil {
+		err = json.NewDecoder(reader).Decode(view)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the ConfigMap %s can't be read: %w", configMap.Name, err)
+	}
+	return view, nil
+}
+
+// ChangedSince gives the facts in which two views differ.
+func (v *View) ChangedSince(old *View) sets.Set[Fact] {
+	changed := sets.New[Fact]()
+	addChanges(changed, ofAddress, old.ClusterIPs, v.ClusterIPs)
+	addChanges(changed, ofAddress, old.AmbientPods, v.AmbientPods)
+	addChanges(changed, ofName, old.Services, v.Services)
+	addChanges(changed, ofName, old.Hosts, v.Hosts)
+	addChanges(changed, ofNamespace, old.Namespaces, v.Namespaces)
+	if !reflect.DeepEqual(old.Mesh, v.Mesh) {
+		changed.Insert(factOf(ofMesh, ""))
+	}
+	return changed
+}
+
+func addChanges[V string | []string | Namespace](changed sets.Set[Fact], kind factKind, before, after map[string]V) {
+	for key := range sets.KeySet(before).Union(sets.KeySet(after)) {
+		if !reflect.DeepEqual(before[key], after[key]) {
+			changed.Insert(factOf(kind, key))
+		}
+	}
+}

@@ -1,0 +1,54 @@
+package pipeline
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/eventingconsul/eventing-consul/internal/clusterview"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
+)
+
+func TestAChangeOfTheClusterReachesTheServicesThatItConcerns(t *testing.T) {
+	f := startWith(t, "hosts: {aliases: ['{name}']}")
+	f.register("east", "web", "meta: {app: web}")
+	f.register("east", "db", "address: 10.0.0.9")
+	f.settleFully()
+	selecting := map[string]clusterview.Namespace{"mesh": {Selectors: []clusterview.Selector{{Labels: map[string]string{"app": "web"}}}}}
+	for _, step := range []struct {
+		name      string
+		view      clusterview.View
+		concerned string
+		wrote     string
+	}{
+		{"other pods and Services", clusterview.View{ClusterIPs: map[string]string{"10.9.9.9": "a/b"}, Services: map[string][]string{"b": {"a"}}}, "", ""},
+		{"a Service takes a name", clusterview.View{Services: map[string][]string{"db": {"a"}}}, "db", "delete ServiceEntry mesh/east"},
+		{"it gives it back", clusterview.View{}, "db", "create ServiceEntry mesh/east"},
+		{
+			"a Service takes an address", clusterview.View{ClusterIPs: map[string]string{"10.0.0.9": "a/b"}}, "db",
+			"delete ServiceEntry mesh/east, delete ServiceEntry mesh/east, delete WorkloadEntry mesh/east",
+		},
+		{"it gives that back", clusterview.View{}, "db", "create ServiceEntry mesh/east, create ServiceEntry mesh/east, create WorkloadEntry mesh/east"},
+		{
+			"a Service selects an instance", clusterview.View{Namespaces: selecting}, "db web",
+			"delete WorkloadEntry mesh/east, update ServiceEntry mesh/east, update ServiceEntry mesh/east",
+		},
+	} {
+		counting := &countingOutput{Setter: f.scheduler}
+		f.output = counting
+		f.SetCluster(&step.view)
+		concerned := strings.Join(counting.services, " ")
+		if wrote := f.settleFully(); concerned != step.concerned || wrote != step.wrote {
+			t.Errorf("%s: updated %q and wrote %q, want %q and %q", step.name, concerned, wrote, step.concerned, step.wrote)
+		}
+	}
+}
+
+type countingOutput struct {
+	output.Setter
+	services []string
+}
+
+func (c *countingOutput) Set(service string, objects []output.Object, cause output.Cause) {
+	c.services = append(c.services, service)
+	c.Setter.Set(service, objects, cause)
+}

@@ -1,0 +1,146 @@
+package reconciler
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"sync/atomic"
+	"time"
+
+	istioclient "istio.io/client-go/pkg/clientset/versioned"
+	istioinformers "istio.io/client-go/pkg/informers/externalversions/networking/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	coreinformers "k8s.io/client-go/informers/core/v1"
+	"k8s.io/client-go/kubernetes"
+	corelisters "k8s.io/client-go/listers/core/v1"
+	"k8s.io/client-go/tools/cache"
+	"knative.dev/pkg/controller"
+	"knative.dev/pkg/injection"
+	"knative.dev/pkg/logging"
+
+	"github.com/eventingconsul/eventing-consul/internal/clusterview"
+	"github.com/eventingconsul/eventing-consul/internal/workload"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
+)
+
+const (
+	labelClusterView = translate.Domain + "/cluster-view"
+	// viewPeriod bounds the writes that a cluster's churn causes.
+	viewPeriod = time.Second
+)
+
+// clusterViews watches what sinks must know of the cluster, and keeps it in a ConfigMap for each of them.
+type clusterViews struct {
+	client kubernetes.Interface
+	// These three hold a clusterview.Summary for each object.
+	pods, services, serviceEntries cache.SharedIndexInformer
+	namespaces, istioConfigMaps    cache.SharedIndexInformer
+	written                        corelisters.ConfigMapLister
+
+	isStale atomic.Bool
+	encoded atomic.Pointer[map[string][]byte]
+	// lastFailure keeps a mistake in Istio's settings from being logged every second.
+	lastFailure string
+}
+
+// watchCluster returns once there is a first view, so that a controller that starts never tells of an empty cluster.
+func watchCluster(ctx context.Context, client kubernetes.Interface, istioNamespace string, changed func()) *clusterViews {
+	ownedByNoSink := func(options *metav1.ListOptions) { options.LabelSelector = "!" + translate.LabelSink }
+	onlyViews := func(options *metav1.ListOptions) { options.LabelSelector = labelClusterView }
+	istioClient := istioclient.NewForConfigOrDie(injection.GetConfig(ctx))
+	written := coreinformers.NewFilteredConfigMapInformer(client, metav1.NamespaceAll, 0, nil, onlyViews)
+	v := &clusterViews{
+		client:          client,
+		pods:            coreinformers.NewPodInformer(client, metav1.NamespaceAll, 0, nil),
+		services:        coreinformers.NewServiceInformer(client, metav1.NamespaceAll, 0, nil),
+		serviceEntries:  istioinformers.NewFilteredServiceEntryInformer(istioClient, metav1.NamespaceAll, 0, nil, ownedByNoSink),
+		namespaces:      coreinformers.NewNamespaceInformer(client, 0, nil),
+		istioConfigMaps: coreinformers.NewConfigMapInformer(client, istioNamespace, 0, nil),
+		written:         corelisters.NewConfigMapLister(written.GetIndexer()),
+	}
+	var hasNoIstio atomic.Bool
+	err := errors.Join(
+		v.pods.SetTransform(summarize(clusterview.SummarizePod)),
+		v.services.SetTransform(summarize(clusterview.SummarizeService)),
+		v.serviceEntries.SetTransform(summarize(clusterview.SummarizeServiceEntry)),
+		// Istio may be installed later, and a cluster with only sources needs none.
+		v.serviceEntries.SetWatchErrorHandlerWithContext(func(ctx context.Context, reflector *cache.Reflector, err error) {
+			if apierrors.IsNotFound(err) {
+				hasNoIstio.Store(true)
+			} else {
+				cache.DefaultWatchErrorHandler(ctx, reflector, err)
+			}
+		}),
+	)
+	if err != nil {
+		logging.FromContext(ctx).Panicw("An informer has started too early", "error", err)
+	}
+	for _, informer := range []cache.SharedIndexInformer{v.pods, v.services, v.serviceEntries, v.namespaces, v.istioConfigMaps} {
+		workload.Handle(ctx, informer, controller.HandleAll(func(any) { v.isStale.Store(true) }))
+		go informer.RunWithContext(ctx)
+	}
+	go written.RunWithContext(ctx)
+	cache.WaitForCacheSync(ctx.Done(), v.pods.HasSynced, v.services.HasSynced, v.namespaces.HasSynced, v.istioConfigMaps.HasSynced,
+		written.HasSynced, func() bool { return v.serviceEntries.HasSynced() || hasNoIstio.Load() })
+	v.refresh(ctx)
+	go wait.UntilWithContext(ctx, func(ctx context.Context) {
+		if v.isStale.Swap(false) && v.refresh(ctx) {
+			changed()
+		}
+	}, viewPeriod)
+	return v
+}
+
+// summarize lets through what is a summary already, as an informer may transform an object twice.
+func summarize[T metav1.Object](summaryOf func(T) *clusterview.Summary) cache.TransformFunc {
+	return func(cached any) (any, error) {
+		if object, isWhole := cached.(T); isWhole {
+			return summaryOf(object), nil
+		}
+		return cached, nil
+	}
+}
+
+func contentsOf[T metav1.Object](informer cache.SharedIndexInformer) (objects []T) {
+	for _, cached := range informer.GetStore().List() {
+		objects = append(objects, cached.(T))
+	}
+	return objects
+}
+
+// refresh reports whether the view has changed.
+func (v *clusterViews) refresh(ctx context.Context) bool {
+	view, err := clusterview.Objects{
+		Pods:            contentsOf[*clusterview.Summary](v.pods),
+		Services:        contentsOf[*clusterview.Summary](v.services),
+		ServiceEntries:  contentsOf[*clusterview.Summary](v.serviceEntries),
+		Namespaces:      contentsOf[*corev1.Namespace](v.namespaces),
+		IstioConfigMaps: contentsOf[*corev1.ConfigMap](v.istioConfigMaps),
+	}.View()
+	if err != nil && err.Error() != v.lastFailure {
+		v.lastFailure = err.Error()
+		logging.FromContext(ctx).Warnw("Some of Istio's settings can't be read, so the sinks assume its defaults", "error", err)
+	}
+	encoded, err := view.Encode()
+	if err != nil {
+		logging.FromContext(ctx).Panicw("The view of the cluster can't be encoded", "error", err)
+	}
+	before := v.encoded.Swap(&encoded)
+	return before == nil || !maps.EqualFunc(*before, encoded, bytes.Equal)
+}
+
+func (v *clusterViews) ensure(ctx context.Context, w workload.Workload) error {
+	want := &corev1.ConfigMap{ObjectMeta: w.Meta(clusterview.ConfigMapName(w.Name())), BinaryData: *v.encoded.Load()}
+	want.Labels[labelClusterView] = "true"
+	_, err := workload.Ensure(ctx, v.written.ConfigMaps(want.Namespace), v.client.CoreV1().ConfigMaps(want.Namespace), want,
+		func(have, want *corev1.ConfigMap) { have.BinaryData = want.BinaryData })
+	if err != nil {
+		return fmt.Errorf("reconciling the view of the cluster: %w", err)
+	}
+	return nil
+}
