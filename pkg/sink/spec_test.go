@@ -7,6 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/eventingconsul/eventing-consul/internal/clusterview"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
@@ -22,6 +23,7 @@ func (discard) IsWritten(string, string) bool             { return true }
 
 func TestAnInvalidSpecLeavesTheLastValidOneInForce(t *testing.T) {
 	s := newSession(t.Context(), &process{gate: receiver.OpenGate()}, nil)
+	s.setCluster(&clusterview.View{})
 	apply := func(generation int64, names ...common.ObjectName) {
 		sink := &sinks.IstioSink{ObjectMeta: metav1.ObjectMeta{Name: "istio", Namespace: "mesh", Generation: generation}}
 		for _, name := range names {

@@ -40,9 +40,8 @@ func TestExplainFindsAHostOutOfDate(t *testing.T) {
 	n.applyPreview(source, staged)
 	n.says("explain web", 0, `^- Not every namespace sees web.service.consul, since its exportTo is \["staging"\]`)
 
-	// A host keeps the port that it has, and gains the instance's own beside it.
 	n.applyPreview(source, sinkYAML("istio", `sources: [{name: consul}], exportTo: ["*"], port: 80`))
-	n.says("explain web", 1, `^web.service.consul +80 .* \(out of date\)$`, `^- ServiceEntry \S+ doesn't match .* in its ports, exportTo\.$`, `!^Notes`)
+	n.says("explain web", 1, `^web.service.consul +80,8080 .* \(out of date\)$`, `^- ServiceEntry \S+ doesn't match .* in its exportTo\.$`, `!^Notes`)
 }
 
 // A host's spec depends on all its instances, so with some unseen it can't be judged.
@@ -72,7 +71,7 @@ func TestExplainInlineEndpoints(t *testing.T) {
 	bridge := []string{sourceYAML("consul", agent, straightTo("istio")), sinkYAML("istio", "sources: [{name: consul}], endpoints: Inline")}
 	n.applyReady(bridge...)
 	n.applyPreview(bridge...)
-	n.says("explain web", 0, `^web.service.consul +8080 .* 192.0.2.1:8080, 192.0.2.2:8080, 192.0.2.3:8080 `, `192.0.2.1:8080 +passing +inline$`, `!^Notes`)
+	n.says("explain web", 0, `^web.service.consul +8080,9901 .* 192.0.2.1:8080/9901, 192.0.2.2:8080/9901, 192.0.2.3:8080/9901 `, `192.0.2.1:8080 +passing +inline$`, `!^Notes`)
 
 	moving.Port = 9090
 	must(t, agent.Register(t.Context(), moving, instance("web", 4)))
@@ -135,5 +134,5 @@ func TestExplainAServiceThatMovedToPods(t *testing.T) {
 
 	_, err := n.cluster.Kubectl(t.Context(), "delete", "workloadentries", "--all", "-n", n.name)
 	must(t, err)
-	n.says("explain shop", 0, `^shop.service.consul +80 `, `^Notes:\n- Consul lists no service "shop".* also selects pods`)
+	n.says("explain shop", 0, `^shop.service.consul +80,8080 `, `^Notes:\n- Consul lists no service "shop".* also selects pods`)
 }

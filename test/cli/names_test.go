@@ -23,12 +23,12 @@ func TestPreviewListsWhatOnlyConsulAnswers(t *testing.T) {
 		`^nomad.service.consul +4646,4647 .* 192.0.2.6:4646/4647$`,
 		`^hosts.tags: \["\*"\] .* http.nomad.service.consul, rpc.nomad.service.consul, blue.web.service.consul$`,
 		`^hosts.datacenters: true .* nomad.service.dc1.consul, web.service.dc1.consul$`,
-		`^extraPorts .* web.service.consul:9901$`, `^port .* cron.service.consul$`, `^none .* my_app.service.consul$`,
+		`!web.service.consul:9901`, `^port .* cron.service.consul$`, `^none .* my_app.service.consul$`,
 		`^exclude: false .* consul.service.consul$`, `^services: \{\} .* test.service.consul$`, `!--all-names`))
 	must(t, run(t, 0, append(preview, "-o", "yaml")...).shows(`!Consul's DNS`))
 
 	sink := saved(t, sinkYAML("istio", `sources: [{name: consul}], exclude: false, hosts: {tags: ["*"], datacenters: true},
-  services: [{name: web, extraPorts: [{port: 9901}]}, {name: cron, port: 80}]`))
+  services: [{name: cron, port: 80}]`))
 	must(t, run(t, 0, append(preview, "-f", sink, "--all-names")...).shows(`^SETTING .*\nnone .* my_app.service.consul\n\z`))
 }
 

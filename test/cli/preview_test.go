@@ -30,7 +30,7 @@ func TestPreview(t *testing.T) {
 	must(t, run(t, 0, "preview", "-o", "json", "--include", "none").shows(`"items": \[\]`))
 
 	sink := "apiVersion: sinks.knative.dev/v1alpha1\nkind: IstioSink\nmetadata: {name: s}\nspec: {sources: [{name: east}, {name: west}], hosts: {suffix: corp}, port: 80}\n"
-	must(t, run(t, 0, "preview", "-f", saved(t, sink)).shows(`^web.corp +80 +HTTP`, `leaving out the source default/west, which the IstioSink lists`))
+	must(t, run(t, 0, "preview", "-f", saved(t, sink)).shows(`^web.corp +80,8080 +HTTP`, `leaving out the source default/west, which the IstioSink lists`))
 
 	west := startConsul(t, consul.Options{Datacenter: "dc2"}, instance("web", 9))
 	source := "---\napiVersion: sources.knative.dev/v1alpha1\nkind: ConsulSource\nmetadata: {name: %s}\nspec: {consul: {address: %q}}\n"

@@ -33,7 +33,7 @@ func TestAmbient(t *testing.T) {
 	}{
 		{"SharedAddress", setup{sink: "spec: {endpoints: Inline, port: 80, hosts: {tags: [blue]}}", source: quickResync}, testSharedAddress},
 		{"Networks", setup{sink: "spec: {endpoints: Inline, sources: [{name: consul, network: east}, {name: far}], hosts: {mergeDatacenters: true}}"}, testNetworks},
-		{"Telemetry", setup{}, testTelemetry},
+		{"Telemetry", setup{sink: "spec: {port: 8080}"}, testTelemetry},
 		{"EntryMetadata", setup{source: quickResync}, testEntryMetadata},
 		{"WaypointAndExportTo", setup{sink: "spec: {exportTo: [elsewhere], entryMetadata: {labels: {istio.io/use-waypoint: waypoint}}}"}, testWaypointAndExportTo},
 		{"Claims", setup{sink: "spec: {services: [{name: big, endpoints: Inline}]}"}, testAmbientClaims},

@@ -19,6 +19,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/istiod"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 	"github.com/eventingconsul/eventing-consul/test/internal/pods"
+	"github.com/eventingconsul/eventing-consul/test/internal/slow"
 	"github.com/eventingconsul/eventing-consul/test/internal/stack"
 )
 
@@ -171,6 +172,7 @@ func TestControllerLeavesOthersObjectsAlone(t *testing.T) {
 }
 
 func TestPodsWaitForIstioAndForTheNetwork(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	f := prepare(t, setup{stack: ownStack(t, stack.Options{WithoutIstioCRDs: true, StandIn: true}), source: "spec: {resyncPeriod: 3s}"})
 	f.applyBridge()

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
+	"github.com/eventingconsul/eventing-consul/test/internal/slow"
 	"github.com/eventingconsul/eventing-consul/test/internal/stack"
 )
 
@@ -64,6 +65,7 @@ func TestFaultStandbyTakesOver(t *testing.T) {
 }
 
 func TestFaultControlPlaneDown(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	f := start(t, setup{stack: ownStack(t, stack.Options{}), source: quickResync})
 	leaving, coming := instance("old", 2), instance("new", 3)

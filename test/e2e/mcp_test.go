@@ -19,6 +19,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 	"github.com/eventingconsul/eventing-consul/test/internal/pods"
 	"github.com/eventingconsul/eventing-consul/test/internal/process"
+	"github.com/eventingconsul/eventing-consul/test/internal/slow"
 	"github.com/eventingconsul/eventing-consul/test/internal/stack"
 	"github.com/eventingconsul/eventing-consul/test/internal/xds"
 )
@@ -123,7 +124,7 @@ func TestMCPServesWithNoObject(t *testing.T) {
 	var crowd []consul.Instance
 	for n := range 4200 {
 		i := instance("crowd", 1+n%250)
-		i.ID, i.Port = fmt.Sprint("crowd-", n), 20000+n/250
+		i.ID, i.Port = fmt.Sprint("crowd-", n), 20000+n
 		crowd = append(crowd, i)
 	}
 	f.register(crowd...)
@@ -290,6 +291,7 @@ func TestMCPFromEveryReplica(t *testing.T) {
 }
 
 func TestMCPOverTLS(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	f := startOverMCP(t, setup{})
 	f.keepRouted(instance("steady", 1))

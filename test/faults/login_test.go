@@ -19,6 +19,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/adapterrig"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/faultproxy"
+	"github.com/eventingconsul/eventing-consul/test/internal/slow"
 )
 
 // In these tests the auth method is real and the API server is a fake. test/e2e has a real one.
@@ -79,6 +80,7 @@ func (r *rig) waitLogins(want int) (tokens []*consul.Token) {
 }
 
 func TestLoginIsRenewedBeforeItExpires(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	const lifetime = 45 * time.Second
 	r := newRig(t, plainHTTP, consul.Options{ACL: true})

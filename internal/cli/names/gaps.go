@@ -136,10 +136,7 @@ func (s *search) addPorts(service, host string, lacking map[uint32]int) {
 	if len(dynamic) <= 3 { // A few low ones were chosen by hand.
 		dynamic = slices.DeleteFunc(dynamic, func(number uint32) bool { return number < firstDynamicPort })
 	}
-	fix := Fix{"extraPorts", "only some instances have the port"}
-	if s.Settings(service).Port != 0 {
-		fix.Why = "the port setting replaces it, or only some instances have it"
-	}
+	fix := Fix{"extraPorts", "the host doesn't get the port by itself"}
 	for _, number := range numbers {
 		if _, isDynamic := slices.BinarySearch(dynamic, number); isDynamic {
 			s.add(service+" dynamic", Gap{host + ":*", fixDynamic})

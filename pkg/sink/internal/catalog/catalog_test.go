@@ -245,4 +245,9 @@ func TestAServiceThatTheSourceLeavesOutHasNoGracePeriod(t *testing.T) {
 	if len(f.Views("redeployed")) != 1 {
 		t.Error("a service that is deregistered under the new selection has no grace period either")
 	}
+	f.catalog.Filter = "narrower still"
+	f.apply(f.listing())
+	if len(f.Views("redeployed")) != 1 {
+		t.Error("a change of the selection has ended the grace period of a service that had left before")
+	}
 }

@@ -227,7 +227,7 @@ func (s *source) adoptFilter(filter string) {
 // remove takes a service out, or holds it, going by the newest that is known of the catalog.
 // It reports whether the service's view changed.
 func (s *source) remove(now time.Time, sequence events.Sequence, r *record, origin events.Origin, byListing bool) bool {
-	if r.phase == forgotten {
+	if r.phase == forgotten || r.phase == leaving {
 		return false
 	}
 	// The source's new selection has left it out. Consul's DNS still answers for it, so an empty host would break its calls.
@@ -235,9 +235,6 @@ func (s *source) remove(now time.Time, sequence events.Sequence, r *record, orig
 		s.leave(now, r)
 		s.move(r, forgotten, "")
 		return true
-	}
-	if r.phase == leaving {
-		return false
 	}
 	r.origin = origin
 	if h := s.holdFor(now, sequence, r, byListing); h != nil {

@@ -109,7 +109,7 @@ func TestARestartChangesNothing(t *testing.T) {
 		for range 12 {
 			instances := make([]string, random.IntN(4))
 			for i := range instances {
-				instances[i] = some("health: critical", "port: "+pick("80", "81", "31000", "3306"), "tags: ["+some("a", "b", "k=v")+"]",
+				instances[i] = some("health: critical", "port: "+pick("80", "81", "31000", "3306"), "tags: ["+some("a", "b", "k=v", pick("udp", "", ""))+"]",
 					"meta: {"+some("owner: blue", "port-admin: '9901'", "grpc_port: '9090'", "app: web", pick("protocol: grpc", "secure: 'true'", "secure: 'false'"))+"}", "address: "+pick("10.0.0.1", "vm.example", "db.service.consul"))
 			}
 			f.register(pick("east", "west"), pick("web", "db", "a.web", "odd name"), instances...)

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/eventingconsul/eventing-consul/internal/consulname"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
@@ -243,7 +244,7 @@ func (b *backend) portRequests() (requests []request) {
 		names = names[:maxPortHosts]
 	}
 	for _, name := range names {
-		requests = append(requests, request{host: name + portInfix + b.mainHost(), scope: scope{port: name}, port: declaredPort(b.subject.settings, name)})
+		requests = append(requests, request{host: name + portInfix + b.mainHost(), scope: scope{port: name}, port: declaredPort(b.subject.settings, name), isOnlyInMesh: true})
 	}
 	return requests
 }
@@ -268,6 +269,10 @@ func (b *backend) aliasRequests() (requests []request) {
 			r.host = alias
 			requests = append(requests, r)
 		}
+	}
+	for i := range requests {
+		_, isConsuls := consulname.Parse(requests[i].host)
+		requests[i].isOnlyInMesh = !isConsuls
 	}
 	return requests
 }

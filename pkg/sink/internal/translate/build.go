@@ -36,6 +36,7 @@ type plannedHost struct {
 	reading         *reading
 	selector        map[string]string
 	hasOwnEndpoints bool
+	isBesideUDP     bool
 	endpoints       []*endpoint
 }
 
@@ -50,12 +51,14 @@ type builder struct {
 	shared       map[*backend][]*endpoint
 	// own holds the endpoints of the hosts that have their own, by their value of labelBackend.
 	own map[string][]*endpoint
+	// withUDP are the backends whose Consul names are left to DNS.
+	withUDP sets.Set[*backend]
 }
 
 func build(s *subject, backends []*backend) plan {
 	p := &builder{
 		subject: s, fixedPorts: map[*backend]fixedPorts{}, mainReadings: map[*backend]*reading{},
-		shared: map[*backend][]*endpoint{}, own: map[string][]*endpoint{},
+		shared: map[*backend][]*endpoint{}, own: map[string][]*endpoint{}, withUDP: sets.New[*backend](),
 	}
 	p.mainHost = backends[0].mainHost()
 	var carried []*backend
@@ -65,8 +68,8 @@ func build(s *subject, backends []*backend) plan {
 			continue
 		}
 		if why := whyUDP(b); why != "" {
-			p.leaveBackend(b, problem.UDP, why)
-			continue
+			p.withUDP.Insert(b)
+			p.leave(b.mainHost(), problem.UDP, why)
 		}
 		p.addEndpoints(b)
 		if len(b.views) > 0 || b.hasPods() {
@@ -91,7 +94,7 @@ func (p *builder) read(b *backend, r request, members []*member) *reading {
 
 // addEndpoints makes the backend's own: those of its main host, and one for each replica that is split off.
 func (p *builder) addEndpoints(b *backend) {
-	p.fixedPorts[b] = findFixedPorts(b.members)
+	p.fixedPorts[b] = findFixedPorts(b.members, b.storedHost(b.mainHost()))
 	main := p.read(b, b.mainRequest(), scope{}.membersOf(b, false))
 	p.mainReadings[b] = main
 	split := &reading{setAside: map[*member]refusal{}}
@@ -183,7 +186,13 @@ func (p *builder) addHost(b *backend, r request) {
 	if p.host(r.host) != nil {
 		return
 	}
-	h := &plannedHost{request: r, stored: b.storedHost(r.host), exportTo: exportTo(p.subject)}
+	if p.withUDP.Has(b) && !r.isOnlyInMesh {
+		if r.host != b.mainHost() {
+			p.leftToDNS = append(p.leftToDNS, r.host)
+		}
+		return
+	}
+	h := &plannedHost{request: r, stored: b.storedHost(r.host), exportTo: exportTo(p.subject), isBesideUDP: p.withUDP.Has(b)}
 	h.hasOwnEndpoints = h.stored.hasOwnEndpoints && r.scope.mayHaveOwnEndpoints()
 	h.reading = p.mainReadings[b]
 	if r.scope != (scope{}) {
@@ -296,17 +305,6 @@ func (p *builder) leaveIfUnserved(b *backend, h *plannedHost) (isLeft bool) {
 func (p *builder) leave(host, reason, why string) {
 	p.leftToDNS = append(p.leftToDNS, host)
 	p.report(reason, "%s is left to Consul's DNS, because %s", host, why)
-}
-
-// leaveBackend gives up all of a backend's names.
-func (p *builder) leaveBackend(b *backend, reason, why string) {
-	p.leave(b.mainHost(), reason, why)
-	for _, o := range b.outcomes {
-		if !o.isSkipped {
-			o.reason = reason
-			o.message = "the service is left to Consul's DNS, because " + why
-		}
-	}
 }
 
 // dropUnusedEndpoints takes away the endpoints of a backend whose names are all left to DNS.

@@ -13,10 +13,15 @@ import (
 // This file finds the calls that a host would break, other than those to its own instances' ports.
 
 // whyUDP tells why a backend's names must go on resolving to real addresses, or gives "". No proxy takes datagrams off
-// a virtual IP. A user who names the service's protocol knows better.
+// a virtual IP. A user who names the service's protocol, or gives it pods, has asked for its host.
 func whyUDP(b *backend) string {
-	if b.subject.namedProtocols.Len() > 0 {
+	if b.subject.named.Protocol != "" || b.hasPods() {
 		return ""
+	}
+	for _, view := range b.views {
+		if view.Restored && b.subject.memory.hadUDP(view.Source) {
+			return "the mesh carries no UDP, which the service used when the sink last heard of it"
+		}
 	}
 	for _, o := range b.outcomes {
 		if o.reason == reasonConnect {

@@ -36,8 +36,14 @@ func decodeHost(host Host) storedHost {
 		matched:          strings.Split(annotations[annotationMatched], ","),
 		hasSelector:      spec.WorkloadSelector != nil,
 		hasOwnEndpoints:  annotations[annotationOwnEndpoints] != "",
+		isBesideUDP:      annotations[annotationUDP] != "",
 		sharedAddress:    annotations[annotationSharedAddress] != "",
 		wentInline:       annotations[annotationInline] != "" || spec.WorkloadSelector == nil && spec.Resolution != networking.ServiceEntry_NONE,
+	}
+	for _, port := range stored.ports {
+		if port.name == interfacePortName(port.number) {
+			stored.interfaces = append(stored.interfaces, port.number)
+		}
 	}
 	dropped, err := strconv.Atoi(annotations[annotationDroppedPort])
 	if err == nil {

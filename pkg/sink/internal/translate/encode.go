@@ -229,6 +229,7 @@ func (c *encoder) serviceEntry(h *plannedHost) *istio.ServiceEntry {
 	}
 	annotate(annotationDroppedPort, strconv.Itoa(h.droppedPort), h.droppedPort != 0)
 	annotate(annotationOwnEndpoints, present, h.hasOwnEndpoints)
+	annotate(annotationUDP, present, h.isBesideUDP)
 	annotate(annotationMatched, strings.Join(sets.List(c.matched), ","), true)
 	annotate(annotationProtocols, protocolSettings(c.settings, h.request), true)
 	return entry

@@ -7,7 +7,8 @@ import "k8s.io/apimachinery/pkg/util/sets"
 type fixedPorts sets.Set[int]
 
 // findFixedPorts asks for a third of the machines, since some of a big job's random ports are always the same.
-func findFixedPorts(members []*member) fixedPorts {
+// High ports that the main host has as interfaces stay fixed, or they would be mixed when only one machine is left.
+func findFixedPorts(members []*member, main storedHost) fixedPorts {
 	machinesWith := map[int]sets.Set[machine]{}
 	machines := sets.New[machine]()
 	for _, m := range members {
@@ -23,6 +24,12 @@ func findFixedPorts(members []*member) fixedPorts {
 		}
 	}
 	shared := fixedPorts{}
+	for _, number := range main.interfaces {
+		if number >= firstDynamicPort {
+			shared[number] = sets.Empty{}
+			shared[main.ports[0].number] = sets.Empty{}
+		}
+	}
 	for number, having := range machinesWith {
 		if having.Len() > 1 && 3*having.Len() >= machines.Len() {
 			shared[number] = sets.Empty{}

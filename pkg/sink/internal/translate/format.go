@@ -45,6 +45,8 @@ const (
 	annotationInline = Domain + "/inline"
 	// annotationOwnEndpoints marks a host whose endpoints are not those of the main host.
 	annotationOwnEndpoints = Domain + "/own-endpoints"
+	// annotationUDP marks the hosts that remain of a service whose Consul names are left to DNS, because it uses UDP.
+	annotationUDP = Domain + "/udp"
 	// annotationProtocols records the settings that a host's main protocol was chosen under, unless they are the defaults.
 	annotationProtocols = Domain + "/protocol-settings"
 	// annotationMatched lists the matches of rules that hold for a host's service.

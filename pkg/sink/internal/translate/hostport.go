@@ -20,8 +20,8 @@ func (p hostPort) onEndpoint(e *endpoint) int {
 	switch {
 	case p.reaches == 0:
 		return e.registered[p.of]
-	case e.key.port == 0 && p.reaches == p.number && p.target == 0:
-		return 0
+	case e.key.port == 0 && p.name == mainPort && p.reaches == p.number && p.target == 0:
+		return 0 // That tells a stored machine from a replica.
 	}
 	return p.reaches
 }

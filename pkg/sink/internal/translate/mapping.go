@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
@@ -235,27 +234,15 @@ func (m *Mapping) underClaim(settings sinks.Settings, claim *sinks.ServiceClaim)
 	return overlay(settings, claim.Spec.Settings())
 }
 
-// protocolsNamedFor gives the protocols that are asked for by a service's claim, or by a rule with its exact name.
-// Whoever wrote those knew the service, which the author of a default or a glob may not.
-func (m *Mapping) protocolsNamedFor(service string, claim *sinks.ServiceClaim) sets.Set[string] {
-	var named sinks.Settings
+// settingsByName gives only those of a service's claim, and of the rules with its exact name. Whoever wrote those knew
+// the service, which the author of a default or a glob may not.
+func (m *Mapping) settingsByName(service string, claim *sinks.ServiceClaim) (named sinks.Settings) {
 	for _, rule := range m.spec.Services {
 		if fold(rule.Name) == service {
 			named = overlay(named, rule.Settings)
 		}
 	}
-	named = m.underClaim(named, claim)
-	asked := sets.New(upper(named.Protocol), upper(named.DefaultProtocol))
-	for _, port := range named.Ports {
-		asked.Insert(upper(port.Protocol))
-	}
-	for _, port := range named.ExtraPorts {
-		asked.Insert(upper(port.Protocol))
-	}
-	for _, role := range named.SplitByTag {
-		asked.Insert(upper(role.Protocol))
-	}
-	return asked.Delete("")
+	return m.underClaim(named, claim)
 }
 
 // EntryName gives the name of an instance's WorkloadEntry.

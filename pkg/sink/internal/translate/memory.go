@@ -1,7 +1,6 @@
 package translate
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -22,10 +21,12 @@ type memory struct {
 
 // storedHost is the zero value for a host that is new.
 type storedHost struct {
-	object           Host
-	name             string
-	sources          []string
-	ports            hostPorts
+	object  Host
+	name    string
+	sources []string
+	ports   hostPorts
+	// interfaces are the numbers of the ports that it got as one of several interfaces.
+	interfaces       []int
 	droppedPort      int
 	protocolSettings string
 	matched          []string
@@ -33,6 +34,8 @@ type storedHost struct {
 	hasOwnEndpoints  bool
 	sharedAddress    bool
 	wentInline       bool
+	// isBesideUDP means that the service's Consul names were left to DNS.
+	isBesideUDP bool
 }
 
 type storedEndpoint struct {
@@ -106,6 +109,10 @@ func (m memory) wentInline() bool {
 	return slices.ContainsFunc(m.hosts, func(host storedHost) bool { return host.wentInline })
 }
 
+func (m memory) hadUDP(source string) bool {
+	return slices.ContainsFunc(m.hosts, func(host storedHost) bool { return host.isBesideUDP && slices.Contains(host.sources, source) })
+}
+
 func (m memory) hasMatched(id string) bool {
 	return slices.ContainsFunc(m.hosts, func(host storedHost) bool { return slices.Contains(host.matched, id) })
 }
@@ -115,21 +122,6 @@ func (m memory) wasBehindAMainHost(service string, e *storedEndpoint) bool {
 	return slices.ContainsFunc(m.hosts, func(host storedHost) bool {
 		return strings.HasPrefix(host.name, service+".") && host.object.Routes(e.object)
 	})
-}
-
-// reachedBy gives the port to which a host's first port led on most of its endpoints, or 0 for a new host.
-func (m memory) reachedBy(host storedHost) int {
-	if len(host.ports) == 0 {
-		return 0
-	}
-	first := host.ports[0]
-	var reached []int
-	for _, e := range m.endpoints {
-		if e.ports[first.name] != 0 && host.object.Routes(e.object) {
-			reached = append(reached, int(e.ports[first.name]))
-		}
-	}
-	return cmp.Or(mostCommon(reached), first.target, first.number)
 }
 
 func (e *storedEndpoint) hasTag(tag string) bool { return e.labels[tagLabel(tag)] != "" }

@@ -180,10 +180,12 @@ func (c *portChooser) addExtra() {
 		at := slices.IndexFunc(c.ports, func(p hostPort) bool { return p.number == number })
 		switch {
 		case at < 0:
-			protocol := c.safe(upper(cmp.Or(extra.Protocol, c.settings.DefaultProtocol)), number, nil)
-			c.ports = append(c.ports, hostPort{name: extraPortName(number), number: number, protocol: protocol})
+			p := hostPort{name: extraPortName(number), number: number, protocol: upper(cmp.Or(extra.Protocol, c.settings.DefaultProtocol))}
+			p.protocol = c.safe(p)
+			c.ports = append(c.ports, p)
 		case at > 0 && !isNamedPort(c.ports[at].name) && extra.Protocol != "":
-			c.ports[at].protocol = c.safe(upper(extra.Protocol), number, nil)
+			c.ports[at].protocol = upper(extra.Protocol)
+			c.ports[at].protocol = c.safe(c.ports[at])
 		}
 	}
 }
@@ -205,6 +207,8 @@ func (c *portChooser) add(want sinks.NamedPort, p hostPort) {
 	if p.of == mainPort {
 		p.reaches = c.destination(want, p, stored)
 		p.target = c.target(p, stored)
+	} else if c.reading.hasInterfaces && c.reading.isFixed.has(p.number) && slices.Contains(numbersOf(c.reading.candidates, p.of), p.number) {
+		p.reaches = p.number // Each of a machine's instances may have its own.
 	}
 	reached := filter(c.reading.candidates, func(m *member) bool {
 		number := m.ports[p.of].number
@@ -215,7 +219,7 @@ func (c *portChooser) add(want sinks.NamedPort, p hostPort) {
 		p.protocol = c.protocol(p, stored, reached)
 	}
 	targets := numbersOf(filter(prefer(reached, isUp), isLive), p.of)
-	p.protocol = c.safe(p.protocol, p.number, append(targets, numbersOf(filter(reached, isKept), p.name)...))
+	p.protocol = c.safe(p, append(targets, numbersOf(filter(reached, isKept), p.name)...)...)
 	c.ports = append(c.ports, p)
 }
 
@@ -234,21 +238,35 @@ func (c *portChooser) destination(want sinks.NamedPort, p, stored hostPort) int 
 		}
 		return 0
 	}
-	before := c.memory.reachedBy(c.stored)
-	isStandIn := isFirst || p.number == c.parentPort
-	switch {
-	case !isStandIn || slices.Contains(registered, p.number):
+	if slices.Contains(registered, p.number) {
 		return p.number
-	case !isFirst && c.isPartial:
-		return cmp.Or(stored.target, p.number)
-	case !isFirst:
-		return c.ports[0].reaches
+	}
+	// No instance has this number, so it stands for one of the interfaces, if for any.
+	before := c.reachedBefore(stored)
+	switch {
 	case before != 0 && (c.isPartial || slices.Contains(registered, before)):
 		return before
-	case isSet || !c.reading.isFixed.has(p.number) || before == 0:
+	case isFirst && (isSet || !c.reading.isFixed.has(p.number) || before == 0):
 		return cmp.Or(mostCommon(numbersOf(deciders, mainPort)), p.number)
+	case !isFirst && p.number == c.parentPort:
+		return c.ports[0].reaches
 	}
 	return p.number
+}
+
+// reachedBefore gives the number to which a stored port led on most of its host's endpoints, or 0 for a new port.
+func (c *portChooser) reachedBefore(stored hostPort) int {
+	var reached []int
+	for _, e := range c.memory.endpoints {
+		isTheHosts := e.scope == "" && c.request.scope.covers(e.datacenter, c.isSplitOff(e), e.hasTag)
+		if c.stored.hasOwnEndpoints {
+			isTheHosts = e.scope == c.request.scope.id()
+		}
+		if isTheHosts && e.ports[stored.name] != 0 && slices.Contains(c.stored.sources, e.source) {
+			reached = append(reached, int(e.ports[stored.name]))
+		}
+	}
+	return cmp.Or(mostCommon(reached), stored.target, stored.number)
 }
 
 // target gives the targetPort of a port for the main port, or 0 where that is its own number.
@@ -273,9 +291,10 @@ func (c *portChooser) sharesFirstPortsProtocol(p, stored hostPort) bool {
 		return true
 	}
 	if c.isPartial && stored.number != 0 {
-		return stored.protocol == c.stored.ports.named(p.of).protocol
+		before := c.stored.ports.named(p.of).protocol
+		return stored.protocol == before && c.ports.named(p.of).protocol != before
 	}
-	return p.reaches == c.ports.named(p.of).reaches
+	return p.of != mainPort || p.reaches == c.ports[0].reaches
 }
 
 // protocol gives what a port's instances show it to speak. It parses the port only on good evidence.
@@ -289,7 +308,7 @@ func (c *portChooser) protocol(p, stored hostPort, reached []*member) string {
 	if stored.number != 0 && !isShown {
 		return stored.protocol
 	}
-	deciders := prefer(reached, isUp)
+	deciders := prefer(prefer(reached, isUp), func(m *member) bool { return m.ports[p.of].number == p.number })
 	announced := agreed(announcedOn(deciders, p.of))
 	if announced != "" && announced != plaintext {
 		return announced
@@ -297,7 +316,7 @@ func (c *portChooser) protocol(p, stored hostPort, reached []*member) string {
 	hasGRPCCheck := slices.ContainsFunc(deciders, func(m *member) bool { return slices.Contains(m.registration.CheckTypes, "grpc") })
 	mayBeHTTP := !hasGRPCCheck && !tlsPorts.Has(p.number) && !sets.New(numbersOf(deciders, p.of)...).HasAny(tlsPorts.UnsortedList()...)
 	switch {
-	case fallback == "HTTP" && !mayBeHTTP && !c.namedProtocols.Has(fallback):
+	case fallback == "HTTP" && !mayBeHTTP && upper(c.named.DefaultProtocol) != fallback:
 		return undeclared
 	case announced == "" || isHTTP(fallback):
 		return fallback
@@ -325,14 +344,33 @@ func (c *portChooser) labelsShowProtocol(members []*member) bool {
 	})
 }
 
-// safe turns a protocol into TCP where parsing it would break calls. A sidecar makes no HTTP listener on its own ports.
-// And it would wait for ever for the client of a server that speaks first: with HTTP, on every address.
-func (c *portChooser) safe(protocol string, number int, reached []int) string {
-	speaksFirst := serverFirstPorts.Has(number) || serverFirstPorts.HasAny(reached...)
-	if waitsForClient(protocol) && (isSidecarPort(number) || speaksFirst && !c.namedProtocols.Has(protocol)) {
+// safe gives a port's protocol, or TCP where parsing it would break calls. A sidecar makes no HTTP listener on its own
+// ports. And it would wait for ever for the client of a server that speaks first: with HTTP, on every address.
+func (c *portChooser) safe(p hostPort, reached ...int) string {
+	speaksFirst := serverFirstPorts.Has(p.number) || serverFirstPorts.HasAny(reached...)
+	if waitsForClient(p.protocol) && (isSidecarPort(p.number) || speaksFirst && !c.isAskedForByName(p)) {
 		return opaque
 	}
-	return protocol
+	return p.protocol
+}
+
+// isAskedForByName reports whether a setting for this very service gives this very port its protocol.
+func (c *portChooser) isAskedForByName(p hostPort) bool {
+	asked := sets.New(upper(c.named.DefaultProtocol), upper(declaredPort(c.named, p.of).Protocol))
+	if p.of == mainPort {
+		asked.Insert(upper(c.named.Protocol))
+	}
+	for _, role := range c.named.SplitByTag {
+		if p.of == mainPort && fold(role.Tag) == c.request.scope.tag {
+			asked.Insert(upper(role.Protocol))
+		}
+	}
+	for _, extra := range c.named.ExtraPorts {
+		if int(extra.Port) == p.number {
+			asked.Insert(upper(extra.Protocol))
+		}
+	}
+	return p.protocol != undeclared && asked.Has(p.protocol)
 }
 
 func announcedOn(members []*member, name string) []string {

@@ -63,12 +63,15 @@ func TestInterfacesAndReplicas(t *testing.T) {
 	)
 	failing := list{problem.RoleFailing}
 	checkHistories(t, map[string]history{
-		"several machines repeat them":   {states: list{two}, routes: apart},
-		"one machine has both":           {states: list{"1:1 1:2"}, routes: "web:1 1:1; web:2 1:2"},
-		"dynamic ports with unique tags": {states: list{"1:21001/a 1:21002/b 2:21003/c"}, routes: "web:21001 1:21001 1:21002 2:21003"},
-		"a canary on a dynamic port":     {spec: "port: 80", states: list{"1:25000/live", "1:25000/live 1:22000/canary!"}, routes: "web:80 1:25000"},
-		"dynamic ports, one by one":      {states: list{"1:21000/a", "1:21000/a 1:22000/b", "1:21000/a 1:22000/b 2:23000/c"}, routes: "web:21000 1:21000 1:22000 2:23000"},
-		"machines repeat high ports":     {states: list{"1:31001 1:31002 2:31001 2:31002"}, routes: "web:31001 1:31001 2:31001; web:31002 1:31002 2:31002"},
+		"several machines repeat them":             {states: list{two}, routes: apart},
+		"one machine has both":                     {states: list{"1:1 1:2"}, routes: "web:1 1:1; web:2 1:2"},
+		"dynamic ports with unique tags":           {states: list{"1:21001/a 1:21002/b 2:21003/c"}, routes: "web:21001 1:21001 1:21002 2:21003"},
+		"a canary on a dynamic port":               {spec: "port: 80", states: list{"1:25000/live", "1:25000/live 1:22000/canary!"}, routes: "web:80 1:25000"},
+		"dynamic ports, one by one":                {states: list{"1:21000/a", "1:21000/a 1:22000/b", "1:21000/a 1:22000/b 2:23000/c"}, routes: "web:21000 1:21000 1:22000 2:23000"},
+		"machines repeat high ports":               {states: list{"1:31001 1:31002 2:31001 2:31002"}, routes: "web:31001 1:31001 2:31001; web:31002 1:31002 2:31002"},
+		"and one machine is left":                  {states: list{"1:31001 1:31002 2:31001 2:31002", "1:31001 1:31002"}, routes: "web:31001 1:31001; web:31002 1:31002"},
+		"dead interfaces don't keep a replica out": {states: list{"1:1! 1:2! 2:21001"}, routes: "web:21001 2:21001"},
+		"an old further port keeps its aim":        {states: list{"1:1", "1:2", "1:3", "1:3/a 1:4/b"}, routes: "web:1 1:3; web:2 1:3; web:3 1:3; web:4 1:4"},
 		"two of many random ports are equal": {
 			states: list{"1:21001 2:21002 3:21003 4:21004 5:21005 6:21006", "1:21001 2:21002 3:21003 4:21004 5:21005 6:21006 7:21006"},
 			routes: "web:21001 1:21001 2:21002 3:21003 4:21004 5:21005 6:21006 7:21006",
@@ -106,6 +109,7 @@ func TestSidePorts(t *testing.T) {
 		"beside a fixed port that fails":         {states: list{"1:8080/http! 1:21001/metrics"}, routes: "web:8080"},
 		"registered first":                       {states: list{"1:21001/metrics", both}, routes: "web:21001 1:8080 2:8080; web:8080 1:8080 2:8080"},
 		"registered first, on the only machine":  {states: list{"1:21001/metrics", "1:8080/http 1:21001/metrics"}, routes: "web:21001 1:21001; web:8080 1:8080"},
+		"a dead machine makes none":              {states: list{"1:8080/http! 1:21001! 2:21002"}, routes: "web:21002 2:21002"},
 		"a dead leftover makes none":             {states: list{"1:8080", "1:8080! 1:21001"}, routes: "web:8080 1:21001"},
 		"a tag's host has them": {
 			spec: "hosts: {tags: [metrics]}", states: list{both},
@@ -205,6 +209,17 @@ func TestFurtherPorts(t *testing.T) {
 		},
 		"one instance doesn't announce it": {
 			dc1: list{`meta: {gRPC_port: "9090"}`, ``}, routes: list{"web:8080 TCP 10.0.1.1:8080 10.0.1.2:8080", "web:9090 GRPC 10.0.1.1:9090 10.0.1.2:9090"},
+		},
+		"a named port of each interface": {
+			dc1: list{`port: 5432, ports: {api: 8008}`, `address: 10.0.1.1, port: 5433, ports: {api: 8009}`},
+			routes: list{
+				"api.port.web:8008 TCP 10.0.1.1:8008", "api.port.web:8009 TCP 10.0.1.1:8009",
+				"web:5432 TCP 10.0.1.1:5432", "web:5433 TCP 10.0.1.1:5433", "web:8008 TCP 10.0.1.1:8008", "web:8009 TCP 10.0.1.1:8009",
+			},
+		},
+		"one's named port is another's main port": {
+			dc1:    list{`ports: {admin: 9090}`, `port: 9090`},
+			routes: list{"admin.port.web:9090 TCP 10.0.1.1:9090", "web:8080 TCP 10.0.1.1:8080 10.0.1.2:9090", "web:9090 TCP 10.0.1.1:9090 10.0.1.2:9090"},
 		},
 		"it moves": {
 			before: list{`meta: {gRPC_port: "9090"}`}, dc1: list{`meta: {gRPC_port: "9191"}`},

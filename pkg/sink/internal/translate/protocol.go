@@ -3,6 +3,8 @@ package translate
 import (
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 const (
@@ -46,17 +48,24 @@ func conflict(a, b string) bool {
 	case a == "" || b == "" || a == b:
 		return false
 	case a == plaintext || b == plaintext:
-		return isTLS(a) || isTLS(b)
+		return a != "HTTP" && b != "HTTP" // It is HTTP far more often than not.
 	}
 	return !isTLS(a) || !isTLS(b)
 }
 
+func anyConflict(announced []string) bool {
+	distinct := sets.List(sets.New(announced...))
+	return slices.ContainsFunc(distinct, func(a string) bool {
+		return slices.ContainsFunc(distinct, func(b string) bool { return conflict(a, b) })
+	})
+}
+
 // agreed gives what a port's instances announce together: "" for nothing, and opaque where they are in conflict.
 func agreed(announced []string) (protocol string) {
-	for _, said := range slices.Compact(slices.Sorted(slices.Values(announced))) {
-		if conflict(protocol, said) {
-			return opaque
-		}
+	if anyConflict(announced) {
+		return opaque
+	}
+	for _, said := range sets.List(sets.New(announced...)) {
 		if protocol == "" || protocol == plaintext {
 			protocol = said
 		}

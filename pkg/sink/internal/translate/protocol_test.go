@@ -9,23 +9,25 @@ func TestProtocols(t *testing.T) {
 		instances list
 		want      string
 	}{
-		"nothing is announced":                {``, list{``}, "TCP"},
-		"secure=false declares none":          {``, list{plain}, ""},
-		"secure=false under a default":        {`defaultProtocol: HTTP`, list{plain}, "HTTP"},
-		"a gRPC check outweighs that default": {`defaultProtocol: HTTP`, list{plain + `, checkTypes: [grpc]`}, ""},
-		"and so does the port of TLS":         {`defaultProtocol: HTTP`, list{plain + `, port: 443`}, ""},
-		"the silent abstain":                  {``, list{``, plain, `meta: {protocol: http}`}, "HTTP"},
-		"the dead abstain":                    {``, list{`meta: {protocol: grpc}, health: critical`, `meta: {protocol: grpc}, health: critical`, ``}, "TCP"},
-		"a conflict is carried as TCP":        {``, list{`meta: {protocol: http}`, `meta: {protocol: http}`, `meta: {secure: "true"}`}, "TCP"},
-		"gRPC in TLS":                         {``, list{`meta: {protocol: grpc, secure: "true"}`}, "TLS"},
-		"HTTP in TLS":                         {``, list{`meta: {protocol: http, secure: "true"}`}, "HTTPS"},
-		"MySQL with secure=false":             {``, list{plain + `, port: 3306`}, "TCP"},
-		"MySQL that says HTTP":                {``, list{`meta: {protocol: http}, port: 3306`}, "TCP"},
-		"MySQL under a default":               {`defaultProtocol: HTTP`, list{`port: 3306`}, "TCP"},
-		"MySQL behind another port":           {`defaultProtocol: HTTP, port: 80`, list{`port: 3306`}, "TCP"},
-		"MySQL under a glob":                  {`services: [{name: "w*", protocol: HTTP}]`, list{`port: 3306`}, "TCP"},
-		"a rule that names the service":       {`services: [{name: Web, protocol: HTTP}]`, list{`port: 3306`}, "HTTP"},
-		"a sidecar's port, whoever asks":      {`services: [{name: web, protocol: HTTP}]`, list{`port: 15001`}, "TCP"},
+		"nothing is announced":                   {``, list{``}, "TCP"},
+		"secure=false declares none":             {``, list{plain}, ""},
+		"secure=false under a default":           {`defaultProtocol: HTTP`, list{plain}, "HTTP"},
+		"a gRPC check outweighs that default":    {`defaultProtocol: HTTP`, list{plain + `, checkTypes: [grpc]`}, ""},
+		"and so does the port of TLS":            {`defaultProtocol: HTTP`, list{plain + `, port: 443`}, ""},
+		"the silent abstain":                     {``, list{``, plain, `meta: {protocol: http}`}, "HTTP"},
+		"the dead abstain":                       {``, list{`meta: {protocol: grpc}, health: critical`, `meta: {protocol: grpc}, health: critical`, ``}, "TCP"},
+		"a conflict is carried as TCP":           {``, list{`meta: {protocol: http}`, `meta: {protocol: http}`, `meta: {secure: "true"}`}, "TCP"},
+		"gRPC in TLS":                            {``, list{`meta: {protocol: grpc, secure: "true"}`}, "TLS"},
+		"HTTP in TLS":                            {``, list{`meta: {protocol: http, secure: "true"}`}, "HTTPS"},
+		"MySQL with secure=false":                {``, list{plain + `, port: 3306`}, "TCP"},
+		"MySQL that says HTTP":                   {``, list{`meta: {protocol: http}, port: 3306`}, "TCP"},
+		"MySQL under a default":                  {`defaultProtocol: HTTP`, list{`port: 3306`}, "TCP"},
+		"MySQL behind another port":              {`defaultProtocol: HTTP, port: 80`, list{`port: 3306`}, "TCP"},
+		"MySQL under a glob":                     {`services: [{name: "w*", protocol: HTTP}]`, list{`port: 3306`}, "TCP"},
+		"a rule that names the service":          {`services: [{name: Web, protocol: HTTP}]`, list{`port: 3306`}, "HTTP"},
+		"a rule about another port":              {`defaultProtocol: HTTP, services: [{name: web, extraPorts: [{port: 9104, protocol: HTTP}]}]`, list{`port: 3306`}, "TCP"},
+		"an instance on another port has no say": {``, list{``, ``, `port: 9090, meta: {protocol: http}`}, "TCP"},
+		"a sidecar's port, whoever asks":         {`services: [{name: web, protocol: HTTP}]`, list{`port: 15001`}, "TCP"},
 	} {
 		got := run(t, c.spec, "web", outcome{}, viewOf(t, 1, c.instances...))
 		same(t, name, got.Hosts[0].Entry.Spec.Ports[0].Protocol, c.want)
@@ -52,6 +54,10 @@ func TestPortsOfDifferentProtocolsStayApart(t *testing.T) {
 		"a rollout of TLS": {
 			before: list{plain, plain}, dc1: list{plain, secure + `, port: 8443`},
 			routes: list{"web:8080 - 10.0.1.1:8080 10.0.1.2:8080", "web:8443 HTTPS 10.0.1.1:8443 10.0.1.2:8443"},
+		},
+		"the first of many": {
+			dc1:    list{plain, plain, plain, plain + `, port: 9090, tags: [protocol=grpc]`},
+			routes: list{"web:8080 - 10.0.1.1:8080 10.0.1.2:8080 10.0.1.3:8080 10.0.1.4:8080", "web:9090 GRPC 10.0.1.1:9090 10.0.1.2:9090 10.0.1.3:9090 10.0.1.4:9090"},
 		},
 		"its end": {
 			before: list{plain}, dc1: list{secure + `, port: 8443`}, routes: list{"web:8080 - 10.0.1.1:8080", "web:8443 HTTPS 10.0.1.1:8443"},

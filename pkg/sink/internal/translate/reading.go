@@ -79,13 +79,20 @@ func (r *reading) withoutSidePorts(members []*member) []*member {
 	sideTags := sets.New[string]()
 	fixedTags := sets.New[string]()
 	for _, onMachine := range byMachine(filter(members, isLive)) {
-		for _, fixed := range filter(onMachine, r.isOnFixedPort) {
-			fixedTags.Insert(fixed.tags)
-			for _, m := range onMachine {
-				if !r.isOnFixedPort(m) && (m.tags != fixed.tags || fixed.isUp && !r.portIsSet) {
-					side.Insert(m)
-					sideTags.Insert(m.tags)
-				}
+		fixed := filter(onMachine, r.isOnFixedPort)
+		tags := sets.New[string]()
+		for _, m := range fixed {
+			tags.Insert(m.tags)
+			fixedTags.Insert(m.tags)
+		}
+		isApart := tags.Len() > 1 || slices.ContainsFunc(fixed, isUp) && !r.portIsSet
+		for _, m := range onMachine {
+			if len(fixed) == 0 || r.isOnFixedPort(m) || tags.Has(m.tags) && !isApart {
+				continue
+			}
+			side.Insert(m)
+			if m.isUp {
+				sideTags.Insert(m.tags)
 			}
 		}
 	}
@@ -99,27 +106,30 @@ func (r *reading) findInterfaces() bool {
 	if slices.ContainsFunc(r.candidates, func(m *member) bool { return m.port() == 0 }) {
 		return true
 	}
-	fixed := filter(r.candidates, func(m *member) bool { return isLive(m) && r.isOnFixedPort(m) })
-	deciders := prefer(fixed, isUp)
+	isFixed := func(m *member) bool { return isLive(m) && r.isOnFixedPort(m) }
+	deciders := filter(r.deciders(), isFixed)
 	served := sets.New(numbersOf(deciders, mainPort)...)
-	machines := byMachine(fixed)
-	announcements := sets.New[port]()
+	type listener struct {
+		port int
+		tags string
+	}
+	listeners := map[machine]sets.Set[listener]{}
+	for at, onMachine := range byMachine(filter(r.candidates, isFixed)) {
+		listeners[at] = sets.New[listener]()
+		for _, m := range onMachine {
+			listeners[at].Insert(listener{m.port(), m.tags})
+		}
+	}
 	for _, m := range deciders {
-		announcements.Insert(m.ports[mainPort])
-		for _, other := range machines[m.machine()] {
-			if other.port() != m.port() && (other.tags != m.tags || served.Has(other.port()) && !r.portIsSet) {
+		for other := range listeners[m.machine()] {
+			if other.port != m.port() && (other.tags != m.tags || served.Has(other.port) && !r.portIsSet) {
 				return true
 			}
 		}
 	}
-	for a := range announcements {
-		for b := range announcements {
-			if a.number != b.number && conflict(a.announced, b.announced) && !r.portIsSet {
-				return true
-			}
-		}
-	}
-	return false
+	// Two of the announcements that conflict are on different ports, unless all are on one.
+	announcing := filter(deciders, func(m *member) bool { return m.announced() != "" })
+	return !r.portIsSet && sets.New(numbersOf(announcing, mainPort)...).Len() > 1 && anyConflict(announcedOn(announcing, mainPort))
 }
 
 // speakingAlike leaves out the replicas that speak another protocol than the host's callers, on another port.
@@ -172,7 +182,8 @@ func (r *reading) onWholeMachines() []*member {
 	}
 	needed := filter(slices.Collect(maps.Keys(machinesWith)), func(number int) bool { return 3*machinesWith[number] >= len(left) })
 	hasAll := func(m *member) bool { return served[m.machine()].HasAll(needed...) }
-	if slices.ContainsFunc(routed, hasAll) {
+	// While a service moves to another protocol, each port has machines of its own, and needs them.
+	if sets.New(numbersOf(filter(routed, hasAll), mainPort)...).HasAll(slices.Collect(maps.Keys(machinesWith))...) {
 		routed = r.keep(routed, hasAll, refusal{reasonIncomplete, "its machine lacks one of the service's ports, which other machines have"})
 	}
 	return routed
@@ -203,10 +214,11 @@ func (r *reading) isRegisteredWhereRouted(number int) bool {
 	return slices.ContainsFunc(r.deciders(), func(m *member) bool { return registered[m.machine()].Has(number) })
 }
 
-// isServedBeside reports whether each routed member's machine has a number for something other than the replicas.
-// A call to it through Consul's DNS would reach that.
+// isServedBeside reports whether the replicas that aren't on a number all have it for something else, which a call
+// through Consul's DNS would reach.
 func (r *reading) isServedBeside(number int) bool {
-	if len(r.routed) == 0 || slices.Contains(numbersOf(r.routed, mainPort), number) {
+	others := filter(r.routed, func(m *member) bool { return m.port() != number })
+	if len(others) == 0 {
 		return false
 	}
 	serving := sets.New[machine]()
@@ -217,7 +229,7 @@ func (r *reading) isServedBeside(number int) bool {
 			}
 		}
 	}
-	return every(r.routed, func(m *member) bool { return serving.Has(m.machine()) })
+	return every(others, func(m *member) bool { return serving.Has(m.machine()) })
 }
 
 // keyOf tells which endpoint a member belongs to.

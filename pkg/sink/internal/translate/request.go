@@ -16,6 +16,8 @@ type request struct {
 	// parent is the host on whose first port a tag's host answers too.
 	parent  string
 	hasPods bool
+	// isOnlyInMesh means that no DNS answers the name, so that it can't be left to any.
+	isOnlyInMesh bool
 }
 
 // scope says which of a backend's instances a host is for. The zero value is the main host's.

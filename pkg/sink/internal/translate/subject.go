@@ -25,8 +25,8 @@ type subject struct {
 
 	views    []catalog.View
 	settings sinks.Settings
-	// namedProtocols are those that a setting asks for which names this service.
-	namedProtocols sets.Set[string]
+	// named are those of the settings that were written for this very service.
+	named sinks.Settings
 	// query is set where the service is the results of a prepared query.
 	query string
 	// namespace is where its objects belong, and podSelector picks the pods there that back it too.
@@ -47,12 +47,12 @@ func newSubject(in Input, stored memory, log *problem.Log) *subject {
 	m := in.Mapping
 	s := &subject{
 		name: in.Name, mapping: m, catalog: in.Catalog, cluster: clusterview.NewReader(in.Cluster), memory: stored, log: log,
-		views:          slices.Clone(in.Catalog.Views(in.Name)),
-		namedProtocols: m.protocolsNamedFor(in.Name, in.Claim),
-		namespace:      m.NamespaceUnder(in.Claim),
-		podSelector:    m.rulePods[in.Name],
-		isClaimed:      in.Claim != nil,
-		matched:        sets.New[string](), restored: sets.New[string](), frozen: sets.New[string](),
+		views:       slices.Clone(in.Catalog.Views(in.Name)),
+		named:       m.settingsByName(in.Name, in.Claim),
+		namespace:   m.NamespaceUnder(in.Claim),
+		podSelector: m.rulePods[in.Name],
+		isClaimed:   in.Claim != nil,
+		matched:     sets.New[string](), restored: sets.New[string](), frozen: sets.New[string](),
 	}
 	if s.isClaimed {
 		s.podSelector = selectorOf(in.Claim.Spec.PodSelector)
