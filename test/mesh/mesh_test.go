@@ -30,7 +30,7 @@ const patience = 60 * time.Second
 // meshLabel is on the namespaces that a test's istiod reads.
 const meshLabel = "test.consul.knative.dev/mesh"
 
-// quickResync makes up for the events that a new source sends before its Trigger is Ready.
+// quickResync makes up soon for an event that is lost.
 const quickResync = "spec: {resyncPeriod: 5s}"
 
 var meshes atomic.Int32
@@ -173,6 +173,11 @@ func (m *mesh) applyBridge(sinkPatches ...string) {
 		m.bridge.SinkPatches = append(m.bridge.SinkPatches, stack.OverMCP)
 	}
 	m.bridge.SourcePatches = append(m.bridge.SourcePatches, quickResync)
+	// The source comes last. Its first events would be lost, and so a marker could overtake the services that they were for.
+	m.must(cluster.ApplyBroker(m.ctx(), m.bridge.Namespace))
+	m.must(cluster.ApplySink(m.ctx(), m.bridge))
+	m.must(cluster.ApplyTrigger(m.ctx(), m.bridge))
+	m.must(cluster.WaitReady(m.ctx(), m.bridge.Trigger()))
 	m.must(cluster.ApplyBridge(m.ctx(), m.bridge))
 	m.must(cluster.WaitBridge(m.ctx(), m.bridge))
 }

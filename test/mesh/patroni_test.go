@@ -58,6 +58,9 @@ func TestPatroniByTheDatabaseGuide(t *testing.T) {
 		wantRoles(first, second)
 
 		m.must(cluster.ApplySecret(m.ctx(), m.bridge.Namespace, "consul", map[string][]byte{"token": []byte("any"), "ca.crt": m.bridge.Consul.CA.Cert}))
+		// Knative's webhook doesn't run here, so these two must exist with its defaults before the guide applies them.
+		m.must(cluster.ApplyBroker(m.ctx(), m.bridge.Namespace))
+		m.must(cluster.ApplyTrigger(m.ctx(), m.bridge))
 		terminal := guide.NewTerminal(t, guide.Reader{Kubeconfig: cluster.Kubeconfig, Namespace: m.bridge.Namespace, Consul: m.bridge.Consul})
 		g := terminal.RollOut().Open("database", "192.0.2.1", first.Address.String(), "192.0.2.2", second.Address.String())
 		g.Follow("1.", "2.")

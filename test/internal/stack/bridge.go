@@ -43,13 +43,23 @@ func (s *Stack) ApplyBridge(ctx context.Context, b Bridge) error {
 	if err := s.ApplyBroker(ctx, b.Namespace); err != nil {
 		return err
 	}
-	if err := s.applySample(ctx, b.Namespace, "IstioSink", b.SinkPatches); err != nil {
+	if err := s.ApplySink(ctx, b); err != nil {
 		return err
 	}
-	if err := s.applySample(ctx, b.Namespace, "Trigger", b.TriggerPatches); err != nil {
+	if err := s.ApplyTrigger(ctx, b); err != nil {
 		return err
 	}
 	return s.ApplySource(ctx, b.Namespace, b.Source().Name, b.Consul, b.Token, b.SourcePatches...)
+}
+
+// ApplyTrigger applies a bridge's Trigger, with what Knative's webhook would add to it.
+func (s *Stack) ApplyTrigger(ctx context.Context, b Bridge) error {
+	return s.applySample(ctx, b.Namespace, "Trigger", b.TriggerPatches)
+}
+
+// ApplySink applies a bridge's IstioSink.
+func (s *Stack) ApplySink(ctx context.Context, b Bridge) error {
+	return s.applySample(ctx, b.Namespace, "IstioSink", b.SinkPatches)
 }
 
 // WaitBridge waits until all of a bridge is Ready.
