@@ -44,6 +44,19 @@ func SummarizePod(pod *corev1.Pod) *Summary {
 	return summary
 }
 
+// TrimPod gives a pod with only what SummarizePod reads.
+func TrimPod(pod *corev1.Pod) corev1.Pod {
+	trimmed := corev1.Pod{
+		ObjectMeta: summaryOf(pod).ObjectMeta,
+		Spec:       corev1.PodSpec{HostNetwork: pod.Spec.HostNetwork, ServiceAccountName: pod.Spec.ServiceAccountName},
+		Status:     corev1.PodStatus{Phase: pod.Status.Phase, PodIPs: pod.Status.PodIPs},
+	}
+	if istiomesh.IsAmbient(pod) {
+		trimmed.Annotations = map[string]string{istiomesh.AnnotationRedirection: istiomesh.RedirectionEnabled}
+	}
+	return trimmed
+}
+
 // SummarizeService keeps its ClusterIPs and its selector.
 func SummarizeService(service *corev1.Service) *Summary {
 	summary := summaryOf(service)

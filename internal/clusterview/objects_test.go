@@ -33,7 +33,7 @@ mesh: {trustDomain: corp, hasAmbientPods: true, captures: [{includeIPRanges: "*"
 
 func TestView(t *testing.T) {
 	const ambient = `metadata: {namespace: shop, annotations: {ambient.istio.io/redirection: enabled}}, `
-	pod := func(text string) *Summary { return SummarizePod(parse[corev1.Pod](t, "{"+text+"}")) }
+	pod := func(text string) *Summary { return SummarizePod(new(TrimPod(parse[corev1.Pod](t, "{"+text+"}")))) }
 	configMap := func(name, key, value string) *corev1.ConfigMap {
 		return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: name}, Data: map[string]string{key: value}}
 	}

@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
 	coreinformers "k8s.io/client-go/informers/core/v1"
 	"k8s.io/client-go/kubernetes"
@@ -31,7 +32,8 @@ import (
 const (
 	labelClusterView = translate.Domain + "/cluster-view"
 	// viewPeriod bounds the writes that a cluster's churn causes.
-	viewPeriod = time.Second
+	viewPeriod  = time.Second
+	podsPerPage = 500
 )
 
 // clusterViews watches what sinks must know of the cluster, and keeps it in a ConfigMap for each of them.
@@ -56,7 +58,7 @@ func watchCluster(ctx context.Context, client kubernetes.Interface, istioNamespa
 	written := coreinformers.NewFilteredConfigMapInformer(client, metav1.NamespaceAll, 0, nil, onlyViews)
 	v := &clusterViews{
 		client:          client,
-		pods:            coreinformers.NewPodInformer(client, metav1.NamespaceAll, 0, nil),
+		pods:            cache.NewSharedIndexInformer(podSource(client), &corev1.Pod{}, 0, nil),
 		services:        coreinformers.NewServiceInformer(client, metav1.NamespaceAll, 0, nil),
 		serviceEntries:  istioinformers.NewFilteredServiceEntryInformer(istioClient, metav1.NamespaceAll, 0, nil, ownedByNoSink),
 		namespaces:      coreinformers.NewNamespaceInformer(client, 0, nil),
@@ -94,6 +96,27 @@ func watchCluster(ctx context.Context, client kubernetes.Interface, istioNamespa
 		}
 	}, viewPeriod)
 	return v
+}
+
+// podSource lists pods page by page, and keeps little of each. Where the API server can't stream them, an informer
+// would otherwise hold all pods whole before it summarizes the first.
+func podSource(client kubernetes.Interface) *cache.ListWatch {
+	pods := client.CoreV1().Pods(metav1.NamespaceAll)
+	return &cache.ListWatch{
+		WatchFuncWithContext: pods.Watch,
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			options.ResourceVersion = "" // The API server's cache may answer with one page.
+			options.Limit = podsPerPage
+			page, err := pods.List(ctx, options)
+			if err != nil {
+				return nil, err
+			}
+			for i := range page.Items {
+				page.Items[i] = clusterview.TrimPod(&page.Items[i])
+			}
+			return page, nil
+		},
+	}
 }
 
 // summarize lets through what is a summary already, as an informer may transform an object twice.
