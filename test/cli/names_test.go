@@ -28,7 +28,7 @@ func TestPreviewListsWhatOnlyConsulAnswers(t *testing.T) {
 	must(t, run(t, 0, append(preview, "-o", "yaml")...).shows(`!Consul's DNS`))
 
 	sink := saved(t, sinkYAML("istio", `sources: [{name: consul}], exclude: false, hosts: {tags: ["*"], datacenters: true},
-  services: [{name: cron, port: 80}]`))
+  services: [{name: nomad, extraPorts: [{port: 4647}]}, {name: cron, port: 80}]`))
 	must(t, run(t, 0, append(preview, "-f", sink, "--all-names")...).shows(`^SETTING .*\nnone .* my_app.service.consul\n\z`))
 }
 

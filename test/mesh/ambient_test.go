@@ -32,8 +32,7 @@ spec: {selector: {app: guarded}, ports: [{name: http, port: 8080}]}
 func withZtunnel(t *testing.T, test func(*mesh)) {
 	t.Helper()
 	if !hasZtunnel {
-		t.Log("Ambient mode is left out, because ZTUNNEL_BIN names no ztunnel.")
-		return
+		t.Skip("ambient mode is left out, because ZTUNNEL_BIN names no ztunnel")
 	}
 	within(t, setup{}, test)
 }

@@ -72,6 +72,10 @@ func TestSettingClosesItsGap(t *testing.T) {
 			`hosts.aliases: ["{name}.service.{dc}.consul"]`, `hosts: {suffix: corp, aliases: ["{name}.service.consul", "{name}.service.{dc}.consul"]}`,
 		},
 		{instances{withMeta(on(1, 80), "port-admin", "9901")}, "services: [{name: web, podSelector: {app: web}}]", "web.service.consul:9901", "extraPorts", "extraPorts: [{port: 9901}], services: [{name: web, podSelector: {app: web}}]"},
+		{
+			instances{on(1, 4646, "http"), on(1, 4647, "rpc")}, `hosts: {tags: ["*"]}`, "http.web.service.consul:4647",
+			"extraPorts", `hosts: {tags: ["*"]}, extraPorts: [{port: 4647}]`,
+		},
 		{instances{on(1, 0)}, "", "web.service.consul", "port", "port: 80"},
 		{instances{on(1, 0), on(2, 80)}, "", "web.service.consul", "port", "port: 80"},
 		{instances{on(1, 80)}, "exclude: true", "web.service.consul", "exclude: false", "exclude: false"},
@@ -103,7 +107,7 @@ func TestGapsThatStay(t *testing.T) {
 		instances      []events.Instance
 		want           []string
 	}{
-		{"roles", "web", []events.Instance{on(1, 4646, "http"), on(1, 4647, "rpc")}, nil},
+		{"interfaces", "web", []events.Instance{on(1, 4646), on(1, 4647)}, nil},
 		{"tags that are no names", "web", []events.Instance{on(1, 80, "a=b", "two words", "")}, nil},
 		{"an instance that Consul doesn't give", "web", []events.Instance{on(1, 80), critical}, nil},
 		{"a service that Consul's DNS can't name", "beta.photos", []events.Instance{on(1, 0)}, nil},

@@ -308,7 +308,10 @@ func (c *portChooser) protocol(p, stored hostPort, reached []*member) string {
 	if stored.number != 0 && !isShown {
 		return stored.protocol
 	}
-	deciders := prefer(prefer(reached, isUp), func(m *member) bool { return m.ports[p.of].number == p.number })
+	deciders := prefer(reached, isUp)
+	if !c.reading.portIsSet { // Its callers mean the instances that are on it.
+		deciders = prefer(deciders, func(m *member) bool { return m.ports[p.of].number == p.number })
+	}
 	announced := agreed(announcedOn(deciders, p.of))
 	if announced != "" && announced != plaintext {
 		return announced

@@ -26,6 +26,7 @@ func TestProtocols(t *testing.T) {
 		"MySQL under a glob":                     {`services: [{name: "w*", protocol: HTTP}]`, list{`port: 3306`}, "TCP"},
 		"a rule that names the service":          {`services: [{name: Web, protocol: HTTP}]`, list{`port: 3306`}, "HTTP"},
 		"a rule about another port":              {`defaultProtocol: HTTP, services: [{name: web, extraPorts: [{port: 9104, protocol: HTTP}]}]`, list{`port: 3306`}, "TCP"},
+		"with port set, all have a say":          {`port: 80`, list{`port: 0`, `meta: {protocol: http}`}, "HTTP"},
 		"an instance on another port has no say": {``, list{``, ``, `port: 9090, meta: {protocol: http}`}, "TCP"},
 		"a sidecar's port, whoever asks":         {`services: [{name: web, protocol: HTTP}]`, list{`port: 15001`}, "TCP"},
 	} {
