@@ -15,12 +15,19 @@ const (
 	longestGap    = time.Second
 )
 
+// headStart is how long new WorkloadEntries go before a change of hosts. istiod configures the sidecar at a new entry's
+// address at once, with no debounce. If its host is just changing its form, that sidecar loses its port until the next
+// push. This is short enough for both answers to share one push.
+const headStart = 50 * time.Millisecond
+
 // answer replaces all that a client has of one kind.
 type answer struct {
 	kind      kind
 	resources []*anypb.Any
 	// changes counts the entries that it adds, changes or removes.
 	changes int
+	// pause is the time to let pass before the next answer.
+	pause time.Duration
 }
 
 func gapAfter(answers []answer) time.Duration {
@@ -57,6 +64,7 @@ func (s *sent) catchUp(entries []*entry) (answers []answer) {
 	hostAnswer := s.answer(serviceEntries, hosts)
 	if len(hostAnswer) > 0 && slices.ContainsFunc(workloads, s.lacks) {
 		answers = s.answer(workloadEntries, slices.Concat(workloads, s.others(workloadEntries, workloads)))
+		answers[0].pause = headStart
 	}
 	return slices.Concat(answers, hostAnswer, s.answer(workloadEntries, workloads))
 }

@@ -164,6 +164,7 @@ func (s *stream) answer() error {
 		}
 		if !s.forPeers {
 			answersMetric.Add(s.ctx, 1, path.Base(string(a.kind)))
+			time.Sleep(a.pause)
 		}
 	}
 	return nil
