@@ -167,23 +167,9 @@ func testTelemetry(a ambient) {
 	waitNames(name+" web", name+"-0 web", name+"-1 web")
 }
 
-const waypoint = `
-apiVersion: gateway.networking.k8s.io/v1
-kind: Gateway
-metadata: {name: waypoint}
-spec:
-  gatewayClassName: istio-waypoint
-  listeners: [{name: mesh, port: 15008, protocol: HBONE}]
-`
-
 func testEntryMetadata(a ambient) {
 	const option = "argocd.argoproj.io/compare-options"
-	a.must(istiod.InstallGatewayCRD(a.ctx(), a.stack.Cluster))
-	a.apply(waypoint)
-	// istiod would write this once the waypoint's pod is ready.
-	_, err := a.stack.Kubectl(a.ctx(), "patch", "gateways.gateway.networking.k8s.io", "waypoint", "-n", a.Namespace, "--subresource=status", "--type=merge",
-		"-p", `{"status": {"addresses": [{"type": "Hostname", "value": "waypoint.invalid"}]}}`)
-	a.must(err)
+	a.must(istiod.ApplyWaypoint(a.ctx(), a.stack.Cluster, a.Namespace, "waypoint.invalid"))
 	web, db := a.host("web"), a.host("db")
 	a.register(instance("web", 1), instance("db", 2))
 	a.waitRouted(web, instance("web", 1))
@@ -228,11 +214,8 @@ spec:
 
 // No waypoint can run on Envoy's own build, so an xDS client takes its place.
 func testWaypointAndExportTo(a ambient) {
-	a.must(istiod.InstallGatewayCRD(a.ctx(), a.stack.Cluster))
-	a.apply(waypoint + "---" + waypointPod)
-	_, err := a.stack.Kubectl(a.ctx(), "patch", "gateways.gateway.networking.k8s.io", "waypoint", "-n", a.Namespace, "--subresource=status", "--type=merge",
-		"-p", fmt.Sprintf(`{"status": {"addresses": [{"type": "Hostname", "value": "waypoint.%s.svc.cluster.local"}]}}`, a.Namespace))
-	a.must(err)
+	a.must(istiod.ApplyWaypoint(a.ctx(), a.stack.Cluster, a.Namespace, "waypoint."+a.Namespace+".svc.cluster.local"))
+	a.apply(waypointPod)
 	web := instance("web", 1)
 	a.register(web)
 	a.waitService(a.host("web"), "the waypoint", func(s xds.Service) bool { return s.Waypoint != "" })

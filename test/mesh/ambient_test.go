@@ -16,13 +16,6 @@ import (
 )
 
 const guardedService = `
-apiVersion: gateway.networking.k8s.io/v1
-kind: Gateway
-metadata: {name: waypoint}
-spec:
-  gatewayClassName: istio-waypoint
-  listeners: [{name: mesh, port: 15008, protocol: HBONE}]
----
 apiVersion: v1
 kind: Service
 metadata: {name: guarded}
@@ -59,11 +52,10 @@ func TestAPodThatRegistersItselfKeepsMutualTLS(t *testing.T) {
 func TestARegistrationAtAClusterIPLeavesItsWaypointInPlace(t *testing.T) {
 	t.Parallel()
 	withZtunnel(t, func(m *mesh) {
-		m.must(istiod.InstallGatewayCRD(m.ctx(), cluster.Cluster))
-		m.eventually(func(ctx context.Context) error { return cluster.ApplyYAML(ctx, m.apps, guardedService) })
-		_, err := cluster.Kubectl(m.ctx(), "patch", "gateways.gateway.networking.k8s.io", "waypoint", "-n", m.apps, "--subresource=status", "--type=merge",
-			"-p", `{"status": {"addresses": [{"type": "Hostname", "value": "waypoint.invalid"}]}}`)
-		m.must(err)
+		m.eventually(func(ctx context.Context) error {
+			return istiod.ApplyWaypoint(ctx, cluster.Cluster, m.apps, "waypoint.invalid")
+		})
+		m.apply(m.apps, guardedService)
 		m.serve(m.addPod(podSpec{mode: ambient, labels: map[string]string{"app": "guarded"}}).Machine, calls.HTTP, 8080)
 		service, err := cluster.Client.CoreV1().Services(m.apps).Get(m.ctx(), "guarded", metav1.GetOptions{})
 		m.must(err)

@@ -137,16 +137,3 @@ func InstallCRDs(ctx context.Context, cluster *kube.Cluster) error {
 	}
 	return cluster.ApplyUnordered(ctx, "", crds...)
 }
-
-// InstallGatewayCRD installs the kind that waypoints are of, in the version that istiod is built with.
-func InstallGatewayCRD(ctx context.Context, cluster *kube.Cluster) error {
-	dir, err := tools.IstiodModuleDir(ctx, "sigs.k8s.io/gateway-api")
-	if err != nil {
-		return err
-	}
-	crds, err := kube.ParseFile(filepath.Join(dir, "config", "crd", "standard", "gateway.networking.k8s.io_gateways.yaml"))
-	if err != nil {
-		return err
-	}
-	return cluster.Apply(ctx, "", crds...)
-}

@@ -10,7 +10,6 @@ import (
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
@@ -103,7 +102,7 @@ func (p *Preloader) Snapshot(ctx context.Context) (Snapshot, error) {
 
 // read gives an entry, or nil where it is gone. It lists, which is all that a sink may do.
 func (c Client) read(ctx context.Context, key Key) (object output.Object, err error) {
-	selector := fields.OneTermEqualSelector("metadata.name", key.Name).String()
+	selector := byName(key.Name)
 	source := listWatch(c.workloadEntries, selector)
 	if key.Kind == ServiceEntry {
 		source = listWatch(c.serviceEntries, selector)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/fields"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
@@ -27,6 +26,5 @@ func WatchSecret(ctx context.Context, secrets coreclient.SecretInterface, name s
 			handler.Changed(objects[0])
 		}
 	}
-	selector := fields.OneTermEqualSelector("metadata.name", name).String()
-	runReflector(ctx, listWatch(secrets, selector), &corev1.Secret{}, &reflectorStore{Handler: handler})
+	runReflector(ctx, listWatch(secrets, byName(name)), &corev1.Secret{}, &reflectorStore{Handler: handler})
 }

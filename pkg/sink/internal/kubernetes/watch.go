@@ -28,14 +28,12 @@ type Handler struct {
 
 // WatchSink watches one IstioSink until the context ends.
 func (c Client) WatchSink(ctx context.Context, name string, handler Handler) {
-	selector := fields.OneTermEqualSelector("metadata.name", name).String()
-	runReflector(ctx, listWatch(c.apis.sinks.IstioSinks(c.namespace), selector), &sinks.IstioSink{}, &reflectorStore{Handler: handler})
+	runReflector(ctx, listWatch(c.apis.sinks.IstioSinks(c.namespace), byName(name)), &sinks.IstioSink{}, &reflectorStore{Handler: handler})
 }
 
 // WatchConfigMap watches one ConfigMap until the context ends.
 func (c Client) WatchConfigMap(ctx context.Context, name string, handler Handler) {
-	selector := fields.OneTermEqualSelector("metadata.name", name).String()
-	runReflector(ctx, listWatch(c.apis.core.ConfigMaps(c.namespace), selector), &corev1.ConfigMap{}, &reflectorStore{Handler: handler})
+	runReflector(ctx, listWatch(c.apis.core.ConfigMaps(c.namespace), byName(name)), &corev1.ConfigMap{}, &reflectorStore{Handler: handler})
 }
 
 // WatchClaims watches the namespace's ServiceClaims until the context ends.
@@ -73,6 +71,10 @@ func listWatch[L runtime.Object](client listWatcher[L], selector string) *cache.
 			return client.Watch(ctx, options)
 		},
 	}
+}
+
+func byName(name string) string {
+	return fields.OneTermEqualSelector("metadata.name", name).String()
 }
 
 func runReflector(ctx context.Context, source *cache.ListWatch, example output.Object, store *reflectorStore) {

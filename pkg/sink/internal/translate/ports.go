@@ -317,7 +317,7 @@ func (c *portChooser) protocol(p, stored hostPort, reached []*member) string {
 		return announced
 	}
 	hasGRPCCheck := slices.ContainsFunc(deciders, func(m *member) bool { return slices.Contains(m.registration.CheckTypes, "grpc") })
-	mayBeHTTP := !hasGRPCCheck && !tlsPorts.Has(p.number) && !sets.New(numbersOf(deciders, p.of)...).HasAny(tlsPorts.UnsortedList()...)
+	mayBeHTTP := !hasGRPCCheck && !tlsPorts.Has(p.number) && !tlsPorts.HasAny(numbersOf(deciders, p.of)...)
 	switch {
 	case fallback == "HTTP" && !mayBeHTTP && upper(c.named.DefaultProtocol) != fallback:
 		return undeclared
