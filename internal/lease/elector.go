@@ -127,7 +127,7 @@ func (e *Elector) leadOnce(ctx context.Context) error {
 	}
 	resign()
 	campaign.Wait()
-	if last, _ := e.observe(); e.currentSession() != nil && last.lease != nil {
+	if last, _ := e.observe(); e.currentSession() != nil && !e.currentSession().term.hasEnded() && last.lease != nil {
 		if err := release(context.WithoutCancel(ctx), lock); err != nil {
 			logging.FromContext(ctx).Warnw("The Lease was not released, so the next leader waits until it runs out", zap.Error(err))
 		}
@@ -155,7 +155,12 @@ func (e *Elector) lead(leading context.Context, leaving <-chan struct{}) {
 		case <-work.Done():
 		}
 	})
-	e.currentSession().run(work)
+	session := e.currentSession()
+	guards.Go(func() {
+		defer stop()
+		session.term.awaitEnd(work)
+	})
+	session.run(work)
 }
 
 // release spares a standby its wait. client-go's ReleaseOnCancel won't do: after a failed renewal it
@@ -192,6 +197,15 @@ func (e *Elector) setSession(session *publisher) {
 func (e *Elector) Holder() string {
 	o, _ := e.observe()
 	return o.holder()
+}
+
+// Annotations gives the Lease's as it was last read. They must not be changed.
+func (e *Elector) Annotations() map[string]string {
+	o, _ := e.observe()
+	if o.lease == nil {
+		return nil
+	}
+	return o.lease.Annotations
 }
 
 // Ready fails while the Lease can't be read or written: such a pod can neither work nor take over, and its report is old.
@@ -267,13 +281,17 @@ func (l annotatingLeases) Update(ctx context.Context, lease *coordinationv1.Leas
 	if session == nil {
 		delete(lease.Annotations, handoverAnnotation)
 		session = newPublisher(l.elector.Begin(maps.Clone(lease.Annotations)))
+	} else if session.term.hasEnded() { // client-go would take a Lease that has come free for the same session.
+		return nil, ErrExpired
 	}
 	if lease.Annotations == nil {
 		lease.Annotations = map[string]string{}
 	}
 	maps.Copy(lease.Annotations, session.annotations(ctx))
+	sent := time.Now()
 	lease, err := l.LeaseInterface.Update(ctx, lease, options)
 	if l.elector.saw(lease, err); err == nil {
+		session.term.renew(sent)
 		l.elector.setSession(session)
 	} else {
 		l.elector.noteFailedWrite()

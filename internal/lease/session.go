@@ -21,7 +21,7 @@ const (
 
 // Session is the work of a leader, from winning the Lease to giving it up.
 type Session interface {
-	// Run works until the context ends.
+	// Run works until the context ends. It must Check that context before it writes or sends anything.
 	Run(ctx context.Context)
 	// Annotations are to be stored on the Lease. They are asked for before, during and after Run.
 	// The call may wait for the session's locks, since no renewal waits for it.
@@ -31,6 +31,7 @@ type Session interface {
 // publisher keeps a session's annotations at hand, so that a slow pass over a big catalog can't cost the Lease.
 type publisher struct {
 	session Session
+	term    term
 	latest  atomic.Pointer[publication]
 }
 
@@ -69,7 +70,7 @@ func (p *publisher) run(ctx context.Context) {
 	over := make(chan struct{})
 	var publishing sync.WaitGroup
 	publishing.Go(func() { wait.Until(p.publish, PublishPeriod, over) })
-	p.session.Run(ctx)
+	p.session.Run(context.WithValue(ctx, termKey{}, &p.term))
 	close(over)
 	publishing.Wait()
 	p.publish()

@@ -20,6 +20,8 @@ const (
 	EnvSecrets = "SECRETS_DIR"
 	// EnvLoginToken is a file with the ServiceAccount token to log in to Consul with.
 	EnvLoginToken = "LOGIN_TOKEN_FILE"
+	// EnvRelease is the value of the source's annotation that releases removals.
+	EnvRelease = "RELEASE_REMOVALS"
 )
 
 // The variables of the sink alone.

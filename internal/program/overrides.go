@@ -31,4 +31,5 @@ func CheckOverrides(overrides duckv1.CloudEventOverrides) error {
 var reserved = []string{
 	"id", "source", "specversion", "type", "subject", "time", "data", "datacontenttype", "dataschema",
 	events.ExtensionSequence, events.ExtensionSignature, events.ExtensionPartitionKey, events.ExtensionDatacenter, events.ExtensionHealth,
+	events.ExtensionPreviousHealth,
 }

@@ -45,5 +45,6 @@ func RESTConfig() (*rest.Config, error) {
 	}
 	// The pods bound their own concurrency. client-go's 5 requests a second would make a first sync take an hour.
 	config.QPS = -1
+	config.Wrap(lease.Fence)
 	return config, nil
 }

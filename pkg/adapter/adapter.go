@@ -7,7 +7,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"sync"
 
 	"github.com/cloudevents/sdk-go/v2/event"
@@ -78,15 +80,17 @@ func New(config Config) (*Adapter, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newAdapter(config, consulConfig, 0), nil
+	consulConfig.Redactor = consul.Redactor{Keep: config.Watches.KeepMeta, Tags: config.Watches.Services.Tags}
+	return newAdapter(config, consulConfig, 0, watch.Memory{}), nil
 }
 
 // newAdapter makes an adapter whose sequences are above the floor.
-func newAdapter(config Config, consulConfig consul.Config, floor events.Sequence) *Adapter {
+func newAdapter(config Config, consulConfig consul.Config, floor events.Sequence, inherited watch.Memory) *Adapter {
 	a := &Adapter{config: config, consul: consulConfig, changed: make(chan struct{}, 1), outbox: outbox.New(outbox.Config{
 		Filter: watch.SelectionHash(config.Watches), Resync: config.Watches.ResyncPeriod.Duration, Floor: floor, Random: rand.Float64,
+		Inherited: slices.Collect(maps.Keys(inherited.Selected(config.Watches).Services)),
 	})}
-	a.watcher = watch.New(consulConfig, config.Watches, handler{a})
+	a.watcher = watch.New(consulConfig, config.Watches, inherited, handler{a})
 	return a
 }
 

@@ -20,7 +20,9 @@ const failingFor = 3 * time.Second
 type candidate struct {
 	configured *Adapter
 	revision   string
-	standby    atomic.Pointer[standby]
+	// release is the value of the source's release annotation.
+	release string
+	standby atomic.Pointer[standby]
 }
 
 // standby is an adapter that watches Consul and sends nothing yet, so that a handover needn't wait for the first reads.
@@ -31,10 +33,10 @@ type standby struct {
 }
 
 // prepare reads Consul while the last leader is still at work.
-func (c *candidate) prepare(ctx context.Context, ready func()) {
+func (c *candidate) prepare(ctx context.Context, annotations map[string]string, ready func()) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	a := newAdapter(c.configured.config, c.configured.consul, 0)
+	a := newAdapter(c.configured.config, c.configured.consul, 0, recall(ctx, annotations, c.release))
 	c.standby.Store(&standby{adapter: a, watching: ctx, stop: stop})
 	defer c.standby.Store(nil)
 	var work sync.WaitGroup
@@ -66,12 +68,16 @@ func (c *candidate) begin(ctx context.Context, annotations map[string]string) *s
 	}
 	s := c.standby.Load()
 	if s == nil || s.watching.Err() != nil {
-		return &session{adapter: newAdapter(c.configured.config, c.configured.consul, floor), revision: c.revision}
+		return c.newSession(ctx, newAdapter(c.configured.config, c.configured.consul, floor, recall(ctx, annotations, c.release)), nil)
 	}
 	s.adapter.mu.Lock()
 	defer s.adapter.mu.Unlock()
 	s.adapter.outbox.RaiseFloor(floor)
-	return &session{adapter: s.adapter, revision: c.revision, standby: s}
+	return c.newSession(ctx, s.adapter, s)
+}
+
+func (c *candidate) newSession(ctx context.Context, a *Adapter, prepared *standby) *session {
+	return &session{adapter: a, revision: c.revision, standby: prepared, memory: memoryKeeper{watcher: a.watcher, release: c.release, logger: logging.FromContext(ctx)}}
 }
 
 // takeOver is Run for an adapter that is watching already. The sending and the watching end together.

@@ -42,7 +42,7 @@ func TestAStandbyTakesOverWithAFailureOnlyOnceItHasLasted(t *testing.T) {
 		defer preparing.Wait()
 		defer stop()
 		var ready atomic.Bool
-		preparing.Go(func() { c.prepare(ctx, func() { ready.Store(true) }) })
+		preparing.Go(func() { c.prepare(ctx, nil, func() { ready.Store(true) }) })
 		if time.Sleep(2 * time.Second); ready.Load() {
 			t.Error("it is ready after 2 s, with nothing read")
 		}

@@ -24,7 +24,7 @@ func Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	pod := &candidate{configured: configured, revision: self.Revision}
+	pod := &candidate{configured: configured, revision: self.Revision, release: os.Getenv(program.EnvRelease)}
 	if self.Lease == "" {
 		pod.begin(ctx, nil).Run(ctx)
 		return nil
@@ -37,7 +37,7 @@ func Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	elector.Prepare = pod.prepare
+	elector.Prepare = func(ctx context.Context, ready func()) { pod.prepare(ctx, elector.Annotations(), ready) }
 	group, ctx := errgroup.WithContext(ctx)
 	running := elector.Go(ctx, group)
 	group.Go(func() error { return program.ServeProbes(running, elector.Live, elector.Ready) })

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"knative.dev/pkg/logging"
 
+	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/internal/telemetry"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/delivery"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/outbox"
@@ -107,6 +108,9 @@ func (a *Adapter) sendParts(ctx context.Context, message *outbox.Message) outbox
 		sending.Go(func() error {
 			if askedToWait.Load() != nil {
 				return nil
+			}
+			if err := lease.Check(ctx); err != nil {
+				return err
 			}
 			result := resultOf(a.config.Send(ctx, part))
 			if result.RetryAfter > 0 {

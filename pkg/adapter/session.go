@@ -16,6 +16,7 @@ type session struct {
 	revision string
 	// standby is set where the adapter is watching already.
 	standby *standby
+	memory  memoryKeeper
 	ended   atomic.Bool
 }
 
@@ -37,10 +38,11 @@ func (s *session) Annotations() map[string]string {
 	report.Revision = s.revision
 	reserved := lease.PublishPeriod + lease.Duration
 	if s.ended.Load() {
-		reserved = 0 // A sink reads the pace of removals from the sequences, and would take a jump for a pause.
+		reserved = 0 // It sends no more.
 	}
+	memory := s.memory.value(s.ended.Load())
 	s.adapter.mu.Lock()
 	defer s.adapter.mu.Unlock()
 	floor := s.adapter.outbox.Reserve(time.Now(), reserved)
-	return map[string]string{lease.ReportAnnotation: report.Encode(), floorAnnotation: floor.String()}
+	return map[string]string{lease.ReportAnnotation: report.Encode(), floorAnnotation: floor.String(), memoryAnnotation: memory}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
@@ -12,6 +13,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/outbox"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 )
 
 var (
@@ -83,6 +85,9 @@ func (a *Adapter) report() lease.Report {
 	a.started = a.started || !seen.Starting && stats.Unread == 0
 	r := lease.Report{Starting: !a.started, Datacenter: seen.Datacenter, Totals: problem.Totals(stats.Services, stats.Instances, seen.Problems)}
 	switch {
+	case seen.Err != nil && consul.ReasonOf(seen.Err) == consul.ReasonPermissionLost:
+		r.Failure = lease.NewCondition(consul.ReasonPermissionLost,
+			fmt.Errorf("%w: restore that, or confirm the removal with a new value of the source's annotation %s", seen.Err, sources.ReleaseAnnotation))
 	case seen.Err != nil:
 		r.Failure = lease.NewCondition(consul.ReasonOf(seen.Err), seen.Err)
 	case keysErr != nil:

@@ -66,7 +66,7 @@ func TestServiceInParts(t *testing.T) {
 		{"the biggest instances under the longest name", strings.Repeat("\x01", MaxNameBytes), padded(2, biggest), 3},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			service := Service{Name: test.service, Instances: test.instances, Changes: Diff(nil, test.instances), Catalog: Catalog{1, "f"}}
+			service := Service{Name: test.service, Instances: test.instances, Changes: Diff(nil, test.instances), Catalog: Catalog{Size: 1, Filter: "f"}}
 			parts, err := service.Split()
 			if err != nil || len(parts) != test.parts {
 				t.Fatalf("%d parts and the error %v, want %d", len(parts), err, test.parts)

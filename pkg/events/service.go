@@ -20,6 +20,11 @@ type Service struct {
 	// instances lists all instances, including unhealthy ones, sorted by node and ID. It is empty if the service is
 	// deregistered.
 	Instances []Instance `json:"instances"`
+	// health is the event's attribute of that name. It is repeated here, where the signature covers it.
+	OverallHealth Health `json:"health,omitempty"`
+	// previousHealth does the same for the attribute previoushealth. Each part has it, though only the first has the
+	// attribute.
+	PreviousHealth Health `json:"previousHealth,omitempty"`
 	// changes lists the instances that differ from the service's previous state. It is absent in a service.synced
 	// event.
 	Changes []Change `json:"changes,omitempty"`
@@ -61,6 +66,8 @@ type Origin struct {
 type Catalog struct {
 	// size is the number of services that the source selects.
 	Size int `json:"size"`
+	// unread is how many of those the source has yet to read for the first time. Its filter may leave them out.
+	Unread int `json:"unread,omitempty"`
 	// filter is a hash of the source's settings that select services. If it changes, services may have disappeared
 	// because of the new settings, and not because they were deregistered.
 	Filter string `json:"filter"`

@@ -1,10 +1,12 @@
 package events
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/binary"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -28,8 +30,11 @@ func (keys Keys) Sign(e *event.Event) {
 	e.SetExtension(ExtensionSignature, strings.Join(signatures, "."))
 }
 
-// Verify reports whether one of the keys signed the event as it is.
-func (keys Keys) Verify(e *event.Event) bool {
+// Verify reports whether one of the keys signed the event as it is, its attributes health and previoushealth included.
+func (keys Keys) Verify(e *event.Event) bool { return keys.VerifyData(e) && healthMatchesData(e) }
+
+// VerifyData is Verify without those two attributes. It spares a subscriber that never reads them a pass over the data.
+func (keys Keys) VerifyData(e *event.Event) bool {
 	given := strings.Split(extension(e, ExtensionSignature), ".")
 	return slices.ContainsFunc(keys, func(key []byte) bool {
 		want := []byte(signature(key, e))
@@ -47,4 +52,27 @@ func signature(key []byte, e *event.Event) string {
 		mac.Write(field)
 	}
 	return "v1-" + base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
+}
+
+func healthMatchesData(e *event.Event) bool {
+	var data struct {
+		Health, PreviousHealth, To Health
+		Part                       Part
+	}
+	if (IsServiceType(e.Type()) || e.Type() == TypeCheckChanged) && json.Unmarshal(e.Data(), &data) != nil {
+		return false
+	}
+	if IsServiceType(e.Type()) && data.Health == "" { // Its sender put neither into the data, which nobody can take out.
+		return true
+	}
+	if data.Part.Number > 1 {
+		data.PreviousHealth = ""
+	}
+	return hasExtension(e, ExtensionHealth, cmp.Or(data.Health, data.To)) && hasExtension(e, ExtensionPreviousHealth, data.PreviousHealth)
+}
+
+// hasExtension takes no value for an attribute that is absent.
+func hasExtension(e *event.Event, name string, want Health) bool {
+	value, isSet := e.Extensions()[name]
+	return !isSet && want == "" || value == string(want)
 }

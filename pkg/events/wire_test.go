@@ -31,7 +31,7 @@ func goldenService() Service {
 		ID: "web-1", Node: Node{Name: "n1", Address: "10.0.0.1"}, Port: 8080, Tags: []string{"v1"}, Weights: Weights{1, 1}, Health: Passing,
 	}}
 	return Service{
-		Name: "my web", Origin: Origin{Datacenter: "dc1"}, Instances: instances, Changes: Diff(nil, instances), Catalog: Catalog{3, "f00d"},
+		Name: "my web", Origin: Origin{Datacenter: "dc1"}, Instances: instances, Changes: Diff(nil, instances), Catalog: Catalog{Size: 3, Filter: "f00d"},
 	}
 }
 

@@ -64,6 +64,7 @@ func authorizeUnscoped(w http.ResponseWriter, r *http.Request, next http.Handler
 
 // Peering imports the services of another Consul, as Consul does from 1.14. Only a service's health and the UI's
 // list obey ?peer=. Every other endpoint answers about the local cluster, and an unknown peer has no services.
+// The list also has a row for a proxy's destination, and as on Enterprise one of another namespace.
 func Peering(name string, exporter http.Handler) Fault {
 	return func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		asked := r.URL.Query().Get("peer")
@@ -79,7 +80,9 @@ func Peering(name string, exporter http.Handler) Fault {
 				*rows = slices.DeleteFunc(*rows, func(row summary) bool { return row.Name == "consul" })
 				for i := range *rows {
 					(*rows)[i].PeerName = name
+					(*rows)[i].InstanceCount = len((*rows)[i].Nodes)
 				}
+				*rows = append(*rows, summary{Name: "destination", PeerName: name}, summary{Name: "elsewhere", PeerName: name, Namespace: "other", InstanceCount: 1})
 			})
 		default:
 			exporter.ServeHTTP(w, without(r, "peer", "dc"))
@@ -89,7 +92,9 @@ func Peering(name string, exporter http.Handler) Fault {
 
 type summary struct {
 	Name, PeerName string
-	Tags           []string
+	Namespace      string `json:",omitempty"`
+	Tags, Nodes    []string
+	InstanceCount  int
 }
 
 func none(rows *[]json.RawMessage) { *rows = []json.RawMessage{} }

@@ -15,14 +15,14 @@ import (
 // Instances reads a service's instances with their health, sorted by node and ID.
 func (c *Client) Instances(ctx context.Context, service string, query Query) (Reply[[]events.Instance], error) {
 	reply, err := get[[]healthEntry](ctx, c, request{path: "/v1/health/service/" + service, params: url.Values{"peer": {c.config.Origin.Peer}}, Query: query})
-	return Reply[[]events.Instance]{Value: sortedInstances(reply.Value), Meta: reply.Meta}, err
+	return Reply[[]events.Instance]{Value: c.sortedInstances(reply.Value), Meta: reply.Meta}, err
 }
 
 // sortedInstances is apart from Instances so that its big frame isn't on the stack of each waiting query.
-func sortedInstances(entries []healthEntry) []events.Instance {
+func (c *Client) sortedInstances(entries []healthEntry) []events.Instance {
 	instances := make([]events.Instance, len(entries))
 	for i, entry := range entries {
-		instances[i] = entry.instance()
+		instances[i] = c.config.Redactor.instance(entry.instance())
 	}
 	slices.SortFunc(instances, events.CompareInstances)
 	return instances
@@ -39,7 +39,7 @@ func (c *Client) Nodes(ctx context.Context, query Query) (Reply[map[string]event
 	reply, err := get[[]node](ctx, c, request{path: "/v1/catalog/nodes", Query: query})
 	nodes := make(map[string]events.Node, len(reply.Value))
 	for _, n := range reply.Value {
-		nodes[n.Node] = n.node()
+		nodes[n.Node] = c.config.Redactor.node(n.node())
 	}
 	return Reply[map[string]events.Node]{Value: nodes, Meta: reply.Meta}, err
 }
@@ -64,7 +64,7 @@ func (c *Client) Checks(ctx context.Context, query Query) (Reply[map[CheckKey]Ch
 	checks := make(map[CheckKey]Check, len(reply.Value))
 	for _, raw := range reply.Value {
 		checks[CheckKey{raw.Node, raw.CheckID}] = Check{
-			Name: raw.Name, Service: strings.ToLower(raw.ServiceName), ServiceID: raw.ServiceID, Health: raw.health(),
+			Name: c.config.Redactor.text(raw.Name), Service: strings.ToLower(raw.ServiceName), ServiceID: raw.ServiceID, Health: raw.health(),
 		}
 	}
 	return Reply[map[CheckKey]Check]{Value: checks, Meta: reply.Meta}, err

@@ -4,8 +4,11 @@ package consul
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/consul/api"
@@ -21,6 +24,7 @@ type Config struct {
 	// Origin has no datacenter where the agent's own is meant.
 	Origin         events.Origin
 	MaxConnections int
+	Redactor       Redactor
 	// Transport replaces the network, for tests with a fake clock.
 	Transport http.RoundTripper
 
@@ -28,6 +32,8 @@ type Config struct {
 	tls                                  api.TLSConfig
 	login                                *sources.Login
 	bearerToken                          Credential
+	// assumedHTTPS holds the addresses that have that scheme only for the sake of the credentials.
+	assumedHTTPS []*url.URL
 }
 
 // NewConfig reads a spec. What the spec leaves out comes from Consul's usual variables, such as CONSUL_HTTP_ADDR.
@@ -82,9 +88,29 @@ func NewConfig(spec sources.Consul, secrets Secrets, bearerToken Credential) (Co
 		if err != nil {
 			return Config{}, err
 		}
+		if c.hasCredentials() && address.Scheme == "http" && !strings.Contains(text, "://") && !isLoopback(address.Hostname()) {
+			address.Scheme = "https"
+			c.assumedHTTPS = append(c.assumedHTTPS, address)
+		}
 		c.Addresses = append(c.Addresses, address)
 	}
 	return c, nil
+}
+
+func (c Config) hasCredentials() bool {
+	return c.login != nil || c.token.File != "" || c.token.Value != nil
+}
+
+func isLoopback(host string) bool {
+	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+}
+
+// advise tells what to write, where an address can't be reached and may speak plain HTTP.
+func (c Config) advise(address *url.URL, err error) error {
+	if ReasonOf(err) != ReasonUnreachable || !slices.Contains(c.assumedHTTPS, address) {
+		return err
+	}
+	return fmt.Errorf("%w; with credentials, an address with no scheme means HTTPS: to send them in clear, write http://%s%s", err, address.Host, address.Path)
 }
 
 func parseAddress(text, defaultScheme string) (*url.URL, error) {

@@ -25,6 +25,7 @@ const (
 	ReasonLoginFailed     = "LoginFailed"
 	ReasonNoLeader        = "NoLeader"
 	ReasonInvalidFilter   = "InvalidFilter"
+	ReasonOtherDatacenter = "OtherDatacenter"
 	ReasonUnknownPeer     = "UnknownPeer"
 	ReasonConsulError     = "ConsulError"
 	ReasonCatalogEmpty    = "CatalogEmpty"
@@ -143,6 +144,8 @@ func causeOf(status int, body string) *Error {
 		return Errorf(ReasonUnreadable, "Consul refuses the request's path, which happens when a name has an unprintable character")
 	case strings.Contains(body, "No cluster leader"):
 		return errNoLeader
+	case strings.Contains(body, "No path to datacenter"):
+		return Errorf(ReasonOtherDatacenter, "the address leads to a Consul that has no path to the source's datacenter: correct the address, or name the new datacenter in consul.datacenter")
 	case strings.Contains(body, "boolean expression"):
 		return Errorf(ReasonInvalidFilter, "Consul can't use the filter in services.filter: %.300q", body)
 	case status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable:

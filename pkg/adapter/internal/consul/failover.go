@@ -89,6 +89,7 @@ func (c *Client) chooseAddress(ctx context.Context, candidates []*url.URL) (firs
 		if err == nil {
 			return c.moveTo(ctx, address, multiplexed, datacenter, firstErr)
 		}
+		err = c.config.advise(address, err)
 		c.errorLog.record(ctx, request{path: address.String()}, err)
 		firstErr = cmp.Or(firstErr, err)
 	}

@@ -64,12 +64,14 @@ func (c *Client) listLocal(ctx context.Context, query Query) (Reply[map[string][
 func (c *Client) listImported(ctx context.Context, query Query) (Reply[map[string][]string], error) {
 	peer := c.config.Origin.Peer
 	reply, err := get[[]struct {
-		Name, PeerName string
-		Tags           []string
+		Name, PeerName, Namespace string
+		Tags                      []string
+		InstanceCount             int
 	}](ctx, c, request{path: "/v1/internal/ui/services", params: url.Values{"peer": {peer}}, Query: query, urgent: query.After == 0})
 	list := Reply[map[string][]string]{map[string][]string{}, reply.Meta}
 	for _, row := range reply.Value {
-		if strings.EqualFold(row.PeerName, peer) {
+		// A proxy's destination has a row with no instances, and Enterprise has the rows of every namespace.
+		if strings.EqualFold(row.PeerName, peer) && row.InstanceCount > 0 && c.isInNamespace(row.Namespace) {
 			list.Value[row.Name] = append(list.Value[row.Name], row.Tags...)
 		}
 	}
@@ -88,4 +90,9 @@ func (c *Client) listImported(ctx context.Context, query Query) (Reply[map[strin
 		return list, Errorf(ReasonUnknownPeer, "Consul has no peer %q; peering needs Consul 1.13 or newer", peer)
 	}
 	return list, Errorf(ReasonCatalogEmpty, "Consul lists no service of the peer %q, and the token lacks peering:read to confirm that", peer)
+}
+
+// isInNamespace takes the namespace of a row, which only Enterprise gives.
+func (c *Client) isInNamespace(namespace string) bool {
+	return namespace == "" || strings.EqualFold(namespace, cmp.Or(c.config.Origin.Namespace, "default"))
 }

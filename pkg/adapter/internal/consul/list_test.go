@@ -36,6 +36,8 @@ func answering(answers map[string]answer) http.HandlerFunc {
 
 func TestWhenAnEmptyListIsBelieved(t *testing.T) {
 	const authorize, imported, peering = "/v1/internal/acl/authorize", "/v1/internal/ui/services?peer=east", "/v1/peering/east"
+	const rows = `[{"Name": "Web", "PeerName": "east", "InstanceCount": 1}, {"Name": "local", "InstanceCount": 1}, {"Name": "destination", "PeerName": "east"},
+		{"Name": "db", "PeerName": "east", "Namespace": "default", "InstanceCount": 2}, {"Name": "shop", "PeerName": "east", "Namespace": "team", "InstanceCount": 1}]`
 	allowed, empty, none := answer{body: `[{"Allow": true}]`}, answer{body: "{}"}, answer{body: "[]"}
 	team, east := sources.Consul{Namespace: "team"}, sources.Consul{Peer: " East"}
 	for name, test := range map[string]struct {
@@ -53,7 +55,8 @@ func TestWhenAnEmptyListIsBelieved(t *testing.T) {
 		"a namespace that is filtered":     {team, map[string]answer{listPath: {body: "{}", filtered: true}, authorize: allowed}, "", ReasonCatalogEmpty},
 		"a namespace that can't be probed": {team, map[string]answer{listPath: empty}, "", ReasonCatalogEmpty},
 
-		"a peer":                      {east, map[string]answer{imported: {body: `[{"Name": "Web", "PeerName": "east"}, {"Name": "local"}]`}}, "web", ""},
+		"a peer":                      {east, map[string]answer{imported: {body: rows}}, "db web", ""},
+		"a peer's namespace":          {sources.Consul{Peer: "east", Namespace: "Team"}, map[string]answer{imported: {body: rows}}, "shop web", ""},
 		"a peer that exports nothing": {east, map[string]answer{imported: none, peering: empty}, "", ""},
 		"a peer that is filtered":     {east, map[string]answer{imported: {body: "[]", filtered: true}, peering: empty}, "", ReasonCatalogEmpty},
 		"a peer that can't be probed": {east, map[string]answer{imported: none, peering: {status: http.StatusForbidden}}, "", ReasonCatalogEmpty},
@@ -75,5 +78,15 @@ func TestOnlyConsulCanSayThatAKeyIsGone(t *testing.T) {
 	}
 	if _, err := connectToFake(t, sources.Consul{}, fromProxy).Keys(t.Context(), "app/", Query{}); err == nil {
 		t.Error("a proxy's 404 passes for no keys")
+	}
+}
+
+func TestAQueryThatFailsOverHasTheRegionOfItsResults(t *testing.T) {
+	for origin, region := range map[string]string{`"Datacenter": "near"`: "", `"Datacenter": "dc2"`: "dc2", `"Datacenter": "", "PeerName": "east"`: "east"} {
+		answers := map[string]answer{"/v1/query/id/execute": {body: `{` + origin + `, "Nodes": [{"Node": {"Node": "a"}, "Service": {"Service": "web"}}]}`}}
+		reply, err := connectToFake(t, sources.Consul{}, answering(answers)).Execute(t.Context(), PreparedQuery{ID: "id"}, Query{})
+		if instances := reply.Value[Placement{"web", "a"}]; err != nil || len(instances) != 1 || instances[0].Locality.Region != region {
+			t.Errorf("with %s: got %+v and %v, want the region %q", origin, reply.Value, err, region)
+		}
 	}
 }

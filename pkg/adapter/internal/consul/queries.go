@@ -45,8 +45,9 @@ type Placement struct{ Service, Node string }
 func (c *Client) Execute(ctx context.Context, prepared PreparedQuery, query Query) (Reply[map[Placement][]events.Instance], error) {
 	r := request{path: "/v1/query/" + prepared.ID + "/execute", Query: query, expected: []int{http.StatusNotFound}}
 	reply, err := call[struct {
-		Datacenter string
-		Nodes      []healthEntry
+		// Results from a peer have its name, and no datacenter.
+		Datacenter, PeerName string
+		Nodes                []healthEntry
 	}](ctx, c, r)
 	switch {
 	case r.expects(err) && strings.Contains(err.Error(), "Query not found"):
@@ -54,16 +55,17 @@ func (c *Client) Execute(ctx context.Context, prepared PreparedQuery, query Quer
 	case prepared.OwnToken && isUnknownToken(err):
 		err = Errorf(ReasonUnreadable, "the prepared query has a token of its own, and can't be executed: %v", err)
 	}
-	results, failedOver := map[Placement][]events.Instance{}, !strings.EqualFold(reply.Value.Datacenter, c.Origin().Datacenter)
+	results := map[Placement][]events.Instance{}
+	failedOver := reply.Value.PeerName != "" || !strings.EqualFold(reply.Value.Datacenter, c.Origin().Datacenter)
 	for _, entry := range reply.Value.Nodes {
 		checkTypes := entry.checkTypes()
 		// Consul returns an instance with such a check only where the query ignores the check.
 		entry.Checks = slices.DeleteFunc(entry.Checks, func(c check) bool { return c.health() != events.Warning })
-		instance := entry.instance()
+		instance := c.config.Redactor.instance(entry.instance())
 		instance.CheckTypes = checkTypes
 		instance.Service = strings.ToLower(entry.Service.Service)
 		if failedOver {
-			instance.Locality.Region = cmp.Or(instance.Locality.Region, reply.Value.Datacenter)
+			instance.Locality.Region = cmp.Or(instance.Locality.Region, reply.Value.PeerName, reply.Value.Datacenter)
 		}
 		at := Placement{Service: entry.Service.Service, Node: instance.Node.Name}
 		results[at] = append(results[at], instance)

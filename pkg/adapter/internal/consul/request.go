@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"maps"
 	"net/http"
@@ -21,6 +22,8 @@ const (
 	answerTimeout = 15 * time.Second
 	// MaxLag is how long a server may have been out of touch with the leader, and still be believed.
 	MaxLag = 5 * time.Second
+	// unavailableAfter is how long every answer must be 503 to mean an outage.
+	unavailableAfter = 3 * time.Second
 	// maxErrorBytes bounds what is read of a failure's body.
 	maxErrorBytes = 4096
 )
@@ -108,6 +111,7 @@ func call[T any](ctx context.Context, c *Client, r request) (Reply[T], error) {
 		case ctx.Err() != nil:
 			return Reply[T]{}, ctx.Err()
 		case with.pool.life.Err() == nil && with.token == locked(c, func() string { return c.token }):
+			err = c.tellOutage(r, err)
 			c.learn(ctx, r, err)
 			return reply, err
 		case r.After > 0: // What an old token saw says nothing of what the new one may see.
@@ -123,6 +127,24 @@ func (c *Client) credentials() (credentials, error) {
 		return credentials{}, c.login.err
 	}
 	return credentials{c.pool, c.origin, c.token}, c.credentialsErr
+}
+
+// tellOutage takes 503 for a rate limit only while some requests get through. A balancer with no Consul behind it
+// gives the same answer to all.
+func (c *Client) tellOutage(r request, err error) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	failure, hasReason := errors.AsType[*Error](err)
+	switch {
+	case err == nil:
+		c.unavailableSince = time.Time{}
+	case !hasReason || failure.status != http.StatusServiceUnavailable || failure.Reason != ReasonRateLimited:
+	case c.unavailableSince.IsZero() && r.urgent: // The list is read every few seconds, and a single service may fail alone.
+		c.unavailableSince = time.Now()
+	case !c.unavailableSince.IsZero() && time.Since(c.unavailableSince) > unavailableAfter:
+		failure.Reason = ReasonConsulError
+	}
+	return err
 }
 
 // learn tells the log, the throttle, the failover and the login how a request went.

@@ -60,8 +60,11 @@ func (m *Message) Events(source string, keys events.Keys) ([]event.Event, error)
 	envelope.Source = source
 	switch {
 	case m.service != nil:
-		envelope.Health = m.service.Health()
-		parts, err = m.service.Split()
+		service := *m.service
+		service.OverallHealth = service.Health()
+		service.PreviousHealth = envelope.PreviousHealth
+		envelope.Health = service.OverallHealth
+		parts, err = service.Split()
 	case m.listing != nil:
 		parts, err = m.listing.Split()
 	}
@@ -78,7 +81,7 @@ func (o *Outbox) newEnvelope(now time.Time, eventType, subject string) events.En
 }
 
 func (o *Outbox) catalog() events.Catalog {
-	return events.Catalog{Size: o.size, Filter: o.config.Filter}
+	return events.Catalog{Size: o.size, Unread: o.unread, Filter: o.config.Filter}
 }
 
 func (o *Outbox) serviceMessage(now time.Time, eventType string, s *service, changes []events.Change) *Message {
@@ -90,7 +93,7 @@ func (o *Outbox) serviceMessage(now time.Time, eventType string, s *service, cha
 func (o *Outbox) listingMessage(now time.Time) *Message {
 	return &Message{Envelope: o.newEnvelope(now, events.TypeCatalogListed, ""), listing: &events.Listing{
 		Origin:        o.origin,
-		Services:      o.names(func(s *service) bool { return s.exists() || s.listed && (!s.read || s.unreadable) }),
+		Services:      o.names(func(s *service) bool { return s.exists() || s.inherited || s.listed && (!s.read || s.unreadable) }),
 		ResyncSeconds: int(o.config.Resync.Round(time.Second) / time.Second),
 		Catalog:       o.catalog(),
 	}}

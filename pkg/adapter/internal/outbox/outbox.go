@@ -19,6 +19,8 @@ type Config struct {
 	Resync time.Duration
 	// Floor is above every sequence that an earlier adapter used.
 	Floor events.Sequence
+	// Inherited are the services that an earlier adapter has told of. Listings name each until it is observed.
+	Inherited []string
 	// Random gives fractions from 0 to 1, for jitter.
 	Random func() float64
 }
@@ -30,8 +32,11 @@ type Outbox struct {
 	sequence events.Sequence
 
 	services map[string]*service
-	// size counts the services that are selected, as far as is known.
-	size int
+	// size counts the services that are selected, as far as is known, and unread those of them that have yet to be read.
+	size, unread int
+	// untried counts the services of the start that have been neither read nor failed. A listing waits for those, or a
+	// filter that leaves them all out would seem to remove them a few at a time.
+	untried int
 	// listed is false before the first list, and again while Consul is unreadable.
 	listed, everListed bool
 	listingsHeld       bool
@@ -61,6 +66,8 @@ type service struct {
 	unreadable bool // since it was last read
 	// preexisting means that it was there at the start, so its first state is no news.
 	preexisting bool
+	// inherited means that an earlier adapter has told of it, and this one hasn't observed it yet.
+	inherited bool
 
 	// change is the newest change, until it is delivered. It was found by comparing with before.
 	change     *Message
@@ -81,11 +88,17 @@ func (s *service) isSelected() bool { return s.listed && (!s.read || s.exists())
 
 // New starts an empty outbox.
 func New(config Config) *Outbox {
-	return &Outbox{
+	o := &Outbox{
 		config: config, sequence: config.Floor, services: map[string]*service{},
 		window: window{size: minWindow}, resends: newResends(),
 		failures: failures{streaks: map[subject]*streak{}, unproven: sets.New[*streak]()},
 	}
+	for _, name := range config.Inherited {
+		s := &service{name: name, preexisting: true, inherited: true}
+		o.services[name] = s
+		o.count(s, 1)
+	}
+	return o
 }
 
 // SetOrigin says where the events come from. Call it before anything is observed.
@@ -114,14 +127,14 @@ func (o *Outbox) List(now time.Time, names sets.Set[string]) {
 func (o *Outbox) Suspend() {
 	o.listed = false
 	for _, s := range o.services {
-		s.unreadable = true
+		o.recount(s, func() { s.unreadable = true })
 	}
 }
 
 // MarkUnreadable stops one service's resyncs until it is observed again. Listings keep naming it.
 func (o *Outbox) MarkUnreadable(name string) {
 	if s := o.services[name]; s != nil {
-		s.unreadable = true
+		o.recount(s, func() { s.unreadable = true })
 	}
 }
 
@@ -139,7 +152,13 @@ func (o *Outbox) observe(now time.Time, name, query string, instances []events.I
 	previous, wasRead := s.instances, s.read
 	changed := oversized != s.oversized || !slices.EqualFunc(previous, instances, events.Instance.Equal)
 	changed, s.query = changed || query != s.query && s.exists(), query
-	o.recount(s, func() { s.instances, s.oversized, s.read, s.unreadable = instances, oversized, true, false })
+	o.recount(s, func() {
+		s.instances = instances
+		s.oversized = oversized
+		s.read = true
+		s.unreadable = false
+		s.inherited = false
+	})
 	switch {
 	case !wasRead && s.preexisting && (changed || query != ""): // A query may have run empty since the last adapter's poll.
 		o.queueResync(now, s)
@@ -149,19 +168,27 @@ func (o *Outbox) observe(now time.Time, name, query string, instances []events.I
 	o.forgetIfDone(s)
 }
 
-// recount keeps the count of selected services true across a change.
+// recount keeps the counts true across a change.
 func (o *Outbox) recount(s *service, change func()) {
-	if s.isSelected() {
-		o.size--
-	}
+	o.count(s, -1)
 	change()
+	o.count(s, 1)
+}
+
+func (o *Outbox) count(s *service, sign int) {
 	if s.isSelected() {
-		o.size++
+		o.size += sign
+	}
+	if s.listed && !s.read {
+		o.unread += sign
+	}
+	if s.preexisting && (s.listed || s.inherited) && !s.read && !s.unreadable {
+		o.untried += sign
 	}
 }
 
 func (o *Outbox) forgetIfDone(s *service) {
-	if !s.listed && !s.exists() && s.change == nil && s.resends == 0 && !s.resendWaits && !s.resyncQueued && o.services[s.name] == s {
+	if !s.listed && !s.inherited && !s.exists() && s.change == nil && s.resends == 0 && !s.resendWaits && !s.resyncQueued && o.services[s.name] == s {
 		delete(o.services, s.name)
 		o.failures.forget(subject{service: s})
 	}

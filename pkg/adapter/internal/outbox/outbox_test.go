@@ -336,3 +336,21 @@ func TestFloorOrdersAnAdapterWhoseClockIsBehind(t *testing.T) {
 		t.Errorf("the new adapter reserves up to %s, and gets to %s", floor, change.Envelope.Sequence)
 	}
 }
+
+func TestTheFirstListingWaitsForTheFirstReads(t *testing.T) {
+	f := &fixture{Outbox: New(Config{Resync: time.Minute, Inherited: []string{"hidden", "gone"}, Random: func() float64 { return 0 }}), now: start}
+	f.List(f.now, sets.New("web", "filtered", "failing"))
+	f.Observe(f.now, "web", instances("a"), 0)
+	all := f.run(time.Minute, delivered)
+	if len(only(events.TypeCatalogListed, all)) > 0 || all[0].service.Catalog != (events.Catalog{Size: 3, Unread: 2}) {
+		t.Fatalf("with one service of three read, it has sent %+v", all)
+	}
+	f.Observe(f.now, "filtered", nil, 0)
+	f.Observe(f.now, "gone", nil, 0)
+	f.MarkUnreadable("failing")
+	f.MarkUnreadable("hidden")
+	listings := only(events.TypeCatalogListed, f.run(time.Millisecond, delivered))
+	if len(listings) != 1 || !slices.Equal(listings[0].listing.Services, []string{"failing", "hidden", "web"}) {
+		t.Errorf("the listings are %+v", listings)
+	}
+}

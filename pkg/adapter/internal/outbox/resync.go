@@ -44,7 +44,7 @@ func (o *Outbox) advanceRounds(now time.Time) {
 	if !o.listed {
 		return
 	}
-	if !now.Before(r.nextListing) {
+	if !now.Before(r.nextListing) && o.untried == 0 {
 		o.queueListing(now)
 		o.pruneResends()
 		r.nextListing = now.Add(r.period(r.listings))

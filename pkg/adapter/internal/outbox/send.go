@@ -123,7 +123,10 @@ func (o *Outbox) NextAt(now time.Time) (time.Time, bool) {
 		due = append(due, at)
 	}
 	if o.listed {
-		due = append(due, o.rounds.nextListing, o.rounds.nextResync)
+		due = append(due, o.rounds.nextResync)
+	}
+	if o.listed && o.untried == 0 {
+		due = append(due, o.rounds.nextListing)
 	}
 	if len(due) == 0 {
 		return time.Time{}, false

@@ -50,9 +50,8 @@ func TestAStandbyTellsNothingOfAQueryUntilItHasExecutedItAgain(t *testing.T) {
 	f.ObserveQuery(f.now, "empty", nil, 0)
 	f.TakeOver(f.now)
 	f.CatchUp(f.now)
-	all := f.run(5*time.Second, delivered)
-	if len(all) == 0 || slices.ContainsFunc(all, func(m sent) bool { return m.listing == nil || len(m.listing.Services) != 2 }) {
-		t.Errorf("sent %+v, want only listings that name both", all)
+	if all := f.run(5*time.Second, delivered); len(all) > 0 {
+		t.Errorf("sent %+v, want nothing", all)
 	}
 	f.ObserveQuery(f.now, "full", instances("a"), 0)
 	if synced := only(events.TypeServiceSynced, f.run(time.Millisecond, delivered)); len(synced) != 1 || len(synced[0].service.Instances) != 1 {

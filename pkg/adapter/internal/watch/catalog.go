@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -98,6 +99,13 @@ func (c *catalog) apply(ctx context.Context, reply consul.Reply[map[string]consu
 			c.follow(ctx, name, listed[name].Spelling, previous == nil)
 		}
 	}
+	if previous == nil {
+		for name, seen := range c.inherited.Services {
+			if c.services[name] == nil {
+				c.follow(ctx, name, cmp.Or(seen.Spelling, name), true)
+			}
+		}
+	}
 }
 
 func tooLong(names sets.Set[string]) []string {
@@ -124,7 +132,7 @@ func (c *catalog) spellingOf(w *serviceWatcher) (string, bool) {
 func (c *catalog) retire(w *serviceWatcher) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if _, listed := c.listed[w.name]; listed || len(w.suspects) > 0 {
+	if _, listed := c.listed[w.name]; listed || len(w.suspects) > 0 || len(w.unseen) > 0 {
 		return false
 	}
 	delete(c.services, w.name)

@@ -16,7 +16,7 @@ func atFirst(r *http.Request) bool { return r.URL.Host == "first.test" }
 
 func (r *rig) expectAddress(want string) {
 	r.Helper()
-	if got := r.watcher.Status().Address; got != "http://"+want {
+	if got := r.watcher.Status().Address; got != "https://"+want {
 		r.Errorf("the address is %s, want %s", got, want)
 	}
 }

@@ -16,7 +16,7 @@ const (
 	auditPeriod = 5 * time.Second
 	// outageAfter is how long the list must fail before all that was read is in doubt, and is read again afterwards.
 	outageAfter = 3 * time.Second
-	// limitedAfter is how long the list must be refused for a rate limit before the source is in doubt.
+	// limitedAfter is the same for a list that is refused for a rate limit.
 	limitedAfter = 10 * time.Second
 )
 
@@ -96,22 +96,23 @@ func (c *catalog) confirmList(ctx context.Context, since time.Time) error {
 	}
 	c.apply(ctx, reply, before == 0 || wentBack || l.suspended)
 	l.err, l.failingSince, l.suspended = nil, time.Time{}, false
+	c.notebook.noteDatacenter(c.client.Origin().Datacenter)
 	c.board.markListed(servicesWatch, l.began)
 	c.board.setError(nil)
 	return nil
 }
 
-// listFailed lets a single failure pass, and keeps what was read under a rate limit. The caller has the turn.
+// listFailed lets a single failure pass, and bears a rate limit for longer. The caller has the turn.
 func (c *catalog) listFailed(err error, neverRead bool) {
 	l := &c.list
 	again := l.err != nil
 	l.err, l.failingSince = err, cmp.Or(l.failingSince, l.began)
 	lasted, limited := time.Since(l.failingSince), consul.ReasonOf(err) == consul.ReasonRateLimited
-	if !limited && lasted > outageAfter {
+	if lasted > limitedAfter || !limited && lasted > outageAfter {
 		c.handler.Suspend()
 		l.suspended = true
 	}
-	if neverRead || l.suspended || lasted > limitedAfter || again && !limited {
+	if neverRead || l.suspended || again && !limited {
 		c.board.setError(err)
 	}
 }

@@ -170,3 +170,24 @@ func TestChurnDoesNotUseUpARateLimit(t *testing.T) {
 		}
 	})
 }
+
+func TestARefusalOfAllRequestsIsAnOutage(t *testing.T) {
+	for status, reason := range map[int]string{
+		http.StatusBadGateway: consul.ReasonConsulError, http.StatusServiceUnavailable: consul.ReasonConsulError, http.StatusTooManyRequests: consul.ReasonRateLimited,
+	} {
+		withRig(t, func(r *rig) {
+			r.start(sources.Watches{})
+			r.consul.fail(status, "no server is available")
+			time.Sleep(25 * time.Second)
+			r.expectError(reason)
+			if r.vouchesFor("db") {
+				r.Errorf("under %d, what was read before is resent as current", status)
+			}
+			r.consul.heal()
+			r.consul.set("web", "a")
+			time.Sleep(20 * time.Second)
+			r.expect("web", "a")
+			r.expectError("")
+		})
+	}
+}

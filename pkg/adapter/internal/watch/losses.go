@@ -20,7 +20,7 @@ const (
 	enoughAsked = 16
 )
 
-var errFiltered = consul.Errorf(consul.ReasonPermissionLost, "Consul's ACLs now hide results that the token could read before: restore its permissions, or restart the adapter if this is intended")
+var errFiltered = consul.Errorf(consul.ReasonPermissionLost, "Consul's ACLs now hide results that the token could read before")
 
 // losses tells the rows that have left a table from those that the token may no longer read.
 // Consul leaves both out of its replies.

@@ -2,10 +2,12 @@ package watch
 
 import (
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 )
 
@@ -117,4 +119,73 @@ func TestPermissionsThatCannotBeChecked(t *testing.T) {
 			r.expectWarnings(test.warnings...)
 		})
 	}
+}
+
+func TestADoubtOutlastsARestart(t *testing.T) {
+	for _, denied := range []string{"web", "a"} {
+		for _, noticed := range []bool{true, false} {
+			withRig(t, func(r *rig) {
+				r.start(sources.Watches{})
+				if !noticed {
+					r.stop()
+				}
+				r.consul.edit(func() { r.consul.denied.Insert(denied) })
+				time.Sleep(3 * time.Minute)
+				for range 2 {
+					r.stop()
+					r.start(sources.Watches{})
+					r.expectError(consul.ReasonPermissionLost)
+					time.Sleep(3 * time.Minute)
+					r.expectError(consul.ReasonPermissionLost)
+					r.expectRemoved()
+				}
+
+				r.consul.edit(func() { r.consul.denied.Clear() })
+				r.consul.set("web", "a", "e")
+				time.Sleep(15 * time.Second)
+				r.expect("web", "a e")
+				r.expectError("")
+			})
+		}
+	}
+}
+
+func TestWhatLeavesBetweenTwoWatchersIsRemoved(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.start(sources.Watches{})
+		r.stop()
+		r.consul.set("web", "a")
+		r.consul.set("db")
+		r.start(sources.Watches{})
+		r.expect("web", "a")
+		r.expect("db", "")
+		r.expectError("")
+		if seen := r.watcher.Memory().Services; !slices.Equal(seen["web"].Nodes, []string{"a"}) || seen["db"].Nodes != nil {
+			r.Errorf("the memory has %v", seen)
+		}
+	})
+}
+
+func TestAnAbridgedMemoryStillHasTheNames(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.start(sources.Watches{})
+		r.stop()
+		r.watcher.notebook.memory = r.watcher.Memory().Abridged()
+		r.consul.edit(func() { r.consul.denied.Insert("web") })
+		r.consul.set("db")
+		r.start(sources.Watches{})
+		r.expect("web", "a b")
+		r.expect("db", "")
+		r.expectError(consul.ReasonPermissionLost)
+	})
+}
+
+func TestAServiceThatTheSourceExcludesIsNoDoubt(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.start(sources.Watches{})
+		r.stop()
+		r.consul.edit(func() { r.consul.denied.Insert("web") })
+		r.start(sources.Watches{Services: sources.ServiceWatch{Exclude: []common.Glob{"web"}}})
+		r.expectError("")
+	})
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
@@ -33,8 +35,10 @@ func (w *serviceWatcher) publish(ctx context.Context, now reading) error {
 	now.nodes = nil
 	w.last, w.instances, w.rereadAt = now, instances, time.Now().Add(w.rereadDelay(doubt != nil))
 
-	// A change is told, and repeated until the next read. But what is hidden can't be vouched for.
-	if doubt != nil && len(changes) == 0 {
+	w.remember(doubt != nil)
+	// A change is told, and repeated until the next read. But what is hidden can't be vouched for, and a state that
+	// lacks the instances which only the last adapter knew would remove them.
+	if doubt != nil && (len(changes) == 0 || len(w.unseen) > 0) {
 		c.handler.MarkUnreadable(w.name)
 	} else {
 		c.handler.Observe(w.name, instances, now.oversized)
@@ -43,6 +47,16 @@ func (w *serviceWatcher) publish(ctx context.Context, now reading) error {
 	w.failing.Store(false)
 	c.board.setServiceError(w.name, doubt)
 	return nil
+}
+
+func (w *serviceWatcher) remember(inDoubt bool) {
+	c := w.catalog
+	seen := Seen{InDoubt: inDoubt}
+	if c.client.HasToken() {
+		seen.Spelling, _ = c.spellingOf(w)
+		seen.Nodes = sets.List(nodesOf(w.instances).Insert(w.unseen...))
+	}
+	c.notebook.noteService(w.name, seen)
 }
 
 func (w *serviceWatcher) rereadDelay(someHidden bool) time.Duration {
@@ -65,6 +79,9 @@ func (w *serviceWatcher) hiddenInstances(ctx context.Context, now reading) (hidd
 	suspects := w.suspects
 	c.mu.Unlock()
 	missing, current := instancesByNode{}, instancesByNode{}
+	for _, node := range w.unseen {
+		missing[node] = nil
+	}
 	for _, instance := range w.instances {
 		if node := instance.Node.Name; !now.nodes.Has(node) {
 			current[node] = append(current[node], instance)
@@ -87,6 +104,7 @@ func (w *serviceWatcher) hiddenInstances(ctx context.Context, now reading) (hidd
 	c.mu.Lock()
 	w.suspects = w.suspects[len(suspects):]
 	c.mu.Unlock()
+	w.unseen = slices.DeleteFunc(w.unseen, func(node string) bool { return w.losses.hidden[node] == nil })
 	for node := range w.losses.hidden {
 		hidden = append(hidden, missing[node]...)
 	}
@@ -95,5 +113,9 @@ func (w *serviceWatcher) hiddenInstances(ctx context.Context, now reading) (hidd
 
 func (w *serviceWatcher) needs(node string, _ []events.Instance) []consul.Permission {
 	spelling, _ := w.catalog.spellingOf(w)
-	return []consul.Permission{{Resource: consul.ServiceResource, Name: spelling}, {Resource: consul.NodeResource, Name: node}}
+	needs := []consul.Permission{{Resource: consul.ServiceResource, Name: spelling}}
+	if node != anyNode {
+		needs = append(needs, consul.Permission{Resource: consul.NodeResource, Name: node})
+	}
+	return needs
 }

@@ -45,6 +45,13 @@ func startQueryWatcher(ctx context.Context, l *queryList, name string) *queryWat
 	w.table = newKeptTable(func(at consul.Placement, _ []events.Instance) []consul.Permission {
 		return []consul.Permission{{Resource: consul.ServiceResource, Name: at.Service}, {Resource: consul.NodeResource, Name: at.Node}}
 	})
+	seen := l.inherited.Queries[name]
+	if seen.Query.ID == l.definition(name).ID {
+		w.table.known = results{}
+		for _, node := range seen.Nodes {
+			w.table.known[consul.Placement{Service: seen.Query.Service, Node: node}] = nil
+		}
+	}
 	l.work.Go(func() {
 		defer close(done)
 		w.run(ctx)
@@ -87,13 +94,33 @@ func (w *queryWatcher) poll(ctx context.Context, began time.Time) {
 	}
 	instances, oversized := flatten(w.table.known)
 	doubt := w.table.losses.doubt()
+	isWhole := w.remember()
 	l.names.unlessTaken(w.name, func(h Handler) {
-		if h.ObserveQuery(w.query(), instances, oversized); doubt != nil {
+		if isWhole {
+			h.ObserveQuery(w.query(), instances, oversized)
+		}
+		if doubt != nil {
 			h.MarkUnreadable(w.name)
 		}
 	})
 	w.failures = 0
 	w.post(doubt, time.Now())
+}
+
+// remember reports whether the table has the instances of each row. Those that only the last adapter knew are missing.
+func (w *queryWatcher) remember() (isWhole bool) {
+	isWhole = true
+	nodes := sets.New[string]()
+	for at, instances := range w.table.known {
+		nodes.Insert(at.Node)
+		isWhole = isWhole && len(instances) > 0
+	}
+	var seen Seen
+	if w.list.client.HasToken() {
+		seen = Seen{Query: w.list.definition(w.name), Nodes: sets.List(nodes)}
+	}
+	w.list.notebook.noteQuery(w.name, seen)
+	return isWhole
 }
 
 // read brings the table up to date.

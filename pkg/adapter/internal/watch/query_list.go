@@ -61,6 +61,12 @@ func newQueryList(w *Watcher) *queryList {
 		}),
 	}
 	l.table.losses.isHidden, l.table.losses.recheck = l.stillExists, nil
+	if len(w.inherited.Queries) > 0 {
+		l.table.known = map[string]consul.PreparedQuery{}
+		for name, seen := range w.inherited.Queries {
+			l.table.known[name] = seen.Query
+		}
+	}
 	w.handler = l.names
 	w.board.unread.Insert(queriesWatch)
 	return l
@@ -102,6 +108,11 @@ func (l *queryList) refresh(ctx context.Context) {
 		if _, listed := followed[name]; !listed {
 			w.remove()
 			delete(l.watchers, name)
+		}
+	}
+	for _, name := range l.notebook.queries() {
+		if _, listed := followed[name]; !listed {
+			l.notebook.noteQuery(name, Seen{})
 		}
 	}
 	l.mu.Lock()

@@ -109,10 +109,14 @@ func (r *rig) expectWarnings(want ...string) {
 	}
 }
 
-// start returns once the watcher has had time to read everything.
+// start returns once the watcher has had time to read everything. It has the memory of the one before.
 func (r *rig) start(watches sources.Watches) {
 	watches = watches.WithDefaults()
-	r.watcher = New(r.config(watches), watches, r)
+	var inherited Memory
+	if r.watcher != nil {
+		inherited = r.watcher.Memory()
+	}
+	r.watcher = New(r.config(watches), watches, inherited, r)
 	core, logs := observer.New(zap.InfoLevel)
 	r.logs = logs
 	var running sync.WaitGroup

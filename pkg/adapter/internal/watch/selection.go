@@ -26,14 +26,18 @@ func Select(spec sources.ServiceWatch) Selection {
 }
 
 // Hash changes with the selection. It leaves out Consul's address and datacenter,
-// so that a source pointed at the wrong Consul still has its removals held.
+// since a service that is missing there isn't left to Consul's DNS.
 func (s Selection) Hash() string {
 	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", s.include, s.exclude, s.tags, s.Filter)))
 }
 
 // HasService reports whether a listed service may have selected instances.
 func (s Selection) HasService(name string, listed consul.Listed) bool {
-	return allows(s.include, name) && !common.MatchesAny(s.exclude, name) && s.hasTags(listed.Tags)
+	return s.hasName(name) && s.hasTags(listed.Tags)
+}
+
+func (s Selection) hasName(name string) bool {
+	return allows(s.include, name) && !common.MatchesAny(s.exclude, name)
 }
 
 // Instances keeps the selected instances, and counts those that are too big for an event.

@@ -3,6 +3,7 @@ package watch
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -46,8 +47,10 @@ type serviceWatcher struct {
 	// last is that reading, and instances adds to it those that are hidden.
 	last      reading
 	instances []events.Instance
-	losses    losses[string, []events.Instance]
-	rereadAt  time.Time
+	// unseen are the nodes on which the last adapter saw instances, until each has shown or is known to have none.
+	unseen   []string
+	losses   losses[string, []events.Instance]
+	rereadAt time.Time
 
 	blocker blocker
 	// after is the index to wait for. One from a stream can stay above the leader's.
@@ -69,8 +72,28 @@ func newServiceWatcher(ctx context.Context, c *catalog, name, spelling string, a
 	}
 	w.needLeader.Store(true)
 	w.losses.needs = w.needs
+	if seen, isInherited := c.inherited.Services[name]; isInherited && atStart && c.client.HasToken() {
+		w.inherit(seen)
+	}
 	w.losses.recheck = func(removed instancesByNode, denied bool) { c.recheck(ctx, w, removed, denied) }
 	return w
+}
+
+// anyNode stands for the nodes of a service where the memory lacks them.
+const anyNode = ""
+
+// inherit needs the catalog's lock.
+func (w *serviceWatcher) inherit(seen Seen) {
+	w.unseen = slices.Clone(seen.Nodes)
+	if _, listed := w.catalog.listed[w.name]; !listed && len(w.unseen) == 0 {
+		w.unseen = []string{anyNode}
+	}
+	if seen.InDoubt {
+		w.losses.hidden = map[string]error{}
+		for _, node := range w.unseen {
+			w.losses.hidden[node] = errFiltered
+		}
+	}
 }
 
 // refresh has the service read from the leader, since it is known to have changed and a follower may lag.

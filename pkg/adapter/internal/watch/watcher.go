@@ -2,6 +2,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -49,15 +50,21 @@ type Watcher struct {
 	permissions *permissions
 	board       *board
 	named       *namedNodes
+	// inherited is the last watcher's memory, and notebook this one's.
+	inherited Memory
+	notebook  *notebook
 	// queries is nil where the source has none.
 	queries *queryList
 }
 
-// New makes a watcher for watches that have their defaults.
-func New(config consul.Config, watches sources.Watches, handler Handler) *Watcher {
+// New makes a watcher for watches that have their defaults. It observes each service of the memory that they select,
+// unless that is hidden.
+func New(config consul.Config, watches sources.Watches, inherited Memory, handler Handler) *Watcher {
+	config.Origin.Datacenter = cmp.Or(config.Origin.Datacenter, inherited.Datacenter)
 	w := &Watcher{
 		client: consul.NewClient(config), watches: watches, selection: Select(watches.Services), handler: handler,
 		resources: newResourceWatches(watches), waits: newWaits(watches.Consul.MaxWait), board: newBoard(),
+		inherited: inherited.Selected(watches), notebook: &notebook{memory: inherited.Selected(watches)},
 	}
 	w.permissions = &permissions{client: w.client, board: w.board, imported: config.Origin.Peer != ""}
 	for _, resource := range w.resources {
@@ -72,6 +79,12 @@ func New(config consul.Config, watches sources.Watches, handler Handler) *Watche
 	}
 	return w
 }
+
+// Memory gives what the next watcher should know.
+func (w *Watcher) Memory() Memory { return w.notebook.read() }
+
+// MemoryEdition changes whenever Memory does.
+func (w *Watcher) MemoryEdition() int { return w.notebook.currentEdition() }
 
 // Run follows Consul until the context ends.
 func (w *Watcher) Run(ctx context.Context) {

@@ -7,6 +7,10 @@ import (
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 )
 
+// ReleaseAnnotation on a ConsulSource confirms that what its token can no longer read is to be removed, each time its
+// value changes.
+const ReleaseAnnotation = "consul.knative.dev/release-removals"
+
 // +genclient
 // +genreconciler
 // +kubebuilder:object:root=true
@@ -39,7 +43,7 @@ type ConsulSource struct {
 // +kubebuilder:validation:XValidation:rule="has(self.sink) && (has(self.sink.ref) || has(self.sink.uri))",message="a sink is required: set sink.ref or sink.uri"
 // +kubebuilder:validation:XValidation:rule="!has(self.sink) || !has(self.sink.ref) || has(self.sink.ref.apiVersion)",message="sink.ref needs an apiVersion"
 // +kubebuilder:validation:XValidation:rule="!has(self.sink) || !has(self.sink.uri) || (isURL(self.sink.uri) && (has(self.sink.ref) ? size(url(self.sink.uri).getScheme()) == 0 : url(self.sink.uri).getScheme() in ['http', 'https'] && size(url(self.sink.uri).getHost()) > 0))",message="sink.uri must be an http or https URL, or a path that starts with / if sink.ref is set"
-// +kubebuilder:validation:XValidation:rule="!has(self.ceOverrides) || !has(self.ceOverrides.extensions) || ['id', 'source', 'specversion', 'type', 'subject', 'time', 'data', 'datacontenttype', 'dataschema', 'sequence', 'signature', 'partitionkey', 'datacenter', 'health'].all(name, !(name in self.ceOverrides.extensions))",message="ceOverrides can't replace an attribute that the source sets itself"
+// +kubebuilder:validation:XValidation:rule="!has(self.ceOverrides) || !has(self.ceOverrides.extensions) || ['id', 'source', 'specversion', 'type', 'subject', 'time', 'data', 'datacontenttype', 'dataschema', 'sequence', 'signature', 'partitionkey', 'datacenter', 'health', 'previoushealth'].all(name, !(name in self.ceOverrides.extensions))",message="ceOverrides can't replace an attribute that the source sets itself"
 // +kubebuilder:validation:XValidation:rule="self.services.enabled || (has(self.keys) && size(self.keys) > 0) || has(self.nodes) || has(self.checks) || has(self.events)",message="nothing to watch: enable services, or set keys, nodes, checks or events"
 // +kubebuilder:validation:XValidation:rule="!has(self.consul.peer) || size(self.consul.peer) == 0 || !(has(self.keys) || has(self.nodes) || has(self.checks) || has(self.events))",message="a peer exports only services: watch keys, nodes, checks and events in another source"
 // +kubebuilder:validation:XValidation:rule="!has(self.queries) || !has(self.consul.peer) || size(self.consul.peer) == 0",message="a peer exports no prepared queries: set queries in another source"
@@ -96,6 +100,13 @@ type Watches struct {
 	// +optional
 	Events *UserEventWatch `json:"events,omitempty"`
 
+	// keepMeta lists globs for the keys of Meta, and of tags such as key=value, that are sent as they are. By default,
+	// a key that names a secret, such as db_password or api-token, is left out, and passwords in URLs are masked.
+	// Example: [ring-token].
+	// +kubebuilder:validation:MaxItems=256
+	// +optional
+	KeepMeta []common.Glob `json:"keepMeta,omitempty"`
+
 	// resyncPeriod is how often every service is sent again, so that subscribers recover from a lost event. It can be
 	// from 1s to 24h. The default is 60s.
 	// +kubebuilder:default="60s"
@@ -113,7 +124,8 @@ type Watches struct {
 // +kubebuilder:validation:XValidation:rule="!has(self.token) || !has(self.login)",message="set either token or login"
 type Consul struct {
 	// address is the HTTP API of a Consul agent or server, such as https://consul.example:8501. Without a scheme, it
-	// uses HTTPS if tls is set, and HTTP otherwise. It is required unless addresses is set.
+	// uses HTTPS if tls is set, or if a token or a login is set and the host isn't loopback. Otherwise it uses HTTP. It
+	// is required unless addresses is set.
 	// +kubebuilder:validation:MaxLength=512
 	// +kubebuilder:validation:XValidation:rule=`self.trim().matches(r'^(?i)(https?://)?([a-z0-9_]([a-z0-9_.-]*)|\[[0-9a-f:.]+\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?(/[a-z0-9_.~/-]*)?$')`,message="must be [http:// or https://]host[:port][/path], such as https://consul.example:8501"
 	// +optional
@@ -130,7 +142,8 @@ type Consul struct {
 	// +optional
 	Addresses *[]string `json:"addresses,omitempty"`
 
-	// datacenter is the datacenter to watch, such as dc2. The default is the datacenter of the agent at address.
+	// datacenter is the datacenter to watch, such as dc2. The default is that of the agent at address when the source
+	// first reads it. The source then stays with that datacenter until this field names another.
 	// +kubebuilder:validation:MaxLength=64
 	// +optional
 	Datacenter string `json:"datacenter,omitempty"`

@@ -16,11 +16,13 @@ type Catalog struct {
 	sources map[string]*source
 	resumed Checkpoint
 	release string
+	// pausedAt is zero unless the sink is paused.
+	pausedAt time.Time
 }
 
 // New starts a catalog that obeys nothing older than the checkpoint. Configure gives it its sources.
 func New(resumed Checkpoint) *Catalog {
-	return &Catalog{sources: map[string]*source{}, resumed: resumed, release: resumed.Release}
+	return &Catalog{sources: map[string]*source{}, resumed: resumed, release: resumed.Release, pausedAt: resumed.PausedAt}
 }
 
 // Configure sets the sources to obey, and forgets all others. A new release value ends the holds.
@@ -30,12 +32,33 @@ func (c *Catalog) Configure(now time.Time, names []string, policy sinks.Removal,
 		if listed[name] = c.sources[name]; listed[name] == nil {
 			listed[name] = newSource(now, c.resumed.Sources[name])
 		}
-		listed[name].policy = policy
+		listed[name].guard.policy = policy
 		if release != c.release && release != "" {
-			listed[name].releaseHolds()
+			listed[name].guard.release()
 		}
 	}
 	c.order, c.sources, c.release = names, listed, release
+}
+
+// SetPaused stops or starts the clocks of holds and grace periods. The mesh doesn't change in a pause, so that time
+// must not count towards them.
+func (c *Catalog) SetPaused(now time.Time, paused bool) {
+	if paused {
+		c.pausedAt = c.clock(now)
+		return
+	}
+	for _, s := range c.sources {
+		s.postpone(now.Sub(c.clock(now)))
+	}
+	c.pausedAt = time.Time{}
+}
+
+// clock gives the time for holds and grace periods.
+func (c *Catalog) clock(now time.Time) time.Time {
+	if c.pausedAt.IsZero() {
+		return now
+	}
+	return c.pausedAt
 }
 
 // Restore records that objects exist for a source's service, with endpoints or without, unless an event has told of it.
@@ -68,13 +91,14 @@ func CheckTime(now time.Time, sequence events.Sequence) error {
 // Apply folds in a whole update of a listed source, which has passed CheckTime.
 func (c *Catalog) Apply(now time.Time, sourceName string, update events.Update) Outcome {
 	s := c.sources[sourceName]
+	s.clock = c.clock(now)
 	var outcome Outcome
 	if update.Service != nil {
 		outcome = s.applyService(now, update.Sequence, update.Service)
 	} else {
 		outcome = s.applyListing(now, update.Sequence, update.Listing)
 	}
-	outcome.Changed = append(outcome.Changed, s.endDueHolds(now)...)
+	outcome.Changed = append(outcome.Changed, s.endDueHolds()...)
 	return outcome
 }
 
@@ -82,9 +106,12 @@ func (c *Catalog) Apply(now time.Time, sourceName string, update events.Update) 
 func (c *Catalog) Tick(now time.Time) []string {
 	var changed []string
 	for _, name := range c.order {
-		changed = append(changed, c.sources[name].endDueHolds(now)...)
-		changed = append(changed, c.sources[name].expire(now)...)
-		c.sources[name].repeats.check()
+		s := c.sources[name]
+		s.clock = c.clock(now)
+		s.noteSize(now)
+		changed = append(changed, s.endDueHolds()...)
+		changed = append(changed, s.expire(now)...)
+		s.repeats.check()
 	}
 	return changed
 }
@@ -167,4 +194,15 @@ func (c *Catalog) Sources(now time.Time) []Source {
 		statuses[i].Name = name
 	}
 	return statuses
+}
+
+// Checkpoint gives what to keep across a restart.
+func (c *Catalog) Checkpoint() Checkpoint {
+	checkpoint := Checkpoint{Sources: map[string]SourceCheckpoint{}, Release: c.release, PausedAt: c.pausedAt}
+	for name, s := range c.sources {
+		saved := SourceCheckpoint{Sequence: s.newest, Filter: s.listing.filter, Origin: s.origin}
+		s.guard.save(&saved)
+		checkpoint.Sources[name] = saved
+	}
+	return checkpoint
 }

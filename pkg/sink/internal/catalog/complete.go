@@ -17,7 +17,7 @@ type Missing struct {
 func (m Missing) IsZero() bool { return len(m.Listings)+len(m.Services) == 0 }
 
 // Missing leaves out the services that are overdue, so that one whose events don't arrive holds up nothing for good.
-// A source that is silent altogether does, since nothing tells how much it has.
+// A source that is silent altogether does, and so does one that tells of no service: that is an outage.
 func (c *Catalog) Missing() (missing Missing) {
 	for _, name := range c.order {
 		s := c.sources[name]
@@ -25,7 +25,7 @@ func (c *Catalog) Missing() (missing Missing) {
 			missing.Listings = append(missing.Listings, name)
 		}
 		for service := range s.startup.awaited {
-			if !s.repeats.overdue.Has(service) {
+			if s.startup.heard == 0 || !s.repeats.overdue.Has(service) {
 				missing.Services = append(missing.Services, service)
 			}
 		}

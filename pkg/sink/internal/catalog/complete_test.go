@@ -48,7 +48,6 @@ func TestWhatNeverArrivesDelaysCompletionByABound(t *testing.T) {
 		bound time.Duration
 	}{
 		"one service":                   {20, func(name string) bool { return name == names(1)[0] }, 150 * time.Second},
-		"every service":                 {20, func(name string) bool { return name != "" }, 3*time.Minute + 5*time.Second},
 		"the listings, and all but one": {20, func(name string) bool { return name != names(1)[0] }, 4*time.Minute + 5*time.Second},
 	} {
 		a := newSink(t, test.size)
@@ -73,5 +72,13 @@ func TestAnOutageCompletesNothing(t *testing.T) {
 		if a.untilComplete(10 * time.Minute); !a.Missing().IsZero() || len(a.routed()) != 20 {
 			t.Errorf("with listings %t, %+v is missing, and %d of 20 services are there", listings, a.Missing(), len(a.routed()))
 		}
+	}
+}
+
+func TestListingsAloneCompleteNothing(t *testing.T) {
+	a := newSink(t, 20)
+	a.lost = func(name string) bool { return name != "" }
+	if took := a.untilComplete(time.Hour); took <= time.Hour {
+		t.Errorf("an empty catalog was complete after %s", took)
 	}
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -35,6 +36,11 @@ func TestHold(t *testing.T) {
 		f.annotate(value)
 		f.wait(time.Second)
 	}
+	pause := func(f *fixture, span time.Duration) {
+		f.SetPaused(f.now, true)
+		f.wait(span)
+		f.SetPaused(f.now, false)
+	}
 	for _, test := range []struct {
 		name         string
 		size         int
@@ -48,18 +54,50 @@ func TestHold(t *testing.T) {
 		{"ten services", 10, func(f *fixture) { f.list(0) }, 10, 10},
 		{"one by one", 40, func(f *fixture) { f.shrink(0, 5*time.Second) }, 20, 20},
 		{"one by one over hours", 40, func(f *fixture) { f.shrink(0, 5*time.Minute) }, 0, 0},
-		{"a new filter", 40, func(f *fixture) { f.catalog.Filter = "few"; f.list(2) }, 2, 0},
-		{"a new filter during a hold", 40, func(f *fixture) { f.list(2); f.catalog.Filter = "few"; f.list(2) }, 2, 0},
-		{"a wipe under a new filter", 40, func(f *fixture) { f.catalog.Filter = "few"; f.fill(12); f.list(0) }, 12, 12},
-
+		{"a new filter that keeps most", 40, func(f *fixture) { f.catalog.Filter = "most"; f.list(30) }, 30, 0},
+		{"a new filter that keeps few", 40, func(f *fixture) { f.catalog.Filter = "few"; f.list(2) }, 40, 38},
+		{"a typo in a small catalog", 3, func(f *fixture) { f.catalog.Filter = "typo"; f.list(0) }, 3, 3},
+		{"a small catalog that is narrowed", 3, func(f *fixture) { f.catalog.Filter = "one"; f.list(1) }, 1, 0},
+		{"a typo that is corrected", 40, func(f *fixture) { f.catalog.Filter = "typo"; f.list(0); f.catalog.Filter = "all"; f.fill(40) }, 40, 0},
+		{"a new filter during a hold", 40, func(f *fixture) { f.list(2); f.list(2); f.catalog.Filter = "few"; f.list(1) }, 39, 38},
+		{"a new filter that selects as many others", 40, func(f *fixture) {
+			f.catalog.Filter = "others"
+			f.apply(f.listing(group("other", 40)...))
+		}, 40, 40},
+		{"another datacenter with as many others", 40, func(f *fixture) {
+			listing := f.listing(group("other", 40)...)
+			listing.Listing.Datacenter = "west"
+			f.apply(listing)
+		}, 40, 40},
+		{"a wipe after a long silence", 40, func(f *fixture) { f.wait(time.Hour); f.list(0) }, 40, 40},
+		{"services that a new adapter has yet to read", 20, func(f *fixture) {
+			f.catalog.Size = 1000
+			f.catalog.Unread = 999
+			f.apply(f.state("s00", "a"))
+			f.catalog.Unread = 0
+			f.list(19)
+		}, 19, 0},
+		{"a pause stops the clock", 40, func(f *fixture) { f.list(1); f.wait(time.Minute); pause(f, time.Hour); f.wait(13 * time.Minute) }, 40, 39},
+		{"and no longer than it lasts", 40, func(f *fixture) { f.list(1); f.wait(time.Minute); pause(f, time.Hour); f.wait(14 * time.Minute) }, 1, 0},
+		{"a wipe and a restart in a pause", 40, func(f *fixture) {
+			f.SetPaused(f.now, true)
+			f.list(1)
+			f.wait(time.Hour)
+			f.restart()
+			f.SetPaused(f.now, false)
+			f.list(1)
+			f.wait(14 * time.Minute)
+		}, 40, 39},
+		{"the annotation in a pause", 40, func(f *fixture) { f.list(1); f.SetPaused(f.now, true); release(f, "1") }, 1, 0},
 		{"just before the timeout", 40, func(f *fixture) { f.list(1); f.wait(15*time.Minute - time.Second); f.list(1) }, 40, 39},
 		{"the timeout", 40, func(f *fixture) { f.list(1); f.wait(15 * time.Minute) }, 1, 0},
 		{"the annotation", 40, func(f *fixture) { f.list(1); release(f, "1") }, 1, 0},
 		{"an annotation from before", 40, func(f *fixture) { release(f, "1"); f.list(1); release(f, "1") }, 40, 39},
 		{"the annotation taken off", 40, func(f *fixture) { release(f, "1"); f.list(1); release(f, "") }, 40, 39},
 
-		{"a recovery", 40, func(f *fixture) { f.list(0); f.fill(30) }, 30, 0},
-		{"too small a recovery", 40, func(f *fixture) { f.list(0); f.fill(10) }, 40, 30},
+		{"a recovery that is under way", 40, func(f *fixture) { f.list(0); f.fill(30) }, 40, 10},
+		{"a recovery that has ended", 40, func(f *fixture) { f.list(0); f.fill(30); f.list(30) }, 30, 0},
+		{"too small a recovery", 40, func(f *fixture) { f.list(0); f.fill(10); f.list(10) }, 40, 30},
 		{"a recovery's first event removes nothing", 40, func(f *fixture) {
 			f.list(0)
 			f.catalog.Size = 40
@@ -83,7 +121,15 @@ func TestHold(t *testing.T) {
 		}, 40, 2},
 
 		{"a wipe while the sink was down", 40, func(f *fixture) { f.restart(); f.list(0) }, 40, 40},
-		{"a new filter while the sink was down", 40, func(f *fixture) { f.restart(); f.catalog.Filter = "few"; f.list(2) }, 2, 0},
+		{"a new filter while the sink was down", 40, func(f *fixture) { f.restart(); f.catalog.Filter = "few"; f.list(2) }, 40, 38},
+		{"a wipe while a sink was made again", 40, func(f *fixture) {
+			f.Catalog = New(Checkpoint{})
+			f.annotate("")
+			for _, name := range names(40) {
+				f.Restore(east, name, true)
+			}
+			f.list(0)
+		}, 40, 40},
 		{"a restart keeps the hold", 40, func(f *fixture) { f.list(0); f.wait(10 * time.Minute); f.restart(); f.list(0) }, 40, 40},
 		{"a restart keeps the deadline", 40, func(f *fixture) {
 			f.list(0)
@@ -122,5 +168,24 @@ func TestHealthIsNeverHeld(t *testing.T) {
 	}
 	if status := f.Sources(f.now)[0]; status.HeldRemovals != 25 || !status.HeldUntil.Time.Equal(start.Add(15*time.Minute)) {
 		t.Errorf("%d held until %v, want 25 for 15 minutes", status.HeldRemovals, status.HeldUntil)
+	}
+}
+
+func TestAPauseStopsTheGracePeriod(t *testing.T) {
+	f := newFixture(t)
+	f.fill(2)
+	f.list(1)
+	f.wait(4 * time.Minute)
+	f.SetPaused(f.now, true)
+	f.list(0)
+	f.wait(time.Hour)
+	f.SetPaused(f.now, false)
+	for _, step := range []struct {
+		wait  time.Duration
+		ended []string
+	}{{59 * time.Second, nil}, {time.Second, []string{"s01"}}, {239 * time.Second, nil}, {time.Second, []string{"s00"}}} {
+		if ended := f.wait(step.wait); !slices.Equal(ended, step.ended) {
+			t.Errorf("after %s more the grace period of %v has ended, want that of %v", step.wait, ended, step.ended)
+		}
 	}
 }

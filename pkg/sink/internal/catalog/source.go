@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -21,7 +22,6 @@ const (
 
 // source is the memory of one source.
 type source struct {
-	policy  sinks.Removal
 	records map[string]*record
 	// floor is the checkpoint's sequence, and newest the highest obeyed.
 	floor, newest events.Sequence
@@ -29,11 +29,12 @@ type source struct {
 	// catalog and origin are as the newest event described them.
 	catalog events.Catalog
 	origin  events.Origin
-	// present counts the records in that phase, by the filter that they were last seen under.
-	present map[string]int
-	decline decline
-	// holds are in the order that they began.
-	holds   []*hold
+	// Until an event tells the catalog's size, the checkpoint's peak stands in for it, or else the count of the
+	// services that were restored.
+	resumedPeak, restored int
+	// clock is the time for holds and grace periods, as of the call under way.
+	clock   time.Time
+	guard   guard
 	repeats repeats
 	startup startup
 }
@@ -70,25 +71,36 @@ type record struct {
 	left      time.Time
 	// hold keeps it, in the phase held.
 	hold *hold
-	// known means that it has had objects: first by the event born, and lately by the event arrived. Both are 0 if restored.
-	known         bool
-	born, arrived events.Sequence
+	// known means that it has had objects, lately by the event arrived. That is 0 if it was restored.
+	known   bool
+	arrived events.Sequence
 }
 
-func (r *record) wasKnownAt(sequence events.Sequence) bool { return r.known && r.born <= sequence }
+// move is the only place where a record's phase changes, so that the counts of holds stay true.
+func (r *record) move(to phase, in *hold) {
+	if r.hold != nil {
+		r.hold.kept--
+	}
+	r.phase = to
+	r.hold = in
+	if in != nil {
+		in.kept++
+		in.most = max(in.most, in.kept)
+	}
+}
 
 func newSource(now time.Time, resumed SourceCheckpoint) *source {
 	s := &source{
-		records: map[string]*record{},
-		present: map[string]int{},
-		floor:   resumed.Sequence,
-		newest:  resumed.Sequence,
-		listing: listing{filter: resumed.Filter, arrived: now, period: assumedResync},
-		catalog: events.Catalog{Filter: resumed.Filter},
-		origin:  resumed.Origin,
-		repeats: repeats{heard: map[string]time.Time{}},
+		records:     map[string]*record{},
+		floor:       resumed.Sequence,
+		newest:      resumed.Sequence,
+		listing:     listing{filter: resumed.Filter, arrived: now, period: assumedResync},
+		catalog:     events.Catalog{Filter: resumed.Filter},
+		origin:      resumed.Origin,
+		repeats:     repeats{heard: map[string]time.Time{}},
+		resumedPeak: resumed.Peak,
 	}
-	s.resumeHold(resumed)
+	s.guard.resume(resumed)
 	return s
 }
 
@@ -97,11 +109,15 @@ func (s *source) restore(service string, hasEndpoints bool) {
 	if r.known && !r.restored {
 		return
 	}
-	r.restored, r.known = true, true
-	if hasEndpoints {
-		s.move(r, present, s.catalog.Filter)
+	r.restored = true
+	r.known = true
+	r.filter = s.catalog.Filter
+	r.origin = s.origin
+	if hasEndpoints && r.phase != held && r.phase != present {
+		s.restored++
+		r.move(present, nil)
 	} else if r.phase == forgotten {
-		s.move(r, hostOnly, s.catalog.Filter)
+		r.move(hostOnly, nil)
 	}
 }
 
@@ -110,18 +126,6 @@ func (s *source) record(service string) *record {
 		s.records[service] = &record{}
 	}
 	return s.records[service]
-}
-
-// move is the only place where a record's phase or filter changes, so that the counts stay true.
-func (s *source) move(r *record, to phase, filter string) {
-	if r.phase == present {
-		if s.present[r.filter]--; s.present[r.filter] == 0 {
-			delete(s.present, r.filter)
-		}
-	}
-	if r.phase, r.filter, r.hold = to, filter, nil; to == present {
-		s.present[filter]++
-	}
 }
 
 func (s *source) watermark(service string) events.Sequence {
@@ -146,17 +150,16 @@ func (s *source) applyService(now time.Time, sequence events.Sequence, service *
 	s.repeats.noteService(now, service.Name, exists)
 	s.startup.noteService(now, service.Name, exists && (!r.known || r.restored))
 	if !exists {
-		changed = s.remove(now, sequence, r, service.Origin, false)
+		changed = s.remove(r, service.Origin, 0)
 	} else {
-		if !r.known {
-			r.known, r.born = true, sequence
-		}
+		r.known = true
 		if r.phase != present && r.phase != held {
 			r.arrived = sequence
 		}
 		changed = r.restored || r.origin != service.Origin || r.query != service.Query || r.oversized != service.Oversized ||
 			!slices.EqualFunc(r.instances, service.Instances, events.Instance.Equal)
-		s.move(r, present, service.Catalog.Filter)
+		r.move(present, nil)
+		r.filter = service.Catalog.Filter
 		if changed {
 			r.origin, r.query, r.instances, r.oversized, r.restored = service.Origin, service.Query, service.Instances, service.Oversized, false
 			r.instances = slices.Clone(r.instances) // Decoding leaves up to as much room again.
@@ -186,89 +189,125 @@ func (s *source) applyListing(now time.Time, sequence events.Sequence, next *eve
 	s.repeats.noteListing(now, s.listing)
 	s.startup.noteListing(s.listing.names, s.records)
 	var outcome Outcome
+	leftOut := s.countLeftOut()
 	for _, name := range slices.Sorted(maps.Keys(s.records)) {
 		switch r := s.records[name]; {
 		case r.watermark >= sequence:
 		case !s.listing.names.Has(name):
-			if s.remove(now, sequence, r, next.Origin, true) {
+			if s.remove(r, next.Origin, leftOut) {
 				outcome.Changed = append(outcome.Changed, name)
 			}
 		case r.phase == held:
-			s.move(r, present, r.filter) // It is back, and its state is on its way.
+			r.move(present, nil) // It is back, and its state is on its way.
 		}
 	}
-	outcome.Changed = append(outcome.Changed, s.settleHolds(now, sequence, next.Catalog.Size)...)
+	outcome.Changed = append(outcome.Changed, s.endHolds(s.guard.noteListing())...)
 	return outcome
 }
 
-// noteCatalog keeps the newest description of the catalog, and the size to judge a shrinking by.
-func (s *source) noteCatalog(now time.Time, sequence events.Sequence, catalog events.Catalog, origin events.Origin) {
-	s.repeats.noteEvent(now, s.listing)
-	if sequence > s.newest {
-		if s.catalog.Filter == "" {
-			s.adoptFilter(catalog.Filter)
-		} else if s.catalog.Filter != catalog.Filter {
-			h := s.newestHold()
-			h.quiet, h.unnamed, s.decline = 0, 0, decline{}
+// countLeftOut counts the services of another selection or datacenter that the listing lacks.
+func (s *source) countLeftOut() (count int) {
+	for name, r := range s.records {
+		if r.phase == present && !s.listing.names.Has(name) && (r.filter != s.catalog.Filter || r.origin != s.origin) {
+			count++
 		}
-		s.followRemoval(sequence, catalog.Size)
-		s.newest, s.catalog, s.origin = sequence, catalog, origin
 	}
-	s.notePresent(now)
+	return count
 }
 
-// adoptFilter takes objects that came with no checkpoint to be of the first filter seen, which errs towards holding.
-func (s *source) adoptFilter(filter string) {
-	for _, r := range s.records {
-		s.move(r, r.phase, filter)
+// noteCatalog keeps the newest description of the catalog.
+func (s *source) noteCatalog(now time.Time, sequence events.Sequence, catalog events.Catalog, origin events.Origin) {
+	s.repeats.noteEvent(now, s.listing)
+	s.noteSize(now)
+	if sequence > s.newest {
+		s.newest = sequence
+		s.catalog = catalog
+		s.origin = origin
+		s.noteSize(now)
 	}
+}
+
+// noteSize is also called while the source is silent, so that an outage doesn't make the guard forget.
+func (s *source) noteSize(now time.Time) {
+	size := s.catalog.Size - s.catalog.Unread
+	if s.newest == s.floor {
+		size = cmp.Or(s.resumedPeak, s.restored)
+	}
+	s.guard.noteSize(now, size)
 }
 
 // remove takes a service out, or holds it, going by the newest that is known of the catalog.
 // It reports whether the service's view changed.
-func (s *source) remove(now time.Time, sequence events.Sequence, r *record, origin events.Origin, byListing bool) bool {
-	if r.phase == forgotten || r.phase == leaving {
+func (s *source) remove(r *record, origin events.Origin, leftOut int) bool {
+	if r.phase == forgotten || r.phase == leaving || r.phase == held {
 		return false
 	}
-	// The source's new selection has left it out. Consul's DNS still answers for it, so an empty host would break its calls.
-	if r.filter != s.catalog.Filter {
-		s.leave(now, r)
-		s.move(r, forgotten, "")
-		return true
+	if r.phase == present {
+		h := s.guard.holdFor(s.clock, departure{arrived: r.arrived, newest: s.newest, size: s.catalog.Size, leftOut: leftOut, byEdit: s.isUnselected(r)})
+		if h != nil {
+			r.move(held, h)
+			return false
+		}
 	}
 	r.origin = origin
-	if h := s.holdFor(now, sequence, r, byListing); h != nil {
-		s.move(r, held, r.filter)
-		r.hold = h
-		return false
-	}
-	s.leave(now, r)
+	s.leave(r)
 	return true
 }
 
-func (s *source) leave(now time.Time, r *record) {
-	s.move(r, leaving, r.filter)
-	r.instances, r.oversized, r.restored, r.left = nil, 0, false, now
+// isUnselected is for a service that has left. Objects that came with no checkpoint have no filter.
+func (s *source) isUnselected(r *record) bool { return r.filter != "" && r.filter != s.catalog.Filter }
+
+// leave gives no grace period to a service that a new selection has left out. Consul's DNS still answers for that, so
+// an empty host would break its calls.
+func (s *source) leave(r *record) {
+	if s.isUnselected(r) {
+		r.move(forgotten, nil)
+	} else {
+		r.move(leaving, nil)
+	}
+	r.instances = nil
+	r.oversized = 0
+	r.restored = false
+	r.left = s.clock
+}
+
+// endHolds removes the services of those holds, and names them.
+func (s *source) endHolds(ended []*hold) (changed []string) {
+	if len(ended) == 0 {
+		return nil
+	}
+	for name, r := range s.records {
+		if slices.Contains(ended, r.hold) {
+			s.leave(r)
+			changed = append(changed, name)
+		}
+	}
+	s.guard.forget(ended)
+	slices.Sort(changed)
+	return changed
+}
+
+func (s *source) endDueHolds() []string { return s.endHolds(s.guard.due(s.clock)) }
+
+func (s *source) postpone(delay time.Duration) {
+	s.guard.postpone(delay)
+	for _, r := range s.records {
+		r.left = r.left.Add(delay)
+	}
 }
 
 func (s *source) expire(now time.Time) (changed []string) {
-	s.notePresent(now)
 	for name, r := range s.records {
 		switch {
-		case r.phase == leaving && now.Sub(r.left) >= s.policy.GracePeriod.Duration:
-			s.move(r, forgotten, "")
+		case r.phase == leaving && s.clock.Sub(r.left) >= s.guard.policy.GracePeriod.Duration:
+			r.move(forgotten, nil)
 			changed = append(changed, name)
-		case r.phase == forgotten && now.Sub(r.watermark.Time()) > events.MaxSkew && !s.mayReturn(r):
+		case r.phase == forgotten && now.Sub(r.watermark.Time()) > events.MaxSkew:
 			delete(s.records, name) // CheckTime now refuses all that the watermark would.
 		}
 	}
 	slices.Sort(changed)
 	return changed
-}
-
-// mayReturn reports whether a service's return would count towards the recovery from a mass removal.
-func (s *source) mayReturn(r *record) bool {
-	return len(s.holds) > 0 && r.wasKnownAt(s.newestHold().began)
 }
 
 func (s *source) status(now time.Time) Source {
@@ -281,9 +320,10 @@ func (s *source) status(now time.Time) Source {
 	default:
 		status.State = sinks.SourceHeard
 	}
-	for _, h := range s.holds {
-		if status.HeldRemovals += int32(s.countHeldBy(h)); status.HeldRemovals > 0 && status.HeldUntil == nil {
-			status.HeldUntil = new(metav1.NewTime(h.since.Add(s.policy.HoldTimeout.Duration)).Rfc3339Copy())
+	for _, h := range s.guard.holds {
+		status.HeldRemovals += int32(h.kept)
+		if h.kept > 0 && status.HeldUntil == nil {
+			status.HeldUntil = new(metav1.NewTime(s.guard.deadline(h)).Rfc3339Copy())
 		}
 	}
 	return status

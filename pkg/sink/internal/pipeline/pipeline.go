@@ -121,6 +121,9 @@ func (p *Pipeline) Tick(now time.Time) {
 	p.update(p.desired.EndSelectorChanges(p.output.IsWritten), history.BySettings, output.Cause{})
 }
 
+// SetPaused stops or starts the clocks of holds and grace periods. A new pipeline needs it before its first Tick.
+func (p *Pipeline) SetPaused(now time.Time, paused bool) { p.catalog.SetPaused(now, paused) }
+
 // SetForeign takes changes of other people's ServiceEntries, which may free or take a host.
 func (p *Pipeline) SetForeign(entries []output.Foreign) {
 	for _, entry := range entries {

@@ -160,7 +160,7 @@ func (r *Receiver) receive(w http.ResponseWriter, request *http.Request, span tr
 		r.refused.record("SigningKeyMissing", source, err)
 		return outcomeBadSignature, errNoKey
 	}
-	if !keys.Verify(event) {
+	if !keys.VerifyData(event) {
 		err := errors.New("the signature is missing, or matches none of the source's keys")
 		r.refused.record("BadSignature", source, err)
 		return outcomeBadSignature, err
@@ -192,7 +192,7 @@ func (r *Receiver) isSigned(source string, e *event.Event) bool {
 		return false
 	}
 	keys, err := from.keys.Keys()
-	return err == nil && keys.Verify(e)
+	return err == nil && keys.VerifyData(e)
 }
 
 // listed gives the namespace and name of an event's source, if the sink lists it.

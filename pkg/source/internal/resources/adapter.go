@@ -38,6 +38,9 @@ func Adapter(adapter workload.Workload, source *sources.ConsulSource, sink *duck
 
 	watches, _ := json.Marshal(source.Spec.Watches) // API types always encode.
 	set(program.EnvWatches, string(watches))
+	if release := source.Annotations[sources.ReleaseAnnotation]; release != "" {
+		set(program.EnvRelease, release)
+	}
 	set(program.EnvSigningKeys, keysFolder)
 	mount(workload.SecretMount(keysFolder, workload.SigningSecret(source.Name, source.Spec.SigningSecret)))
 	if secrets := consulSecrets(source.Spec.Consul); len(secrets) > 0 {

@@ -1,0 +1,120 @@
+package watch
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
+	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
+)
+
+// Memory is what a watcher leaves for the next one. Consul answers alike for what is gone and for what the token may no
+// longer read, so a new watcher has to know what to ask about. It is stored, and later releases must be able to read it.
+type Memory struct {
+	// Datacenter is the one whose services were last listed.
+	Datacenter string `json:"datacenter,omitempty"`
+	// Services and Queries are by the name in their events. They are empty where there is no token.
+	Services map[string]Seen `json:"services,omitempty"`
+	Queries  map[string]Seen `json:"queries,omitempty"`
+}
+
+// Seen is what decides whether a token may read the instances of a service or of a prepared query.
+type Seen struct {
+	// Spelling is set where a service is registered under another one than its name.
+	Spelling string               `json:"spelling,omitempty"`
+	Query    consul.PreparedQuery `json:"query,omitzero"`
+	Nodes    []string             `json:"nodes,omitempty"`
+	// InDoubt means that some of them are hidden.
+	InDoubt bool `json:"inDoubt,omitempty"`
+}
+
+// Selected gives the memory without the names that the watches leave out.
+func (m Memory) Selected(watches sources.Watches) Memory {
+	selected := Memory{Datacenter: m.Datacenter, Services: map[string]Seen{}, Queries: map[string]Seen{}}
+	selection := Select(watches.Services)
+	for name, seen := range m.Services {
+		if *watches.Services.Enabled && selection.hasName(name) {
+			selected.Services[name] = seen
+		}
+	}
+	for name, seen := range m.Queries {
+		if watches.Queries != nil && allows(watches.Queries.Names, seen.Query.Name) {
+			selected.Queries[name] = seen
+		}
+	}
+	return selected
+}
+
+// Abridged gives the memory with the nodes only of the services that are in doubt.
+func (m Memory) Abridged() Memory {
+	m.Services = maps.Clone(m.Services)
+	for name, seen := range m.Services {
+		if !seen.InDoubt {
+			m.Services[name] = Seen{Spelling: seen.Spelling}
+		}
+	}
+	return m
+}
+
+// notebook keeps a Memory up to date. It starts as the last watcher's, so what hasn't been read since stays in it.
+type notebook struct {
+	mu     sync.Mutex
+	memory Memory
+	// edition counts the changes.
+	edition int
+}
+
+func (n *notebook) read() Memory {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return Memory{Datacenter: n.memory.Datacenter, Services: maps.Clone(n.memory.Services), Queries: maps.Clone(n.memory.Queries)}
+}
+
+func (n *notebook) queries() []string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return slices.Collect(maps.Keys(n.memory.Queries))
+}
+
+func (n *notebook) currentEdition() int {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.edition
+}
+
+func (n *notebook) noteDatacenter(datacenter string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.memory.Datacenter != datacenter {
+		n.memory.Datacenter = datacenter
+		n.edition++
+	}
+}
+
+// noteService forgets a service that has no nodes.
+func (n *notebook) noteService(name string, seen Seen) {
+	if seen.Spelling == name {
+		seen.Spelling = ""
+	}
+	n.note(n.memory.Services, name, seen, len(seen.Nodes) > 0)
+}
+
+// noteQuery forgets a query that has no definition.
+func (n *notebook) noteQuery(name string, seen Seen) {
+	n.note(n.memory.Queries, name, seen, seen.Query.ID != "")
+}
+
+func (n *notebook) note(in map[string]Seen, name string, seen Seen, exists bool) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	was, existed := in[name]
+	switch {
+	case !exists && existed:
+		delete(in, name)
+		n.edition++
+	case exists && (was.Spelling != seen.Spelling || was.Query != seen.Query || was.InDoubt != seen.InDoubt || !slices.Equal(was.Nodes, seen.Nodes)):
+		in[name] = seen
+		n.edition++
+	}
+}
