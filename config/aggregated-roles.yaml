@@ -1,5 +1,4 @@
-# These roles let the editors of a namespace write only ServiceClaims. To create the other kinds is an administrator's power:
-# an IstioSink routes the whole mesh, and a ConsulSource sends a Secret to any address.
+# These roles let the editors of a namespace write only ServiceClaims. admission-policies.yaml limits what Knative's own add.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

@@ -5,6 +5,7 @@ sortOptions:
   order: fifo
 resources:
   - namespace.yaml
+  - admission-policies.yaml
   - aggregated-roles.yaml
   - controller-roles.yaml
   - event-policy-roles.yaml

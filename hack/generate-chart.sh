@@ -7,7 +7,7 @@ chart=charts/eventing-consul
 rm -rf $chart/crds $chart/files
 mkdir $chart/crds $chart/files
 
-cp -R config/*-roles.yaml config/monitoring/{podmonitor.yaml,alerts.yaml,dashboard.json} config/network-policies \
+cp -R config/admission-policies.yaml config/*-roles.yaml config/monitoring/{podmonitor.yaml,alerts.yaml,dashboard.json} config/network-policies \
   config/samples/administrators-only.yaml $chart/files
 
 # With the name of the release, Helm lets templates/crds.yaml adopt what it has just installed from crds/.

@@ -63,8 +63,7 @@ bridge:
   sink:
     name: istio
     # Any fields of an IstioSink.
-    spec:
-      endpoints: Auto
+    spec: {}
   trigger:
     name: consul-to-istio
 
@@ -82,6 +81,6 @@ networkPolicies:
   istiodNamespace: istio-system
   prometheusNamespace: monitoring
 
-# An admission policy by which only cluster administrators can write ConsulSources and IstioSinks.
+# A stricter admission policy than the default one: only cluster administrators can write ConsulSources and IstioSinks.
 administratorsOnly:
   enabled: false

@@ -171,7 +171,8 @@ spec:
                   address:
                     description: |-
                       address is the HTTP API of a Consul agent or server, such as https://consul.example:8501. Without a scheme, it
-                      uses HTTPS if tls is set, and HTTP otherwise. It is required unless addresses is set.
+                      uses HTTPS if tls is set, or if a token or a login is set and the host isn't loopback. Otherwise it uses HTTP. It
+                      is required unless addresses is set.
                     maxLength: 512
                     type: string
                     x-kubernetes-validations:
@@ -193,8 +194,9 @@ spec:
                     minItems: 1
                     type: array
                   datacenter:
-                    description: datacenter is the datacenter to watch, such as dc2.
-                      The default is the datacenter of the agent at address.
+                    description: |-
+                      datacenter is the datacenter to watch, such as dc2. The default is that of the agent at address when the source
+                      first reads it. The source then stays with that datacenter until this field names another.
                     maxLength: 64
                     type: string
                   login:
@@ -359,6 +361,19 @@ spec:
                     maxItems: 256
                     type: array
                 type: object
+              keepMeta:
+                description: |-
+                  keepMeta lists globs for the keys of Meta, and of tags such as key=value, that are sent as they are. By default,
+                  a key that names a secret, such as db_password or api-token, is left out, and passwords in URLs are masked.
+                  Example: [ring-token].
+                items:
+                  description: Glob is a pattern that matches a whole name, in any
+                    letter case. * matches any text and ? matches one character.
+                  maxLength: 256
+                  minLength: 1
+                  type: string
+                maxItems: 256
+                type: array
               keys:
                 description: |-
                   keys lists keys and prefixes in Consul's KV store to send key.put and key.deleted events for. By default, none
@@ -1388,7 +1403,7 @@ spec:
                   replicas:
                     description: |-
                       replicas is the number of pods. One of them is the leader and does the work, and the others stand by to take
-                      over. The default is 1.
+                      over. The default is 2.
                     format: int32
                     minimum: 0
                     type: integer
@@ -1844,8 +1859,8 @@ spec:
               rule: '!has(self.ceOverrides) || !has(self.ceOverrides.extensions) ||
                 [''id'', ''source'', ''specversion'', ''type'', ''subject'', ''time'',
                 ''data'', ''datacontenttype'', ''dataschema'', ''sequence'', ''signature'',
-                ''partitionkey'', ''datacenter'', ''health''].all(name, !(name in
-                self.ceOverrides.extensions))'
+                ''partitionkey'', ''datacenter'', ''health'', ''previoushealth''].all(name,
+                !(name in self.ceOverrides.extensions))'
             - message: 'nothing to watch: enable services, or set keys, nodes, checks
                 or events'
               rule: self.services.enabled || (has(self.keys) && size(self.keys) >

@@ -1,24 +1,33 @@
-# Knative's own roles let the editors of any namespace write every kind of source and sink. This takes the two powerful
-# kinds back: only those who may create CustomResourceDefinitions can create them or change their spec.
+# Stricter than the default policies: only those who may create CustomResourceDefinitions can create a ConsulSource or
+# an IstioSink, or change more of its spec than the pause.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
   name: eventing-consul-administrators-only
+  labels:
+    app.kubernetes.io/name: eventing-consul
 spec:
   matchConstraints:
     resourceRules:
       - {apiGroups: [sinks.knative.dev], apiVersions: ["*"], resources: [istiosinks], operations: [CREATE, UPDATE]}
       - {apiGroups: [sources.knative.dev], apiVersions: ["*"], resources: [consulsources], operations: [CREATE, UPDATE]}
+  matchConditions:
+    # A pause is for whoever is on call, and a change of the metadata or the status gives nobody a right.
+    - name: changes-spec
+      expression: >-
+        oldObject == null ||
+        dyn(object.spec).exists(k, k != 'paused' && (!(k in dyn(oldObject.spec)) || dyn(object.spec)[k] != dyn(oldObject.spec)[k])) ||
+        dyn(oldObject.spec).exists(k, k != 'paused' && !(k in dyn(object.spec)))
   validations:
-    - expression: >-
-        oldObject != null && object.spec == oldObject.spec ||
-        authorizer.group('apiextensions.k8s.io').resource('customresourcedefinitions').check('create').allowed()
+    - expression: authorizer.group('apiextensions.k8s.io').resource('customresourcedefinitions').check('create').allowed()
       message: only a cluster administrator may write this kind; a team uses a ServiceClaim
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: eventing-consul-administrators-only
+  labels:
+    app.kubernetes.io/name: eventing-consul
 spec:
   policyName: eventing-consul-administrators-only
   validationActions: [Deny]

@@ -83,11 +83,10 @@ func brokerOf(s *source) types.NamespacedName {
 	return types.NamespacedName{Namespace: cmp.Or(s.Spec.Sink.Ref.Namespace, s.Namespace), Name: s.Spec.Sink.Ref.Name}
 }
 
-// newSink makes a sink with the quickstart's settings, beside the first of its sources.
+// newSink makes a sink with the default settings, beside the first of its sources.
 func newSink(name string, of ...*source) *sinks.IstioSink {
 	sink := &sinks.IstioSink{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: of[0].Namespace}}
 	sink.SetGroupVersionKind(sink.GetGroupVersionKind())
-	sink.Spec.Endpoints = "Auto"
 	for _, s := range of {
 		listed := sinks.Source{Name: common.ObjectName(s.Name)}
 		if s.Namespace != sink.Namespace {

@@ -21,8 +21,10 @@ type Summary struct {
 	Addresses []string
 	// AmbientAccount is a pod's ServiceAccount, if it is in ambient mode.
 	AmbientAccount string
-	Selector       map[string]string
-	Hosts          []string
+	// IsIstiod means that a pod has istiod's label, and has or will have an address of its own.
+	IsIstiod bool
+	Selector map[string]string
+	Hosts    []string
 }
 
 func summaryOf(object metav1.Object) *Summary {
@@ -38,11 +40,14 @@ func SummarizePod(pod *corev1.Pod) *Summary {
 	for _, address := range pod.Status.PodIPs {
 		summary.Addresses = append(summary.Addresses, address.IP)
 	}
+	summary.IsIstiod = isIstiod(pod)
 	if istiomesh.IsAmbient(pod) {
 		summary.AmbientAccount = pod.Namespace + "/" + cmp.Or(pod.Spec.ServiceAccountName, "default")
 	}
 	return summary
 }
+
+func isIstiod(pod *corev1.Pod) bool { return pod.Labels["app"] == "istiod" }
 
 // TrimPod gives a pod with only what SummarizePod reads.
 func TrimPod(pod *corev1.Pod) corev1.Pod {
@@ -53,6 +58,9 @@ func TrimPod(pod *corev1.Pod) corev1.Pod {
 	}
 	if istiomesh.IsAmbient(pod) {
 		trimmed.Annotations = map[string]string{istiomesh.AnnotationRedirection: istiomesh.RedirectionEnabled}
+	}
+	if isIstiod(pod) {
+		trimmed.Labels = pod.Labels
 	}
 	return trimmed
 }
@@ -79,7 +87,8 @@ func SummarizeServiceEntry(entry *istio.ServiceEntry) *Summary {
 type Objects struct {
 	Pods, Services, ServiceEntries []*Summary
 	Namespaces                     []*corev1.Namespace
-	// IstioConfigMaps are those in istiod's namespace.
+	// IstioConfigMaps are those in IstioNamespace, which is istiod's.
+	IstioNamespace  string
 	IstioConfigMaps []*corev1.ConfigMap
 }
 
@@ -87,14 +96,17 @@ type Objects struct {
 func (o Objects) View() (*View, error) {
 	view := &View{
 		ClusterIPs: map[string]string{}, AmbientPods: map[string]string{},
-		Services: map[string][]string{}, Hosts: map[string][]string{}, Namespaces: map[string]Namespace{},
+		Services: map[string][]string{}, Hosts: map[string][]string{}, Namespaces: map[string]Namespace{}, Istiods: map[string][]string{},
 	}
 	for _, namespace := range o.Namespaces {
 		if waypoint, isChosen := istiomesh.WaypointNamespace(namespace.Labels, namespace.Name); isChosen {
-			view.Namespaces[namespace.Name] = Namespace{Waypoint: waypoint}
+			view.Namespaces[namespace.Name] = Namespace{Waypoint: waypoint, WaypointName: namespace.Labels[istiomesh.LabelWaypoint]}
 		}
 	}
 	for _, pod := range sorted(o.Pods) {
+		if pod.IsIstiod && pod.Namespace == o.IstioNamespace {
+			view.Istiods[pod.Name] = pod.Addresses
+		}
 		for _, address := range pod.Addresses {
 			if pod.AmbientAccount != "" {
 				view.AmbientPods[address] = pod.AmbientAccount

@@ -26,7 +26,7 @@ ambientPods: {10.0.0.1: shop/cart}
 services: {cart: [other, shop]}
 hosts: {web.service.consul: [old/web]}
 namespaces:
-  shop: {waypoint: edge, selectors: [{owner: Service cart, labels: {app: cart}}]}
+  shop: {waypoint: edge, waypointName: w, selectors: [{owner: Service cart, labels: {app: cart}}]}
   old: {selectors: [{owner: ServiceEntry web, labels: {app: web}}]}
 mesh: {trustDomain: corp, hasAmbientPods: true, captures: [{includeIPRanges: "*", excludeOutboundPorts: "3306"}]}
 `

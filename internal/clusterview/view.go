@@ -8,7 +8,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -16,7 +18,10 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/istiomesh"
 )
 
-const dataKey = "view.json.gz"
+const (
+	dataKey  = "view.json.gz"
+	shareKey = "share.json"
+)
 
 // View is the facts that a host could collide with. The zero value is an empty cluster.
 type View struct {
@@ -30,13 +35,18 @@ type View struct {
 	Hosts      map[string][]string  `json:"hosts,omitempty"`
 	Namespaces map[string]Namespace `json:"namespaces,omitempty"`
 	Mesh       Mesh                 `json:"mesh,omitzero"`
+	// Istiods gives the addresses of each of istiod's pods, by its name.
+	Istiods map[string][]string `json:"istiods,omitempty"`
+	// Share alone differs from sink to sink, and so is stored apart.
+	Share Share `json:"-"`
 }
 
 // Namespace is what awaits the objects that are written there.
 type Namespace struct {
 	Selectors []Selector `json:"selectors,omitempty"`
-	// Waypoint is the namespace of the waypoint that its hosts use by default, if any.
-	Waypoint string `json:"waypoint,omitempty"`
+	// Waypoint is the namespace of the waypoint that its hosts use by default, if any, and WaypointName its name.
+	Waypoint     string `json:"waypoint,omitempty"`
+	WaypointName string `json:"waypointName,omitempty"`
 }
 
 // Selector is a Service's or a ServiceEntry's. It takes in the WorkloadEntries of its namespace that have the labels.
@@ -68,17 +78,38 @@ func (v *View) Encode() (map[string][]byte, error) {
 	return map[string][]byte{dataKey: packed.Bytes()}, err
 }
 
-// Decode undoes Encode.
+// WithShare gives a copy of what Encode gave, for the sink that has the share.
+func WithShare(encoded map[string][]byte, share Share) (map[string][]byte, error) {
+	data := maps.Clone(encoded)
+	var err error
+	data[shareKey], err = json.Marshal(share)
+	return data, err
+}
+
+// Decode undoes Encode and WithShare.
 func Decode(configMap *corev1.ConfigMap) (*View, error) {
 	view := &View{}
 	reader, err := gzip.NewReader(bytes.NewReader(configMap.BinaryData[dataKey]))
 	if err == nil {
 		err = json.NewDecoder(reader).Decode(view)
 	}
+	if share := configMap.BinaryData[shareKey]; err == nil && share != nil {
+		err = json.Unmarshal(share, &view.Share)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the ConfigMap %s can't be read: %w", configMap.Name, err)
 	}
 	return view, nil
+}
+
+// MayBeIstiod reports whether a client at an address can be one. Where istiod has no pod in this cluster, any can.
+func (v *View) MayBeIstiod(address string) bool {
+	for _, addresses := range v.Istiods {
+		if slices.Contains(addresses, address) {
+			return true
+		}
+	}
+	return len(v.Istiods) == 0
 }
 
 // ChangedSince gives the facts in which two views differ.

@@ -57,6 +57,8 @@ type MCPReport struct {
 type Istiod struct {
 	Name  string      `json:"name"`
 	State IstiodState `json:"state"`
+	// Address is the IP address that it has connected from.
+	Address string `json:"-"`
 }
 
 // IstiodState tells whether an istiod has the sink's entries.

@@ -20,6 +20,7 @@ const (
 	Unreadable        = "Unreadable"
 	QuerySkipped      = "QuerySkipped"
 	HostClaimed       = "HostClaimed"
+	ClaimLimited      = "ClaimLimited"
 	NoVirtualIP       = "NoVirtualIP"
 	InvalidHost       = "InvalidHost"
 	TooLarge          = "TooLarge"
@@ -44,7 +45,7 @@ const (
 var Reasons = []string{
 	WriteRefused, WriteFailed, Undeliverable, Unreadable, Overdue,
 	HostClaimed, NoVirtualIP, InvalidHost, TooLarge, InvalidAddress, NameNotFollowed, InvalidPort, MissingPort,
-	UDP, HostnameNotRouted, RoleFailing, HostLeftOut, PortLeftOut, PortDropped, LeftToDNS, ResolutionChanged, NameRewritten, UnknownProtocol, LabelDropped,
+	UDP, HostnameNotRouted, RoleFailing, HostLeftOut, PortLeftOut, PortDropped, LeftToDNS, ClaimLimited, ResolutionChanged, NameRewritten, UnknownProtocol, LabelDropped,
 	QuerySkipped,
 }
 

@@ -57,7 +57,7 @@ func (w Workload) podTemplate(telemetry []corev1.EnvVar) corev1.PodTemplateSpec 
 			{Name: "probes", ContainerPort: program.ProbesPort}, {Name: "metrics", ContainerPort: program.MetricsPort},
 		}, w.Ports...),
 		Resources:                *cmp.Or(w.Pods.Resources, &defaultResources),
-		LivenessProbe:            probe(program.LivePath, 10),
+		LivenessProbe:            w.livenessProbe(),
 		ReadinessProbe:           probe(program.ReadyPath, 2),
 		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
 		SecurityContext: &corev1.SecurityContext{
@@ -101,6 +101,16 @@ func Env(name, value string) corev1.EnvVar {
 
 func fieldEnv(name, field string) corev1.EnvVar {
 	return corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: field}}}
+}
+
+func (w Workload) livenessProbe() *corev1.Probe {
+	if !w.KillWhenFrozen {
+		return probe(program.LivePath, 10)
+	}
+	quick := probe(program.LivePath, 2)
+	quick.FailureThreshold = 4
+	quick.TerminationGracePeriodSeconds = new(int64(2)) // A frozen process ignores SIGTERM.
+	return quick
 }
 
 // probe spells out every number, or the API server's defaults would look like a hand edit.

@@ -4,6 +4,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	"k8s.io/utils/ptr"
+	"knative.dev/pkg/kmeta"
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 )
@@ -24,9 +25,22 @@ func holderOf(lease *coordinationv1.Lease) string { return ptr.Deref(lease.Spec.
 
 // LastReport gives what the pod that holds a workload's Lease sees, whatever its template. It is zero where none does.
 func (r *Reconciler) LastReport(w Workload) (report lease.Report) {
-	held, err := r.Informers.Coordination().V1().Leases().Lister().Leases(w.Owner.GetObjectMeta().GetNamespace()).Get(w.Name())
-	if err == nil && holderOf(held) != "" { // A lister fails only where there is none.
+	if held := r.cachedLease(w.Owner); holderOf(held) != "" {
 		report, _ = lease.ReadReport(held.Annotations)
 	}
 	return report
+}
+
+// Stored gives an annotation that the pods of a resource have left on their Lease.
+func (r *Reconciler) Stored(owner kmeta.OwnerRefable, annotation string) string {
+	return r.cachedLease(owner).Annotations[annotation]
+}
+
+// cachedLease gives an empty one where there is none, which is a lister's only failure.
+func (r *Reconciler) cachedLease(owner kmeta.OwnerRefable) *coordinationv1.Lease {
+	found, err := r.Informers.Coordination().V1().Leases().Lister().Leases(owner.GetObjectMeta().GetNamespace()).Get(Workload{Owner: owner}.Name())
+	if err != nil {
+		return &coordinationv1.Lease{}
+	}
+	return found
 }

@@ -42,6 +42,9 @@ type Workload struct {
 	Mounts      []Mount
 	Rules       []rbacv1.PolicyRule
 	Annotations map[string]string
+	// KillWhenFrozen has a pod that no longer answers killed within about 12 s, for the sake of clients that would
+	// otherwise wait for it.
+	KillWhenFrozen bool
 }
 
 // MountRoot is where a container's mounts go.
@@ -77,7 +80,7 @@ func (w Workload) Selector() map[string]string {
 	return map[string]string{labelApp: app, labelComponent: w.Component, labelWorkload: w.Name()}
 }
 
-func (w Workload) replicas() int32 { return ptr.Deref(w.Pods.Replicas, 1) }
+func (w Workload) replicas() int32 { return ptr.Deref(w.Pods.Replicas, 2) }
 
 // Meta is the metadata of one of the workload's objects.
 func (w Workload) Meta(name string) metav1.ObjectMeta {

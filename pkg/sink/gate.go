@@ -21,8 +21,8 @@ import (
 // newGate makes the pod's gate, and a function that keeps it up to date until its context ends. A standby has one too.
 func newGate(config *rest.Config, namespace string) (*receiver.Gate, func(context.Context), error) {
 	secret := os.Getenv(program.EnvIngressSecret)
-	if secret == "" { // The pod was made by a controller that knows of no such Secret.
-		return receiver.OpenGate(), func(context.Context) {}, nil
+	if secret == "" {
+		return nil, nil, fmt.Errorf("%s must name the Secret that says who may send to the sink", program.EnvIngressSecret)
 	}
 	core, err := coreclient.NewForConfig(config)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"go.uber.org/zap"
 	"knative.dev/pkg/logging"
@@ -28,6 +29,9 @@ func (s *session) setPaused(ctx context.Context, paused bool) {
 		logging.FromContext(ctx).Info("Resumed: the changes that waited are made now")
 	}
 	s.history.SetPaused(paused)
+	if s.pipeline != nil {
+		s.pipeline.SetPaused(time.Now(), paused)
+	}
 	s.setDeleted(s.deleted)
 }
 

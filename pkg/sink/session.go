@@ -24,6 +24,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/pipeline"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/receiver"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/validspec"
 )
 
 const checkpointAnnotation = "consul.knative.dev/checkpoint"
@@ -44,6 +45,8 @@ type session struct {
 	// and isWaitingCut that its value lacks some services.
 	waiting                  string
 	hasWaiting, isWaitingCut bool
+	// checkLease fails once the Lease may have expired. It is set before the session takes events.
+	checkLease func() error
 	// work is what Run waits for.
 	work sync.WaitGroup
 
@@ -58,10 +61,11 @@ type session struct {
 	checkpoint catalog.Checkpoint
 	// teams are the namespaces in which the sink has rights for the sake of claims.
 	teams map[string]*team
-	// sink is the IstioSink as last seen, and config that of the last valid one.
-	sink    *sinks.IstioSink
-	config  *pipeline.Config
-	cluster *clusterview.View
+	// sink is the IstioSink as last seen, but with the last valid spec. config is made of that, and validSpec is it packed.
+	validSpec string
+	sink      *sinks.IstioSink
+	config    *pipeline.Config
+	cluster   *clusterview.View
 	// deleted stops all writes, which would only fight the garbage collector.
 	deleted, paused, stopping bool
 	failures                  map[step]lease.Condition
@@ -71,6 +75,7 @@ type session struct {
 func newSession(ctx context.Context, p *process, annotations map[string]string) *session {
 	s := &session{process: p, configured: make(chan struct{}), clusterSeen: make(chan struct{}), failures: map[step]lease.Condition{}, history: history.NewRecorder(), teams: map[string]*team{}}
 	s.waiting, s.hasWaiting = annotations[waitingAnnotation]
+	s.validSpec = annotations[validspec.Annotation]
 	s.log.logger = logging.FromContext(ctx)
 	if text := annotations[checkpointAnnotation]; text != "" {
 		if err := json.Unmarshal([]byte(text), &s.checkpoint); err != nil {
@@ -89,6 +94,7 @@ func newSession(ctx context.Context, p *process, annotations map[string]string) 
 func (s *session) Run(ctx context.Context) {
 	logging.FromContext(ctx).Info("This pod holds the Lease")
 	defer s.collectMetrics()()
+	s.checkLease = func() error { return lease.Check(ctx) }
 
 	// The output and the watches outlast ctx, so that what was acknowledged can still be written.
 	draining, stop := context.WithCancel(context.WithoutCancel(ctx))
@@ -156,11 +162,12 @@ func (s *session) restoreOnce(ctx context.Context) error {
 	s.writer = writer
 	teams = s.addTeams(teams)
 	if s.output = writer; served != nil {
-		s.changeover = changeover.New(time.Now(), served, writer, s.sink.Spec.Output)
+		s.changeover = changeover.New(time.Now(), served, writer, s.sink.Spec.Output, s.lastObjects())
 		s.output = s.changeover
 	}
 	s.output.SetPaused(s.deleted || s.paused)
 	s.pipeline = pipeline.New(time.Now(), s.configInForce(), s.checkpoint, stored, s.output)
+	s.pipeline.SetPaused(time.Now(), s.paused)
 	s.openTeams(teams)
 	for _, t := range s.teams { // Some may have been read meanwhile.
 		s.join(t)
@@ -190,7 +197,7 @@ func (s *session) drain(ctx context.Context) {
 	pending := 0
 	err := wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, lease.WindDown, true, func(context.Context) (bool, error) {
 		pending = s.output.Status().Pending
-		return s.output.Settled() || deleted, nil
+		return s.output.Settled() || deleted || s.checkLease() != nil, nil
 	})
 	if err != nil {
 		logging.FromContext(ctx).Warnw("Stopping with writes left, which the next leader makes at the next resync", "writes", pending)
@@ -225,7 +232,7 @@ func (s *session) Apply(source string, update events.Update, cause output.Cause)
 	s.mu.Lock()
 	defer s.unlock()
 	switch {
-	case s.stopping:
+	case s.stopping || s.checkLease() != nil:
 		return receiver.Stopping
 	case !s.pipeline.Lists(source):
 		return receiver.OtherSource

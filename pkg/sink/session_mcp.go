@@ -23,15 +23,27 @@ func (s *session) restoreServed(ctx context.Context, written output.Stored) (*mc
 	if s.replica == nil {
 		return nil, written, nil
 	}
-	wroteAll := s.lastMCP == nil || s.lastMCP.Objects == lease.ObjectsWritten
-	return mcp.Restore(ctx, s.replica.server.Store, s.replica.snapshot, written, wroteAll)
+	return mcp.Restore(ctx, s.replica.server.Store, s.replica.snapshot, written, s.lastObjects())
+}
+
+// lastObjects tells what the last leader did with the objects. One that didn't serve MCP has written them all.
+func (s *session) lastObjects() lease.ObjectsState {
+	if s.lastMCP == nil {
+		return lease.ObjectsWritten
+	}
+	return s.lastMCP.Objects
+}
+
+// istiodsAmong leaves out the clients that only pose as an istiod. istiod can't authenticate, so this goes by address.
+func (s *session) istiodsAmong(clients []lease.Istiod) []lease.Istiod {
+	return slices.DeleteFunc(slices.Clone(clients), func(client lease.Istiod) bool { return !s.cluster.MayBeIstiod(client.Address) })
 }
 
 // configInForce keeps the entries in a form that suits the API server for as long as any is there.
 // Like the rest of this file's methods but markIfComplete, it needs s.mu.
 func (s *session) configInForce() pipeline.Config {
 	config := s.config.WithClaims(s.acceptedClaims()).InCluster(s.cluster)
-	if s.changeover != nil && s.changeover.Objects() == lease.ObjectsNone {
+	if s.changeover != nil && !s.changeover.HasObjects() {
 		return config
 	}
 	return config.ForKubernetes()
@@ -39,7 +51,14 @@ func (s *session) configInForce() pipeline.Config {
 
 // advanceChangeover reports whether the pipeline must be configured again.
 func (s *session) advanceChangeover(now time.Time) bool {
-	return s.changeover != nil && s.changeover.Advance(now, s.sink.Spec, s.replica.server.Istiods(now))
+	if s.changeover == nil {
+		return false
+	}
+	clients := s.replica.server.Istiods(now)
+	if len(clients) > 0 {
+		s.changeover.NoteClient(now)
+	}
+	return s.changeover.Advance(now, s.sink.Spec, s.istiodsAmong(clients))
 }
 
 // markIfComplete lets istiod be answered once no service is missing or held back by a pause, and reports whether it is.
@@ -57,8 +76,8 @@ func (s *session) mcpReport(now time.Time) *lease.MCPReport {
 	if s.changeover == nil {
 		return nil
 	}
-	istiods := s.replica.server.Istiods(now)
-	return &lease.MCPReport{Istiods: istiods, Objects: s.changeover.Objects(), Unused: len(istiods) == 0 && s.changeover.IsUnused(now)}
+	clients := s.replica.server.Istiods(now)
+	return &lease.MCPReport{Istiods: s.istiodsAmong(clients), Objects: s.changeover.Objects(), Unused: len(clients) == 0 && s.changeover.IsUnused(now)}
 }
 
 func (s *session) whyUnanswered() lease.Condition {

@@ -4,10 +4,14 @@ import (
 	"context"
 	"time"
 
+	"knative.dev/pkg/logging"
+
+	"github.com/eventingconsul/eventing-consul/internal/lease"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/pipeline"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/validspec"
 )
 
 // specHandler applies each change of the sink's own IstioSink, so that a new mapping needs no restart.
@@ -61,9 +65,22 @@ func (s *session) configure(ctx context.Context, sink *sinks.IstioSink) {
 		return
 	}
 	s.sink = sink
-	config, err := pipeline.NewConfig(sink)
-	if s.setFailure(ctx, checkingSpec, err); err != nil {
+	inForce, err := validspec.InForce(sink, s.validSpec)
+	s.setFailure(ctx, checkingSpec, err)
+	if inForce == nil {
 		return
+	}
+	s.sink = inForce
+	config, err := pipeline.NewConfig(inForce)
+	if err == nil {
+		s.validSpec, err = lease.Pack(inForce.Spec)
+	}
+	if err != nil { // An earlier release's spec may be invalid now.
+		s.setFailure(ctx, checkingSpec, err)
+		return
+	}
+	if len(s.validSpec) > validspec.MaxBytes {
+		logging.FromContext(ctx).Warnw("The spec is too big to be stored, so the sink can't restart while a later one is invalid", "bytes", len(s.validSpec))
 	}
 	if s.config == nil {
 		close(s.configured)

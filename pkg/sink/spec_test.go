@@ -22,7 +22,7 @@ func (discard) Set(string, []output.Object, output.Cause) {}
 func (discard) IsWritten(string, string) bool             { return true }
 
 func TestAnInvalidSpecLeavesTheLastValidOneInForce(t *testing.T) {
-	s := newSession(t.Context(), &process{gate: receiver.OpenGate()}, nil)
+	s := newSession(t.Context(), &process{gate: receiver.NewGate(nil)}, nil)
 	s.setCluster(&clusterview.View{})
 	apply := func(generation int64, names ...common.ObjectName) {
 		sink := &sinks.IstioSink{ObjectMeta: metav1.ObjectMeta{Name: "istio", Namespace: "mesh", Generation: generation}}

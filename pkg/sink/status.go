@@ -14,6 +14,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/pipeline"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/validspec"
 )
 
 // step is something that a session does beside the output's work, and that can fail.
@@ -99,5 +100,9 @@ func (s *session) report() (annotations map[string]string, _ *status) {
 		}
 	}
 	checkpoint, _ := json.Marshal(s.checkpoint) // Plain data always encodes.
-	return map[string]string{lease.ReportAnnotation: report.Encode(), checkpointAnnotation: string(checkpoint)}, current
+	annotations = map[string]string{lease.ReportAnnotation: report.Encode(), checkpointAnnotation: string(checkpoint), validspec.Annotation: ""}
+	if len(s.validSpec) <= validspec.MaxBytes {
+		annotations[validspec.Annotation] = s.validSpec
+	}
+	return annotations, current
 }

@@ -58,7 +58,7 @@ func (r *reporting) Status() output.Status { return r.status }
 func TestFaultsAreLoggedOnceAndShowInAMetric(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		core, logs := observer.New(zap.InfoLevel)
-		s, out := newSession(logging.WithLogger(t.Context(), zap.New(core).Sugar()), &process{gate: receiver.OpenGate()}, nil), &reporting{}
+		s, out := newSession(logging.WithLogger(t.Context(), zap.New(core).Sugar()), &process{gate: receiver.NewGate(nil)}, nil), &reporting{}
 		defer s.collectMetrics()()
 		s.configure(t.Context(), &sinks.IstioSink{
 			ObjectMeta: metav1.ObjectMeta{Name: "istio", Namespace: "mesh"}, Spec: sinks.IstioSinkSpec{Sources: []sinks.Source{{Name: "east"}}},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/test/internal/helm"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
+	"github.com/eventingconsul/eventing-consul/test/internal/tools"
 )
 
 const bridgeNamespace = "{apiVersion: v1, kind: Namespace, metadata: {name: consul-mesh}}"
@@ -19,8 +20,9 @@ func TestChartEqualsReleaseYAML(t *testing.T) {
 }
 
 func TestBridgeEqualsQuickstart(t *testing.T) {
-	broker := parse(t, "{apiVersion: eventing.knative.dev/v1, kind: Broker, metadata: {name: default, namespace: consul-mesh}}")
-	checkEqual(t, slices.Concat(parse(t, bridgeNamespace), broker, sample(t, "samples/quickstart.yaml", "consul-mesh")), added(t, withBridge))
+	quickstart, err := kube.ParseFile(filepath.Join(tools.Root(), "config", "samples", "quickstart.yaml"))
+	must(t, err)
+	checkEqual(t, quickstart, added(t, withBridge))
 }
 
 func TestMonitoringEqualsConfig(t *testing.T) {

@@ -121,7 +121,7 @@ func checkCRDDefaultsAreThoseOfGo(f *fixture) {
 	if diff := cmp.Diff(givenToSource.WithDefaults(), source.Watches); diff != "" {
 		f.t.Errorf("the source's defaults (-Go +CRD):\n%s", diff)
 	}
-	givenToSink := sinks.IstioSinkSpec{Sources: sink.Sources, Settings: sink.Settings}
+	givenToSink := sinks.IstioSinkSpec{Sources: sink.Sources, Settings: sink.Settings, Pods: sink.Pods}
 	if diff := cmp.Diff(givenToSink.WithDefaults(), sink); diff != "" {
 		f.t.Errorf("the sink's defaults (-Go +CRD):\n%s", diff)
 	}

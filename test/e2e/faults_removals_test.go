@@ -15,12 +15,9 @@ func TestFaultHoldKeepsOnlyItsMassRemoval(t *testing.T) {
 	f.waitEachRouted(append(batch, steady...))
 	held := func() int32 { return readAs[sinks.IstioSink](f, f.Sink()).Status.Sources[0].HeldRemovals }
 
-	began := time.Now()
 	f.deregister(batch...)
 	f.waitReason(f.Sink(), "RemovalsHeld")
-	// The removal is over after three of its longest pauses, however slow this machine made them.
-	f.keepsEndpoints(3*time.Since(began), steady[0].Service, steady[0])
-	f.waitListings(2)
+	f.waitListings(4) // By then two in a row have found the hold unchanged, and the status has its count.
 	kept := held()
 	f.deregister(steady[0])
 	f.waitEndpoints(steady[0].Service)

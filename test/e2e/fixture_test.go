@@ -24,6 +24,12 @@ const patience = 90 * time.Second
 
 const quickResync = "spec: {resyncPeriod: 2s}"
 
+// onePod spares the machine a standby in each test that isn't about one. defaultPods undoes it.
+const (
+	onePod      = "spec: {pods: {replicas: 1}}"
+	defaultPods = "spec: {pods: null}"
+)
+
 var (
 	namespaces atomic.Int32
 	notInName  = regexp.MustCompile(`[^a-z0-9]+`)
@@ -77,11 +83,11 @@ func prepare(t *testing.T, s setup) *fixture {
 	f := &fixture{t: t, stack: cmp.Or(s.stack, shared), consulNames: s.consulNames, sidecarOptions: s.sidecar}
 	f.Bridge = stack.Bridge{
 		Namespace:      fmt.Sprintf("%.24s-%d", name, namespaces.Add(1)),
-		SourcePatches:  []string{s.source},
+		SourcePatches:  []string{onePod, s.source},
 		TriggerPatches: []string{s.trigger},
 	}
-	// All tests share one mesh, so each has hosts of its own. Its endpoints are the API's default, and not the sample's.
-	f.SinkPatches = []string{fmt.Sprintf("spec: {hosts: {suffix: %s}, endpoints: null}", f.suffix()), s.sink}
+	// All tests share one mesh, so each has hosts of its own.
+	f.SinkPatches = []string{fmt.Sprintf("spec: {hosts: {suffix: %s}}", f.suffix()), onePod, s.sink}
 	if isOverMCP(t) {
 		f.SinkPatches = append(f.SinkPatches, stack.OverMCP)
 	}
@@ -179,5 +185,5 @@ func (f *fixture) within(t *testing.T) *fixture {
 // applySourceAlone applies the source with no IstioSink.
 func (f *fixture) applySourceAlone(name string, patches ...string) {
 	f.t.Helper()
-	f.must(f.stack.ApplySource(f.ctx(), f.Namespace, name, f.Consul, f.Token, patches...))
+	f.must(f.stack.ApplySource(f.ctx(), f.Namespace, name, f.Consul, f.Token, append([]string{onePod}, patches...)...))
 }

@@ -276,7 +276,7 @@ func followIncident(f *fixture) {
 	f.waitEachRouted(append(jobs, web, db))
 	// The local stack has no kubelet to serve logs.
 	g := bridge.Open("incident",
-		"kubectl -n consul-mesh logs -l consul.knative.dev/workload=istiosink-istio --tail=-1", "cat "+filepath.Join(f.podByLabel("consul.knative.dev/workload=istiosink-istio"), "log"))
+		"kubectl -n consul-mesh logs -l consul.knative.dev/workload=istiosink-istio --tail=-1", "cat "+f.logsByLabel("consul.knative.dev/workload=istiosink-istio"))
 
 	g.Follow("Check the whole mesh")
 	f.register(web.WithStatus(api.HealthCritical))
@@ -299,14 +299,18 @@ func followIncident(f *fixture) {
 	}
 }
 
-// podByLabel gives the folder of the only pod that has a label.
-func (f *fixture) podByLabel(label string) string {
+// logsByLabel gives the log files of the pods that have a label, with spaces between them.
+func (f *fixture) logsByLabel(label string) string {
 	f.t.Helper()
 	found, err := f.stack.Pods.List(f.ctx(), f.Namespace, label)
-	if err != nil || len(found) != 1 {
-		f.t.Fatalf("%d pods have the label %s (%v)", len(found), label, err)
+	if err != nil || len(found) == 0 {
+		f.t.Fatalf("no pod has the label %s (%v)", label, err)
 	}
-	return found[0].Dir
+	var files []string
+	for _, pod := range found {
+		files = append(files, filepath.Join(pod.Dir, "log"))
+	}
+	return strings.Join(files, " ")
 }
 
 func followTroubleshoot(f *fixture) {

@@ -47,7 +47,7 @@ func TestInlineEndpoints(t *testing.T) {
 	f.wantNoIstioWrites(began)
 
 	t.Log("The WorkloadEntries come back.")
-	f.patch(f.Sink(), "spec: {endpoints: null}")
+	f.patch(f.Sink(), "spec: {endpoints: WorkloadEntries}")
 	f.waitObjectCount("workloadentry", 1)
 	f.register(two)
 	f.waitEndpoints("web", one, two)

@@ -248,20 +248,21 @@ spec: {policyName: NAME, validationActions: [Deny]}`, "NAME", blue.Namespace), "
 	f.waitPluginSays("explain web --as "+operator, 0, `^IstioSink +istio +True`, `are not compared, since it is delegated to the namespace `+blue.Namespace)
 	f.must(f.pluginSays("explain --all --as "+operator, 1, `^Not compared:\n.*\nweb +istio +it is delegated`))
 
-	t.Log("The sample policy keeps IstioSinks from a namespace's administrators")
+	t.Log("The stricter sample policy keeps ConsulSources from a namespace's administrators, but not the pause")
 	const policy = "config/samples/administrators-only.yaml"
-	editSink := func(ctx context.Context, as ...string) error {
-		_, err := f.stack.Kubectl(ctx, append([]string{"patch", "istiosink", "istio", "-n", f.Namespace, "--dry-run=server", "--type", "merge", "-p", `{"spec": {"port": 1}}`}, as...)...)
+	edit := func(ctx context.Context, ref kube.Ref, spec string, as ...string) error {
+		_, err := f.stack.Kubectl(ctx, append([]string{"patch", ref.Kind, ref.Name, "-n", f.Namespace, "--dry-run=server", "--type", "merge", "-p", `{"spec": ` + spec + `}`}, as...)...)
 		return err
 	}
-	f.must(editSink(f.ctx(), "--as", operator))
+	const quicker = `{"resyncPeriod": "7s"}`
+	f.must(edit(f.ctx(), f.Source(), quicker, "--as", operator))
 	_, err := f.stack.Kubectl(f.ctx(), "apply", "-f", policy)
 	f.must(err)
 	f.eventually(func(ctx context.Context) error {
-		if err := editSink(ctx, "--as", operator); err == nil || !strings.Contains(err.Error(), "only a cluster administrator") {
+		if err := edit(ctx, f.Source(), quicker, "--as", operator); err == nil || !strings.Contains(err.Error(), "only a cluster administrator") {
 			return errors.Join(errors.New("the policy doesn't refuse the edit"), err)
 		}
-		return editSink(ctx)
+		return errors.Join(edit(ctx, f.Source(), quicker), edit(ctx, f.Sink(), `{"paused": true}`, "--as", operator))
 	})
 	_, err = f.stack.Kubectl(f.ctx(), "delete", "-f", policy)
 	f.must(err)

@@ -138,11 +138,11 @@ spec:
                   rule: self.trim().lowerAscii() in ['retain', 'delete']
               endpoints:
                 description: |-
-                  endpoints decides how instances are represented in Istio. WorkloadEntries, the default, creates one
-                  WorkloadEntry for each instance. Inline lists the instances in the ServiceEntry, which costs istiod far less in
-                  a large catalog. Auto, which suits most meshes, uses WorkloadEntries in a small catalog and Inline in a large
-                  one. Some hosts need WorkloadEntries regardless, such as one with a podSelector or with two instances at one
-                  address. When output is MCP, the default and Auto both mean Inline, and instances may share an address.
+                  endpoints decides how instances are represented in Istio. WorkloadEntries creates one WorkloadEntry for each
+                  instance. Inline lists the instances in the ServiceEntry, which costs istiod far less in a large catalog. Auto,
+                  the default, uses WorkloadEntries in a small catalog and Inline in a large one. Some hosts need WorkloadEntries
+                  regardless, such as one with a podSelector or with two instances at one address. When output is MCP, Auto means
+                  Inline, and instances may share an address.
                 maxLength: 20
                 type: string
                 x-kubernetes-validations:
@@ -208,6 +208,9 @@ spec:
                 maxItems: 64
                 type: array
                 x-kubernetes-validations:
+                - message: 'an empty list would open the hosts to every namespace:
+                    write ["."] for this namespace alone, or ["*"] for all'
+                  rule: size(self) > 0
                 - message: '* and ~ can''t be combined with other items'
                   rule: size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))
               extraPorts:
@@ -1399,7 +1402,7 @@ spec:
                   replicas:
                     description: |-
                       replicas is the number of pods. One of them is the leader and does the work, and the others stand by to take
-                      over. The default is 1.
+                      over. The default is 2.
                     format: int32
                     minimum: 0
                     type: integer
@@ -1861,11 +1864,11 @@ spec:
                           'GRPC', 'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
                     endpoints:
                       description: |-
-                        endpoints decides how instances are represented in Istio. WorkloadEntries, the default, creates one
-                        WorkloadEntry for each instance. Inline lists the instances in the ServiceEntry, which costs istiod far less in
-                        a large catalog. Auto, which suits most meshes, uses WorkloadEntries in a small catalog and Inline in a large
-                        one. Some hosts need WorkloadEntries regardless, such as one with a podSelector or with two instances at one
-                        address. When output is MCP, the default and Auto both mean Inline, and instances may share an address.
+                        endpoints decides how instances are represented in Istio. WorkloadEntries creates one WorkloadEntry for each
+                        instance. Inline lists the instances in the ServiceEntry, which costs istiod far less in a large catalog. Auto,
+                        the default, uses WorkloadEntries in a small catalog and Inline in a large one. Some hosts need WorkloadEntries
+                        regardless, such as one with a podSelector or with two instances at one address. When output is MCP, Auto means
+                        Inline, and instances may share an address.
                       maxLength: 20
                       type: string
                       x-kubernetes-validations:
@@ -1931,6 +1934,9 @@ spec:
                       maxItems: 64
                       type: array
                       x-kubernetes-validations:
+                      - message: 'an empty list would open the hosts to every namespace:
+                          write ["."] for this namespace alone, or ["*"] for all'
+                        rule: size(self) > 0
                       - message: '* and ~ can''t be combined with other items'
                         rule: size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))
                     extraPorts:
@@ -2409,7 +2415,7 @@ spec:
                 default: 241.0.0.0/8
                 description: |-
                   virtualIPRange is the IPv4 or IPv6 CIDR range from which each host gets a stable virtual IP. Nothing else may
-                  use the range, so give each IstioSink in a mesh its own. The default is 241.0.0.0/8.
+                  use the range. The default is 241.0.0.0/8, which the IstioSinks of one cluster share out among themselves.
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:

@@ -127,6 +127,9 @@ spec:
                 maxItems: 64
                 type: array
                 x-kubernetes-validations:
+                - message: 'an empty list would open the hosts to every namespace:
+                    write ["."] for this namespace alone, or ["*"] for all'
+                  rule: size(self) > 0
                 - message: '* and ~ can''t be combined with other items'
                   rule: size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))
               extraPorts:

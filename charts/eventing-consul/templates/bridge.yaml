@@ -59,4 +59,6 @@ spec:
     - prefix: {type: dev.knative.consul.}
   subscriber:
     ref: {apiVersion: sinks.knative.dev/v1alpha1, kind: IstioSink, name: {{ quote $bridge.sink.name }}}
+  # The source repeats itself anyway. The Broker's usual ten retries would keep new events from a sink that has recovered.
+  delivery: {retry: 3, backoffPolicy: exponential, backoffDelay: PT0.2S}
 {{- end }}

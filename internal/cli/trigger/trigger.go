@@ -35,6 +35,14 @@ type Spec struct {
 	} `json:"filter,omitzero"`
 	Filters    []Filter           `json:"filters,omitempty"`
 	Subscriber duckv1.Destination `json:"subscriber"`
+	Delivery   Delivery           `json:"delivery,omitzero"`
+}
+
+// Delivery says how a Broker retries an event.
+type Delivery struct {
+	Retry         int32  `json:"retry"`
+	BackoffPolicy string `json:"backoffPolicy,omitempty"`
+	BackoffDelay  string `json:"backoffDelay,omitempty"`
 }
 
 // Filter is an expression of the CloudEvents Subscriptions API.
@@ -66,6 +74,8 @@ func New(source string, broker duckv1.KReference, sink *sinks.IstioSink) *Trigge
 			Broker:     broker.Name,
 			Filters:    []Filter{{Prefix: map[string]string{"type": events.TypePrefix}}},
 			Subscriber: duckv1.Destination{Ref: &duckv1.KReference{APIVersion: sinks.SchemeGroupVersion.String(), Kind: "IstioSink", Name: sink.Name}},
+			// The source repeats itself anyway, and a Broker's ten retries would keep new events from a sink that has recovered.
+			Delivery: Delivery{Retry: 3, BackoffPolicy: "exponential", BackoffDelay: "PT0.2S"},
 		},
 	}
 	if t.Namespace != sink.Namespace {

@@ -82,6 +82,7 @@ func (r *rig) prepare(ctx context.Context) error {
 	if r.setting == overMCP {
 		r.bridge.SinkPatches = []string{stack.OverMCP}
 	}
+	r.bridge.SinkPatches = append(r.bridge.SinkPatches, "spec: {pods: {replicas: 1}}") // Usage and crashes are one pod's.
 	if err := r.ApplyBridge(ctx, r.bridge); err != nil {
 		return err
 	}

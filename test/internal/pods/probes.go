@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -40,8 +41,11 @@ func (h *health) check(ctx context.Context) (ready, alive bool) {
 		h.startup.run(ctx)
 		return false, !h.startup.failed()
 	}
-	h.readiness.run(ctx)
+	// As in the kubelet, one probe's timeout doesn't delay the other.
+	var probes sync.WaitGroup
+	probes.Go(func() { h.readiness.run(ctx) })
 	h.liveness.run(ctx)
+	probes.Wait()
 	return h.readiness.passed && !h.readiness.failed(), !h.liveness.failed()
 }
 

@@ -203,6 +203,9 @@ func (w *worker) supervise(ctx context.Context, child *process.Process) {
 			ready, alive := health.check(ctx)
 			if !alive {
 				w.log("failed its liveness or startup probe")
+				if liveness := w.pod.Spec.Containers[0].LivenessProbe; liveness != nil && liveness.TerminationGracePeriodSeconds != nil {
+					grace = time.Duration(*liveness.TerminationGracePeriodSeconds) * time.Second
+				}
 				child.Terminate(ctx, grace)
 				return
 			}

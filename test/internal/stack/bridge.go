@@ -106,6 +106,7 @@ func (s *Stack) applySample(ctx context.Context, namespace, kind string, patches
 	}
 	for _, object := range objects {
 		if object.GetKind() == kind {
+			object.SetNamespace(namespace)
 			if err := kube.Merge(object, patches...); err != nil {
 				return err
 			}

@@ -196,6 +196,13 @@ spec:
                     maxItems: 256
                     type: array
                 type: object
+              keepMeta:
+                items:
+                  maxLength: 256
+                  minLength: 1
+                  type: string
+                maxItems: 256
+                type: array
               keys:
                 items:
                   properties:
@@ -916,8 +923,8 @@ spec:
               rule: '!has(self.ceOverrides) || !has(self.ceOverrides.extensions) ||
                 [''id'', ''source'', ''specversion'', ''type'', ''subject'', ''time'',
                 ''data'', ''datacontenttype'', ''dataschema'', ''sequence'', ''signature'',
-                ''partitionkey'', ''datacenter'', ''health''].all(name, !(name in
-                self.ceOverrides.extensions))'
+                ''partitionkey'', ''datacenter'', ''health'', ''previoushealth''].all(name,
+                !(name in self.ceOverrides.extensions))'
             - message: 'nothing to watch: enable services, or set keys, nodes, checks
                 or events'
               rule: self.services.enabled || (has(self.keys) && size(self.keys) >

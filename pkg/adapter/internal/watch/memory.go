@@ -17,6 +17,8 @@ type Memory struct {
 	// Services and Queries are by the name in their events. They are empty where there is no token.
 	Services map[string]Seen `json:"services,omitempty"`
 	Queries  map[string]Seen `json:"queries,omitempty"`
+	// NamedNodes holds the addresses of the nodes that instances' addresses name.
+	NamedNodes map[string]string `json:"namedNodes,omitempty"`
 }
 
 // Seen is what decides whether a token may read the instances of a service or of a prepared query.
@@ -31,7 +33,7 @@ type Seen struct {
 
 // Selected gives the memory without the names that the watches leave out.
 func (m Memory) Selected(watches sources.Watches) Memory {
-	selected := Memory{Datacenter: m.Datacenter, Services: map[string]Seen{}, Queries: map[string]Seen{}}
+	selected := Memory{Datacenter: m.Datacenter, Services: map[string]Seen{}, Queries: map[string]Seen{}, NamedNodes: m.NamedNodes}
 	selection := Select(watches.Services)
 	for name, seen := range m.Services {
 		if *watches.Services.Enabled && selection.hasName(name) {
@@ -68,7 +70,7 @@ type notebook struct {
 func (n *notebook) read() Memory {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return Memory{Datacenter: n.memory.Datacenter, Services: maps.Clone(n.memory.Services), Queries: maps.Clone(n.memory.Queries)}
+	return Memory{Datacenter: n.memory.Datacenter, Services: maps.Clone(n.memory.Services), Queries: maps.Clone(n.memory.Queries), NamedNodes: n.memory.NamedNodes}
 }
 
 func (n *notebook) queries() []string {
@@ -88,6 +90,15 @@ func (n *notebook) noteDatacenter(datacenter string) {
 	defer n.mu.Unlock()
 	if n.memory.Datacenter != datacenter {
 		n.memory.Datacenter = datacenter
+		n.edition++
+	}
+}
+
+func (n *notebook) noteNamedNodes(addresses map[string]string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if !maps.Equal(n.memory.NamedNodes, addresses) {
+		n.memory.NamedNodes = addresses
 		n.edition++
 	}
 }

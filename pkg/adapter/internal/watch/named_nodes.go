@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -131,10 +132,18 @@ func (n *namedNodes) watch(ctx context.Context, w *Watcher) {
 	kept := newKeptTable(func(name string, _ events.Node) []consul.Permission {
 		return []consul.Permission{{Resource: consul.NodeResource, Name: name}}
 	})
+	inherited := w.notebook.read().NamedNodes
+	if len(inherited) > 0 {
+		kept.known = map[string]events.Node{}
+		for name, address := range inherited {
+			kept.known[name] = events.Node{Name: name, Address: address}
+		}
+	}
 	watched := table[string, events.Node]{blocker: blocker{Watcher: w, name: namedNodesWatch}, read: w.client.Nodes, longestWait: resourceWait}
 	watched.watch(ctx, func(reply consul.Reply[map[string]events.Node], err error) error {
 		used, needed := n.inUse()
 		if !needed {
+			w.notebook.noteNamedNodes(nil)
 			stop()
 			return nil
 		}
@@ -142,14 +151,30 @@ func (n *namedNodes) watch(ctx context.Context, w *Watcher) {
 			err = confirmNodesShow(ctx, w.client, reply)
 		}
 		if err == nil {
+			used.Insert(slices.Collect(maps.Keys(inherited))...) // No address has been followed yet.
 			// Other nodes may be hidden without harm.
 			maps.DeleteFunc(kept.known, func(name string, _ events.Node) bool { _, shown := reply.Value[name]; return !shown && !used.Has(name) })
 			err = kept.take(ctx, w, reply)
 		}
 		w.board.setWatchError(namedNodesWatch, cmp.Or(err, kept.losses.doubt()))
 		n.update(kept.known)
+		if err == nil {
+			inherited = nil
+			n.remember(w, kept.known)
+		}
 		return err
 	})
+}
+
+func (n *namedNodes) remember(w *Watcher, nodes map[string]events.Node) {
+	used, _ := n.inUse()
+	addresses := map[string]string{}
+	for name := range used {
+		if node, exists := nodes[name]; exists && w.client.HasToken() {
+			addresses[name] = node.Address
+		}
+	}
+	w.notebook.noteNamedNodes(addresses)
 }
 
 // inUse gives the nodes that addresses lead through. Where no instance names any, it forgets the nodes.

@@ -18,7 +18,7 @@ type Glob string
 // Pods configures the pods that the controller runs for a resource.
 type Pods struct {
 	// replicas is the number of pods. One of them is the leader and does the work, and the others stand by to take
-	// over. The default is 1.
+	// over. The default is 2.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:XValidation:rule="self <= 2147483647",message="must be at most 2147483647"
 	// +optional

@@ -79,7 +79,7 @@ type IstioSinkSpec struct {
 	Paused bool `json:"paused,omitempty"`
 
 	// virtualIPRange is the IPv4 or IPv6 CIDR range from which each host gets a stable virtual IP. Nothing else may
-	// use the range, so give each IstioSink in a mesh its own. The default is 241.0.0.0/8.
+	// use the range. The default is 241.0.0.0/8, which the IstioSinks of one cluster share out among themselves.
 	// +kubebuilder:default="241.0.0.0/8"
 	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:XValidation:rule="isCIDR(self.trim())",message="must be a CIDR range, such as 241.0.0.0/8"

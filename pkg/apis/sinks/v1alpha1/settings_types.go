@@ -49,7 +49,7 @@ type Settings struct {
 	// +listType=map
 	// +listMapKey=name
 	// +optional
-	Ports []NamedPort `json:"ports,omitempty"`
+	Ports []NamedPort `json:"ports,omitzero"`
 
 	// extraPorts lists ports that the instances listen on but don't register in Consul. Traffic to each goes to the
 	// same port number on every instance. Example: [{port: 8008, protocol: HTTP}].
@@ -57,7 +57,7 @@ type Settings struct {
 	// +listType=map
 	// +listMapKey=port
 	// +optional
-	ExtraPorts []ExtraPort `json:"extraPorts,omitempty"`
+	ExtraPorts []ExtraPort `json:"extraPorts,omitzero"`
 
 	// splitByTag moves the instances that have one of these tags from the service's main host to <tag>.<host>, which
 	// has its own port and protocol. For example, [{tag: rpc, protocol: TCP}] moves those of the service nomad that
@@ -66,7 +66,7 @@ type Settings struct {
 	// +listType=map
 	// +listMapKey=tag
 	// +optional
-	SplitByTag []Role `json:"splitByTag,omitempty"`
+	SplitByTag []Role `json:"splitByTag,omitzero"`
 
 	// address chooses which address of an instance to route to: service (the default), node, or the name of a tagged
 	// address such as wan. If an instance lacks that address, its service address is used, or else its node's.
@@ -87,11 +87,11 @@ type Settings struct {
 	// +optional
 	Resolution string `json:"resolution,omitempty"`
 
-	// endpoints decides how instances are represented in Istio. WorkloadEntries, the default, creates one
-	// WorkloadEntry for each instance. Inline lists the instances in the ServiceEntry, which costs istiod far less in
-	// a large catalog. Auto, which suits most meshes, uses WorkloadEntries in a small catalog and Inline in a large
-	// one. Some hosts need WorkloadEntries regardless, such as one with a podSelector or with two instances at one
-	// address. When output is MCP, the default and Auto both mean Inline, and instances may share an address.
+	// endpoints decides how instances are represented in Istio. WorkloadEntries creates one WorkloadEntry for each
+	// instance. Inline lists the instances in the ServiceEntry, which costs istiod far less in a large catalog. Auto,
+	// the default, uses WorkloadEntries in a small catalog and Inline in a large one. Some hosts need WorkloadEntries
+	// regardless, such as one with a podSelector or with two instances at one address. When output is MCP, Auto means
+	// Inline, and instances may share an address.
 	// +kubebuilder:validation:MaxLength=20
 	// +kubebuilder:validation:XValidation:rule="self.trim().lowerAscii() in ['workloadentries', 'inline', 'auto']",message="must be WorkloadEntries, Inline or Auto"
 	// +optional
@@ -103,15 +103,16 @@ type Settings struct {
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MaxLength=63
 	// +kubebuilder:validation:items:Pattern=`^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$`
+	// +kubebuilder:validation:XValidation:rule="size(self) > 0",message=`an empty list would open the hosts to every namespace: write ["."] for this namespace alone, or ["*"] for all`
 	// +kubebuilder:validation:XValidation:rule="size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))",message="* and ~ can't be combined with other items"
 	// +optional
-	ExportTo []string `json:"exportTo,omitempty"`
+	ExportTo []string `json:"exportTo,omitzero"`
 
 	// subjectAltNames lists the names that callers accept in the instances' certificates. Example:
 	// ["spiffe://cluster.local/ns/shop/sa/shop"].
 	// +kubebuilder:validation:MaxItems=32
 	// +optional
-	SubjectAltNames []string `json:"subjectAltNames,omitempty"`
+	SubjectAltNames []string `json:"subjectAltNames,omitzero"`
 
 	// serviceAccount is the ServiceAccount whose identity the instances have. It is in the IstioSink's namespace, or
 	// in the ServiceClaim's if the service is claimed. Setting it turns on mutual TLS, so the instances need sidecars.
@@ -175,7 +176,7 @@ type Hosts struct {
 	// +kubebuilder:validation:items:MaxLength=200
 	// +kubebuilder:validation:items:Pattern=`^\s*([-.a-zA-Z0-9]|\{name\}|\{dc\})+\s*$`
 	// +optional
-	Aliases []string `json:"aliases,omitempty"`
+	Aliases []string `json:"aliases,omitzero"`
 
 	// tags lists Consul tags that get a host of their own, which reaches only the instances that currently have the
 	// tag. For example, [primary] adds primary.db.service.consul for the service db. A glob such as "*" skips tags
@@ -183,7 +184,7 @@ type Hosts struct {
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:Pattern=`^\s*[a-zA-Z0-9*?]([-.a-zA-Z0-9*?]*[a-zA-Z0-9*?])?\s*$`
 	// +optional
-	Tags []Tag `json:"tags,omitempty"`
+	Tags []Tag `json:"tags,omitzero"`
 
 	// datacenters adds hosts that include the datacenter, such as web.service.dc1.consul, for every source. By
 	// default, the first source gets no such hosts.

@@ -358,6 +358,11 @@ func (in *Watches) DeepCopyInto(out *Watches) {
 		*out = new(UserEventWatch)
 		(*in).DeepCopyInto(*out)
 	}
+	if in.KeepMeta != nil {
+		in, out := &in.KeepMeta, &out.KeepMeta
+		*out = make([]commonv1alpha1.Glob, len(*in))
+		copy(*out, *in)
+	}
 	if in.ResyncPeriod != nil {
 		in, out := &in.ResyncPeriod, &out.ResyncPeriod
 		*out = new(v1.Duration)

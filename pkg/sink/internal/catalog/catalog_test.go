@@ -233,6 +233,7 @@ func TestSourceState(t *testing.T) {
 
 func TestAServiceThatTheSourceLeavesOutHasNoGracePeriod(t *testing.T) {
 	f := newFixture(t)
+	f.catalog.Size = 1
 	for _, service := range []string{"excluded", "redeployed"} {
 		f.apply(f.state(service, "a"))
 	}

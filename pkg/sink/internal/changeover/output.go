@@ -8,7 +8,6 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/mcp"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 )
@@ -16,33 +15,42 @@ import (
 // An istiod that has lost its connection is back within seconds. After an outage of the sink its backoff can reach minutes.
 const reconnectsWithin, reconnectsAfterOutage = 15 * time.Second, 4 * time.Minute
 
-// Output implements output.Output. Set, Advance, Objects and IsUnused need the caller's lock.
+// Writer is the output that writes objects to the cluster.
+type Writer interface {
+	output.Output
+	HasObjects() bool
+}
+
+// Output implements output.Output. Set, Advance, Objects, NoteClient and IsUnused need the caller's lock.
 type Output struct {
 	// Served is the MCP output.
 	Served *mcp.Output
 	// writer runs in every phase, since its watch tells of other people's ServiceEntries.
-	writer *kubernetes.Writer
+	writer Writer
 	phase  phase
 	// unusedAt is when no istiod can be on its way back any more.
 	unusedAt time.Time
 }
 
-// New joins the two outputs of a sink whose spec chooses one.
-func New(now time.Time, served *mcp.Output, writer *kubernetes.Writer, chosen sinks.Output) *Output {
-	return &Output{Served: served, writer: writer, phase: firstPhase(chosen, writer.HasObjects()), unusedAt: now.Add(reconnectsAfterOutage)}
+// New joins the two outputs of a sink whose spec chooses one. It goes on from what the last leader did with the objects.
+func New(now time.Time, served *mcp.Output, writer Writer, chosen sinks.Output, last lease.ObjectsState) *Output {
+	return &Output{Served: served, writer: writer, phase: firstPhase(now, chosen, last, writer.HasObjects()), unusedAt: now.Add(reconnectsAfterOutage)}
 }
+
+// HasObjects reports whether the entries must keep a form that suits the API server.
+func (o *Output) HasObjects() bool { return o.phase.objects != lease.ObjectsNone }
 
 // Objects tells what becomes of the objects in the cluster.
 func (o *Output) Objects() lease.ObjectsState { return o.phase.objects }
+
+// NoteClient records that something that may be an istiod is connected.
+func (o *Output) NoteClient(now time.Time) { o.unusedAt = now.Add(reconnectsWithin) }
 
 // IsUnused reports whether MCP can end without stranding an istiod.
 func (o *Output) IsUnused(now time.Time) bool { return now.After(o.unusedAt) }
 
 // Advance moves on to the next phase, if that is due. It reports whether every service must be Set again.
 func (o *Output) Advance(now time.Time, spec sinks.IstioSinkSpec, istiods []lease.Istiod) bool {
-	if len(istiods) > 0 {
-		o.unusedAt = now.Add(reconnectsWithin)
-	}
 	before := o.phase
 	o.phase = before.next(now, facts{
 		output: spec.Output, retired: spec.RetiredOutput, istiods: istiods,

@@ -29,8 +29,12 @@ type facts struct {
 	hasObjects, hasPending bool
 }
 
-func firstPhase(output sinks.Output, hasObjects bool) phase {
-	if output.Is(sinks.OutputMCP) && !hasObjects {
+func firstPhase(now time.Time, output sinks.Output, last lease.ObjectsState, hasObjects bool) phase {
+	switch {
+	case !output.Is(sinks.OutputMCP):
+	case last == lease.ObjectsRemoving:
+		return phase{objects: last, lastSeen: now}
+	case last == lease.ObjectsNone || !hasObjects:
 		return phase{objects: lease.ObjectsNone}
 	}
 	return phase{objects: lease.ObjectsWriting}

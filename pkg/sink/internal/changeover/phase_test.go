@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 )
 
 func TestPhases(t *testing.T) {
@@ -36,6 +37,16 @@ func TestPhases(t *testing.T) {
 	} {
 		if got := (phase{objects: test.from, lastSeen: began}).next(began.Add(test.after), test.facts).objects; got != test.want {
 			t.Errorf("%s: %s became %s, want %s", name, test.from, got, test.want)
+		}
+	}
+}
+
+func TestANewLeaderGoesOnFromTheLastOnesPhase(t *testing.T) {
+	for last, want := range map[lease.ObjectsState]lease.ObjectsState{
+		lease.ObjectsWritten: lease.ObjectsWriting, lease.ObjectsRemoving: lease.ObjectsRemoving, lease.ObjectsNone: lease.ObjectsNone,
+	} {
+		if got := firstPhase(time.Time{}, sinks.OutputMCP, last, true).objects; got != want {
+			t.Errorf("with an object in the cluster, %s became %s, want %s", last, got, want)
 		}
 	}
 }

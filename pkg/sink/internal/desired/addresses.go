@@ -4,8 +4,12 @@ import (
 	"crypto/sha256"
 	"net/netip"
 
+	"github.com/eventingconsul/eventing-consul/internal/clusterview"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
+
+var defaultRange = netip.MustParsePrefix(sinks.DefaultVirtualIPRange)
 
 // addresses hands out virtual IPs. A host's first choice comes from a hash of its name,
 // so that it most likely gets the same one even when nothing is left to adopt.
@@ -29,7 +33,7 @@ func (a *addresses) restore(host translate.Host) {
 
 // assign gives the fixed address if there is one, else the one that the host has, else a free one.
 // It names the host that a fixed address was taken from.
-func (a *addresses) assign(host string, fixed netip.Addr, mapping *translate.Mapping, isForeign func(netip.Addr) bool) (address netip.Addr, displaced string, ok bool) {
+func (a *addresses) assign(host string, fixed netip.Addr, mapping *translate.Mapping, share clusterview.Share, isForeign func(netip.Addr) bool) (address netip.Addr, displaced string, ok bool) {
 	if fixed.IsValid() {
 		if holder := a.hosts[fixed]; holder != host {
 			displaced = holder
@@ -43,8 +47,9 @@ func (a *addresses) assign(host string, fixed netip.Addr, mapping *translate.Map
 	if current := a.byHost[host]; within.Contains(current) && isSpare(current) {
 		return current, "", true
 	}
-	first := hashInto(within, host)
-	for address = first; !isSpare(address) || a.hosts[address] != "" || isForeign(address); {
+	isShared := within == defaultRange
+	first := firstChoice(within, share, host)
+	for address = first; isShared && !share.Allows(address) || !isSpare(address) || a.hosts[address] != "" || isForeign(address); {
 		if address = address.Next(); !within.Contains(address) {
 			address = within.Addr()
 		}
@@ -65,6 +70,14 @@ func (a *addresses) take(host string, address netip.Addr) {
 func (a *addresses) release(host string) {
 	delete(a.hosts, a.byHost[host])
 	delete(a.byHost, host)
+}
+
+func firstChoice(within netip.Prefix, share clusterview.Share, host string) netip.Addr {
+	address := hashInto(within, host)
+	if within == defaultRange {
+		return share.Into(address)
+	}
+	return address
 }
 
 func hashInto(within netip.Prefix, host string) netip.Addr {

@@ -11,8 +11,9 @@ import (
 )
 
 // While two namespaces have a host, istiod gives each proxy one of the two, with only that namespace's endpoints. It also
-// learns of hosts and of entries in no fixed order. So a service changes its namespace in four steps, each well after
-// the last is written: the new entries, the new hosts, away with the old hosts, and away with the old entries.
+// learns of hosts and of entries in no fixed order. So a service changes its namespace in five steps, each well after
+// the last is written: the new entries, the new hosts, the old hosts exported to nobody, away with the old hosts, and
+// away with the old entries.
 
 // move is what a service has beside its objects in the namespace that it belongs in.
 type move struct {
@@ -22,21 +23,44 @@ type move struct {
 	// written means that the present step was done at the last look. waits counts the looks at which it wasn't.
 	written bool
 	waits   int
+	// delay counts the looks that must yet pass before the next step.
+	delay int
 }
 
 // heldUpAfter is how many looks show that a namespace may be refusing a step.
 const heldUpAfter = 3
 
+// longestDebounce is how many looks istiod may go on answering from its old view of the hosts. It drops a deleted
+// host's endpoints at once, so that view must no longer offer the host to a proxy that starts.
+const longestDebounce = 10
+
 // oldCopy is a service's objects in a namespace that it is leaving. They follow Consul, since a move can be held up.
 type oldCopy struct {
 	placed
-	// frozen means that the claim which they were made under is unknown. They then lose instances, and gain none.
+	// frozen means that the claim which they were made under is unknown. They then follow their instances, and gain none.
 	frozen bool
+	// found is what a frozen copy was restored as, so that an instance can come back to it.
+	found placed
 	// untrusted means that they were found in a namespace that the service isn't delegated to.
 	untrusted bool
+	// unexported means that their hosts are exported to nobody.
+	unexported bool
 }
 
 func (o oldCopy) hasHosts() bool { return len(o.hosts) > 0 }
+
+func (o oldCopy) isExported() bool { return o.hasHosts() && !o.unexported }
+
+// with replaces the objects.
+func (o oldCopy) with(service translate.Service) oldCopy {
+	if o.unexported {
+		for _, host := range service.Hosts {
+			host.Entry.Spec.ExportTo = []string{"~"}
+		}
+	}
+	o.placed = place(service, o.namespace, o.claim)
+	return o
+}
 
 func (o oldCopy) withoutHosts() oldCopy {
 	o.placed = place(translate.Service{Entries: o.objects().WorkloadEntries()}, o.namespace, o.claim)
@@ -83,6 +107,12 @@ func (m *move) step() *move {
 	switch m.written, m.waits = false, 0; {
 	case m.hidden:
 		m.hidden = false
+	case slices.ContainsFunc(m.old, oldCopy.isExported):
+		for i, old := range m.old {
+			old.unexported = true
+			m.old[i] = old.with(old.objects())
+		}
+		m.delay = longestDebounce
 	case slices.ContainsFunc(m.old, oldCopy.hasHosts):
 		for i, old := range m.old {
 			m.old[i] = old.withoutHosts()
@@ -108,9 +138,11 @@ func (d *State) AdvanceMoves(from translate.Catalog, isWritten func(service, nam
 		for _, old := range r.move.old {
 			// Untrusted objects stand in for no service, so they stay until the source has told whether it exists.
 			isAwaited := old.untrusted && len(r.hosts) == 0 && from.Awaits(name)
-			written = written && !isAwaited && !unread.Has(old.namespace) && (old.hasHosts() || isWritten(name, old.namespace))
+			written = written && !isAwaited && !unread.Has(old.namespace) && (old.isExported() || isWritten(name, old.namespace))
 		}
-		if written && r.move.written {
+		if written && r.move.delay > 0 {
+			r.move.delay--
+		} else if written && r.move.written {
 			r.move, affected = r.move.step(), append(affected, name)
 			d.store(name, r)
 		} else {
@@ -142,9 +174,10 @@ func (d *State) updateOldCopies(name string, m *move, next translate.Service, fr
 					spec.Addresses = previous.Host(host.Name()).Entry.Spec.Addresses
 				}
 			}
-			m.old[i].placed = place(service, old.namespace, old.claim)
+			m.old[i] = old.with(service)
 		} else if old.hasHosts() && len(next.Hosts) > 0 {
-			service = service.Within(next)
+			service = old.found.objects().Within(next)
+			m.old[i] = old.with(service)
 		}
 		objects = append(objects, objectsOf(service, true)...)
 	}

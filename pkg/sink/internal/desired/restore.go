@@ -37,6 +37,7 @@ func (d *State) Restore(stored output.Stored, believed func(service string, obje
 		// A team can write such objects itself, for any service.
 		isOwn := c.namespace == d.mapping.Namespace
 		old := oldCopy{placed: place(objects, c.namespace, nil), frozen: !isOwn, untrusted: !isOwn && !d.mapping.Delegates(c.namespace, c.service)}
+		old.found = old.placed
 		r.unplaced = r.unplaced || len(r.hosts)+len(r.entries) == 0
 		if !old.untrusted {
 			d.adopt(c.service, &r, old.placed, objects.Hosts)
@@ -95,7 +96,7 @@ func (d *State) rankOf(service string, host *istio.ServiceEntry) int {
 		return 0
 	case !strings.Contains("."+name+".", "."+service+"."):
 		return 3
-	case !slices.Equal(host.Spec.Addresses, []string{hashInto(d.mapping.VirtualIPs, name).String()}):
+	case !slices.Equal(host.Spec.Addresses, []string{firstChoice(d.mapping.VirtualIPs, d.cluster.Share, name).String()}):
 		return 2
 	}
 	return 1

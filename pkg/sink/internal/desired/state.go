@@ -174,7 +174,7 @@ func (d *State) grant(service string, host translate.Host, log *problem.Log) (gr
 	}
 	// Without an address, a TCP service would take over its port on every address.
 	if spec := &host.Entry.Spec; len(spec.Addresses) == 0 {
-		address, displaced, ok := d.addresses.assign(name, host.FixedIP, d.mapping, d.foreign.hasAddress)
+		address, displaced, ok := d.addresses.assign(name, host.FixedIP, d.mapping, d.cluster.Share, d.foreign.hasAddress)
 		if !ok {
 			log.Add(problem.NoVirtualIP, fmt.Sprintf("the host %s is skipped, because %s has no free address: widen virtualIPRange", name, d.mapping.VirtualIPs))
 			delete(d.owners, name)

@@ -68,7 +68,9 @@ type Transition struct {
 type Update struct {
 	Service string
 	// IsNew means that the service had no host before.
-	IsNew       bool
+	IsNew bool
+	// HasEnded means that Consul has no instance of it any more.
+	HasEnded    bool
 	Changes     []Change
 	Transitions []Transition
 }
@@ -86,6 +88,8 @@ type comparison struct {
 func Diff(mapping *translate.Mapping, service string, before, after translate.Service, trigger Trigger) Update {
 	c := &comparison{mapping: mapping, service: service, before: before, after: after, trigger: trigger}
 	update := Update{Service: service, IsNew: len(before.Hosts) == 0, Changes: c.endpoints()}
+	isByConsul := trigger == ByEvent || trigger == ByListing
+	update.HasEnded = isByConsul && len(after.Verdicts)+len(after.Entries) == 0 && len(before.Verdicts)+len(before.Entries) > 0
 	for _, host := range after.Hosts {
 		was := before.Host(host.Name())
 		if was == nil {

@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -16,10 +17,14 @@ const (
 	ReasonEndpointsBack = "EndpointsBack"
 )
 
-// A host that flaps, or a datacenter that fails, must not flood the API server. What is over these limits waits.
+// A host that flaps, or a datacenter that fails, must not flood the API server. What is over these limits waits,
+// for longestWait at most. The log has every change.
 const (
 	hostBurst, hostPeriod = 4, 30 * time.Second
 	allBurst, allPeriod   = 100, 500 * time.Millisecond
+	longestWait           = time.Minute
+	// jobLife is the age under which a service that is deregistered is taken for a job that has ended.
+	jobLife = 10 * time.Minute
 	// lossKept is how long Kubernetes keeps an Event by default.
 	lossKept = time.Hour
 )
@@ -33,10 +38,15 @@ type Notice struct {
 // noticeQueue holds the notices that wait for their turn. It is pure.
 type noticeQueue struct {
 	hosts map[string]*hostNotices
-	room  *rate.Limiter
+	// born holds when each service got its first host, for as long as it may be a job.
+	born map[string]time.Time
+	// dropped counts the notices that have waited too long.
+	dropped int
+	room    *rate.Limiter
 }
 
 type hostNotices struct {
+	service string
 	// waiting alternates between the two reasons, and has two at most.
 	waiting []Notice
 	room    *rate.Limiter
@@ -45,16 +55,23 @@ type hostNotices struct {
 }
 
 func newNoticeQueue() noticeQueue {
-	return noticeQueue{hosts: map[string]*hostNotices{}, room: rate.NewLimiter(rate.Every(allPeriod), allBurst)}
+	return noticeQueue{hosts: map[string]*hostNotices{}, born: map[string]time.Time{}, room: rate.NewLimiter(rate.Every(allPeriod), allBurst)}
 }
 
 func (q *noticeQueue) add(now time.Time, update Update, paused bool) {
+	if update.IsNew && len(update.Changes) > 0 {
+		q.born[update.Service] = now
+	}
+	if born, isYoung := q.born[update.Service]; update.HasEnded && isYoung && now.Sub(born) < jobLife {
+		maps.DeleteFunc(q.hosts, func(_ string, host *hostNotices) bool { return host.service == update.Service })
+		return
+	}
 	for _, transition := range update.Transitions {
 		host := q.hosts[transition.Host]
 		if isLost := host != nil && !host.lostAt.IsZero(); transition.IsNew && !isLost {
 			continue
 		} else if host == nil {
-			host = &hostNotices{room: rate.NewLimiter(rate.Every(hostPeriod), hostBurst)}
+			host = &hostNotices{service: update.Service, room: rate.NewLimiter(rate.Every(hostPeriod), hostBurst)}
 			q.hosts[transition.Host] = host
 		}
 		if host.lostAt = now; transition.HasEndpoints {
@@ -81,11 +98,12 @@ func noticeOf(now time.Time, update Update, transition Transition) Notice {
 	return notice
 }
 
-// take gives the notices whose turn it is, the oldest first.
+// take gives the notices whose turn it is. Those of the oldest services go first, so that jobs can't crowd them out.
 func (q *noticeQueue) take(now time.Time) (notices []Notice) {
 	if q.room.TokensAt(now) < 1 {
 		return nil
 	}
+	maps.DeleteFunc(q.born, func(_ string, born time.Time) bool { return now.Sub(born) >= jobLife })
 	var ready []*hostNotices
 	for name, host := range q.hosts {
 		if tokens := host.room.TokensAt(now); len(host.waiting) > 0 && tokens >= 1 {
@@ -95,14 +113,18 @@ func (q *noticeQueue) take(now time.Time) (notices []Notice) {
 		}
 	}
 	slices.SortFunc(ready, func(a, b *hostNotices) int {
-		return cmp.Or(a.waiting[0].at.Compare(b.waiting[0].at), cmp.Compare(a.waiting[0].Message, b.waiting[0].Message))
+		return cmp.Or(q.born[a.service].Compare(q.born[b.service]), a.waiting[0].at.Compare(b.waiting[0].at), cmp.Compare(a.waiting[0].Message, b.waiting[0].Message))
 	})
 	for _, host := range ready {
-		if !q.room.AllowN(now, 1) {
-			break
+		switch {
+		case q.room.AllowN(now, 1):
+			host.room.AllowN(now, 1)
+			notices = append(notices, host.waiting[0])
+			host.waiting = host.waiting[1:]
+		case now.Sub(host.waiting[0].at) > longestWait:
+			q.dropped += len(host.waiting)
+			host.waiting = nil
 		}
-		host.room.AllowN(now, 1)
-		notices, host.waiting = append(notices, host.waiting[0]), host.waiting[1:]
 	}
 	return notices
 }

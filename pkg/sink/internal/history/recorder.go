@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
+	"knative.dev/pkg/logging"
 )
 
 const period = 100 * time.Millisecond
@@ -61,8 +62,13 @@ func (r *Recorder) flush(ctx context.Context, tell func(Notice), isLast bool) {
 	if !r.paused {
 		notices = r.notices.take(now)
 	}
+	dropped := r.notices.dropped
+	r.notices.dropped = 0
 	r.mu.Unlock()
 
+	if dropped > 0 {
+		logging.FromContext(ctx).Warnw("Too many hosts changed for each to get an Event", "dropped", dropped)
+	}
 	logLines(ctx, lines, leftOut)
 	for _, notice := range notices {
 		tell(notice)

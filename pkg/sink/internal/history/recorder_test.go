@@ -79,8 +79,8 @@ func TestAFlappingHostEndsWithItsLastState(t *testing.T) {
 	}
 }
 
-func TestManyHostsAreToldInTurn(t *testing.T) {
-	for wait, want := range map[time.Duration]int{10*time.Second + time.Millisecond: allBurst + 19, 8 * time.Minute: 1000} {
+func TestManyHostsAreToldInTurnForAMinute(t *testing.T) {
+	for wait, want := range map[time.Duration]int{10*time.Second + time.Millisecond: allBurst + 19, 8 * time.Minute: allBurst + 120} {
 		_, notices := record(t, func(r *Recorder) {
 			time.Sleep(time.Millisecond)
 			for i := range 1000 {
@@ -121,5 +121,36 @@ func TestANewHostIsNewsOnlyAfterALoss(t *testing.T) {
 	})
 	if len(notices) != 2 || notices[1].Reason != ReasonEndpointsBack || !strings.Contains(notices[1].Message, "host back ") {
 		t.Errorf("the notices are %v", notices)
+	}
+}
+
+func TestJobsCrowdOutNoService(t *testing.T) {
+	born := func(name string) []Update {
+		return []Update{{Service: name, IsNew: true, Changes: []Change{{Kind: Added}}, Transitions: []Transition{{Host: name, HasEndpoints: true, IsNew: true}}}}
+	}
+	ends := func(name string) []Update {
+		return []Update{{Service: name, HasEnded: true, Transitions: []Transition{{Host: name}}}}
+	}
+	for _, jobsFailFirst := range []bool{false, true} {
+		_, notices := record(t, func(r *Recorder) {
+			r.Add(born("retired"))
+			time.Sleep(jobLife)
+			r.Add(born("web"))
+			for i := range 600 {
+				time.Sleep(100 * time.Millisecond)
+				r.Add(born(fmt.Sprint("job", i)))
+				if jobsFailFirst {
+					r.Add(turns(fmt.Sprint("job", i), false))
+				} else {
+					r.Add(ends(fmt.Sprint("job", i)))
+				}
+			}
+			r.Add(slices.Concat(turns("web", false), ends("retired")))
+			time.Sleep(2 * time.Second)
+		})
+		others := slices.DeleteFunc(slices.Clone(notices), func(n Notice) bool { return strings.HasPrefix(n.Service, "job") })
+		if len(others) != 2 || !jobsFailFirst && len(notices) != 2 {
+			t.Errorf("with jobs that fail first: %t, there are %d notices, and those of other services are %v", jobsFailFirst, len(notices), others)
+		}
 	}
 }

@@ -13,6 +13,8 @@ type step int
 const (
 	stepWorkloadEntries step = iota
 	stepServiceEntries
+	// Hosts go first. Where istiod falls back on another source for one, that may not need the entries.
+	stepDeleteHosts
 	stepDelete
 	steps
 )

@@ -64,6 +64,16 @@ func NewScheduler(sink types.NamespacedName, objects []output.Object) *Scheduler
 	return s
 }
 
+// HasObjects reports whether the cluster has any object of the sink's.
+func (s *Scheduler) HasObjects() bool {
+	for _, object := range s.observed {
+		if object.owned {
+			return true
+		}
+	}
+	return false
+}
+
 // Set implements output.Setter.
 func (s *Scheduler) Set(service string, objects []output.Object, cause output.Cause) {
 	previous := s.keys[service]
@@ -125,6 +135,8 @@ func (s *Scheduler) stepFor(key Key) (at step, needed bool) {
 	switch {
 	case !s.open.Has(key.Namespace):
 		return 0, false
+	case !isDesired && key.Kind == ServiceEntry:
+		return stepDeleteHosts, isObserved && have.owned
 	case !isDesired:
 		return stepDelete, isObserved && have.owned
 	case isObserved && (!have.owned || have.digest == want.digest || have.written == want.digest):

@@ -100,12 +100,7 @@ func (w *Writer) Waiting() map[string]int {
 func (w *Writer) HasObjects() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for _, object := range w.scheduler.observed {
-		if object.owned {
-			return true
-		}
-	}
-	return false
+	return w.scheduler.HasObjects()
 }
 
 // Run implements output.Output.

@@ -17,8 +17,10 @@ import (
 // behindAfter is how long an istiod may take over an answer before the status says so.
 const behindAfter = 20 * time.Second
 
-// peerReport is a type of request in which a peer tells of its istiods, each as state/name.
+// peerReport is a type of request in which a peer tells of its istiods, each as state/address/name.
 const peerReport kind = "consul.knative.dev/istiods"
+
+const meshConfig kind = "core/v1alpha1/MeshConfig"
 
 // clients is who is connected to a pod.
 type clients struct {
@@ -27,8 +29,10 @@ type clients struct {
 }
 
 type client struct {
-	name   string
-	isPeer bool
+	name, address string
+	isPeer        bool
+	// wantsMeshConfig tells an istiod from a tool that only reads the entries.
+	wantsMeshConfig bool
 	// relayed are a peer's istiods.
 	relayed []lease.Istiod
 	// synced means that it has taken an answer. sentAt is of one that it has yet to take.
@@ -44,10 +48,10 @@ func clientName(nodeID string) string {
 	return fmt.Sprintf("%.128s", events.Escape(cmp.Or(nodeID, "unnamed")))
 }
 
-func (c *clients) add(name string, isPeer bool) *client {
+func (c *clients) add(name, address string, isPeer bool) *client {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	added := &client{name: name, isPeer: isPeer}
+	added := &client{name: name, address: address, isPeer: isPeer}
 	c.all = c.all.Clone().Insert(added)
 	return added
 }
@@ -56,6 +60,12 @@ func (c *clients) remove(gone *client) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.all.Delete(gone)
+}
+
+func (c *clients) noteWantsMeshConfig(asking *client) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	asking.wantsMeshConfig = true
 }
 
 func (c *clients) noteSent(now time.Time, to *client) {
@@ -75,14 +85,15 @@ func (c *clients) relay(peer *client, report []string) {
 	defer c.mu.Unlock()
 	peer.relayed = nil
 	for _, line := range report {
-		state, name, _ := strings.Cut(line, "/")
-		peer.relayed = append(peer.relayed, lease.Istiod{Name: name, State: lease.IstiodState(state)})
+		state, rest, _ := strings.Cut(line, "/")
+		address, name, _ := strings.Cut(rest, "/")
+		peer.relayed = append(peer.relayed, lease.Istiod{Name: name, Address: address, State: lease.IstiodState(state)})
 	}
 }
 
 func reportOf(istiods []lease.Istiod) (report []string) {
 	for _, istiod := range istiods {
-		report = append(report, string(istiod.State)+"/"+istiod.Name)
+		report = append(report, string(istiod.State)+"/"+istiod.Address+"/"+istiod.Name)
 	}
 	return report
 }
@@ -94,8 +105,8 @@ func (c *clients) istiods(now time.Time, withRelayed bool) (istiods []lease.Isti
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for client := range c.all {
-		if !client.isPeer {
-			istiods = append(istiods, lease.Istiod{Name: client.name, State: client.state(now)})
+		if !client.isPeer && client.wantsMeshConfig {
+			istiods = append(istiods, lease.Istiod{Name: client.name, Address: client.address, State: client.state(now)})
 		} else if withRelayed {
 			istiods = append(istiods, client.relayed...)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/time/rate"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
@@ -40,6 +41,8 @@ type Output struct {
 	mu sync.Mutex
 	// deferred holds the changes that came during a pause. It is nil at other times.
 	deferred map[string]deferredChange
+	// unset holds the restored services that haven't been Set.
+	unset    sets.Set[string]
 	problems map[string]common.Problem
 	saved    revision
 	saveErr  error
@@ -52,7 +55,7 @@ type deferredChange struct {
 
 func newOutput(store *Store, snapshot *Snapshot) *Output {
 	return &Output{
-		store: store, snapshot: snapshot, turns: rate.NewLimiter(rate.Every(savePeriod), saveBurst),
+		store: store, snapshot: snapshot, unset: store.serviceNames(), turns: rate.NewLimiter(rate.Every(savePeriod), saveBurst),
 		hurried: make(chan struct{}), problems: map[string]common.Problem{},
 	}
 }
@@ -61,6 +64,11 @@ func newOutput(store *Store, snapshot *Snapshot) *Output {
 func (o *Output) Set(service string, objects []output.Object, _ output.Cause) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	o.set(service, objects)
+}
+
+func (o *Output) set(service string, objects []output.Object) {
+	o.unset.Delete(service)
 	now, entries := time.Now(), make([]*entry, len(objects))
 	for i, object := range objects {
 		created := now.Truncate(time.Second)
@@ -80,6 +88,15 @@ func (o *Output) Set(service string, objects []output.Object, _ output.Cause) {
 		o.deferred[service] = deferredChange{entries, differences}
 	} else {
 		delete(o.deferred, service)
+	}
+}
+
+// RemoveUnset removes the restored services that haven't been Set, such as one that left during a pause. Run calls it.
+func (o *Output) RemoveUnset() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for service := range o.unset {
+		o.set(service, nil)
 	}
 }
 
@@ -147,6 +164,7 @@ func (o *Output) Settled() bool {
 // Run implements output.Output. Afterwards the Store is the Follower's again.
 func (o *Output) Run(ctx context.Context) {
 	defer o.store.resign()
+	o.RemoveUnset()
 	var heads [Shards]metav1.ObjectMeta
 	check := time.NewTicker(checkPeriod)
 	defer check.Stop()

@@ -6,21 +6,30 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
 
 // Restore makes a new leader's Output, which must then be Run, and gives the objects that it starts with. They are those
 // of the snapshot, or of the Store where that is newer. The sink's objects in the cluster stand in for what both lack.
-// wroteAll means that the last leader kept such an object for every entry.
-func Restore(ctx context.Context, store *Store, snapshot *Snapshot, written output.Stored, wroteAll bool) (*Output, output.Stored, error) {
+// last is what the last leader did with those.
+func Restore(ctx context.Context, store *Store, snapshot *Snapshot, written output.Stored, last lease.ObjectsState) (*Output, output.Stored, error) {
 	saved, err := snapshot.read(ctx)
 	if err != nil {
 		return nil, output.Stored{}, err
 	}
-	start, err := startingState(time.Now(), saved.over(store.state()), written, wroteAll)
+	return restoreFrom(saved.over(store.state()), store, snapshot, written, last)
+}
+
+func restoreFrom(saved state, store *Store, snapshot *Snapshot, written output.Stored, last lease.ObjectsState) (*Output, output.Stored, error) {
+	if last == lease.ObjectsNone { // Any that is there is a stray.
+		written = output.Stored{Foreign: written.Foreign}
+	}
+	start, err := startingState(time.Now(), saved, written, last == lease.ObjectsWritten)
 	if err != nil {
 		return nil, output.Stored{}, err
 	}
@@ -29,6 +38,7 @@ func Restore(ctx context.Context, store *Store, snapshot *Snapshot, written outp
 		return nil, output.Stored{}, err
 	}
 	stored.Foreign = written.Foreign
+	restoreWorkloadNames(stored, written)
 	store.lead(start)
 	return newOutput(store, snapshot), stored, nil
 }
@@ -51,4 +61,17 @@ func startingState(now time.Time, start state, written output.Stored, wroteAll b
 	}
 	start.complete = start.complete || wroteAll && len(written.ServiceEntries) > 0
 	return start, nil
+}
+
+// restoreWorkloadNames gives back the label that entries lack when they are served, or each object would be written again.
+func restoreWorkloadNames(served, written output.Stored) {
+	names := map[key]string{}
+	for _, entry := range written.WorkloadEntries {
+		names[keyOf(entry)] = entry.Labels[translate.LabelWorkloadName]
+	}
+	for _, entry := range served.WorkloadEntries {
+		if name := names[keyOf(entry)]; name != "" {
+			metav1.SetMetaDataLabel(&entry.ObjectMeta, translate.LabelWorkloadName, name)
+		}
+	}
 }

@@ -75,7 +75,7 @@ type fakeIstiod struct {
 }
 
 func (r *rig) connect(node string) fakeIstiod {
-	stream, err := r.open(nil, node, "other", serviceEntries, workloadEntries)
+	stream, err := r.open(nil, node, meshConfig, serviceEntries, workloadEntries)
 	if err != nil {
 		r.t.Fatal(err)
 	}
@@ -114,7 +114,11 @@ func (r *rig) add(services ...string) {
 
 func (r *rig) wantIstiods(want string) {
 	r.t.Helper()
-	if got := fmt.Sprint(r.Istiods(time.Now())); got != want {
+	var istiods []string
+	for _, istiod := range r.Istiods(time.Now()) {
+		istiods = append(istiods, fmt.Sprintf("{%s %s}", istiod.Name, istiod.State))
+	}
+	if got := fmt.Sprint(istiods); got != want {
 		r.t.Errorf("the istiods are %s, want %s", got, want)
 	}
 }
@@ -240,6 +244,20 @@ func TestAPodThatCannotKeepUpHangsUp(t *testing.T) {
 		time.Sleep(blindFor - time.Second)
 		r.wantIstiods("[{istiod Synced}]")
 		time.Sleep(5 * time.Second)
+		r.wantIstiods("[]")
+	})
+}
+
+func TestAClientThatOnlyReadsTheEntriesIsNoIstiod(t *testing.T) {
+	withServer(t, plain, func(t *testing.T, r *rig) {
+		r.output.MarkComplete()
+		stream, err := r.open(nil, "sidecar~192.0.2.1~istiod-1.istio-system~domain", serviceEntries, workloadEntries)
+		if err == nil {
+			_, err = stream.Recv()
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
 		r.wantIstiods("[]")
 	})
 }

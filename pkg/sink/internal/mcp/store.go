@@ -80,6 +80,12 @@ func (s *Store) lead(from state) {
 	}
 }
 
+func (s *Store) serviceNames() sets.Set[string] {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return sets.KeySet(s.services)
+}
+
 func (s *Store) resign() {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net"
 	"path"
 	"strconv"
 	"sync/atomic"
@@ -12,6 +13,7 @@ import (
 	discovery "github.com/envoyproxy/go-control-plane/envoy/service/discovery/v3"
 	"go.uber.org/zap"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"knative.dev/pkg/logging"
@@ -68,13 +70,22 @@ func (s *service) StreamAggregatedResources(conn discovery.AggregatedDiscoverySe
 	name := clientName(first.GetNode().GetId())
 	logger := logging.FromContext(s.ctx).With("client", name, "peer", s.forPeers)
 	logger.Info("An MCP client has connected")
-	c := s.server.clients.add(name, s.forPeers)
+	c := s.server.clients.add(name, addressOf(conn.Context()), s.forPeers)
 	defer s.server.clients.remove(c)
 
 	st := &stream{service: s, grpc: conn, client: c, asked: sets.New[kind](), sent: newSent(s.server.FullBodies && !s.forPeers)}
 	err = st.run(first)
 	logger.Infow("An MCP client has left", zap.Error(err))
 	return err
+}
+
+func addressOf(ctx context.Context) string {
+	if from, found := peer.FromContext(ctx); found {
+		if tcp, isTCP := from.Addr.(*net.TCPAddr); isTCP {
+			return tcp.IP.String()
+		}
+	}
+	return ""
 }
 
 func (s *stream) run(first *discovery.DiscoveryRequest) error {
@@ -139,6 +150,9 @@ func (s *stream) take(request *discovery.DiscoveryRequest) error {
 	case s.asked.Insert(asked).Len() > maxTypes:
 		return status.Errorf(codes.ResourceExhausted, "a stream may ask for %d types at most", maxTypes)
 	case bodyTypes[asked] == "": // istiod isn't ready until it has an answer for every type.
+		if asked == meshConfig {
+			s.server.clients.noteWantsMeshConfig(s.client)
+		}
 		return s.grpc.Send(&discovery.DiscoveryResponse{TypeUrl: request.TypeUrl, VersionInfo: "0", Nonce: s.nextNonce()})
 	}
 	return nil

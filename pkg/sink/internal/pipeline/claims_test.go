@@ -3,6 +3,7 @@ package pipeline
 import (
 	"fmt"
 	"math/rand/v2"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/eventingconsul/eventing-consul/internal/clusterview"
+	"github.com/eventingconsul/eventing-consul/internal/problem"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
@@ -37,11 +40,11 @@ func (f *fixture) claim(claims ...*sinks.ServiceClaim) {
 	f.SetClaims(claims, output.Stored{})
 }
 
-func TestAMoveTakesFourSteps(t *testing.T) {
+func TestAMoveTakesFiveSteps(t *testing.T) {
 	f := startWith(t, delegating)
 	f.register("east", "web", "")
 	f.settle()
-	const steps = "create WorkloadEntry mesh/east | create ServiceEntry mesh/east | delete ServiceEntry mesh/east | delete WorkloadEntry mesh/east"
+	const steps = "create WorkloadEntry mesh/east | create ServiceEntry mesh/east | update ServiceEntry mesh/east | delete ServiceEntry mesh/east | delete WorkloadEntry mesh/east"
 	for _, claims := range [][]*sinks.ServiceClaim{{f.newClaim("blue", "service: Web")}, {f.newClaim("green", "service: web")}, nil} {
 		f.claim(claims...)
 		if wrote := f.settleFully(); wrote != steps {
@@ -307,4 +310,48 @@ func TestNothingLeavesANamespaceThatCannotBeRead(t *testing.T) {
 	f.expectHosts("blue web.service.consul")
 	f.SetUnread(nil)
 	f.expectHosts()
+}
+
+func TestAClaimStaysWithinWhatThePlatformAllows(t *testing.T) {
+	const (
+		gate    = "entryMetadata: {labels: {istio.io/use-waypoint: gate}}"
+		theirs  = "entryMetadata: {labels: {istio.io/use-waypoint: own, istio.io/use-waypoint-namespace: far}}"
+		without = "entryMetadata: {labels: {istio.io/use-waypoint: none}}"
+	)
+	for _, test := range []struct {
+		sink, claim, ofNamespace string
+		exportTo, waypoint       string
+		isLimited                bool
+	}{
+		{sink: "", claim: "exportTo: [a]", exportTo: "a"},
+		{sink: "exportTo: ['*']", claim: "exportTo: [.]", exportTo: "."},
+		{sink: "exportTo: [., a]", claim: "", exportTo: "a mesh"},
+		{sink: "exportTo: [a, Blue]", claim: "exportTo: [.]", exportTo: "."},
+		{sink: "exportTo: [., a]", claim: "exportTo: ['*']", exportTo: "a mesh", isLimited: true},
+		{sink: "exportTo: [., a]", claim: "exportTo: []", exportTo: "a mesh"},
+		{sink: "services: [{name: web, exportTo: [a, b]}]", claim: "exportTo: [b, c]", exportTo: "b", isLimited: true},
+		{sink: "exportTo: ['~']", claim: "exportTo: [.]", exportTo: "~", isLimited: true},
+		{sink: "", claim: theirs, waypoint: "far/own"},
+		{sink: without, claim: theirs, ofNamespace: "gate", waypoint: "far/own"},
+		{sink: gate, claim: "", waypoint: "mesh/gate"},
+		{sink: gate, claim: theirs, waypoint: "mesh/gate", isLimited: true},
+		{sink: gate, claim: without, waypoint: "mesh/gate", isLimited: true},
+		{sink: "", claim: without, ofNamespace: "gate", waypoint: "mesh/gate", isLimited: true},
+		{sink: "exportTo: [a]", claim: theirs, exportTo: ". a", waypoint: "blue/own", isLimited: true},
+	} {
+		f := startWith(t, delegating+", "+test.sink)
+		if test.ofNamespace != "" {
+			f.SetCluster(&clusterview.View{Namespaces: map[string]clusterview.Namespace{"mesh": {Waypoint: "mesh", WaypointName: test.ofNamespace}}})
+		}
+		f.claim(f.newClaim("blue", "service: web, "+test.claim))
+		f.register("east", "web", "")
+		f.settle()
+		host := f.hostsInCluster()["blue web.service.consul"]
+		exportTo := strings.Join(host.Spec.ExportTo, " ")
+		waypoint := path.Join(host.Labels["istio.io/use-waypoint-namespace"], host.Labels["istio.io/use-waypoint"])
+		problems := f.Status(f.now).Problems
+		if exportTo != test.exportTo || waypoint != test.waypoint || (len(problems) == 1 && problems[0].Reason == problem.ClaimLimited) != test.isLimited {
+			t.Errorf("%+v: got the exportTo %q, the waypoint %q and the problems %v", test, exportTo, waypoint, problems)
+		}
+	}
 }

@@ -1,8 +1,14 @@
 package pipeline
 
 import (
+	"fmt"
+	"net/netip"
+	"slices"
 	"strings"
 	"testing"
+
+	istio "istio.io/client-go/pkg/apis/networking/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/eventingconsul/eventing-consul/internal/clusterview"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
@@ -51,4 +57,32 @@ type countingOutput struct {
 func (c *countingOutput) Set(service string, objects []output.Object, cause output.Cause) {
 	c.services = append(c.services, service)
 	c.Setter.Set(service, objects, cause)
+}
+
+func TestSinksThatShareTheDefaultRangeHandOutDifferentAddresses(t *testing.T) {
+	const services = 600
+	handOut := func(share clusterview.Share) (addresses []netip.Addr) {
+		f := startWith(t, "endpoints: Inline")
+		f.SetCluster(&clusterview.View{Share: share})
+		for i := range services {
+			name := fmt.Sprint("app", i)
+			f.register("east", name, "")
+			addresses = append(addresses, netip.MustParseAddr(f.Objects(name)[0].(*istio.ServiceEntry).Spec.Addresses[0]))
+		}
+		return addresses
+	}
+	shares := clusterview.ShareOut([]string{"a/istio", "b/istio", "c/istio"})
+	all := sets.New[netip.Addr]()
+	for _, share := range shares {
+		all.Insert(handOut(share)...)
+	}
+	// The last sink's successor finds its addresses left behind.
+	successor := shares[2]
+	successor.Taken = slices.SortedFunc(slices.Values(handOut(successor)), netip.Addr.Compare)
+	if all.Insert(handOut(successor)...).Len() != 4*services {
+		t.Errorf("%d hosts have %d addresses", 4*services, all.Len())
+	}
+	if lone := clusterview.ShareOut([]string{"a/istio"})[0]; !slices.Equal(handOut(lone), handOut(clusterview.Share{})) {
+		t.Error("a lone sink doesn't have the whole range")
+	}
 }

@@ -100,7 +100,7 @@ func (f *fixture) endpointsOf(host *istio.ServiceEntry) (addresses []string) {
 // settleFully gives all the writes until a move would be over.
 func (f *fixture) settleFully() string {
 	var writes []string
-	for range 15 {
+	for range 30 {
 		if wrote := f.settle(); wrote != "" {
 			writes = append(writes, wrote)
 		}

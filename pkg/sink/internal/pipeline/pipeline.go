@@ -98,7 +98,7 @@ func (p *Pipeline) update(services []string, trigger history.Trigger, cause outp
 		name := services[i]
 		service, affected := p.desired.Update(name, p.catalog)
 		p.output.Set(name, service.Objects, cause)
-		if update := history.Diff(p.config.mapping, name, service.Previous, service.Service, trigger); len(update.Changes)+len(update.Transitions) > 0 {
+		if update := history.Diff(p.config.mapping, name, service.Previous, service.Service, trigger); len(update.Changes)+len(update.Transitions) > 0 || update.HasEnded {
 			p.history = append(p.history, update)
 		}
 		p.unfinished.Delete(name).Insert(affected...)

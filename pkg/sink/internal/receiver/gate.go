@@ -46,13 +46,6 @@ type terms struct {
 // NewGate makes a gate that waits for Configure.
 func NewGate(tokens *token.Verifier) *Gate { return &Gate{tokens: tokens} }
 
-// OpenGate makes a gate that demands nothing.
-func OpenGate() *Gate {
-	g := &Gate{}
-	g.terms.Store(&terms{})
-	return g
-}
-
 // Configure takes the entries of the sink's Secret. Where they can't be understood, it shuts the gate.
 func (g *Gate) Configure(entries map[string][]byte) {
 	next, err := parseTerms(entries)

@@ -22,7 +22,7 @@ func (panicking) Apply(string, events.Update, output.Cause) Outcome { panic("a b
 func TestEventThatNoPodTakesIsLoggedOnce(t *testing.T) {
 	core, logs := observer.New(zap.InfoLevel)
 	ctx := logging.WithLogger(t.Context(), zap.New(core).Sugar())
-	forward := NewForwarder(&lease.Elector{Identity: "standby_192.0.2.1"}, OpenGate())
+	forward := NewForwarder(&lease.Elector{Identity: "standby_192.0.2.1"}, openGate())
 	for range 3 {
 		w := httptest.NewRecorder()
 		if forward(w, requestOf(t, signed(web)).WithContext(ctx)); w.Code != http.StatusServiceUnavailable {
@@ -53,7 +53,7 @@ func TestRepeatedFaultLeaksNothingAndIsLoggedOnce(t *testing.T) {
 			if test.panics {
 				r.handler = panicking{n}
 			}
-			for i := range maxRequests + 1 {
+			for i := range 3 {
 				if status, body := answer(r, requestOf(t, signed(web), test.headers...).WithContext(ctx)); status != test.status {
 					t.Fatalf("request %d got %d %q, want %d", i, status, body, test.status)
 				}

@@ -28,7 +28,6 @@ var (
 	outcomeBadSignature = Outcome{"bad_signature", http.StatusUnauthorized}
 	outcomeExpired      = Outcome{"expired", http.StatusBadRequest}
 	outcomeTooManyParts = Outcome{"too_many_parts", http.StatusTooManyRequests}
-	outcomeBusy         = Outcome{"busy", http.StatusTooManyRequests}
 	outcomePanic        = Outcome{"internal_error", http.StatusInternalServerError}
 	outcomeNoLeader     = Outcome{"no_leader", http.StatusServiceUnavailable}
 	Stopping            = Outcome{"stopping", http.StatusServiceUnavailable}
@@ -45,7 +44,7 @@ var (
 // CountRefusalsFromZero lets an alert see the first refusal: a counter that first shows at 1 has no increase.
 func CountRefusalsFromZero(ctx context.Context) {
 	for _, refusal := range []Outcome{
-		outcomeMalformed, outcomeTooLarge, outcomeBadSignature, outcomeExpired, outcomeTooManyParts, outcomeBusy, outcomePanic, outcomeNoLeader,
+		outcomeMalformed, outcomeTooLarge, outcomeBadSignature, outcomeExpired, outcomeTooManyParts, outcomePanic, outcomeNoLeader,
 		outcomePlainHTTP, outcomeUnauthenticated, outcomeForbidden, outcomeUnverifiable,
 	} {
 		eventsMetric.Add(ctx, 0, refusal.name)

@@ -29,9 +29,6 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 )
 
-// maxRequests bounds the memory of the requests being read, whoever sends them.
-const maxRequests = 256
-
 var errNoKey = errors.New("the sink has no signing key for this source")
 
 // Handler takes the updates that the receiver has checked.
@@ -45,7 +42,6 @@ type Receiver struct {
 	gate    *Gate
 	senders map[string]*sender
 	handler Handler
-	slots   chan struct{}
 	log     refusalLog
 	refused refusal
 }
@@ -65,7 +61,7 @@ func (s *sender) join(part events.Update, size int) (whole events.Update, comple
 
 // New makes a receiver. keyFolders holds each source's folder of signing keys.
 func New(gate *Gate, keyFolders map[string]string, handler Handler) *Receiver {
-	r := &Receiver{gate: gate, handler: handler, slots: make(chan struct{}, maxRequests), senders: map[string]*sender{}}
+	r := &Receiver{gate: gate, handler: handler, senders: map[string]*sender{}}
 	for source, folder := range keyFolders {
 		r.senders[source] = &sender{keys: program.KeyFolder{Path: folder}}
 	}
@@ -77,7 +73,7 @@ func (r *Receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	ctx, span := otel.Tracer(telemetry.Scope).Start(ctx, "receive", trace.WithSpanKind(trace.SpanKindServer))
 	defer span.End()
 
-	result, err := r.receiveInSlot(w, request, span.SpanContext())
+	result, err := r.receiveSafely(w, request, span.SpanContext())
 	eventsMetric.Add(ctx, 1, result.name)
 	span.SetAttributes(attribute.String("outcome", result.name))
 	if err != nil {
@@ -92,14 +88,10 @@ func (r *Receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	w.WriteHeader(result.status)
 }
 
-func (r *Receiver) receiveInSlot(w http.ResponseWriter, request *http.Request, span trace.SpanContext) (result Outcome, err error) {
-	select {
-	case r.slots <- struct{}{}:
-	default:
-		return outcomeBusy, fmt.Errorf("over %d requests are open", maxRequests)
-	}
+// receiveSafely sets no limit on open requests, which slow strangers could use up. The server bounds them, by closing
+// its oldest connections.
+func (r *Receiver) receiveSafely(w http.ResponseWriter, request *http.Request, span trace.SpanContext) (result Outcome, err error) {
 	defer func() {
-		<-r.slots
 		if cause := recover(); cause != nil {
 			result, err = outcomePanic, fmt.Errorf("%v\n%s", cause, debug.Stack())
 		}

@@ -38,7 +38,8 @@ const (
 
 // clusterViews watches what sinks must know of the cluster, and keeps it in a ConfigMap for each of them.
 type clusterViews struct {
-	client kubernetes.Interface
+	client         kubernetes.Interface
+	istioNamespace string
 	// These three hold a clusterview.Summary for each object.
 	pods, services, serviceEntries cache.SharedIndexInformer
 	namespaces, istioConfigMaps    cache.SharedIndexInformer
@@ -58,6 +59,7 @@ func watchCluster(ctx context.Context, client kubernetes.Interface, istioNamespa
 	written := coreinformers.NewFilteredConfigMapInformer(client, metav1.NamespaceAll, 0, nil, onlyViews)
 	v := &clusterViews{
 		client:          client,
+		istioNamespace:  istioNamespace,
 		pods:            cache.NewSharedIndexInformer(podSource(client), &corev1.Pod{}, 0, nil),
 		services:        coreinformers.NewServiceInformer(client, metav1.NamespaceAll, 0, nil),
 		serviceEntries:  istioinformers.NewFilteredServiceEntryInformer(istioClient, metav1.NamespaceAll, 0, nil, ownedByNoSink),
@@ -143,6 +145,7 @@ func (v *clusterViews) refresh(ctx context.Context) bool {
 		Services:        contentsOf[*clusterview.Summary](v.services),
 		ServiceEntries:  contentsOf[*clusterview.Summary](v.serviceEntries),
 		Namespaces:      contentsOf[*corev1.Namespace](v.namespaces),
+		IstioNamespace:  v.istioNamespace,
 		IstioConfigMaps: contentsOf[*corev1.ConfigMap](v.istioConfigMaps),
 	}.View()
 	if err != nil && err.Error() != v.lastFailure {
@@ -157,10 +160,14 @@ func (v *clusterViews) refresh(ctx context.Context) bool {
 	return before == nil || !maps.EqualFunc(*before, encoded, bytes.Equal)
 }
 
-func (v *clusterViews) ensure(ctx context.Context, w workload.Workload) error {
-	want := &corev1.ConfigMap{ObjectMeta: w.Meta(clusterview.ConfigMapName(w.Name())), BinaryData: *v.encoded.Load()}
+func (v *clusterViews) ensure(ctx context.Context, w workload.Workload, share clusterview.Share) error {
+	data, err := clusterview.WithShare(*v.encoded.Load(), share)
+	if err != nil {
+		return fmt.Errorf("encoding the view of the cluster: %w", err)
+	}
+	want := &corev1.ConfigMap{ObjectMeta: w.Meta(clusterview.ConfigMapName(w.Name())), BinaryData: data}
 	want.Labels[labelClusterView] = "true"
-	_, err := workload.Ensure(ctx, v.written.ConfigMaps(want.Namespace), v.client.CoreV1().ConfigMaps(want.Namespace), want,
+	_, err = workload.Ensure(ctx, v.written.ConfigMaps(want.Namespace), v.client.CoreV1().ConfigMaps(want.Namespace), want,
 		func(have, want *corev1.ConfigMap) { have.BinaryData = want.BinaryData })
 	if err != nil {
 		return fmt.Errorf("reconciling the view of the cluster: %w", err)

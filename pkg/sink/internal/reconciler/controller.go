@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 
+	"k8s.io/client-go/tools/cache"
 	"knative.dev/pkg/configmap"
 	"knative.dev/pkg/controller"
 	"knative.dev/pkg/injection/clients/dynamicclient"
@@ -28,12 +29,14 @@ func NewController(ctx context.Context, configMaps configmap.Watcher) *controlle
 	r := &reconciler{image: os.Getenv("SINK_IMAGE"), workloads: workloads, sources: sources.Lister(), istio: watchInstallation(ctx)}
 	r.snapshots = watchSnapshots(ctx, workloads.Client)
 	r.grants = newGrants(ctx)
+	r.census = &census{sinks: sinkinformer.Get(ctx).Lister(), entries: r.grants.entries, configMaps: workloads.Client.CoreV1()}
 	impl := sinkreconciler.NewImpl(ctx, r)
 	impl.Name = electionName
 
 	sinks := sinkinformer.Get(ctx).Informer()
 	resync := func() { impl.GlobalResync(sinks) }
 	workload.Handle(ctx, sinks, controller.HandleAll(impl.Enqueue))
+	workload.Handle(ctx, sinks, cache.ResourceEventHandlerFuncs{AddFunc: func(any) { resync() }}) // A new one takes from the others' shares.
 	workload.Handle(ctx, sources.Informer(), controller.HandleAll(func(any) { resync() }))
 	r.grants.start(ctx, impl)
 	r.features = watchFeatures(ctx, workloads.Client, cmp.Or(os.Getenv("KNATIVE_EVENTING_NAMESPACE"), "knative-eventing"), resync)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	istioclient "istio.io/client-go/pkg/clientset/versioned/typed/networking/v1"
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -36,8 +37,8 @@ import (
 const grantResync = 30 * time.Second
 
 // grants gives sinks their rights in teams' namespaces. That takes both sides, a delegation and a claim: a delegation
-// alone would let whoever may edit an IstioSink write Istio's entries anywhere. The RoleBindings are the only memory of where
-// a sink has been, since a status can be forged.
+// alone would let whoever may edit an IstioSink write Istio's entries anywhere. The RoleBindings and the hosts themselves
+// are the only memory of where a sink has been, since a status can be forged.
 type grants struct {
 	client    kubernetes.Interface
 	entries   istioclient.NetworkingV1Interface
@@ -68,7 +69,7 @@ func (g *grants) start(ctx context.Context, impl *controller.Impl) {
 }
 
 // reconcile gives the namespaces in which the sink has rights, or should. What goes wrong in one is told beside it.
-func (g *grants) reconcile(ctx context.Context, sink *sinks.IstioSink, pods workload.Workload, seen lease.ClaimsReport) ([]sinks.ClaimNamespace, error) {
+func (g *grants) reconcile(ctx context.Context, sink *sinks.IstioSink, pods workload.Workload, withHosts sets.Set[string], seen lease.ClaimsReport) ([]sinks.ClaimNamespace, error) {
 	claims, claimsErr := claimsOf(g.claims, nameOf(sink))
 	bindings, bindingsErr := g.bindingsOf(nameOf(sink))
 	if err := errors.Join(claimsErr, bindingsErr); err != nil {
@@ -90,6 +91,17 @@ func (g *grants) reconcile(ctx context.Context, sink *sinks.IstioSink, pods work
 	}
 	for namespace := range accepted {
 		add(namespace, false, g.grant(ctx, newGrant(sink, namespace, pods.Name())))
+	}
+	// Hosts that an earlier sink has left would override this one's. Only who may write entries there can put them there.
+	unbound := withHosts.Difference(accepted)
+	for _, binding := range bindings {
+		unbound.Delete(binding.Namespace)
+	}
+	for namespace := range unbound {
+		err := g.grant(ctx, newGrant(sink, namespace, pods.Name()))
+		if !apierrors.IsNotFound(err) && !apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
+			add(namespace, true, err)
+		}
 	}
 	for _, binding := range bindings {
 		switch namespace := binding.Namespace; {

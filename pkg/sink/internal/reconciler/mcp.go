@@ -46,6 +46,7 @@ func withMCP(w workload.Workload, settings sinks.MCP) workload.Workload {
 	for _, port := range mcpPorts(settings) {
 		w.Ports = append(w.Ports, corev1.ContainerPort{Name: port.Name, ContainerPort: port.Port})
 	}
+	w.KillWhenFrozen = true // istiod itself takes 40 s to give a silent connection up.
 	w.Ports = append(w.Ports, corev1.ContainerPort{Name: "tls-peers", ContainerPort: mcp.PeerPort})
 	encoded, _ := json.Marshal(settings) // Plain data always encodes.
 	w.Env = append(w.Env, workload.Env(program.EnvMCP, string(encoded)))

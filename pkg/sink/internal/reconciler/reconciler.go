@@ -13,6 +13,7 @@ import (
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	sourcelisters "github.com/eventingconsul/eventing-consul/pkg/client/listers/sources/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/validspec"
 )
 
 type reconciler struct {
@@ -23,6 +24,7 @@ type reconciler struct {
 	cluster   *clusterViews
 	snapshots snapshots
 	grants    *grants
+	census    *census
 	features  func() features
 	policies  *policyReader
 }
@@ -31,6 +33,7 @@ type reconciler struct {
 func (r *reconciler) ReconcileKind(ctx context.Context, sink *sinks.IstioSink) knative.Event {
 	status, conditions := &sink.Status, sink.Status.Manage()
 	defer workload.LogFailures(ctx, &status.Status)()
+	sink.Spec = r.specInForce(sink)
 	listed := r.lookUpSources(sink)
 	pods := newWorkload(sink, r.image, listed)
 	flags := r.features()
@@ -40,7 +43,11 @@ func (r *reconciler) ReconcileKind(ctx context.Context, sink *sinks.IstioSink) k
 	if err != nil {
 		return workload.MarkFailed(conditions, err)
 	}
-	if err := r.cluster.ensure(ctx, pods); err != nil {
+	found, err := r.census.of(ctx, sink)
+	if err != nil {
+		return workload.MarkFailed(conditions, err)
+	}
+	if err := r.cluster.ensure(ctx, pods, found.share); err != nil {
 		return workload.MarkFailed(conditions, err)
 	}
 	service := newService(pods, flags)
@@ -65,9 +72,10 @@ func (r *reconciler) ReconcileKind(ctx context.Context, sink *sinks.IstioSink) k
 		return err
 	}
 
-	if status.ClaimNamespaces, err = r.grants.reconcile(ctx, sink, pods, r.workloads.LastReport(pods).Claims); err != nil {
+	if status.ClaimNamespaces, err = r.grants.reconcile(ctx, sink, pods, found.namespaces, r.workloads.LastReport(pods).Claims); err != nil {
 		return workload.MarkFailed(conditions, err)
 	}
+	r.census.keep(sink, status.ClaimNamespaces)
 
 	state, err := r.workloads.Reconcile(ctx, pods)
 	if err != nil {
@@ -87,7 +95,7 @@ func (r *reconciler) ReconcileKind(ctx context.Context, sink *sinks.IstioSink) k
 		}
 		status.Sources = report.Sources
 		workload.SetTotals(ctx, sink, &status.Totals, report.Totals)
-		unheard, held := whyUnheard(listed, report), whyHeld(report.Sources)
+		unheard, held := whyUnheard(listed, report), whyHeld(report)
 		common.Warn(conditions, sinks.ConditionSourcesHeard, unheard.Reason, unheard.Message)
 		common.Warn(conditions, sinks.ConditionRemovalsApplied, held.Reason, held.Message)
 		status.Pause = report.Pause
@@ -105,6 +113,17 @@ func (r *reconciler) ReconcileKind(ctx context.Context, sink *sinks.IstioSink) k
 	paused := whyPaused(sink) // Last, so that it is the reason that kubectl shows.
 	common.Warn(conditions, sinks.ConditionChangesApplied, paused.Reason, paused.Message)
 	return workload.Resync
+}
+
+// specInForce keeps an invalid spec from changing anything. The pod reports why it is invalid.
+func (r *reconciler) specInForce(sink *sinks.IstioSink) sinks.IstioSinkSpec {
+	inForce, invalid := validspec.InForce(sink, r.workloads.Stored(sink, validspec.Annotation))
+	if inForce != nil || invalid == nil {
+		return inForce.Spec
+	}
+	spec := sink.Spec
+	spec.RetiredOutput = ""
+	return spec
 }
 
 // ObserveDeletion takes back the rights that no owner reference can reach.

@@ -51,12 +51,16 @@ func whyRefusing(flags features, seen lease.Report) lease.Condition {
 	return flags.invalid
 }
 
-func whyHeld(sources []sinks.SourceStatus) lease.Condition {
-	for _, source := range sources {
+func whyHeld(seen lease.Report) lease.Condition {
+	for _, source := range seen.Sources {
 		if source.HeldUntil != nil {
+			until := source.HeldUntil.UTC().Format(time.RFC3339)
+			if seen.Pause != nil {
+				until += ", plus the length of the pause"
+			}
 			return lease.Condition{Reason: "RemovalsHeld", Message: fmt.Sprintf(
-				"%d services of ConsulSource %s disappeared at once, and stay in the mesh until %s: to remove them now, give the annotation %s a new value",
-				source.HeldRemovals, source.Name, source.HeldUntil.UTC().Format(time.RFC3339), sinks.ReleaseAnnotation)}
+				"%d services of ConsulSource %s disappeared at once, and stay in the mesh until %s: check Consul and the source's selection; to remove them now, give the annotation %s a new value",
+				source.HeldRemovals, source.Name, until, sinks.ReleaseAnnotation)}
 		}
 	}
 	return lease.Condition{}

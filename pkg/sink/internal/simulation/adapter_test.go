@@ -25,10 +25,47 @@ type adapterPod struct {
 
 func (a *adapterPod) now() time.Time { return epoch.Add(a.elapsed + a.offset + a.wrongClock) }
 
-func (a *adapterPod) start() {
+func (a *adapterPod) newOutbox() *adapter.Outbox {
 	box := adapter.NewOutbox(adapter.OutboxConfig{Filter: "without " + a.excluded, Resync: resync, Floor: a.floor, Random: a.random.Float64})
 	box.SetOrigin(events.Origin{Datacenter: a.name})
-	a.outbox, a.offset, a.said = box, a.skew(adapterSkew), sets.New[string]()
+	return box
+}
+
+func (a *adapterPod) start() { a.lead(a.newOutbox(), a.skew(adapterSkew)) }
+
+// handOver has a standby read ahead, and take over with what it has read.
+func (a *adapterPod) handOver() {
+	leaving := a.outbox
+	if leaving == nil || a.wrongClock != 0 || a.dark+a.hidden > 0 {
+		return
+	}
+	standby := a.newOutbox()
+	offset := a.skew(adapterSkew)
+	standby.List(epoch.Add(a.elapsed+offset), a.listed())
+	for _, service := range a.names() {
+		standby.Observe(epoch.Add(a.elapsed+offset), service, a.instances(service), 0)
+	}
+	a.after(a.upTo(time.Second), func() {
+		if a.outbox != leaving || a.dark+a.hidden > 0 {
+			return
+		}
+		a.note("adapter handover", a.name)
+		now := epoch.Add(a.elapsed + offset)
+		standby.List(now, a.listed())
+		for _, service := range a.names() {
+			standby.Observe(now, service, a.instances(service), 0)
+		}
+		standby.RaiseFloor(leaving.Reserve(a.now(), 0))
+		standby.TakeOver(now)
+		standby.CatchUp(now)
+		a.lead(standby, offset)
+	})
+}
+
+func (a *adapterPod) lead(box *adapter.Outbox, offset time.Duration) {
+	a.outbox = box
+	a.offset = offset
+	a.said = sets.New[string]()
 	renew := func() bool {
 		if a.outbox == box {
 			a.floor = box.Reserve(a.now(), leaseDuration)

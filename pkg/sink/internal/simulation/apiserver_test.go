@@ -3,6 +3,7 @@
 package simulation
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -46,11 +47,11 @@ type watch struct {
 func newAPIServer(w *world) apiServer {
 	api := apiServer{world: w, objects: map[kubernetes.Key]output.Object{}}
 	theirs := metav1.ObjectMeta{
-		Name: "theirs", Labels: map[string]string{translate.LabelSink: "another"},
+		Namespace: namespace, Name: "theirs", Labels: map[string]string{translate.LabelSink: "another"},
 		Annotations: map[string]string{translate.AnnotationService: "svc0", translate.AnnotationSource: namespace + "/east"},
 	}
 	api.store(&istio.WorkloadEntry{ObjectMeta: theirs, Spec: networking.WorkloadEntry{Address: "10.9.9.9"}})
-	api.store(&istio.ServiceEntry{ObjectMeta: metav1.ObjectMeta{Name: "theirs"}, Spec: networking.ServiceEntry{Hosts: []string{"theirs.example"}}})
+	api.store(&istio.ServiceEntry{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "theirs"}, Spec: networking.ServiceEntry{Hosts: []string{"theirs.example"}}})
 	return api
 }
 
@@ -60,7 +61,9 @@ func clone(object output.Object) output.Object { return object.DeepCopyObject().
 
 func (api *apiServer) keys(kind kubernetes.Kind) []kubernetes.Key {
 	keys := slices.DeleteFunc(slices.Collect(maps.Keys(api.objects)), func(key kubernetes.Key) bool { return key.Kind != kind })
-	slices.SortFunc(keys, func(a, b kubernetes.Key) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(keys, func(a, b kubernetes.Key) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Namespace, b.Namespace))
+	})
 	return keys
 }
 
@@ -137,7 +140,10 @@ func (api *apiServer) breakWatch() {
 			api.watches[kind] = &watch{}
 			objects, version := api.list(kind), strconv.Itoa(api.version)
 			api.announce(kind, func() {
-				api.sink.core.SetForeign(api.sink.core.scheduler.ObserveList(namespace, kind, objects, version))
+				for _, in := range append([]string{namespace}, teams...) {
+					listed := slices.DeleteFunc(slices.Clone(objects), func(object output.Object) bool { return object.GetNamespace() != in })
+					api.sink.core.SetForeign(api.sink.core.scheduler.ObserveList(in, kind, listed, version))
+				}
 			})
 		}
 	})

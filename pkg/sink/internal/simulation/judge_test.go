@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	networking "istio.io/api/networking/v1"
 	istio "istio.io/client-go/pkg/apis/networking/v1"
@@ -24,11 +25,16 @@ const (
 	keepsHealthy promise = "no endpoint that stayed healthy is removed"
 	keepsOrder   promise = "no older state replaces a newer one"
 	isPushed     promise = "istiod can tell that an entry is gone"
+	isUnseen     promise = "a host that has moved is deleted only when no proxy can be given it"
+	staysPaused  promise = "a paused sink changes nothing"
 	staysIdle    promise = "an idle restart writes nothing"
 	doesNoHarm   promise = "others' objects are left alone"
 	hotLoop      promise = "nothing spins"
 	wellFormed   promise = "the sink can read what the adapter sends"
 )
+
+// istiodsDebounce is the longest that istiod answers from an old view of the hosts.
+const istiodsDebounce = 10 * time.Second
 
 type violation struct {
 	broken promise
@@ -44,14 +50,25 @@ type endpoint struct {
 	id string
 }
 
+// placed is an endpoint in one namespace, or in what is served for that.
+type placed struct {
+	endpoint
+	namespace string
+}
+
 // judge compares the writes that reach the API server with Consul's history.
 type judge struct {
 	*world
 	// down holds the revisions at which an endpoint was gone, unhealthy or filtered out.
 	down map[endpoint][]int
 	// written is the revision that the sink's last write of an endpoint stood for.
-	written map[endpoint]int
+	written map[placed]int
 	idle    bool
+	// unexported holds since when each host has been exported to nobody.
+	unexported map[kubernetes.Key]time.Duration
+	// isConnected means that istiod has the sink among its configSources, and served is what it last got from there.
+	isConnected bool
+	served      output.Stored
 	// deletedByHand holds entries by the version at which they went.
 	deletedByHand map[int]*istio.WorkloadEntry
 
@@ -65,7 +82,7 @@ type judge struct {
 
 func newJudge(w *world) judge {
 	return judge{
-		world: w, down: map[endpoint][]int{}, written: map[endpoint]int{}, deletedByHand: map[int]*istio.WorkloadEntry{},
+		world: w, down: map[endpoint][]int{}, written: map[placed]int{}, unexported: map[kubernetes.Key]time.Duration{}, deletedByHand: map[int]*istio.WorkloadEntry{},
 		obeyed: map[string]events.Sequence{}, known: map[string]events.Sequence{},
 		excused: sets.New[subject](), superseded: sets.New[subject](),
 	}
@@ -115,6 +132,8 @@ func (j *judge) noteSettled() {
 func (j *judge) checkRequest(write kubernetes.Write) {
 	if isForeign(write.Key) {
 		j.fail(doesNoHarm, "%s of %v", write.Verb, write.Key)
+	} else if j.sink.paused {
+		j.fail(staysPaused, "%s of %v", write.Verb, write.Key)
 	} else if j.idle {
 		j.fail(staysIdle, "%s of %v", write.Verb, write.Key)
 	}
@@ -124,30 +143,85 @@ func (j *judge) checkRequest(write kubernetes.Write) {
 // Told is how far the sink knew of WorkloadEntries when it sent the write.
 func (j *judge) checkWrite(before, after output.Object, told int) {
 	for e, revision := range revisions(after, statedBy(after)) {
-		if revision < j.written[e] && !j.isExcused(e.subject) {
-			j.fail(keepsOrder, "%v went from revision %d to %d", e, j.written[e], revision)
+		at := placed{e, after.GetNamespace()}
+		if revision < j.written[at] && !j.isExcused(e.subject) {
+			j.fail(keepsOrder, "%v went from revision %d to %d", at, j.written[at], revision)
 		}
-		j.written[e] = revision
+		j.written[at] = revision
 	}
+	if host, isHost := after.(*istio.ServiceEntry); isHost {
+		j.noteExport(host)
+	}
+	if before == nil || after == nil && j.isServed(before) {
+		return
+	}
+	known := j.knownToIstiod()
 	switch before := before.(type) {
 	case *istio.WorkloadEntry:
 		if after == nil {
-			j.checkEntryRemoval(before)
+			j.checkEntryRemoval(known, before)
 		}
 	case *istio.ServiceEntry:
-		if after, remains := after.(*istio.ServiceEntry); remains {
-			routed := append(j.routedBy(after), j.deletedUnheard(after, told)...)
-			j.checkRemovals(revisions(before, j.routedBy(before)), revisions(after, routed))
-		} else {
-			j.checkHostRemoval(subjectOf(before))
+		if after, remains := after.(*istio.ServiceEntry); !remains {
+			j.checkHostRemoval(known, before, before.Namespace)
+		} else if isExported(after) {
+			routed := append(routedBy(known, after), j.deletedUnheard(after, told)...)
+			j.checkRemovals(before.Namespace, revisions(before, routedBy(known, before)), revisions(after, routed))
 		}
 	}
 }
 
-func (j *judge) checkEntryRemoval(entry *istio.WorkloadEntry) {
+func (j *judge) noteExport(host *istio.ServiceEntry) {
+	key := kubernetes.KeyOf(host)
+	if _, was := j.unexported[key]; isExported(host) {
+		delete(j.unexported, key)
+	} else if !was {
+		j.unexported[key] = j.elapsed
+	}
+}
+
+// isServed reports whether istiod would fall back on an object of that name from MCP.
+func (j *judge) isServed(object output.Object) bool {
+	return slices.ContainsFunc(j.served.Objects(), func(served output.Object) bool { return kubernetes.KeyOf(served) == kubernetes.KeyOf(object) })
+}
+
+// checkServed judges what istiod has got by MCP since the last call, for the hosts that it has only from there.
+func (j *judge) checkServed() {
+	if !j.followsMCP() {
+		return
+	}
+	before := j.knownToIstiod()
+	var err error
+	if j.served, err = j.sink.served.Objects(); err != nil {
+		j.fail(wellFormed, "decoding what is served: %v", err)
+	}
+	after := j.knownToIstiod()
+	for _, was := range before.ServiceEntries {
+		key := kubernetes.KeyOf(was)
+		if j.api.objects[key] != nil {
+			continue
+		}
+		j.seen["served by MCP"]++
+		place := was.Namespace + " by MCP"
+		for e, revision := range revisions(was, routedBy(before, was)) {
+			j.written[placed{e, place}] = revision
+		}
+		at := slices.IndexFunc(after.ServiceEntries, func(host *istio.ServiceEntry) bool { return kubernetes.KeyOf(host) == key })
+		if at < 0 {
+			j.checkHostRemoval(before, was, place)
+			continue
+		}
+		is := after.ServiceEntries[at]
+		if j.noteExport(is); isExported(is) {
+			j.checkRemovals(place, revisions(was, routedBy(before, was)), revisions(is, routedBy(after, is)))
+		}
+	}
+}
+
+func (j *judge) checkEntryRemoval(known output.Stored, entry *istio.WorkloadEntry) {
 	name := entry.Labels[translate.LabelWorkloadName]
-	for _, other := range own[*istio.WorkloadEntry](&j.api, kubernetes.WorkloadEntry) {
-		if other.Name == entry.Name || other.Spec.Address != entry.Spec.Address || subjectOf(other) != subjectOf(entry) {
+	for _, other := range j.api.stored().WorkloadEntries {
+		if other.Name == entry.Name || other.Namespace != entry.Namespace || other.Spec.Address != entry.Spec.Address || subjectOf(other) != subjectOf(entry) {
 			continue
 		}
 		j.note("shared address", entry.Name)
@@ -155,10 +229,11 @@ func (j *judge) checkEntryRemoval(entry *istio.WorkloadEntry) {
 			j.fail(isPushed, "%s was deleted beside %s, which has its address and its workload name", entry.Name, other.Name)
 		}
 	}
-	if j.switches && !j.isSelected(entry) {
+	isOffered := slices.ContainsFunc(known.ServiceEntries, func(host *istio.ServiceEntry) bool { return isExported(host) && selects(host, entry) })
+	if (j.switches || j.claims || j.changesOutput) && !isOffered {
 		j.note("handed over", entry.Name)
 	} else {
-		j.checkRemovals(revisions(entry, statedBy(entry)), nil)
+		j.checkRemovals(entry.Namespace, revisions(entry, statedBy(entry)), nil)
 	}
 }
 
@@ -173,25 +248,40 @@ func (j *judge) deletedUnheard(host *istio.ServiceEntry, told int) (specs []*net
 	return specs
 }
 
-func (j *judge) checkRemovals(before, after map[endpoint]int) {
+func (j *judge) checkRemovals(namespace string, before, after map[endpoint]int) {
 	for e, revision := range before {
 		if _, stays := after[e]; stays {
 			continue
 		}
 		if at := slices.IndexFunc(j.down[e], func(down int) bool { return down > revision }); at >= 0 && !j.excused.Has(e.subject) {
-			j.written[e] = j.down[e][at]
+			j.written[placed{e, namespace}] = j.down[e][at]
 		} else if !j.isExcused(e.subject) {
-			j.fail(keepsHealthy, "%v has been healthy since revision %d", e, revision)
+			j.fail(keepsHealthy, "%v in %s has been healthy since revision %d", e, namespace, revision)
 		} else {
-			j.written[e] = 0
+			j.written[placed{e, namespace}] = 0
 		}
 	}
 }
 
-func (j *judge) checkHostRemoval(s subject) {
+// checkHostRemoval lets a host go that has long been exported to nobody, while another namespace has it.
+func (j *judge) checkHostRemoval(known output.Stored, host *istio.ServiceEntry, place string) {
+	s := subjectOf(host)
+	hasMoved := slices.ContainsFunc(known.ServiceEntries, func(other *istio.ServiceEntry) bool {
+		return other.Name == host.Name && other.Namespace != host.Namespace && isExported(other)
+	})
+	since, isUnexported := j.unexported[kubernetes.KeyOf(host)]
+	delete(j.unexported, kubernetes.KeyOf(host))
+	if hasMoved && isUnexported && j.elapsed-since >= istiodsDebounce {
+		j.note("moved", host.Namespace, host.Name)
+		return
+	}
+	broken := keepsHealthy
+	if hasMoved {
+		broken = isUnseen
+	}
 	for slot := range slots {
-		if e := (endpoint{s, fmt.Sprint("i", slot)}); j.written[e] > 0 && len(j.down[e]) == 0 && !j.isExcused(s) {
-			j.fail(keepsHealthy, "the host of %v, which was never down, was removed", e)
+		if e := (endpoint{s, fmt.Sprint("i", slot)}); j.written[placed{e, place}] > 0 && len(j.down[e]) == 0 && !j.isExcused(s) {
+			j.fail(broken, "the host of %v, which was never down, was removed from %s", e, place)
 		}
 	}
 }

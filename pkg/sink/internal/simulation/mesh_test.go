@@ -49,31 +49,56 @@ func (j *judge) difference(allowed lingering) string {
 	return ""
 }
 
-// mesh gives each host's endpoints, and names the entries that no host selects.
+// mesh gives each host's endpoints, and names the entries that no host selects. A host that two namespaces export has
+// the endpoints of each in turn, so it equals Consul only once that has ended.
 func (j *judge) mesh() (hosts map[string][]string, strays sets.Set[string]) {
-	hosts, strays = map[string][]string{}, sets.New[string]()
-	for _, entry := range own[*istio.WorkloadEntry](&j.api, kubernetes.WorkloadEntry) {
-		if !j.isSelected(entry) {
+	hosts = map[string][]string{}
+	strays = sets.New[string]()
+	known := j.knownToIstiod()
+	for _, entry := range known.WorkloadEntries {
+		if !isSelected(known, entry) {
 			strays.Insert(entry.Name)
 		}
 	}
-	for _, host := range own[*istio.ServiceEntry](&j.api, kubernetes.ServiceEntry) {
+	for _, host := range known.ServiceEntries {
 		var routed []string
-		for _, spec := range j.routedBy(host) {
+		for _, spec := range routedBy(known, host) {
 			routed = append(routed, route(spec.Address, int(translate.TargetPort(host.Spec.Ports[0], spec.Ports)), int(spec.Weight)))
 		}
 		slices.Sort(routed)
+		if _, isTwice := hosts[host.Spec.Hosts[0]]; isTwice {
+			routed = []string{"in two namespaces"}
+		}
 		hosts[host.Spec.Hosts[0]] = routed
 	}
 	return hosts, strays
 }
 
-func own[T output.Object](api *apiServer, kind kubernetes.Kind) (objects []T) {
-	for _, key := range slices.DeleteFunc(api.keys(kind), isForeign) {
-		objects = append(objects, api.objects[key].(T))
+// followsMCP reports whether istiod has been answered by MCP.
+func (j *judge) followsMCP() bool { return j.isConnected && j.sink.served.Complete() }
+
+// knownToIstiod gives the objects in the cluster, and those served by MCP whose names they lack.
+func (j *judge) knownToIstiod() output.Stored {
+	known := j.api.stored()
+	for _, object := range j.served.Objects() {
+		if j.api.objects[kubernetes.KeyOf(object)] == nil {
+			known.Add(object)
+		}
 	}
-	return objects
+	return known
 }
+
+// stored gives the sink's objects.
+func (api *apiServer) stored() (stored output.Stored) {
+	for _, key := range slices.Concat(api.keys(kubernetes.ServiceEntry), api.keys(kubernetes.WorkloadEntry)) {
+		if !isForeign(key) {
+			stored.Add(api.objects[key])
+		}
+	}
+	return stored
+}
+
+func isExported(host *istio.ServiceEntry) bool { return !slices.Contains(host.Spec.ExportTo, "~") }
 
 // statedBy gives the endpoints that an object holds itself.
 func statedBy(object output.Object) []*networking.WorkloadEntry {
@@ -86,9 +111,9 @@ func statedBy(object output.Object) []*networking.WorkloadEntry {
 	return nil
 }
 
-func (j *judge) routedBy(host *istio.ServiceEntry) []*networking.WorkloadEntry {
+func routedBy(among output.Stored, host *istio.ServiceEntry) []*networking.WorkloadEntry {
 	specs := statedBy(host)
-	for _, entry := range own[*istio.WorkloadEntry](&j.api, kubernetes.WorkloadEntry) {
+	for _, entry := range among.WorkloadEntries {
 		if selects(host, entry) {
 			specs = append(specs, &entry.Spec)
 		}
@@ -96,13 +121,13 @@ func (j *judge) routedBy(host *istio.ServiceEntry) []*networking.WorkloadEntry {
 	return specs
 }
 
-func (j *judge) isSelected(entry *istio.WorkloadEntry) bool {
-	return slices.ContainsFunc(own[*istio.ServiceEntry](&j.api, kubernetes.ServiceEntry), func(host *istio.ServiceEntry) bool { return selects(host, entry) })
+func isSelected(among output.Stored, entry *istio.WorkloadEntry) bool {
+	return slices.ContainsFunc(among.ServiceEntries, func(host *istio.ServiceEntry) bool { return selects(host, entry) })
 }
 
 func selects(host *istio.ServiceEntry, entry *istio.WorkloadEntry) bool {
 	selector := host.Spec.WorkloadSelector
-	return selector != nil && labels.ValidatedSetSelector(selector.Labels).Matches(labels.Set(entry.Spec.Labels))
+	return selector != nil && host.Namespace == entry.Namespace && labels.ValidatedSetSelector(selector.Labels).Matches(labels.Set(entry.Spec.Labels))
 }
 
 func routes(instances []events.Instance) (routes []string) {

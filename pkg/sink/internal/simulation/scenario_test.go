@@ -5,6 +5,9 @@ package simulation
 import (
 	"math/rand/v2"
 	"time"
+
+	"github.com/eventingconsul/eventing-consul/internal/lease"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 )
 
 const (
@@ -28,22 +31,29 @@ type profile struct {
 	switches bool
 	// crowded puts the instances on a few addresses, each with a port of its own, as a scheduler does.
 	crowded bool
+	// These make people claim services, pause the sink, and change its output.
+	claims, pauses, changesOutput bool
 }
 
 func newWorld(seed uint64, s sabotage) *world {
 	w := &world{sabotage: s, random: rand.New(rand.NewPCG(seed, 0)), seen: map[string]int{}}
 	w.profile = profile{
-		loss:         pick(w, 0, 0.1, 0.3, 0.5),
-		duplicates:   pick(w, 0, 0.1, 0.3),
-		longestDelay: pick(w, 0, time.Second, 20*time.Second),
-		services:     2 + w.random.IntN(3),
-		skewed:       w.chance(0.5),
-		holds:        w.chance(0.25),
-		parts:        seed%100 == 0,
-		switches:     w.chance(0.25),
-		crowded:      seed%8 == 1,
+		loss:          pick(w, 0, 0.1, 0.3, 0.5),
+		duplicates:    pick(w, 0, 0.1, 0.3),
+		longestDelay:  pick(w, 0, time.Second, 20*time.Second),
+		services:      2 + w.random.IntN(3),
+		skewed:        w.chance(0.5),
+		holds:         w.chance(0.25),
+		parts:         seed%100 == 0,
+		switches:      w.chance(0.25),
+		crowded:       seed%8 == 1,
+		claims:        seed%4 == 2,
+		pauses:        seed%3 == 0,
+		changesOutput: seed%5 == 3,
 	}
 	w.sink.inline = w.chance(0.3)
+	w.sink.claims = map[string]*sinks.ServiceClaim{}
+	w.sink.lastObjects = lease.ObjectsWritten
 	w.broker.world, w.sink.world = w, w
 	w.judge, w.api = newJudge(w), newAPIServer(w)
 	w.datacenters = []*datacenter{newDatacenter(w, "east")}
@@ -74,6 +84,17 @@ func (w *world) play() *violation {
 			w.after(w.upTo(faultyFor), w.sink.switchEndpoints)
 		}
 	}
+	if w.claims {
+		for range 4 {
+			w.after(w.upTo(faultyFor), w.changeClaim)
+		}
+	}
+	if w.pauses {
+		w.after(w.upTo(faultyFor), w.pause)
+	}
+	if w.changesOutput {
+		w.after(w.upTo(faultyFor/2), w.changeOutput)
+	}
 	w.faultsEnd = w.elapsed + faultyFor
 	w.after(faultyFor, func() { w.faulty = false })
 	w.runFor(faultyFor)
@@ -91,6 +112,7 @@ func (w *world) play() *violation {
 		}
 	}
 	w.awaitRemovals()
+	w.awaitOldOutput()
 	w.restartIdle()
 	return w.violation
 }
@@ -109,6 +131,20 @@ func (w *world) awaitRemovals() {
 	}
 }
 
+// awaitOldOutput lets a change of output end. Its last step changes the form of what is served.
+func (w *world) awaitOldOutput() {
+	if w.sink.retired == "" {
+		return
+	}
+	w.runFor(15 * time.Second)
+	if w.sink.lastObjects != lease.ObjectsNone || len(w.api.stored().Objects()) > 0 {
+		w.fail(converges, "the retired objects are %s, and %d are left", w.sink.lastObjects, len(w.api.stored().Objects()))
+	}
+	if difference := w.judge.difference(lingering{}); difference != "" {
+		w.fail(converges, "after the change of output: %s", difference)
+	}
+}
+
 func (w *world) restartIdle() {
 	w.note("idle restart")
 	w.judge.idle = true
@@ -122,13 +158,16 @@ func (w *world) restartIdle() {
 }
 
 // spell gives the length of a fault, which is over when the faults stop.
-func (w *world) spell() time.Duration { return min(w.upTo(longestSpell), w.faultsEnd-w.elapsed) }
+func (w *world) spell() time.Duration {
+	return max(min(w.upTo(longestSpell), w.faultsEnd-w.elapsed), 0)
+}
 
 func (w *world) strike() {
 	dc := pick(w, w.datacenters...)
 	pick(w,
 		dc.adapter.restart, dc.adapter.runWithWrongClock, dc.changeFilter, dc.goDark, dc.hideInstances, dc.wipe,
 		w.sink.restart, w.sink.restart, w.broker.goDown, w.api.goDown, w.api.breakWatch, w.api.editByHand, w.api.editByHand,
+		dc.adapter.handOver, func() { w.sink.handOver(func() {}) },
 	)()
 }
 

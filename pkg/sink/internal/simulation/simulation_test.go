@@ -25,6 +25,7 @@ var ingredients = []string{
 	"consul down", "instances hidden", "wipe", "holding", "edited by hand", "deleted by hand",
 	"api server down", "watch lags", "relist", "answer lost", "conflict", "already exists", "not found",
 	"endpoints switch", "handed over", "shared address",
+	"claim", "moved", "paused", "sink handover", "adapter handover", "objects Removing", "objects None", "objects Writing", "served by MCP",
 }
 
 func replay(seed uint64) (history []string, v *violation) {

@@ -4,17 +4,23 @@ package simulation
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/cloudevents/sdk-go/v2/event"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/eventingconsul/eventing-consul/internal/lease"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/backlog"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/changeover"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/mcp"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/pipeline"
 )
@@ -22,7 +28,10 @@ import (
 // core is the sink without its I/O.
 type core struct {
 	*pipeline.Pipeline
-	scheduler *kubernetes.Scheduler
+	scheduler *writer
+	output    output.Output
+	// changeover is that output where the pod serves MCP.
+	changeover *changeover.Output
 }
 
 // sinkPod drives a core as the receiver, the session and the writer do.
@@ -32,10 +41,22 @@ type sinkPod struct {
 	core       *core
 	assemblers map[string]*events.Assembler
 	offset     time.Duration
-	checkpoint []byte // on the Lease
-	alarm      alarm
-	restamped  events.Sequence
-	inline     bool
+	// These three are on the Lease.
+	checkpoint  []byte
+	waiting     string
+	lastObjects lease.ObjectsState
+	// served is nil until the sink first serves MCP.
+	served    *mcp.Store
+	alarm     alarm
+	restamped events.Sequence
+	// draining means that it is handing over, and held are the events that wait for its successor.
+	draining bool
+	held     []func()
+
+	// These are of its spec and its claims.
+	inline, paused  bool
+	chosen, retired sinks.Output
+	claims          map[string]*sinks.ServiceClaim
 }
 
 func (s *sinkPod) now() time.Time { return epoch.Add(s.elapsed + s.offset) }
@@ -44,6 +65,15 @@ func (s *sinkPod) spec() *sinks.IstioSink {
 	sink := &sinks.IstioSink{ObjectMeta: metav1.ObjectMeta{Name: "istio", Namespace: namespace}}
 	sink.Spec.Removal = sinks.Removal{
 		GracePeriod: &metav1.Duration{Duration: gracePeriod}, HoldTimeout: &metav1.Duration{Duration: holdTimeout},
+	}
+	sink.Spec.Output = s.chosen
+	sink.Spec.RetiredOutput = s.retired
+	for _, team := range teams {
+		sink.Spec.Delegations = append(sink.Spec.Delegations, sinks.Delegation{Namespace: team, Services: []common.Glob{"*"}})
+	}
+	sink.Spec.Endpoints = "WorkloadEntries"
+	if s.chosen != "" {
+		sink.Spec.Endpoints = "Auto"
 	}
 	if s.inline {
 		sink.Spec.Endpoints = "Inline"
@@ -72,14 +102,22 @@ func (s *sinkPod) start() {
 	s.every(time.Second, func() bool {
 		return s.drive(c, func() {
 			c.Tick(s.now())
-			c.scheduler.Tick(s.now())
-			if c.scheduler.Pending() == 0 && s.api.isWatchCurrent() {
+			s.advanceChangeover()
+			if !s.paused {
+				c.scheduler.Tick(s.now())
+			}
+			if c.output.Status().Pending == 0 && s.api.isWatchCurrent() {
 				s.judge.noteSettled()
 			}
 		})
 	})
 	s.every(leaseRenewal, func() bool { return s.drive(c, s.saveCheckpoint) })
 	s.writeDue()
+	held := s.held
+	s.held = nil
+	for _, deliver := range held {
+		deliver()
+	}
 }
 
 func (s *sinkPod) restore() (*core, error) {
@@ -89,21 +127,65 @@ func (s *sinkPod) restore() (*core, error) {
 			return nil, err
 		}
 	}
-	config, err := pipeline.NewConfig(s.spec())
+	snapshot := kubernetes.Snapshot{Objects: append(s.api.list(kubernetes.ServiceEntry), s.api.list(kubernetes.WorkloadEntry)...)}
+	name := types.NamespacedName{Namespace: namespace, Name: "istio"}
+	c := &core{scheduler: &writer{Scheduler: kubernetes.NewScheduler(name, snapshot.Objects)}}
+	c.output = c.scheduler
+	stored := snapshot.Stored(name)
+	if s.served != nil {
+		served, restored, err := mcp.Resume(s.served, stored, s.lastObjects)
+		if err != nil {
+			return nil, err
+		}
+		c.changeover = changeover.New(s.now(), served, c.scheduler, s.chosen, s.lastObjects)
+		c.output = c.changeover
+		stored = restored
+	}
+	stored, err := backlog.Apply(s.waiting, stored)
 	if err != nil {
 		return nil, err
 	}
-	snapshot := kubernetes.Snapshot{Objects: append(s.api.list(kubernetes.ServiceEntry), s.api.list(kubernetes.WorkloadEntry)...)}
-	name := types.NamespacedName{Namespace: namespace, Name: "istio"}
-	scheduler, stored := kubernetes.NewScheduler(name, snapshot.Objects), snapshot.Stored(name)
 	if s.sabotage == noRestore {
 		stored = output.Stored{}
 	}
-	return &core{pipeline.New(s.now(), config, checkpoint, stored, scheduler), scheduler}, nil
+	c.output.SetPaused(s.paused)
+	c.Pipeline = pipeline.New(s.now(), s.config(c), checkpoint, stored, c.output)
+	c.SetPaused(s.now(), s.paused)
+	if c.changeover != nil {
+		c.changeover.Served.RemoveUnset()
+	}
+	for _, team := range teams {
+		c.scheduler.Open(team)
+	}
+	return c, nil
+}
+
+func (s *sinkPod) config(c *core) pipeline.Config {
+	config, err := pipeline.NewConfig(s.spec())
+	if err != nil {
+		panic(err) // The simulation writes the spec.
+	}
+	config = config.WithClaims(slices.Collect(maps.Values(s.claims)))
+	if c.changeover != nil && !c.changeover.HasObjects() {
+		return config
+	}
+	return config.ForKubernetes()
 }
 
 func (s *sinkPod) saveCheckpoint() {
 	s.checkpoint, _ = json.Marshal(s.core.Checkpoint()) // Plain data always encodes.
+	var waiting []string
+	if s.paused {
+		waiting = slices.Sorted(maps.Keys(s.core.output.Waiting()))
+	}
+	var err error
+	s.waiting, _, err = backlog.Collect(waiting, s.core.Objects).Encode()
+	if err != nil {
+		s.fail(wellFormed, "saving the backlog: %v", err)
+	}
+	if s.core.changeover != nil {
+		s.lastObjects = s.core.changeover.Objects()
+	}
 	s.judge.noteCheckpoint()
 	for _, source := range s.core.Status(s.now()).Sources {
 		if source.HeldRemovals > 0 {
@@ -122,7 +204,7 @@ func (s *sinkPod) stop(crash bool) {
 
 // restart leaves time for the writes under way to land, as the wait for the Lease does.
 func (s *sinkPod) restart() {
-	if s.core != nil && s.faultsEnd-s.elapsed > slowestWrite {
+	if s.core != nil && !s.draining && s.faultsEnd-s.elapsed > slowestWrite {
 		crash := s.chance(0.7)
 		s.note("sink restart", crash)
 		s.stop(crash)
@@ -130,17 +212,37 @@ func (s *sinkPod) restart() {
 	}
 }
 
+// handOver lets the pod write what it has, and then starts its successor at once. No event is refused meanwhile.
+func (s *sinkPod) handOver(then func()) {
+	if s.core == nil || s.draining {
+		s.after(time.Second, func() { s.handOver(then) })
+		return
+	}
+	s.note("sink handover")
+	s.draining = true
+	deadline := s.elapsed + lease.WindDown
+	s.every(20*time.Millisecond, func() bool {
+		if !s.core.output.Settled() && s.elapsed < deadline {
+			return true
+		}
+		s.stop(false)
+		s.after(slowestWrite, func() {
+			s.draining = false
+			then()
+			s.start()
+		})
+		return false
+	})
+}
+
 func (s *sinkPod) switchEndpoints() {
 	s.inline = !s.inline
 	s.note("endpoints switch", s.inline)
-	s.drive(s.core, func() {
-		config, err := pipeline.NewConfig(s.spec())
-		if err != nil {
-			s.fail(wellFormed, "configuring the sink: %v", err)
-			return
-		}
-		s.core.Configure(s.now(), config)
-	})
+	s.reconfigure()
+}
+
+func (s *sinkPod) reconfigure() {
+	s.drive(s.core, func() { s.core.Configure(s.now(), s.config(s.core)) })
 }
 
 // drive changes a core and starts its writes, unless that core has been stopped.
@@ -149,13 +251,14 @@ func (s *sinkPod) drive(c *core, change func()) (running bool) {
 		return false
 	}
 	change()
+	s.judge.checkServed()
 	s.writeDue()
 	return true
 }
 
 func (s *sinkPod) writeDue() {
 	c := s.core
-	if c == nil {
+	if c == nil || c.scheduler.paused {
 		return
 	}
 	for {
@@ -173,6 +276,10 @@ func (s *sinkPod) writeDue() {
 }
 
 func (s *sinkPod) receive(from *datacenter, e *event.Event) {
+	if s.draining {
+		s.held = append(s.held, func() { s.receive(from, e) })
+		return
+	}
 	s.drive(s.core, func() {
 		if update, ok := s.check(from, e); ok {
 			s.apply(from, update)

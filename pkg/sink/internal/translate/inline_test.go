@@ -90,7 +90,7 @@ func TestInlineEndpointsOutliveARestart(t *testing.T) {
 	const merged = `hosts: {mergeDatacenters: true}`
 	east, silent := viewOf(t, 1, `ports: {admin: 1}`), catalog.View{Source: "mesh/dc2", Restored: true}
 	before := run(t, inline+merged, "web", outcome{}, east, viewOf(t, 2, `ports: {admin: 2}`, `port: 9000`))
-	for spec, want := range map[string]string{inline + merged: "lists 3, lists 2; 0 objects", merged: "selects, selects; 3 objects"} {
+	for spec, want := range map[string]string{inline + merged: "lists 3, lists 2; 0 objects", "endpoints: WorkloadEntries, " + merged: "selects, selects; 3 objects"} {
 		after := run(t, spec, "web", before.stored(), east, silent)
 		same(t, "forms", after.forms(), want)
 		slices.SortFunc(after.Entries, func(a, b *istio.WorkloadEntry) int { return strings.Compare(a.Spec.Address, b.Spec.Address) })

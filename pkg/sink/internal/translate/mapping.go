@@ -12,7 +12,9 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/eventingconsul/eventing-consul/internal/clusterview"
 	"github.com/eventingconsul/eventing-consul/internal/lease"
+	"github.com/eventingconsul/eventing-consul/internal/problem"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 )
 
@@ -199,7 +201,8 @@ func (m *Mapping) Excludes(service string) bool {
 
 // Settings gives those that apply to a service of which nothing is known but its name.
 func (m *Mapping) Settings(service string) sinks.Settings {
-	return m.underClaim(m.settings(service, func(sinks.ServiceRule) bool { return false }), m.claims[service])
+	platform := m.settings(service, func(sinks.ServiceRule) bool { return false })
+	return m.withinLimits(platform, m.claims[service], clusterview.NewReader(&clusterview.View{}), &problem.Log{})
 }
 
 // settings gives the defaults, overlaid with each rule that applies. It asks of each rule that has a match.
@@ -209,6 +212,7 @@ func (m *Mapping) settings(service string, matches func(sinks.ServiceRule) bool)
 		Hosts:           sinks.Hosts{Suffix: "service.consul"},
 		DefaultProtocol: "TCP",
 		Location:        "MESH_INTERNAL",
+		Endpoints:       "Auto",
 		Health:          sinks.Health{RouteWarning: new(true)},
 	}, m.spec.Settings)
 	for _, rule := range m.spec.Services {
@@ -217,21 +221,6 @@ func (m *Mapping) settings(service string, matches func(sinks.ServiceRule) bool)
 		}
 	}
 	return settings
-}
-
-// underClaim overlays the sink's settings with a claim's. The sink's own "." goes on meaning the sink's namespace,
-// so that a claim alone changes nobody's view of a host.
-func (m *Mapping) underClaim(settings sinks.Settings, claim *sinks.ServiceClaim) sinks.Settings {
-	if claim == nil {
-		return settings
-	}
-	settings.ExportTo = slices.Clone(settings.ExportTo)
-	for i, namespace := range settings.ExportTo {
-		if fold(namespace) == "." {
-			settings.ExportTo[i] = m.Namespace
-		}
-	}
-	return overlay(settings, claim.Spec.Settings())
 }
 
 // settingsByName gives only those of a service's claim, and of the rules with its exact name. Whoever wrote those knew

@@ -84,21 +84,38 @@ func (s Service) WorkloadEntries() []*istio.WorkloadEntry {
 	})
 }
 
-// Within gives the service with only those of its instances that another has too.
+// Within gives the service with only those of its instances that another has too, and at the other's addresses.
 func (s Service) Within(other Service) Service {
-	kept := sets.New[string]()
+	current := map[string]*networking.WorkloadEntry{}
 	for _, entry := range other.Entries {
-		kept.Insert(entry.Name)
+		current[entry.Name] = &entry.Spec
 	}
-	s.Entries = slices.DeleteFunc(s.Entries, func(entry *istio.WorkloadEntry) bool { return !kept.Has(entry.Name) })
+	s.Entries = slices.DeleteFunc(s.Entries, func(entry *istio.WorkloadEntry) bool { return current[entry.Name] == nil })
+	for _, entry := range s.Entries {
+		catchUp(&entry.Spec, current[entry.Name])
+	}
 	for _, host := range s.Hosts {
 		spec := &host.Entry.Spec
-		spec.Endpoints = slices.DeleteFunc(spec.Endpoints, func(endpoint *networking.WorkloadEntry) bool { return !kept.Has(endpoint.GetLabels()[labelEntry]) })
+		spec.Endpoints = slices.DeleteFunc(spec.Endpoints, func(endpoint *networking.WorkloadEntry) bool { return current[endpoint.GetLabels()[labelEntry]] == nil })
+		for _, endpoint := range spec.Endpoints {
+			catchUp(endpoint, current[endpoint.Labels[labelEntry]])
+		}
 		if len(spec.Endpoints) == 0 && spec.WorkloadSelector == nil && spec.Resolution != networking.ServiceEntry_NONE {
 			spec.Resolution = networking.ServiceEntry_STATIC // Or proxies would resolve the host itself.
 		}
 	}
 	return s
+}
+
+// catchUp takes from an endpoint what Consul decides, and leaves what a claim may have.
+func catchUp(old, current *networking.WorkloadEntry) {
+	old.Address = current.Address
+	old.Weight = current.Weight
+	for name := range old.Ports {
+		if number := current.Ports[name]; number != 0 {
+			old.Ports[name] = number
+		}
+	}
 }
 
 // KeepSelectedBy lets an earlier podSelector go on selecting the instances. Where it wants another value for one of the

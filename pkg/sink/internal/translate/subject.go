@@ -62,7 +62,7 @@ func newSubject(in Input, stored memory, log *problem.Log) *subject {
 			s.restored.Insert(view.Source)
 		}
 	}
-	s.settings = m.underClaim(m.settings(s.name, s.noteMatch), in.Claim)
+	s.settings = m.withinLimits(m.settings(s.name, s.noteMatch), in.Claim, s.cluster, log)
 	s.query = s.findQuery()
 	if s.query != "" {
 		// A query has chosen its tags and its datacenter already, and Consul answers no further name for it.
