@@ -88,7 +88,7 @@ func New(config Config) (*Adapter, error) {
 func newAdapter(config Config, consulConfig consul.Config, floor events.Sequence, inherited watch.Memory) *Adapter {
 	a := &Adapter{config: config, consul: consulConfig, changed: make(chan struct{}, 1), outbox: outbox.New(outbox.Config{
 		Filter: watch.SelectionHash(config.Watches), Resync: config.Watches.ResyncPeriod.Duration, Floor: floor, Random: rand.Float64,
-		Inherited: slices.Collect(maps.Keys(inherited.Selected(config.Watches).Services)),
+		Inherited: slices.Collect(maps.Keys(inherited.For(consulConfig.Origin, config.Watches).Services)),
 	})}
 	a.watcher = watch.New(consulConfig, config.Watches, inherited, handler{a})
 	return a

@@ -11,6 +11,7 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/watch"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
 // memoryAnnotation on the Lease holds a storedMemory, packed.
@@ -36,7 +37,7 @@ func recall(ctx context.Context, annotations map[string]string, release string) 
 	packed := annotations[memoryAnnotation]
 	if packed == "" { // Earlier releases stored only the report.
 		report, _ := lease.ReadReport(annotations)
-		return watch.Memory{Datacenter: report.Datacenter}
+		return watch.Memory{Origin: events.Origin{Datacenter: report.Datacenter}}
 	}
 	stored, err := lease.Unpack[storedMemory](packed)
 	if err != nil {
@@ -44,7 +45,7 @@ func recall(ctx context.Context, annotations map[string]string, release string) 
 		return watch.Memory{}
 	}
 	if release != "" && release != stored.Release {
-		return watch.Memory{Datacenter: stored.Datacenter}
+		return watch.Memory{Origin: stored.Origin}
 	}
 	return stored.Memory
 }
@@ -79,7 +80,7 @@ func (k *memoryKeeper) value(isLast bool) string {
 	return packed
 }
 
-// packMemory gives as much as fits. With an error, that is only the datacenter.
+// packMemory gives as much as fits. With an error, that is only the origin.
 func packMemory(stored storedMemory) (string, error) {
 	packed, err := lease.Pack(stored)
 	if err != nil || len(packed) <= wholeMemoryBytes {
@@ -90,6 +91,6 @@ func packMemory(stored storedMemory) (string, error) {
 		return packed, err
 	}
 	tooBig := fmt.Errorf("they take %d KiB, and the limit is %d: split the catalog over several sources", len(packed)>>10, mostMemoryBytes>>10)
-	packed, err = lease.Pack(storedMemory{watch.Memory{Datacenter: stored.Datacenter}, stored.Release})
+	packed, err = lease.Pack(storedMemory{watch.Memory{Origin: stored.Origin}, stored.Release})
 	return packed, errors.Join(tooBig, err)
 }

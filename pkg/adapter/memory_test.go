@@ -7,10 +7,11 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/watch"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
 func TestOnlyANewReleaseValueForgetsTheServices(t *testing.T) {
-	packed, err := packMemory(storedMemory{watch.Memory{Datacenter: "east", Services: map[string]watch.Seen{"web": {Nodes: []string{"a"}}}}, "1"})
+	packed, err := packMemory(storedMemory{watch.Memory{Origin: events.Origin{Datacenter: "east"}, Services: map[string]watch.Seen{"web": {Nodes: []string{"a"}}}}, "1"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,7 +32,7 @@ func TestAnEarlierReleasesDatacenterIsRecalled(t *testing.T) {
 func TestAMemoryIsCutToFit(t *testing.T) {
 	for _, test := range []struct{ services, keptServices, keptNodes int }{{1000, 1000, 5000}, {5000, 5000, 5}, {50000, 0, 0}} {
 		random := rand.New(rand.NewPCG(1, 0))
-		memory := watch.Memory{Datacenter: "east", Services: map[string]watch.Seen{}}
+		memory := watch.Memory{Origin: events.Origin{Datacenter: "east"}, Services: map[string]watch.Seen{}}
 		for i := range test.services {
 			seen := watch.Seen{InDoubt: i == 0}
 			for range 5 {

@@ -62,8 +62,15 @@ func (s *session) saveWaiting(annotations map[string]string, waiting map[string]
 	}
 }
 
-func withWaiting(ctx context.Context, stored output.Stored, saved string) output.Stored {
-	ahead, err := backlog.Apply(saved, stored)
+// withWaiting passes the backlog over once the pause has ended, since the objects may be newer by then.
+func (s *session) withWaiting(ctx context.Context, stored output.Stored) output.Stored {
+	s.mu.Lock()
+	paused := s.paused
+	s.mu.Unlock()
+	if !paused {
+		return stored
+	}
+	ahead, err := backlog.Apply(s.waiting, stored)
 	if err != nil {
 		logging.FromContext(ctx).Warnw("The changes that waited in a pause can't be read, so they wait for the next resync", zap.Error(err))
 		return stored

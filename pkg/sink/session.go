@@ -155,7 +155,7 @@ func (s *session) restoreOnce(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	stored = withWaiting(ctx, stored, s.waiting)
+	stored = s.withWaiting(ctx, stored)
 	s.mu.Lock()
 	defer s.unlock()
 	writer := kubernetes.NewWriter(s.client, s.name(), inCluster, s.setForeign)

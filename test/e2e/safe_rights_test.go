@@ -169,6 +169,12 @@ func TestSlowStrangersKeepNoEventOut(t *testing.T) {
 		_, err = io.WriteString(conn, "POST / HTTP/1.1\r\nHost: sink\r\nContent-Length: 1000\r\n\r\n{")
 		f.must(err)
 	}
+	response, err := f.send(f.ctx(), pod, probe{})
+	f.must(err)
+	f.must(response.Body.Close())
+	if response.StatusCode != http.StatusAccepted {
+		t.Errorf("a whole request got %s", response.Status)
+	}
 	f.changeFlows("among 700 slow requests", time.Now())
 	if shed := f.scrape(pod).Sum("eventing_consul_connections_shed_total"); shed == 0 {
 		t.Error("no connection was closed, so nothing bounds the sink's memory")

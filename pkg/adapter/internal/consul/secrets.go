@@ -19,11 +19,14 @@ var (
 	wordBreak   = regexp.MustCompile(`([a-z])([A-Z])|[^a-zA-Z]+`)
 	// secretWord and harmlessEnd match a key's words, each with a space before and after it.
 	secretWord = regexp.MustCompile(
-		`(password|passwd|pwd|passphrase|secret|token|credential| pass| creds| authorization|basic ?auth|(api|access|secret|private|auth|signing|encryption|license) ?key)s? `)
-	harmlessEnd = regexp.MustCompile(` (name|path|file|url|uri|endpoint|type|enabled|required|ttl|timeout|header|version|policy|length|port|protocol|rule) $`)
+		`(password|passwd|pwd|passphrase|secret|token|credential|( |db|user|admin|root)pass| creds| authorization|basic ?auth|` +
+			`(api|access|secret|private|auth|signing|encrypt(ion)?|license|ssh|tls|ssl|master|client|app|account|shared|hmac|gossip) ?key)s? `)
+	harmlessEnd = regexp.MustCompile(` (name|path|file|url|uri|endpoint|type|enabled|required|ttl|timeout|version|policy|length|port|protocol|rule) $`)
 	// urlPassword takes all up to the last @, since people don't escape a password. portAndPath tells that from host:80/a@b.
-	urlPassword = regexp.MustCompile(`(://[^:/@\s\[]*:)(\S*)@`)
-	portAndPath = regexp.MustCompile(`^[0-9]+[/?#,]`)
+	urlPassword = regexp.MustCompile(`(://[^:/\s\[]*:)(\S*)@`)
+	portAndPath = regexp.MustCompile(`^[0-9]+[/?,]`)
+	// dsnPassword is in the form of Go's MySQL driver, which has no scheme.
+	dsnPassword = regexp.MustCompile(`^([^:/\s]+:)[^/\s]\S*(@(tcp|unix)\()`)
 	// parameter is one in a URL's query or in a connection string.
 	parameter = regexp.MustCompile(`([\w.-]+)=[^&;\s?]+`)
 )
@@ -92,6 +95,7 @@ func (r Redactor) tag(tag string) (redacted string, stays bool) {
 func (r Redactor) text(text string) string {
 	if strings.Contains(text, "@") {
 		text = urlPassword.ReplaceAllStringFunc(text, maskPassword)
+		text = dsnPassword.ReplaceAllString(text, "${1}"+mask+"${2}")
 	}
 	if strings.Contains(text, "=") {
 		text = parameter.ReplaceAllStringFunc(text, r.maskParameter)

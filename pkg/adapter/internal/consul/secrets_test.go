@@ -11,7 +11,7 @@ import (
 func TestWhichKeysNameASecret(t *testing.T) {
 	for _, key := range []string{
 		"db_password", "DB-PASSWORD", "dbpassword", "password2", "password_prod", "api-token", "accessToken", "APIToken", "client_secret", "apikey",
-		"API_KEY", "aws_secret_access_key", "privateKey", "db_pass", "pwd", "credentials", "Authorization", "traefik.http.middlewares.a.basicauth.users",
+		"API_KEY", "aws_secret_access_key", "privateKey", "db_pass", "dbpass", "ssh_key", "master_key", "authorization_header", "pwd", "credentials", "Authorization", "traefik.http.middlewares.a.basicauth.users",
 	} {
 		if !(Redactor{}).isSecret(key) {
 			t.Errorf("%s is sent", key)
@@ -32,6 +32,9 @@ func TestSecretsWithinText(t *testing.T) {
 		"postgres://app:hunter2@db:5432/shop":         "postgres://app:xxxxx@db:5432/shop",
 		"redis://:hunter2@cache":                      "redis://:xxxxx@cache",
 		"amqp://app:p@ss/w:rd@mq/host":                "amqp://app:xxxxx@mq/host",
+		"smtp://me@example.test:hunter2@mail:587":     "smtp://me@example.test:xxxxx@mail:587",
+		"postgres://app:2024#x@db":                    "postgres://app:xxxxx@db",
+		"app:hunter2@tcp(db:3306)/shop":               "app:xxxxx@tcp(db:3306)/shop",
 		"amqp://app:1234@mq":                          "amqp://app:xxxxx@mq",
 		"http://a:80/,http://app:hunter2@b":           "http://a:80/,http://app:xxxxx@b",
 		"jdbc:mysql://db/shop?user=a&password=h2&x=1": "jdbc:mysql://db/shop?user=a&password=xxxxx&x=1",

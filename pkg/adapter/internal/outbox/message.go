@@ -93,7 +93,7 @@ func (o *Outbox) serviceMessage(now time.Time, eventType string, s *service, cha
 func (o *Outbox) listingMessage(now time.Time) *Message {
 	return &Message{Envelope: o.newEnvelope(now, events.TypeCatalogListed, ""), listing: &events.Listing{
 		Origin:        o.origin,
-		Services:      o.names(func(s *service) bool { return s.exists() || s.inherited || s.listed && (!s.read || s.unreadable) }),
+		Services:      o.names(func(s *service) bool { return s.exists() || s.inherited || s.listed && !s.read }),
 		ResyncSeconds: int(o.config.Resync.Round(time.Second) / time.Second),
 		Catalog:       o.catalog(),
 	}}

@@ -86,6 +86,7 @@ func (c *catalog) confirmList(ctx context.Context, since time.Time) error {
 		c.listFailed(err, before == 0)
 		return err
 	}
+	c.notebook.noteOrigin(c.client.Origin())
 	wentBack := reply.Index < before
 	if wentBack {
 		// A snapshot was restored, or Consul was wiped. A query with an old index would sleep through changes.
@@ -96,7 +97,6 @@ func (c *catalog) confirmList(ctx context.Context, since time.Time) error {
 	}
 	c.apply(ctx, reply, before == 0 || wentBack || l.suspended)
 	l.err, l.failingSince, l.suspended = nil, time.Time{}, false
-	c.notebook.noteDatacenter(c.client.Origin().Datacenter)
 	c.board.markListed(servicesWatch, l.began)
 	c.board.setError(nil)
 	return nil

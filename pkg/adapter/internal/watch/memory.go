@@ -1,19 +1,21 @@
 package watch
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
 
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
 // Memory is what a watcher leaves for the next one. Consul answers alike for what is gone and for what the token may no
 // longer read, so a new watcher has to know what to ask about. It is stored, and later releases must be able to read it.
 type Memory struct {
-	// Datacenter is the one whose services were last listed.
-	Datacenter string `json:"datacenter,omitempty"`
+	// Origin is the part of Consul that was last read.
+	events.Origin
 	// Services and Queries are by the name in their events. They are empty where there is no token.
 	Services map[string]Seen `json:"services,omitempty"`
 	Queries  map[string]Seen `json:"queries,omitempty"`
@@ -31,9 +33,18 @@ type Seen struct {
 	InDoubt bool `json:"inDoubt,omitempty"`
 }
 
-// Selected gives the memory without the names that the watches leave out.
-func (m Memory) Selected(watches sources.Watches) Memory {
-	selected := Memory{Datacenter: m.Datacenter, Services: map[string]Seen{}, Queries: map[string]Seen{}, NamedNodes: m.NamedNodes}
+// For gives what a watcher of that part of Consul inherits. Names from another part say nothing of what it may read.
+func (m Memory) For(origin events.Origin, watches sources.Watches) Memory {
+	origin.Datacenter = cmp.Or(origin.Datacenter, m.Datacenter)
+	if origin != m.Origin {
+		return Memory{Origin: origin}
+	}
+	return m.selected(watches)
+}
+
+// selected gives a copy without the names that the watches leave out.
+func (m Memory) selected(watches sources.Watches) Memory {
+	selected := Memory{Origin: m.Origin, Services: map[string]Seen{}, Queries: map[string]Seen{}, NamedNodes: m.NamedNodes}
 	selection := Select(watches.Services)
 	for name, seen := range m.Services {
 		if *watches.Services.Enabled && selection.hasName(name) {
@@ -70,7 +81,7 @@ type notebook struct {
 func (n *notebook) read() Memory {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return Memory{Datacenter: n.memory.Datacenter, Services: maps.Clone(n.memory.Services), Queries: maps.Clone(n.memory.Queries), NamedNodes: n.memory.NamedNodes}
+	return Memory{Origin: n.memory.Origin, Services: maps.Clone(n.memory.Services), Queries: maps.Clone(n.memory.Queries), NamedNodes: n.memory.NamedNodes}
 }
 
 func (n *notebook) queries() []string {
@@ -85,11 +96,15 @@ func (n *notebook) currentEdition() int {
 	return n.edition
 }
 
-func (n *notebook) noteDatacenter(datacenter string) {
+// noteOrigin forgets another origin's names only now that this one has answered, since a typo in the spec may be undone.
+func (n *notebook) noteOrigin(origin events.Origin) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.memory.Datacenter != datacenter {
-		n.memory.Datacenter = datacenter
+	if n.memory.Origin != origin {
+		n.memory.Origin = origin
+		clear(n.memory.Services)
+		clear(n.memory.Queries)
+		n.memory.NamedNodes = nil
 		n.edition++
 	}
 }

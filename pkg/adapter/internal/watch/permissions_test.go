@@ -189,3 +189,17 @@ func TestAServiceThatTheSourceExcludesIsNoDoubt(t *testing.T) {
 		r.expectError("")
 	})
 }
+
+func TestAnotherDatacenterInheritsNoDoubt(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.start(sources.Watches{})
+		r.stop()
+		r.consul.edit(func() { r.consul.denied.Insert("a") })
+		r.start(sources.Watches{Consul: sources.Consul{Datacenter: "west"}})
+		r.expect("web", "b")
+		r.expectError("")
+		if memory := r.watcher.Memory(); memory.Datacenter != "west" || !slices.Equal(memory.Services["web"].Nodes, []string{"b"}) {
+			r.Errorf("the memory is %+v", memory)
+		}
+	})
+}

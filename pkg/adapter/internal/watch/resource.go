@@ -83,7 +83,7 @@ func (t *tableWatch[K, V]) follow(ctx context.Context, w *Watcher) {
 			return ctx.Err()
 		}
 		if w.board.setWatchError(t.name, cmp.Or(err, t.losses.doubt())); err == nil {
-			w.notebook.noteDatacenter(w.client.Origin().Datacenter)
+			w.notebook.noteOrigin(w.client.Origin())
 			w.board.markRead(t.name)
 		}
 		return err

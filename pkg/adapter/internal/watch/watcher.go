@@ -2,7 +2,6 @@
 package watch
 
 import (
-	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -59,12 +58,13 @@ type Watcher struct {
 
 // New makes a watcher for watches that have their defaults. It observes each service of the memory that they select,
 // unless that is hidden.
-func New(config consul.Config, watches sources.Watches, inherited Memory, handler Handler) *Watcher {
-	config.Origin.Datacenter = cmp.Or(config.Origin.Datacenter, inherited.Datacenter)
+func New(config consul.Config, watches sources.Watches, last Memory, handler Handler) *Watcher {
+	inherited := last.For(config.Origin, watches)
+	config.Origin = inherited.Origin
 	w := &Watcher{
 		client: consul.NewClient(config), watches: watches, selection: Select(watches.Services), handler: handler,
 		resources: newResourceWatches(watches), waits: newWaits(watches.Consul.MaxWait), board: newBoard(),
-		inherited: inherited.Selected(watches), notebook: &notebook{memory: inherited.Selected(watches)},
+		inherited: inherited, notebook: &notebook{memory: last.selected(watches)},
 	}
 	w.permissions = &permissions{client: w.client, board: w.board, imported: config.Origin.Peer != ""}
 	for _, resource := range w.resources {

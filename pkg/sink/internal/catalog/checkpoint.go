@@ -6,7 +6,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
-// Checkpoint is what a sink keeps across a restart, beside the objects themselves. Earlier releases stored fewer fields.
+// Checkpoint is what a sink keeps across a restart, beside the objects themselves. Earlier releases stored other fields, which it does without.
 type Checkpoint struct {
 	Sources map[string]SourceCheckpoint `json:"sources,omitempty"`
 	// Release is the last value seen of the annotation that releases held removals.
@@ -26,12 +26,5 @@ type SourceCheckpoint struct {
 	// Peak is the number of services that a mass removal is judged by.
 	Peak int `json:"peak,omitempty"`
 	// HeldSince is when the newest hold began, if there is one.
-	HeldSince time.Time      `json:"heldSince,omitzero"`
-	Hold      HoldCheckpoint `json:"hold,omitzero"`
-}
-
-// HoldCheckpoint tells more of a source's holds.
-type HoldCheckpoint struct {
-	// Kept counts the services that they have kept.
-	Kept int `json:"kept"`
+	HeldSince time.Time `json:"heldSince,omitzero"`
 }

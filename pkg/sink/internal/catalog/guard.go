@@ -96,11 +96,14 @@ func (g *guard) newestHold() *hold {
 
 // noteListing follows each listing that is applied, and gives the holds that have ended. It waits for a hold to be
 // unchanged, since services leave and return over many seconds.
-func (g *guard) noteListing() (ended []*hold) {
+func (g *guard) noteListing(hasUnread bool) (ended []*hold) {
 	for _, h := range g.holds {
+		h.resumed = false
+		if h.most == 0 && hasUnread { // It is from the checkpoint, and the listing may name its services only for that.
+			continue
+		}
 		isUnchanged := h.kept == h.listed
 		h.listed = h.kept
-		h.resumed = false
 		h.closed = h.closed || isUnchanged
 		if h.kept == 0 || isUnchanged && 2*h.kept < h.most {
 			ended = append(ended, h)
@@ -137,19 +140,18 @@ func (g *guard) postpone(delay time.Duration) {
 	}
 }
 
-// save has counts and no names, since it is written with each renewal of the Lease. So several holds become one, which
+// save has no names, since it is written with each renewal of the Lease. So several holds become one, which
 // lasts as long as the newest.
 func (g *guard) save(to *SourceCheckpoint) {
 	to.Peak = g.recentPeak()
 	for _, h := range g.holds {
 		to.HeldSince = h.since
-		to.Hold.Kept += h.most
 	}
 }
 
 // resume takes up a checkpoint's hold. Whatever left Consul while the sink was down joins it.
 func (g *guard) resume(from SourceCheckpoint) {
 	if !from.HeldSince.IsZero() {
-		g.holds = []*hold{{since: from.HeldSince, began: from.Sequence, most: from.Hold.Kept, resumed: true}}
+		g.holds = []*hold{{since: from.HeldSince, began: from.Sequence, resumed: true}}
 	}
 }

@@ -130,6 +130,31 @@ func TestHold(t *testing.T) {
 			}
 			f.list(0)
 		}, 40, 40},
+		{"a listing that names held services for a moment", 40, func(f *fixture) {
+			f.catalog.Filter = "typo"
+			f.list(2)
+			f.list(2)
+			f.apply(f.listing(names(10)...))
+			f.list(2)
+		}, 40, 38},
+		{"a restart, and then a listing of services that can't be read", 40, func(f *fixture) {
+			f.list(0)
+			f.restart()
+			f.catalog.Unread = 40
+			f.list(40)
+			f.catalog.Unread = 0
+			f.list(0)
+		}, 40, 40},
+		{"a restart where most of the held services have no endpoints", 40, func(f *fixture) {
+			f.list(0)
+			f.Catalog = New(f.Checkpoint())
+			f.annotate("")
+			for _, name := range names(10) {
+				f.Restore(east, name, true)
+			}
+			f.list(0)
+			f.list(0)
+		}, 10, 10},
 		{"a restart keeps the hold", 40, func(f *fixture) { f.list(0); f.wait(10 * time.Minute); f.restart(); f.list(0) }, 40, 40},
 		{"a restart keeps the deadline", 40, func(f *fixture) {
 			f.list(0)

@@ -191,17 +191,12 @@ func (s *source) applyListing(now time.Time, sequence events.Sequence, next *eve
 	var outcome Outcome
 	leftOut := s.countLeftOut()
 	for _, name := range slices.Sorted(maps.Keys(s.records)) {
-		switch r := s.records[name]; {
-		case r.watermark >= sequence:
-		case !s.listing.names.Has(name):
-			if s.remove(r, next.Origin, leftOut) {
-				outcome.Changed = append(outcome.Changed, name)
-			}
-		case r.phase == held:
-			r.move(present, nil) // It is back, and its state is on its way.
+		r := s.records[name]
+		if r.watermark < sequence && !s.listing.names.Has(name) && s.remove(r, next.Origin, leftOut) {
+			outcome.Changed = append(outcome.Changed, name)
 		}
 	}
-	outcome.Changed = append(outcome.Changed, s.endHolds(s.guard.noteListing())...)
+	outcome.Changed = append(outcome.Changed, s.endHolds(s.guard.noteListing(next.Catalog.Unread > 0))...)
 	return outcome
 }
 
@@ -277,7 +272,11 @@ func (s *source) endHolds(ended []*hold) (changed []string) {
 		return nil
 	}
 	for name, r := range s.records {
-		if slices.Contains(ended, r.hold) {
+		switch {
+		case !slices.Contains(ended, r.hold):
+		case s.listing.names.Has(name) && s.listing.sequence > r.watermark: // It is back, and its state is on its way.
+			r.move(present, nil)
+		default:
 			s.leave(r)
 			changed = append(changed, name)
 		}

@@ -337,7 +337,8 @@ func TestAClaimStaysWithinWhatThePlatformAllows(t *testing.T) {
 		{sink: gate, claim: theirs, waypoint: "mesh/gate", isLimited: true},
 		{sink: gate, claim: without, waypoint: "mesh/gate", isLimited: true},
 		{sink: "", claim: without, ofNamespace: "gate", waypoint: "mesh/gate", isLimited: true},
-		{sink: "exportTo: [a]", claim: theirs, exportTo: ". a", waypoint: "blue/own", isLimited: true},
+		{sink: "exportTo: [a]", claim: theirs, exportTo: "a", waypoint: "far/none", isLimited: true},
+		{sink: "exportTo: [far]", claim: theirs, exportTo: "far", waypoint: "far/own"},
 	} {
 		f := startWith(t, delegating+", "+test.sink)
 		if test.ofNamespace != "" {

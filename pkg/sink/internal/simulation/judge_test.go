@@ -64,6 +64,8 @@ type judge struct {
 	// written is the revision that the sink's last write of an endpoint stood for.
 	written map[placed]int
 	idle    bool
+	// hadEndpoints holds the endpoints that were written when each host's deletion was last asked for.
+	hadEndpoints map[kubernetes.Key]map[placed]int
 	// unexported holds since when each host has been exported to nobody.
 	unexported map[kubernetes.Key]time.Duration
 	// isConnected means that istiod has the sink among its configSources, and served is what it last got from there.
@@ -82,7 +84,8 @@ type judge struct {
 
 func newJudge(w *world) judge {
 	return judge{
-		world: w, down: map[endpoint][]int{}, written: map[placed]int{}, unexported: map[kubernetes.Key]time.Duration{}, deletedByHand: map[int]*istio.WorkloadEntry{},
+		world: w, down: map[endpoint][]int{}, written: map[placed]int{}, unexported: map[kubernetes.Key]time.Duration{},
+		hadEndpoints: map[kubernetes.Key]map[placed]int{}, deletedByHand: map[int]*istio.WorkloadEntry{},
 		obeyed: map[string]events.Sequence{}, known: map[string]events.Sequence{},
 		excused: sets.New[subject](), superseded: sets.New[subject](),
 	}
@@ -130,6 +133,9 @@ func (j *judge) noteSettled() {
 }
 
 func (j *judge) checkRequest(write kubernetes.Write) {
+	if write.Verb == kubernetes.Delete && write.Key.Kind == kubernetes.ServiceEntry {
+		j.hadEndpoints[write.Key] = maps.Clone(j.written)
+	}
 	if isForeign(write.Key) {
 		j.fail(doesNoHarm, "%s of %v", write.Verb, write.Key)
 	} else if j.sink.paused {
@@ -163,7 +169,7 @@ func (j *judge) checkWrite(before, after output.Object, told int) {
 		}
 	case *istio.ServiceEntry:
 		if after, remains := after.(*istio.ServiceEntry); !remains {
-			j.checkHostRemoval(known, before, before.Namespace)
+			j.checkHostRemoval(known, before, before.Namespace, j.hadEndpoints[kubernetes.KeyOf(before)])
 		} else if isExported(after) {
 			routed := append(routedBy(known, after), j.deletedUnheard(after, told)...)
 			j.checkRemovals(before.Namespace, revisions(before, routedBy(known, before)), revisions(after, routed))
@@ -208,7 +214,7 @@ func (j *judge) checkServed() {
 		}
 		at := slices.IndexFunc(after.ServiceEntries, func(host *istio.ServiceEntry) bool { return kubernetes.KeyOf(host) == key })
 		if at < 0 {
-			j.checkHostRemoval(before, was, place)
+			j.checkHostRemoval(before, was, place, j.written)
 			continue
 		}
 		is := after.ServiceEntries[at]
@@ -264,7 +270,7 @@ func (j *judge) checkRemovals(namespace string, before, after map[endpoint]int) 
 }
 
 // checkHostRemoval lets a host go that has long been exported to nobody, while another namespace has it.
-func (j *judge) checkHostRemoval(known output.Stored, host *istio.ServiceEntry, place string) {
+func (j *judge) checkHostRemoval(known output.Stored, host *istio.ServiceEntry, place string, written map[placed]int) {
 	s := subjectOf(host)
 	hasMoved := slices.ContainsFunc(known.ServiceEntries, func(other *istio.ServiceEntry) bool {
 		return other.Name == host.Name && other.Namespace != host.Namespace && isExported(other)
@@ -280,7 +286,7 @@ func (j *judge) checkHostRemoval(known output.Stored, host *istio.ServiceEntry, 
 		broken = isUnseen
 	}
 	for slot := range slots {
-		if e := (endpoint{s, fmt.Sprint("i", slot)}); j.written[placed{e, place}] > 0 && len(j.down[e]) == 0 && !j.isExcused(s) {
+		if e := (endpoint{s, fmt.Sprint("i", slot)}); written[placed{e, place}] > 0 && len(j.down[e]) == 0 && !j.isExcused(s) {
 			j.fail(broken, "the host of %v, which was never down, was removed from %s", e, place)
 		}
 	}

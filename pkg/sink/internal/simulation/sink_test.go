@@ -141,6 +141,9 @@ func (s *sinkPod) restore() (*core, error) {
 		c.output = c.changeover
 		stored = restored
 	}
+	if !s.paused {
+		s.waiting = ""
+	}
 	stored, err := backlog.Apply(s.waiting, stored)
 	if err != nil {
 		return nil, err

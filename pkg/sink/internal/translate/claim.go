@@ -38,11 +38,11 @@ func (m *Mapping) withinLimits(platform sinks.Settings, claim *sinks.ServiceClai
 		}
 	}
 	fixed := m.fixedLabels(platform, cluster)
-	// A host is exported to its waypoint, so one elsewhere would widen exportTo too.
+	// A host is exported to its waypoint, so one outside those namespaces would widen exportTo too.
 	if _, isFixed := fixed[istiomesh.LabelWaypoint]; !isFixed && restrictsExport(platform) {
 		waypoint, _ := istiomesh.WaypointNamespace(selectorOf(settings.EntryMetadata.Labels), claim.Namespace)
 		if waypoint != "" && !slices.Contains(spellOut(platform.ExportTo, m.Namespace), waypoint) {
-			fixed[istiomesh.LabelWaypointNamespace] = sinks.EntryLabelValue(claim.Namespace)
+			fixed[istiomesh.LabelWaypoint] = "none"
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(fixed)) {
