@@ -26,7 +26,7 @@ func TestATermThatHasEndedStaysSo(t *testing.T) {
 		if err := Check(ctx); !errors.Is(err, ErrExpired) {
 			t.Errorf("after a renewal that came too late: %v", err)
 		}
-		_, err := Fence(nil).RoundTrip(httptest.NewRequestWithContext(ctx, http.MethodPost, "/", nil))
+		_, err := Fence(nil).RoundTrip(httptest.NewRequestWithContext(ctx, http.MethodPost, "/", nil)) //nolint:bodyclose // There is no response.
 		if !errors.Is(err, ErrExpired) {
 			t.Errorf("a request gives %v", err)
 		}

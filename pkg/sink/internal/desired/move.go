@@ -34,6 +34,9 @@ const heldUpAfter = 3
 // host's endpoints at once, so that view must no longer offer the host to a proxy that starts.
 const longestDebounce = 10
 
+// nobody is the exportTo of a host that is about to go.
+const nobody = "~"
+
 // oldCopy is a service's objects in a namespace that it is leaving. They follow Consul, since a move can be held up.
 type oldCopy struct {
 	placed
@@ -55,7 +58,7 @@ func (o oldCopy) isExported() bool { return o.hasHosts() && !o.unexported }
 func (o oldCopy) with(service translate.Service) oldCopy {
 	if o.unexported {
 		for _, host := range service.Hosts {
-			host.Entry.Spec.ExportTo = []string{"~"}
+			host.Entry.Spec.ExportTo = []string{nobody}
 		}
 	}
 	o.placed = place(service, o.namespace, o.claim)
@@ -132,7 +135,7 @@ func (d *State) AdvanceMoves(from translate.Catalog, isWritten func(service, nam
 		written := isWritten(name, r.namespace)
 		if !written {
 			r.move.waits++
-		} else if r.move.hidden && r.move.waits >= heldUpAfter && len(r.hosts) > 0 && len(r.entries) == 0 {
+		} else if r.move.hidden && r.move.waits >= heldUpAfter && len(r.hosts) > 0 && len(r.entries) == 0 && slices.ContainsFunc(r.move.old, oldCopy.hasHosts) {
 			written = false // With no healthy instance, there is only nothing left to refuse.
 		}
 		for _, old := range r.move.old {
@@ -177,6 +180,9 @@ func (d *State) updateOldCopies(name string, m *move, next translate.Service, fr
 			m.old[i] = old.with(service)
 		} else if old.hasHosts() && len(next.Hosts) > 0 {
 			service = old.found.objects().Within(next)
+			m.old[i] = old.with(service)
+		} else if !old.hasHosts() { // Or a restart would bring back the instances that have left.
+			service = service.Within(next)
 			m.old[i] = old.with(service)
 		}
 		objects = append(objects, objectsOf(service, true)...)

@@ -56,6 +56,13 @@ func (d *State) adopt(service string, r *record, stored placed, hosts []translat
 	if !r.unplaced {
 		return
 	}
+	// A copy that was about to go may lack the newest instances.
+	if len(r.hosts) > 0 && len(hosts) > 0 && isForNobody(r.objects().Hosts[0]) && !isForNobody(hosts[0]) {
+		for _, host := range r.objects().Hosts {
+			delete(d.owners, host.Name())
+		}
+		r.hosts = nil
+	}
 	if len(r.hosts) == 0 && (len(hosts) > 0 || len(r.entries) == 0) {
 		r.entries = stored.entries
 	}
@@ -66,6 +73,8 @@ func (d *State) adopt(service string, r *record, stored placed, hosts []translat
 		}
 	}
 }
+
+func isForNobody(host translate.Host) bool { return slices.Contains(host.Entry.Spec.ExportTo, nobody) }
 
 func (d *State) copiesOf(stored output.Stored) []*storedCopy {
 	copies := map[[2]string]*storedCopy{}

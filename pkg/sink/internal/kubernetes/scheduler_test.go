@@ -30,7 +30,7 @@ func TestWrites(t *testing.T) {
 		{"equal state", func(f *fixture) { f.want(host("h"), entry("a", "1")) }, ""},
 		{"one change", func(f *fixture) { f.want(host("h"), entry("a", "2")) }, "update a"},
 		{"a change taken back", func(f *fixture) { f.want(host("h")); f.want(host("h"), entry("a", "1")) }, ""},
-		{"new before old", func(f *fixture) { f.want(host("i"), entry("b", "1"), entry("c", "1")) }, "create b, create c | create i | delete h, delete a"},
+		{"new before old", func(f *fixture) { f.want(host("i"), entry("b", "1"), entry("c", "1")) }, "create b, create c | create i | delete h | delete a"},
 		{"a hand edit", edit(func(e *istio.WorkloadEntry) { e.Spec.Address = "9" }), "update a"},
 		{"an added label", edit(func(e *istio.WorkloadEntry) { e.Labels["version"] = "v2" }), "update a"},
 		{"the sink's label taken off", edit(func(e *istio.WorkloadEntry) { e.Labels = nil }), "update a"},

@@ -163,8 +163,8 @@ func TestReceiverJoinsPartsInBoundedRoom(t *testing.T) {
 			t.Fatalf("incomplete set %d got %d", whole, status)
 		}
 	}
-	if status := post(129, 1, 2); status != http.StatusAccepted {
-		t.Errorf("a signed event got %d", status)
+	if status := post(129, 1, 2); status != http.StatusTooManyRequests {
+		t.Errorf("one more got %d", status)
 	}
 	if status, _ := answer(r, requestOf(t, signed(web))); status != http.StatusAccepted || len(n.kept) != 2 {
 		t.Errorf("a whole event then got %d", status)
@@ -187,8 +187,8 @@ func TestSlowRequestsKeepNoSignedEventOut(t *testing.T) {
 			break
 		}
 	}
-	if status, body := answer(r, requestOf(t, signed(web))); status != http.StatusTooManyRequests {
-		t.Errorf("one more got %d %q", status, body)
+	if status, body := answer(r, requestOf(t, signed(web))); status != http.StatusAccepted {
+		t.Errorf("a signed event got %d %q", status, body)
 	}
 	for _, sender := range senders {
 		sender.CloseWithError(io.ErrUnexpectedEOF)

@@ -123,6 +123,9 @@ func (a *adapterPod) read(service string) {
 		return
 	}
 	listed := a.listed()
+	if listed.Len() == 0 && a.seen["filter change"] > 0 {
+		a.note("nothing selected", a.name)
+	}
 	a.outbox.List(a.now(), listed)
 	if a.hidden > 0 && listed.Has(service) {
 		a.outbox.MarkUnreadable(service)

@@ -269,7 +269,7 @@ func (j *judge) checkRemovals(namespace string, before, after map[endpoint]int) 
 	}
 }
 
-// checkHostRemoval lets a host go that has long been exported to nobody, while another namespace has it.
+// checkHostRemoval lets a host go that has long been exported to nobody.
 func (j *judge) checkHostRemoval(known output.Stored, host *istio.ServiceEntry, place string, written map[placed]int) {
 	s := subjectOf(host)
 	hasMoved := slices.ContainsFunc(known.ServiceEntries, func(other *istio.ServiceEntry) bool {
@@ -277,7 +277,7 @@ func (j *judge) checkHostRemoval(known output.Stored, host *istio.ServiceEntry, 
 	})
 	since, isUnexported := j.unexported[kubernetes.KeyOf(host)]
 	delete(j.unexported, kubernetes.KeyOf(host))
-	if hasMoved && isUnexported && j.elapsed-since >= istiodsDebounce {
+	if isUnexported && j.elapsed-since >= istiodsDebounce {
 		j.note("moved", host.Namespace, host.Name)
 		return
 	}

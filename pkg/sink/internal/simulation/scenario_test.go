@@ -101,7 +101,7 @@ func (w *world) play() *violation {
 	w.note("faults stop")
 
 	w.runFor(2 * resync)
-	if difference := w.judge.difference(lingering{hosts: true, endpoints: w.holds}); difference != "" {
+	if difference := w.judge.difference(lingering{hosts: true, endpoints: w.mayHold()}); difference != "" {
 		w.fail(converges, "two resync periods after the faults: %s", difference)
 	}
 	if w.sink.core != nil {
@@ -117,10 +117,13 @@ func (w *world) play() *violation {
 	return w.violation
 }
 
+// mayHold is also true at the default thresholds, once a selection has left nothing.
+func (w *world) mayHold() bool { return w.holds || w.seen["nothing selected"] > 0 }
+
 // awaitRemovals lets holds and grace periods run out. A hold is timed by clocks that may be skewed.
 func (w *world) awaitRemovals() {
 	deadline := w.elapsed + gracePeriod + 2*time.Second
-	if w.holds {
+	if w.mayHold() {
 		deadline += holdTimeout + 2*sinkSkew
 	}
 	for w.violation == nil && w.judge.difference(lingering{}) != "" {
