@@ -37,7 +37,7 @@ func TestChartLifecycle(t *testing.T) {
 	must(t, <-secret)
 	b := bridgeIn(t, manualNamespace)
 	b.waitReady(b.broker, b.source, b.sink, b.trigger)
-	b.waitImages(current)
+	b.waitImages(current, 2)
 	own, claimed := b.carry("own"), b.carry("claimed")
 	checkKept := b.guard(own, claimed)
 
@@ -143,14 +143,14 @@ func TestChartTakesOverReleaseYAML(t *testing.T) {
 	previous, current := built(t, previousRelease), built(t, currentRelease)
 	wipe(t)
 	install(t, previous)
-	b := startBridge(t, firstReleaseSink)
+	b := startBridge(t, nil)
 	web := b.carry("web")
 	checkKept := b.guard(web)
 
 	installed = ""
 	term := newTerminal(t, current)
 	term.follow(upgradeGuide, "--take-ownership")
-	b.waitImages(current)
+	b.waitImages(current, 2)
 	// The first release's CRD lacks this field.
 	must(t, cluster.Patch(step(t), b.sink, "spec: {output: Kubernetes}"))
 	b.carry("db")

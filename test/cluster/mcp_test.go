@@ -22,7 +22,7 @@ func TestServedSinkOutlivesTheChart(t *testing.T) {
 	must(t, createToken(step(t), b.namespace))
 	term.saveFrom(chartReference, "values.yaml")
 	term.run("helm install eventing-consul dist/eventing-consul-*.tgz --namespace eventing-consul --values values.yaml" +
-		" --set bridge.sink.spec.output=MCP,bridge.sink.spec.pods.replicas=2")
+		" --set bridge.sink.spec.output=MCP")
 	b.waitReady(b.source, b.sink, b.trigger)
 	address := b.kubectl("get", "istiosink/istio", "--output", "jsonpath={.status.mcp.address}")
 
@@ -46,7 +46,9 @@ func (b *bridge) behindNewIstiod(name, address string) *bridge {
 	deployments := cluster.Client.AppsV1().Deployments(istioNamespace)
 	original, err := deployments.Get(step(b.t), "istiod", metav1.GetOptions{})
 	must(b.t, err)
-	labels, pod := map[string]string{"app": name}, original.Spec.Template.Spec
+	// By this label the sink knows an istiod's pod, and so its address.
+	labels := map[string]string{"app": "istiod", "copy": name}
+	pod := original.Spec.Template.Spec
 	pod.Volumes = []corev1.Volume{{Name: "mesh", VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: name}}}}
 	pod.Containers[0].VolumeMounts = []corev1.VolumeMount{{Name: "mesh", MountPath: "/mesh"}}
 	pod.Containers[0].Args = append(pod.Containers[0].Args, "--meshConfig=/mesh/mesh")

@@ -24,9 +24,10 @@ func TestPauseOutlivesThePod(t *testing.T) {
 	must(t, shared.consul.Deregister(step(t), old))
 	b.waitWaitingServices("1")
 
-	b.kubectl("delete", "pod", b.waitPods("sink", 1)[0].Name)
-	b.waitPods("sink", 1)
-	// Only the new pod can count this one.
+	old := b.waitPods("sink", 2)
+	b.kubectl("delete", "pod", old[0].Name, old[1].Name)
+	b.waitPods("sink", 2)
+	// Only a new pod can count this one.
 	db := b.instance("db", 1)
 	b.register(db)
 	b.waitWaitingServices("2")

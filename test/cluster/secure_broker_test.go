@@ -38,7 +38,7 @@ func TestSourceSendsToASecureBroker(t *testing.T) {
 	moveCAToTrustBundle(t)
 	b.waitAddress(b.broker, func(a address) bool { return a.isSecure() && a.CACerts == "" })
 	eventually(t, func(context.Context) error {
-		pod := b.waitPods("adapter", 1)[0]
+		pod := b.waitPods("adapter", 2)[0]
 		if slices.ContainsFunc(pod.Spec.Containers[0].Env, func(v corev1.EnvVar) bool { return v.Name == program.EnvCACerts }) {
 			return fmt.Errorf("%s is still given the CA", pod.Name)
 		}

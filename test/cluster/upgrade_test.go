@@ -13,15 +13,12 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 )
 
-// firstReleaseSink takes out of the manual's sink what the first release lacks.
-var firstReleaseSink = patches{"IstioSink": "spec: {endpoints: null}"}
-
 func TestUpgradeLosesNoEndpoint(t *testing.T) {
 	previous, current := built(t, previousRelease), built(t, currentRelease)
 	wipe(t)
 	install(t, previous)
-	b := startBridge(t, firstReleaseSink)
-	b.waitImages(previous)
+	b := startBridge(t, nil)
+	b.waitImages(previous, 1)
 
 	var all []consul.Instance
 	for i := range 20 {
@@ -43,7 +40,7 @@ func TestUpgradeLosesNoEndpoint(t *testing.T) {
 
 	upgrade(t, current)
 	b.register(failing.WithStatus(api.HealthCritical))
-	b.waitImages(current)
+	b.waitImages(current, 2)
 	b.waitReady(b.source, b.sink, b.trigger)
 	b.waitEndpoints(staying)
 
@@ -65,12 +62,12 @@ func TestUpgradeLosesNoEndpoint(t *testing.T) {
 }
 
 // waitImages waits until the adapter and the sink run a release, and no pod of another is left.
-func (b *bridge) waitImages(r release) {
+func (b *bridge) waitImages(r release, replicas int) {
 	b.t.Helper()
 	want := imagesOf(b.t, r)
 	for component := range workloads {
 		eventually(b.t, func(context.Context) error {
-			if got := b.waitPods(component, 1)[0].Spec.Containers[0].Image; got != want[component] {
+			if got := b.waitPods(component, replicas)[0].Spec.Containers[0].Image; got != want[component] {
 				return fmt.Errorf("the %s runs %s, want %s", component, got, want[component])
 			}
 			return nil

@@ -102,7 +102,7 @@ func (s *failingServer) waitAsked(t *testing.T, part string) {
 	}))
 }
 
-var podEnv = []string{"NAMESPACE=team", "NAME=east", "LEASE_NAME=lease", "POD_NAME=pod", "SOURCE_KEYS_DIRS={}"}
+var podEnv = []string{"NAMESPACE=team", "NAME=east", "LEASE_NAME=lease", "POD_NAME=pod", "SOURCE_KEYS_DIRS={}", "INGRESS_SECRET=ingress"}
 
 // Our Consul is too old for namespaces and partitions.
 func TestEnterpriseVariables(t *testing.T) {
@@ -142,7 +142,7 @@ func TestBadVariablesAreRefused(t *testing.T) {
 	both := []string{"K_LOGGING_CONFIG={", "K_OBSERVABILITY_CONFIG={", "OTEL_RESOURCE_ATTRIBUTES=junk"}
 	for name, settings := range map[string][]string{
 		"adapter": {"K_SINK=", "K_SINK_TIMEOUT=soon", "K_CE_OVERRIDES={", "K_CA_CERTS=junk", "TRUST_BUNDLE_FILE=missing", "CONSUL_SOURCE_SPEC=keyz: []"},
-		"sink":    {"NAMESPACE=", "NAME=", "LEASE_NAME=", "SOURCE_KEYS_DIRS={"},
+		"sink":    {"NAMESPACE=", "NAME=", "LEASE_NAME=", "SOURCE_KEYS_DIRS={", "INGRESS_SECRET="},
 	} {
 		path := program(t, name)
 		for _, setting := range slices.Concat(settings, both) {
