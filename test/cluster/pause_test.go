@@ -24,8 +24,8 @@ func TestPauseOutlivesThePod(t *testing.T) {
 	must(t, shared.consul.Deregister(step(t), old))
 	b.waitWaitingServices("1")
 
-	old := b.waitPods("sink", 2)
-	b.kubectl("delete", "pod", old[0].Name, old[1].Name)
+	pods := b.waitPods("sink", 2)
+	b.kubectl("delete", "pod", pods[0].Name, pods[1].Name)
 	b.waitPods("sink", 2)
 	// Only a new pod can count this one.
 	db := b.instance("db", 1)
