@@ -27,14 +27,28 @@ func formOf(object output.Object) form {
 func (s *Scheduler) isPremature(service string, key Key) bool {
 	want, isDesired := s.desired[key]
 	if key.Kind == WorkloadEntry {
-		return !isDesired && slices.ContainsFunc(s.keys[service], func(host Key) bool {
-			return host.Kind == ServiceEntry && host.Namespace == key.Namespace && s.desired[host].form.lists && s.maySelect(host)
-		})
+		return !isDesired && s.isStillSelected(service, key.Namespace)
 	}
 	return s.observed[key].form.lists && want.form.selects && slices.ContainsFunc(s.keys[service], func(entry Key) bool {
 		_, isUnwritten := s.stepFor(entry)
 		return entry.Kind == WorkloadEntry && entry.Namespace == key.Namespace && (isUnwritten || s.inFlight[entry] != nil)
 	})
+}
+
+// isStillSelected reports whether a host that should need no entries may yet select them. One whose delete got no
+// answer counts too, since istiod prefers it to the host of that name that MCP serves.
+func (s *Scheduler) isStillSelected(service, namespace string) bool {
+	selects := func(host Key) bool {
+		return host.Kind == ServiceEntry && host.Namespace == namespace && s.maySelect(host)
+	}
+	if s.troubles[service].unanswered {
+		for host, failed := range s.failures {
+			if failed.service == service && failed.verb == Delete && isOutage(failed.err) && selects(host) {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(s.keys[service], func(host Key) bool { return s.desired[host].form.lists && selects(host) })
 }
 
 func (s *Scheduler) maySelect(host Key) bool {

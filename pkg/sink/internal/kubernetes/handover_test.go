@@ -77,3 +77,28 @@ func TestAnInlineHostThatWasNeverMadeHoldsUpNoRemoval(t *testing.T) {
 		}
 	}
 }
+
+func TestEntriesOutlastAHostWhoseDeleteGetsNoAnswer(t *testing.T) {
+	for failure, wantKept := range map[error]bool{errDown: true, errRefused: false} {
+		selecting := host("h")
+		selecting.Spec.WorkloadSelector = &networking.WorkloadSelector{}
+		f := newFixture(t)
+		f.want(entry("a", "1"), selecting)
+		f.run(time.Second)
+		f.admit = func(write Write) error {
+			if write.Key.Kind == ServiceEntry {
+				return failure
+			}
+			return nil
+		}
+		f.want()
+		if wrote := f.run(time.Minute); strings.Contains(wrote, "delete a") == wantKept {
+			t.Errorf("where %v, it wrote %q", failure, wrote)
+		}
+		f.admit = func(Write) error { return nil }
+		f.run(time.Minute)
+		if f.Pending() != 0 {
+			t.Errorf("where %v, %d writes are pending", failure, f.Pending())
+		}
+	}
+}
