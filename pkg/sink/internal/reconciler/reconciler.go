@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"knative.dev/pkg/logging"
 	knative "knative.dev/pkg/reconciler"
 
 	"github.com/eventingconsul/eventing-consul/internal/workload"
@@ -33,7 +34,7 @@ type reconciler struct {
 func (r *reconciler) ReconcileKind(ctx context.Context, sink *sinks.IstioSink) knative.Event {
 	status, conditions := &sink.Status, sink.Status.Manage()
 	defer workload.LogFailures(ctx, &status.Status)()
-	sink.Spec = r.specInForce(sink)
+	sink.Spec = r.specInForce(ctx, sink)
 	listed := r.lookUpSources(sink)
 	pods := newWorkload(sink, r.image, listed)
 	flags := r.features()
@@ -116,9 +117,12 @@ func (r *reconciler) ReconcileKind(ctx context.Context, sink *sinks.IstioSink) k
 }
 
 // specInForce keeps an invalid spec from changing anything. The pod reports why it is invalid.
-func (r *reconciler) specInForce(sink *sinks.IstioSink) sinks.IstioSinkSpec {
+func (r *reconciler) specInForce(ctx context.Context, sink *sinks.IstioSink) sinks.IstioSinkSpec {
 	inForce, invalid := validspec.InForce(sink, r.workloads.Stored(sink, validspec.Annotation))
-	if inForce != nil || invalid == nil {
+	if invalid != nil {
+		logging.FromContext(ctx).Debugw("The sink's spec is not in force", "error", invalid)
+	}
+	if inForce != nil {
 		return inForce.Spec
 	}
 	spec := sink.Spec
