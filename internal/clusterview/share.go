@@ -4,7 +4,12 @@ import (
 	"crypto/sha256"
 	"net/netip"
 	"slices"
+
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 )
+
+// SharedRange is the default range of virtual IPs.
+var SharedRange = netip.MustParsePrefix(sinks.DefaultVirtualIPRange)
 
 // blocks is how many parts the default range of virtual IPs has, by their second byte.
 const blocks = 256
@@ -23,10 +28,10 @@ type Share struct {
 
 // ShareOut gives each sink a home by its name, and the first one all other blocks too. So a lone sink has the whole range.
 // Sinks beyond the 256th have no home of their own.
-func ShareOut(sinks []string) []Share {
-	shares := make([]Share, len(sinks))
+func ShareOut(names []string) []Share {
+	shares := make([]Share, len(names))
 	var homes []byte
-	for i, sink := range sinks {
+	for i, sink := range names {
 		home := sha256.Sum256([]byte(sink))[0]
 		for len(homes) < blocks && slices.Contains(homes, home) {
 			home++
@@ -34,7 +39,7 @@ func ShareOut(sinks []string) []Share {
 		homes = append(homes, home)
 		shares[i] = Share{Home: home, Only: i > 0}
 	}
-	if len(sinks) > 1 {
+	if len(names) > 1 {
 		shares[0].Others = homes[1:]
 	}
 	return shares

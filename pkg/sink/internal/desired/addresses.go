@@ -5,11 +5,8 @@ import (
 	"net/netip"
 
 	"github.com/eventingconsul/eventing-consul/internal/clusterview"
-	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
-
-var defaultRange = netip.MustParsePrefix(sinks.DefaultVirtualIPRange)
 
 // addresses hands out virtual IPs. A host's first choice comes from a hash of its name,
 // so that it most likely gets the same one even when nothing is left to adopt.
@@ -47,7 +44,7 @@ func (a *addresses) assign(host string, fixed netip.Addr, mapping *translate.Map
 	if current := a.byHost[host]; within.Contains(current) && isSpare(current) {
 		return current, "", true
 	}
-	isShared := within == defaultRange
+	isShared := within == clusterview.SharedRange
 	first := firstChoice(within, share, host)
 	for address = first; isShared && !share.Allows(address) || !isSpare(address) || a.hosts[address] != "" || isForeign(address); {
 		if address = address.Next(); !within.Contains(address) {
@@ -74,7 +71,7 @@ func (a *addresses) release(host string) {
 
 func firstChoice(within netip.Prefix, share clusterview.Share, host string) netip.Addr {
 	address := hashInto(within, host)
-	if within == defaultRange {
+	if within == clusterview.SharedRange {
 		return share.Into(address)
 	}
 	return address

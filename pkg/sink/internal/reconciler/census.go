@@ -30,8 +30,6 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
 
-var defaultRange = netip.MustParsePrefix(sinks.DefaultVirtualIPRange)
-
 // census is what the hosts of all sinks, also of deleted ones, mean for each sink. It is taken when a sink comes or
 // goes. In between, each keeps to its share of the addresses and to the namespaces that it has rights in, so the
 // controller needn't watch their busy entries.
@@ -99,7 +97,7 @@ func membersOf(all []*sinks.IstioSink) (members []member) {
 	})
 	for _, sink := range all {
 		own, err := netip.ParsePrefix(strings.TrimSpace(sink.Spec.WithDefaults().VirtualIPRange))
-		members = append(members, member{name: nameOf(sink), uid: sink.UID, hasDefaultRange: err == nil && own.Masked() == defaultRange})
+		members = append(members, member{name: nameOf(sink), uid: sink.UID, hasDefaultRange: err == nil && own.Masked() == clusterview.SharedRange})
 	}
 	return members
 }
@@ -191,7 +189,7 @@ func takenFrom(sink types.NamespacedName, share clusterview.Share, hosts []host)
 			continue
 		}
 		address, err := netip.ParseAddr(h.addresses[0])
-		if err == nil && defaultRange.Contains(address) && share.Covers(address) {
+		if err == nil && clusterview.SharedRange.Contains(address) && share.Covers(address) {
 			taken = append(taken, address)
 		}
 	}
