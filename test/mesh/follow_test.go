@@ -103,7 +103,7 @@ func TestNoCallFailsWhileTheBridgeChanges(t *testing.T) {
 		s := openShop(m, 2)
 
 		m.t.Log("The adapter and the sink hand over to new pods.")
-		old := []pods.Pod{m.onlyPod(m.bridge.Source()), m.onlyPod(m.bridge.Sink())}
+		old := slices.Concat(m.waitPods(m.bridge.Source(), 2), m.waitPods(m.bridge.Sink(), 2))
 		for _, pod := range old {
 			m.must(cluster.Delete(m.ctx(), kube.Ref{Kind: "pod", Namespace: pod.Namespace, Name: pod.Name}))
 		}
@@ -160,19 +160,18 @@ func hasHost(entries istiod.Entries, service string) bool {
 	return false
 }
 
-// onlyPod waits until a source or a sink has one pod, whose process has started.
-func (m *mesh) onlyPod(owner kube.Ref) (pod pods.Pod) {
+// waitPods waits until a source or a sink has so many pods, whose processes have all started.
+func (m *mesh) waitPods(owner kube.Ref, count int) (all []pods.Pod) {
 	m.t.Helper()
-	m.eventually(func(ctx context.Context) error {
-		all, err := cluster.Pods.OwnedBy(ctx, owner)
+	m.eventually(func(ctx context.Context) (err error) {
+		all, err = cluster.Pods.OwnedBy(ctx, owner)
 		if err != nil {
 			return err
 		}
-		if len(all) != 1 || all[0].Process == nil {
-			return fmt.Errorf("%s has %d pods, want one that has started", owner, len(all))
+		if len(all) != count || slices.ContainsFunc(all, func(pod pods.Pod) bool { return pod.Process == nil }) {
+			return fmt.Errorf("%s has %d pods, want %d that have started", owner, len(all), count)
 		}
-		pod = all[0]
 		return nil
 	})
-	return pod
+	return all
 }

@@ -20,7 +20,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/process"
 )
 
-const injected = `spec: {pods: {labels: {sidecar.istio.io/inject: "true"}}}`
+const injected = `spec: {pods: {replicas: 1, labels: {sidecar.istio.io/inject: "true"}}}`
 
 func TestTheBridgeRecoversFromSidecarsThatStartLate(t *testing.T) {
 	t.Parallel()
@@ -36,7 +36,7 @@ func TestTheBridgeRecoversFromSidecarsThatStartLate(t *testing.T) {
 		owners := []kube.Ref{m.bridge.Source(), m.bridge.Sink()}
 		var first []pods.Pod
 		for _, owner := range owners {
-			pod := m.onlyPod(owner)
+			pod := m.waitPods(owner, 1)[0]
 			first = append(first, pod)
 			m.eventually(func(context.Context) error {
 				log, err := pod.Logs()
@@ -58,7 +58,7 @@ func TestTheBridgeRecoversFromSidecarsThatStartLate(t *testing.T) {
 		one.setStatus(api.HealthCritical)
 		traffic.wait(evenly(two))
 		for i, owner := range owners {
-			if m.onlyPod(owner).Process != first[i].Process {
+			if m.waitPods(owner, 1)[0].Process != first[i].Process {
 				m.t.Errorf("the program of %s has had to start again", owner)
 			}
 		}
