@@ -30,7 +30,9 @@ func TestFaultAPauseStopsTheClocks(t *testing.T) {
 	f.deregister(all[0])
 	all[0].Port = 9090
 	f.register(all[0])
-	f.waitEndpoints(all[0].Service, all[0])
+	for _, port := range []int{8080, 9090} { // The host is written after its entry, and must not wait for the resume.
+		f.waitCluster(f.host(all[0].Service), port, "", endpoints(all[:1])...)
+	}
 	f.patch(f.Sink(), "spec: {paused: true}")
 	f.waitReason(f.Sink(), "Paused")
 
