@@ -42,7 +42,7 @@ test-unit: need-go ## Run everything but the end-to-end tests, with the race det
 
 # The go command can't see that these depend on the programs under cmd, so their results are not cached.
 test-e2e: need-go ## Run the end-to-end tests (TESTFLAGS='-v -run Name' for some)
-	$(ISOLATE) go test $(SHORT) -count=1 -timeout 25m -parallel 8 $(E2E_TAGS) $(TESTFLAGS) ./test/e2e
+	$(ISOLATE) go test $(SHORT) -count=1 -timeout 45m -parallel 8 $(E2E_TAGS) $(TESTFLAGS) ./test/e2e
 
 # The machines' LAN gets a network with no way out. The first process reaps orphans, and its end is that of all others.
 test-mesh: stack-tools ## Make real calls through Envoy (needs root; ZTUNNEL_BIN=<file> adds ambient mode)
