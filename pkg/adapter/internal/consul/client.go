@@ -34,7 +34,7 @@ type Client struct {
 	credentialsErr error
 	login          loginState
 	health         addressHealth
-	// unavailableSince is when the list first got 503, if no request has succeeded since.
+	// unavailableSince is when the list first got 503, if no immediate read has succeeded since.
 	unavailableSince time.Time
 	// lastListed is some service that the token could read.
 	lastListed string

@@ -136,7 +136,7 @@ func (c *Client) tellOutage(r request, err error) error {
 	defer c.mu.Unlock()
 	failure, hasReason := errors.AsType[*Error](err)
 	switch {
-	case err == nil:
+	case err == nil && r.After == 0: // A blocking query may have been let in before the outage.
 		c.unavailableSince = time.Time{}
 	case !hasReason || failure.status != http.StatusServiceUnavailable || failure.Reason != ReasonRateLimited:
 	case c.unavailableSince.IsZero() && r.urgent: // The list is read every few seconds, and a single service may fail alone.
