@@ -34,9 +34,6 @@ const heldUpAfter = 3
 // host's endpoints at once, so that view must no longer offer the host to a proxy that starts.
 const longestDebounce = 10
 
-// nobody is the exportTo of a host that is about to go.
-const nobody = "~"
-
 // oldCopy is a service's objects in a namespace that it is leaving. They follow Consul, since a move can be held up.
 type oldCopy struct {
 	placed
@@ -58,7 +55,7 @@ func (o oldCopy) isExported() bool { return o.hasHosts() && !o.unexported }
 func (o oldCopy) with(service translate.Service) oldCopy {
 	if o.unexported {
 		for _, host := range service.Hosts {
-			host.Entry.Spec.ExportTo = []string{nobody}
+			host.Entry.Spec.ExportTo = []string{translate.Nobody}
 		}
 	}
 	o.placed = place(service, o.namespace, o.claim)

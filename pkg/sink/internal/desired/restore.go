@@ -74,7 +74,9 @@ func (d *State) adopt(service string, r *record, stored placed, hosts []translat
 	}
 }
 
-func isForNobody(host translate.Host) bool { return slices.Contains(host.Entry.Spec.ExportTo, nobody) }
+func isForNobody(host translate.Host) bool {
+	return slices.Contains(host.Entry.Spec.ExportTo, translate.Nobody)
+}
 
 func (d *State) copiesOf(stored output.Stored) []*storedCopy {
 	copies := map[[2]string]*storedCopy{}

@@ -12,6 +12,9 @@ import (
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 )
 
+// Nobody is the exportTo that lets no namespace see a host.
+const Nobody = "~"
+
 // underClaim overlays the sink's settings with a claim's, which may be nil.
 func (m *Mapping) underClaim(settings sinks.Settings, claim *sinks.ServiceClaim) sinks.Settings {
 	if claim == nil {
@@ -29,11 +32,11 @@ func (m *Mapping) withinLimits(platform sinks.Settings, claim *sinks.ServiceClai
 	if claim == nil {
 		return settings
 	}
+	allowed := spellOut(platform.ExportTo, m.Namespace)
 	if restrictsExport(platform) {
-		allowed := spellOut(platform.ExportTo, m.Namespace)
 		wanted := spellOut(settings.ExportTo, claim.Namespace)
 		settings.ExportTo = narrow(allowed, wanted)
-		if slices.ContainsFunc(wanted, func(namespace string) bool { return namespace != "~" && !slices.Contains(allowed, namespace) }) {
+		if slices.ContainsFunc(wanted, func(namespace string) bool { return namespace != Nobody && !slices.Contains(allowed, namespace) }) {
 			log.Add(problem.ClaimLimited, "the claim's exportTo applies only within the IstioSink's, which is "+strings.Join(allowed, ", "))
 		}
 	}
@@ -41,7 +44,7 @@ func (m *Mapping) withinLimits(platform sinks.Settings, claim *sinks.ServiceClai
 	// A host is exported to its waypoint, so one outside those namespaces would widen exportTo too.
 	if _, isFixed := fixed[istiomesh.LabelWaypoint]; !isFixed && restrictsExport(platform) {
 		waypoint, _ := istiomesh.WaypointNamespace(selectorOf(settings.EntryMetadata.Labels), claim.Namespace)
-		if waypoint != "" && !slices.Contains(spellOut(platform.ExportTo, m.Namespace), waypoint) {
+		if waypoint != "" && !slices.Contains(allowed, waypoint) {
 			fixed[istiomesh.LabelWaypoint] = "none"
 		}
 	}
@@ -101,7 +104,7 @@ func narrow(allowed, wanted []string) []string {
 	}
 	both := filter(wanted, func(namespace string) bool { return slices.Contains(allowed, namespace) })
 	if len(both) == 0 {
-		return []string{"~"}
+		return []string{Nobody}
 	}
 	return both
 }

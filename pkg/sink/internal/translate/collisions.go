@@ -98,7 +98,7 @@ func exportTo(s *subject) []string {
 		inForce = s.cluster.Mesh().DefaultExportTo
 	}
 	if waypoint := waypointNamespace(s); waypoint != "" && !istiomesh.IsExportedTo(inForce, s.namespace, waypoint) {
-		namespaces = append(filter(inForce, func(namespace string) bool { return namespace != "~" }), waypoint)
+		namespaces = append(filter(inForce, func(namespace string) bool { return namespace != Nobody }), waypoint)
 	}
 	for i, namespace := range namespaces {
 		if namespace == s.namespace {
