@@ -142,14 +142,17 @@ func checkOldRemovalIsStale(f *fixture, service string, sequence events.Sequence
 		Type: events.TypeServiceDeregistered, Source: events.Source(f.Namespace, f.Source().Name),
 		Sequence: sequence, Datacenter: "dc1", Time: time.Now(), Subject: service,
 	}.Wrap(events.Keys{[]byte(storedKey)}, data...)[0]
-	pod := f.readyPod(f.Sink())
-	client, err := cloudevents.NewClientHTTP(cloudevents.WithTarget("http://" + net.JoinHostPort(pod.Status.PodIP, "8080")))
-	f.must(err)
-	if result := client.Send(f.ctx(), removal); !cloudevents.IsACK(result) {
-		f.t.Fatal(result)
+	// A standby passes the event on, so the leader alone counts it.
+	both := f.bothSinkPods()
+	for _, pod := range both {
+		client, err := cloudevents.NewClientHTTP(cloudevents.WithTarget("http://" + net.JoinHostPort(pod.Status.PodIP, "8080")))
+		f.must(err)
+		if result := client.Send(f.ctx(), removal); !cloudevents.IsACK(result) {
+			f.t.Fatal(result)
+		}
 	}
-	if f.scrape(pod).Sum("eventing_consul_sink_events_total", "outcome=stale") == 0 {
-		f.t.Fatal("the sink obeyed an event from before its stored checkpoint")
+	if stale := f.scrape(f.readyPod(f.Sink())).Sum("eventing_consul_sink_events_total", "outcome=stale"); int(stale) != len(both) {
+		f.t.Fatalf("of %d events from before its stored checkpoint, the sink found %v stale", len(both), stale)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -21,7 +22,8 @@ import (
 
 var controllerDeployment = kube.Ref{Kind: "deployment", Namespace: stack.SystemNamespace, Name: stack.ControllerDeployment}
 
-// readyPod waits for a Ready pod of a source or a sink.
+// readyPod waits for the Ready pod that does a source's or a sink's work. Among several replicas that is the Lease's holder,
+// since a standby is Ready too, but counts and logs nothing of that work.
 func (f *fixture) readyPod(owner kube.Ref) (pod pods.Pod) {
 	f.t.Helper()
 	f.eventually(func(ctx context.Context) error {
@@ -33,6 +35,10 @@ func (f *fixture) readyPod(owner kube.Ref) (pod pods.Pod) {
 		pod = all[i]
 		return nil
 	})
+	deployment := readAs[appsv1.Deployment](f, f.ref("deployment", owner.Kind+"-"+owner.Name))
+	if *deployment.Spec.Replicas > 1 {
+		return f.holderPod(owner)
+	}
 	return pod
 }
 
