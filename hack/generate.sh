@@ -13,8 +13,8 @@ go build -C hack/generators -o "$bin/" tool ./schemagen
 "$bin/controller-gen" object crd paths=./pkg/apis/... output:crd:dir=config/crds
 
 # The plugin checks manifests against these. go:embed can't reach config/crds, and descriptions would only add weight.
-rm -rf internal/cli/manifest/crds
-"$bin/controller-gen" crd:maxDescLen=0 paths=./pkg/apis/... output:crd:dir=internal/cli/manifest/crds
+rm -rf pkg/plugin/internal/manifest/crds
+"$bin/controller-gen" crd:maxDescLen=0 paths=./pkg/apis/... output:crd:dir=pkg/plugin/internal/manifest/crds
 
 rm -rf schemas
 mkdir schemas

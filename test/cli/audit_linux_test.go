@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
-	"github.com/eventingconsul/eventing-consul/internal/cli"
+	"github.com/eventingconsul/eventing-consul/pkg/plugin"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 )
 
@@ -36,7 +36,7 @@ func TestExplainAll(t *testing.T) {
 	must(t, agent.Register(t.Context(), odd))
 	terminal, shown := openTerminal(t)
 	var out bytes.Buffer
-	exitCode := cli.Run(t.Context(), n.args("explain --all -o json"), genericiooptions.IOStreams{Out: &out, ErrOut: terminal})
+	exitCode := plugin.Run(t.Context(), n.args("explain --all -o json"), genericiooptions.IOStreams{Out: &out, ErrOut: terminal})
 	var audit struct{ Differing, Unchecked []struct{ Service string } }
 	must(t, json.Unmarshal(out.Bytes(), &audit))
 	if got := fmt.Sprint(append(audit.Differing, audit.Unchecked...)); exitCode != 1 || got != "[{db} {job} {new} {web} {"+odd.Service+"}]" || strings.Contains(out.String(), "\u202e") {

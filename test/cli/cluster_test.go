@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
-	"github.com/eventingconsul/eventing-consul/internal/cli"
+	"github.com/eventingconsul/eventing-consul/pkg/plugin"
 	"github.com/eventingconsul/eventing-consul/test/internal/istiod"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 )
@@ -110,7 +110,7 @@ func (n *namespace) applyPreview(documents ...string) {
 	var objects, remarks bytes.Buffer
 	manifest := n.place(strings.Join(documents, "\n---\n"))
 	streams := genericiooptions.IOStreams{In: strings.NewReader(manifest), Out: &objects, ErrOut: &remarks}
-	if cli.Run(n.t.Context(), strings.Fields("preview -f - -o yaml"), streams) != 0 {
+	if plugin.Run(n.t.Context(), strings.Fields("preview -f - -o yaml"), streams) != 0 {
 		n.t.Fatal(&remarks)
 	}
 	n.apply(objects.String())

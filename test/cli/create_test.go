@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
-	"github.com/eventingconsul/eventing-consul/internal/cli"
+	"github.com/eventingconsul/eventing-consul/pkg/plugin"
 )
 
 const createFlags = " --address consul.example --istio --no-wait"
@@ -19,7 +19,7 @@ func TestSourcesCreatedAtOnceShareOneSinkAndOneTrigger(t *testing.T) {
 	for _, name := range want {
 		commands.Go(func() {
 			out := &screen{}
-			if cli.Run(t.Context(), n.args("create "+name+createFlags), genericiooptions.IOStreams{Out: out, ErrOut: out}) != 0 {
+			if plugin.Run(t.Context(), n.args("create "+name+createFlags), genericiooptions.IOStreams{Out: out, ErrOut: out}) != 0 {
 				t.Error(out)
 			}
 		})

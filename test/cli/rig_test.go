@@ -15,7 +15,7 @@ import (
 
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
-	"github.com/eventingconsul/eventing-consul/internal/cli"
+	"github.com/eventingconsul/eventing-consul/pkg/plugin"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/poll"
 )
@@ -97,7 +97,7 @@ func (s *screen) await(t *testing.T, patterns ...string) {
 func run(t *testing.T, exitCode int, args ...string) *screen {
 	t.Helper()
 	out := &screen{}
-	if got := cli.Run(t.Context(), args, genericiooptions.IOStreams{Out: out, ErrOut: out}); got != exitCode {
+	if got := plugin.Run(t.Context(), args, genericiooptions.IOStreams{Out: out, ErrOut: out}); got != exitCode {
 		t.Fatalf("%q: exit code %d, want %d:\n%s", args, got, exitCode, out)
 	}
 	return out

@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/consul/api"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
-	"github.com/eventingconsul/eventing-consul/internal/cli"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
+	"github.com/eventingconsul/eventing-consul/pkg/plugin"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 )
 
@@ -19,7 +19,7 @@ func watch(t *testing.T, args ...string) (out, remarks *screen) {
 	out, remarks = &screen{}, &screen{}
 	done := make(chan int)
 	go func() {
-		done <- cli.Run(t.Context(), append([]string{"watch"}, args...), genericiooptions.IOStreams{Out: out, ErrOut: remarks})
+		done <- plugin.Run(t.Context(), append([]string{"watch"}, args...), genericiooptions.IOStreams{Out: out, ErrOut: remarks})
 	}()
 	t.Cleanup(func() {
 		if exitCode := <-done; exitCode != 0 {

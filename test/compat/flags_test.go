@@ -11,7 +11,7 @@ import (
 
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
-	"github.com/eventingconsul/eventing-consul/internal/cli"
+	"github.com/eventingconsul/eventing-consul/pkg/plugin"
 	"github.com/eventingconsul/eventing-consul/test/internal/pins"
 )
 
@@ -34,16 +34,16 @@ func TestPluginFlags(t *testing.T) {
 	must(t, pins.Check("plugin.txt", facts))
 }
 
-// plugin is for asking for help and completions. Neither runs a command.
-func plugin(t *testing.T, args ...[]string) (out string, ok bool) {
+// askPlugin is for asking for help and completions. Neither runs a command.
+func askPlugin(t *testing.T, args ...[]string) (out string, ok bool) {
 	var text bytes.Buffer
-	code := cli.Run(t.Context(), slices.Concat(args...), genericiooptions.IOStreams{In: &bytes.Buffer{}, Out: &text, ErrOut: &text})
+	code := plugin.Run(t.Context(), slices.Concat(args...), genericiooptions.IOStreams{In: &bytes.Buffer{}, Out: &text, ErrOut: &text})
 	return text.String(), code == 0
 }
 
 func addCommand(t *testing.T, facts pins.Facts, command ...string) {
 	group := strings.Join(append([]string{"kn source consul"}, command...), " ")
-	help, ok := plugin(t, command, []string{"--help"})
+	help, ok := askPlugin(t, command, []string{"--help"})
 	if !ok {
 		t.Fatalf("%s has no help: %s", group, help)
 	}
@@ -52,7 +52,7 @@ func addCommand(t *testing.T, facts pins.Facts, command ...string) {
 		facts.Add(group, "command", strings.Split(aliases[1], ", ")...)
 	}
 	// While a command lacks required flags, those are all that it completes.
-	if offered, ok := plugin(t, []string{"__completeNoDesc"}, command, []string{"-"}); !ok {
+	if offered, ok := askPlugin(t, []string{"__completeNoDesc"}, command, []string{"-"}); !ok {
 		t.Fatalf("%s has no completions: %s", group, offered)
 	} else if !strings.Contains(offered, "--help") {
 		for _, word := range strings.Fields(offered) {
@@ -82,12 +82,12 @@ func addCommand(t *testing.T, facts pins.Facts, command ...string) {
 }
 
 func flagType(t *testing.T, command []string, flag string) []string {
-	if _, ok := plugin(t, command, []string{"--help", flag}); ok {
+	if _, ok := askPlugin(t, command, []string{"--help", flag}); ok {
 		return []string{"switch"}
 	}
 	properties := []string{"value"}
 	for _, sample := range samples {
-		if _, ok := plugin(t, command, []string{"--help", flag + "=" + sample}); !ok {
+		if _, ok := askPlugin(t, command, []string{"--help", flag + "=" + sample}); !ok {
 			properties = append(properties, "!not="+sample)
 		}
 	}

@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,7 +13,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/eventingconsul/eventing-consul/internal/cli/manifest"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/eventingconsul/eventing-consul/pkg/plugin"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/guide"
 )
@@ -265,8 +268,22 @@ func TestPluginChecksFilesAsTheAPIServerDoes(t *testing.T) {
 		if test.refusal == sinkRequired {
 			test.refusal = "" // The plugin sends no events.
 		}
-		if plugin := new(manifest.Set).Read(bytes.NewReader(document)); !test.matches(plugin) {
-			t.Errorf("%s: the plugin says %v, want the refusal %q", document, plugin, test.refusal)
+		if verdict := pluginVerdict(t, document); !test.matches(verdict) {
+			t.Errorf("%s: the plugin says %v, want the refusal %q", document, verdict, test.refusal)
 		}
 	}
+}
+
+// pluginVerdict gives why the plugin refuses a file. One that it accepts takes it on to a missing file, so it never reads Consul.
+func pluginVerdict(t *testing.T, document []byte) error {
+	missing := filepath.Join(t.TempDir(), "missing")
+	var said bytes.Buffer
+	streams := genericiooptions.IOStreams{In: bytes.NewReader(document), Out: &said, ErrOut: &said}
+	if plugin.Run(t.Context(), []string{"preview", "-f", "-", "-f", missing}, streams) == 0 {
+		t.Fatalf("the plugin has read a missing file: %s", &said)
+	}
+	if strings.Contains(said.String(), missing) {
+		return nil
+	}
+	return errors.New(said.String())
 }

@@ -1,0 +1,39 @@
+package plugin
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/cluster"
+	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/terminal"
+)
+
+func (a *app) delete() *cobra.Command {
+	return &cobra.Command{
+		Use:   "delete NAME...",
+		Short: "Delete ConsulSources, leaving their services in the mesh",
+		Long: `Delete ConsulSources. An IstioSink keeps a deleted source's services in the mesh, with their last known endpoints,
+until you remove the source from its spec.sources.`,
+		Example: "  # Stop watching a second datacenter\n  kn source consul delete consul-dc2 -n consul-mesh",
+		Args:    cobra.MinimumNArgs(1), ValidArgsFunction: a.completeSources,
+		RunE: a.onCluster(func(ctx context.Context, c *cluster.Cluster, names []string) error {
+			sinks, _ := c.Sinks.List(ctx, c.Namespace, "") // Only for a hint, which needs no permission of its own.
+			var errs []error
+			for _, name := range names {
+				if err := c.Sources.Delete(ctx, c.Namespace, name); err != nil {
+					errs = append(errs, err)
+					continue
+				}
+				a.did("deleted", target{c.Sources.Resource, c.Namespace, name})
+				for _, sink := range sinks {
+					if lists(sink, c.Namespace+"/"+name) {
+						terminal.Linef(a.Out, "IstioSink '%s' keeps this source's services in the mesh until you remove the source from its spec.sources.", sink.Name)
+					}
+				}
+			}
+			return errors.Join(errs...)
+		}),
+	}
+}

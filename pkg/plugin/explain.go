@@ -1,0 +1,266 @@
+package plugin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	istio "istio.io/client-go/pkg/apis/networking/v1"
+
+	"github.com/eventingconsul/eventing-consul/internal/consulname"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/cluster"
+	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/terminal"
+)
+
+func (a *app) explain() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "explain (NAME | --all)",
+		Short: "Trace a service from Consul to the mesh, and report what is wrong",
+		Long: `Trace a service from Consul to the mesh, and report what is wrong. NAME is the service's name in Consul,
+or a name as a caller dials it: a host, a host:port or a URL. In a team's namespace, the trace starts at the service's ServiceClaim.
+
+With --all, it compares all of Consul with the mesh, and names each service that differs.
+
+Consul is read from this machine, with each source's address and Secrets. Flags and Consul's environment variables
+override those.
+The exit code is 1 if something is wrong.`,
+		Example: `  # Why doesn't the service web get traffic?
+  kn source consul explain web -n consul-mesh
+
+  # Does this name and port work in the mesh?
+  kn source consul explain primary.db.service.dc1.consul:5432
+
+  # Does it work from this pod, with the traffic that its sidecar captures?
+  kn source consul explain db.service.consul:5432 --from shop/cart-7d9f8
+  # Is any service out of date?
+  kn source consul explain --all -o json
+
+  # Reach Consul through a port-forward
+  kn source consul explain web --address localhost:8500`,
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	all, format := cmd.Flags().Bool("all", false, "Compare every Consul service with the mesh"), outputFlag(cmd, "json")
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case *all && len(args) > 0:
+			return errors.New("--all takes no name")
+		case *all && cmd.Flags().Changed("from"):
+			return errors.New("--from needs a name, and doesn't go with --all")
+		case *all:
+			return nil
+		case *format != "":
+			return errors.New("-o needs --all")
+		}
+		return oneArgument("the name of a Consul service, a name that callers dial, or --all")(cmd, args)
+	}
+	e := &explainer{app: a, edits: &edits{flags: cmd.Flags()}, access: accessFlags(cmd)}
+	e.edits.addConsul()
+	cmd.Flags().StringVar(&e.istioNamespace, "istio-namespace", "istio-system", "The `namespace` that has Istio's mesh config")
+	cmd.Flags().StringVar(&e.from, "from", "", "Also check that this `pod`, as NAME or NAMESPACE/NAME, can call the hosts")
+	cmd.RunE = a.onCluster(func(ctx context.Context, c *cluster.Cluster, args []string) error {
+		if e.Cluster = c; *all {
+			return e.runAll(ctx, *format)
+		}
+		return e.run(ctx, strings.ToLower(strings.TrimSpace(args[0])))
+	})
+	return cmd
+}
+
+// explainer follows one service through every IstioSink of a namespace.
+type explainer struct {
+	*app
+	*cluster.Cluster
+	edits  *edits
+	access *access
+
+	istioNamespace string
+	// from names the pod that calls, if any, and caller is that pod once it is read.
+	from   string
+	caller *caller
+	// sinks are those of the namespace.
+	sinks []*sinks.IstioSink
+	// isConfined means that the mesh config keeps the namespace's hosts from the ambient callers of all others.
+	isConfined bool
+
+	// findings are what is wrong. Notes are what couldn't be checked, or may be meant.
+	findings, notes []string
+}
+
+func (e *explainer) find(format string, args ...any) {
+	e.findings = appendNew(e.findings, fmt.Sprintf(format, args...))
+}
+
+func (e *explainer) note(format string, args ...any) {
+	e.notes = appendNew(e.notes, fmt.Sprintf(format, args...))
+}
+
+func appendNew(lines []string, line string) []string {
+	if slices.Contains(lines, line) {
+		return lines
+	}
+	return append(lines, line)
+}
+
+// nameOf adds the namespace of an object that is elsewhere, since names such as "default" recur.
+func (e *explainer) nameOf(namespace, name string) string {
+	if namespace == e.Namespace {
+		return name
+	}
+	return namespace + "/" + name
+}
+
+func (e *explainer) run(ctx context.Context, asked string) error {
+	if e.from != "" {
+		var err error
+		e.caller, err = readCaller(ctx, e.Cluster, e.from)
+		if err != nil {
+			return err
+		}
+	}
+	all, err := e.Sinks.List(ctx, e.Namespace, "")
+	if len(all) > 0 {
+		err = e.explainSinks(ctx, all, asked)
+	} else if claims, claimsErr := e.Claims.List(ctx, e.Namespace, ""); len(claims) > 0 {
+		err = e.explainClaims(ctx, claims, asked)
+	} else if err == nil {
+		err = e.whyNoSink(ctx, claimsErr)
+	}
+	if err != nil {
+		return err
+	}
+	e.printLines("Notes", e.notes)
+	e.printLines("Findings", e.findings)
+	if len(e.findings) > 0 {
+		return errors.New("the service doesn't reach the mesh as it should: see the findings")
+	}
+	fmt.Fprintln(e.Out, "\nFound nothing wrong.")
+	return nil
+}
+
+func (e *explainer) whyNoSink(ctx context.Context, claimsErr error) error {
+	sources, err := e.Sources.List(ctx, e.Namespace, "")
+	if err != nil {
+		return err
+	}
+	return errors.Join(fmt.Errorf("the namespace %q has %d ConsulSources and no IstioSink, so nothing in it writes to the mesh: use -n to name the namespace of the IstioSink or of a ServiceClaim",
+		e.Namespace, len(sources)), claimsErr)
+}
+
+func (e *explainer) explainSinks(ctx context.Context, all []*sinks.IstioSink, asked string) error {
+	e.sinks = all
+	sources, err := e.Sources.List(ctx, e.Namespace, "")
+	if err != nil {
+		return err
+	}
+	var inventories []*inventory
+	var hosts []*istio.ServiceEntry
+	for _, sink := range all {
+		inv, err := e.readInventory(ctx, sink)
+		if err != nil {
+			return err
+		}
+		inventories, hosts = append(inventories, inv), append(hosts, inv.allHosts...)
+	}
+	q, err := questionOf(asked, all, hosts, datacentersOf(sources))
+	if err != nil {
+		return err
+	}
+	if _, isConsuls := consulname.Parse(q.service); isConsuls {
+		e.note("Only Consul's service names and prepared query names get hosts in the mesh.")
+	}
+	if err := e.followSinks(ctx, inventories, q); err != nil {
+		return err
+	}
+	for _, s := range sources {
+		if !slices.ContainsFunc(all, func(sink *sinks.IstioSink) bool { return lists(sink, fullName(s)) }) {
+			e.note("No IstioSink in this namespace has ConsulSource %s in its spec.sources.", s.Name)
+		}
+	}
+	return nil
+}
+
+func (e *explainer) followSinks(ctx context.Context, inventories []*inventory, q question) error {
+	var unrouted []string
+	routing := 0
+	for i, inv := range inventories {
+		if i > 0 {
+			fmt.Fprintln(e.Out)
+		}
+		entries, err := e.readEntries(ctx, inv, q.service)
+		if err != nil {
+			return err
+		}
+		m := inv.meshOf(q.service, entries[q.service])
+		terminal.Linef(e.Out, "Service %q, through IstioSink %s/%s", m.service, m.sink.Namespace, m.sink.Name)
+		e.checkMeshConfig(ctx, m.namespace, isServed(m.sink))
+		e.noteRefusedClaims(ctx, m.sink, m.service)
+		feeding, diverted := e.followPath(ctx, m)
+		if diverted == len(m.sink.Spec.Sources) {
+			continue
+		}
+		why := e.followService(ctx, m, feeding, q)
+		if unrouted = append(unrouted, why...); len(why) == 0 {
+			routing++
+		}
+	}
+	// Sinks may divide the services among them, so one that routes this service is enough.
+	tell := e.note
+	if routing == 0 {
+		tell = e.find
+	}
+	for _, why := range unrouted {
+		tell("%s", why)
+	}
+	return nil
+}
+
+// followService compares Consul with one sink's part of the mesh, and gives why the service or the name isn't routed there.
+func (e *explainer) followService(ctx context.Context, m *mesh, feeding []*source, q question) (unrouted []string) {
+	if why := m.whyUnseen(m.service); why != nil {
+		e.note("The entries of %q are not compared, since %v", m.service, why)
+		return nil
+	}
+	catalogs := e.readConsul(ctx, feeding, m)
+	for _, host := range m.hosts {
+		if q.Host == "" || q.short || q.Host == host.Spec.Hosts[0] {
+			e.checkCaller(host, int(q.Port))
+		}
+	}
+	comparison, isValid := e.compare(m, catalogs)
+	if why := whyUnrouted(m, catalogs); why != "" && m.hasPods() {
+		e.note("%s Its host also selects pods, which are not checked.", why)
+	} else if why != "" {
+		unrouted = append(unrouted, why)
+	}
+	if q.Host != "" && isValid {
+		if why := e.answerName(q, m, comparison); why != "" {
+			unrouted = append(unrouted, why)
+		}
+	}
+	return unrouted
+}
+
+// checkCaller tells how the pod of --from fares with one port of a host, or with all for the port 0.
+func (e *explainer) checkCaller(host *istio.ServiceEntry, port int) {
+	if e.caller == nil {
+		return
+	}
+	if why := e.caller.whyPassingBy(host); why != "" {
+		e.note("%s", why)
+	}
+	for _, why := range e.caller.whyFailing(host, port) {
+		e.find("%s", why)
+	}
+}
+
+func (e *explainer) printLines(title string, lines []string) {
+	var table terminal.Table
+	for _, line := range lines {
+		table.Add("- " + line)
+	}
+	table.Section(e.Out, title)
+}

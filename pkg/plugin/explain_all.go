@@ -1,0 +1,229 @@
+package plugin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/terminal"
+)
+
+// A change that is on its way to the mesh is no fault. So what differs is looked at again, for as long as that clears some of it.
+const (
+	auditPasses = 3
+	auditRest   = 1500 * time.Millisecond
+)
+
+// audit is the outcome of explain --all, and its JSON.
+type audit struct {
+	// Compared counts the services that have entries, or should.
+	Compared  int         `json:"compared"`
+	Differing []differing `json:"differing"`
+	Unchecked []unchecked `json:"unchecked"`
+	Notes     []string    `json:"notes"`
+}
+
+type differing struct {
+	Service     string   `json:"service"`
+	Sink        string   `json:"sink"`
+	Differences []string `json:"differences"`
+}
+
+// unchecked has no service where it stands for a whole source or sink.
+type unchecked struct {
+	Service string `json:"service,omitempty"`
+	Sink    string `json:"sink"`
+	Reason  string `json:"reason"`
+}
+
+func (e *explainer) runAll(ctx context.Context, format string) error {
+	all, err := e.Sinks.List(ctx, e.Namespace, "")
+	if err != nil {
+		return err
+	}
+	if len(all) == 0 {
+		return fmt.Errorf("the namespace %q has no IstioSink: use -n to name the IstioSink's namespace", e.Namespace)
+	}
+	e.sinks = all
+	total, bar := audit{Differing: []differing{}, Unchecked: []unchecked{}}, terminal.NewProgress(e.ErrOut)
+	for _, sink := range all {
+		found, err := e.auditSink(ctx, sink, bar)
+		if bar.Clear(); err != nil {
+			return err
+		}
+		total.Compared += found.Compared
+		total.Differing, total.Unchecked = append(total.Differing, found.Differing...), append(total.Unchecked, found.Unchecked...)
+	}
+	total.Notes = append([]string{}, e.notes...)
+	if err := e.printAudit(total, format); err != nil {
+		return err
+	}
+	switch {
+	case len(total.Differing) > 0:
+		return fmt.Errorf("the mesh differs from Consul in %d of %d services", len(total.Differing), total.Compared)
+	case len(total.Unchecked) > 0:
+		return fmt.Errorf("%d services match in Consul and the mesh, but not everything could be compared", total.Compared)
+	}
+	return nil
+}
+
+func (e *explainer) auditSink(ctx context.Context, sink *sinks.IstioSink, bar *terminal.Progress) (found audit, err error) {
+	if found, err = e.auditOnce(ctx, sink, bar); err != nil {
+		return found, err
+	}
+	for pass, before := 1, 0; pass < auditPasses && len(found.Differing) > 0 && len(found.Differing) != before; pass++ {
+		bar.Show(fmt.Sprintf("Looking again at %d services", len(found.Differing)), 0, 0)
+		select {
+		case <-time.After(auditRest):
+		case <-ctx.Done():
+			return found, ctx.Err()
+		}
+		again, err := e.auditOnce(ctx, sink, bar)
+		if err != nil {
+			return found, err
+		}
+		suspects := sets.New[string]()
+		for _, d := range found.Differing {
+			suspects.Insert(d.Service)
+		}
+		before = suspects.Len()
+		for _, u := range found.Unchecked {
+			suspects.Insert(u.Service)
+		}
+		again.Differing = slices.DeleteFunc(again.Differing, func(d differing) bool { return !suspects.Has(d.Service) && !suspects.Has("") })
+		found = again
+	}
+	return found, nil
+}
+
+func (e *explainer) auditOnce(ctx context.Context, sink *sinks.IstioSink, bar *terminal.Progress) (found audit, _ error) {
+	skip := func(service string, why error) {
+		found.Unchecked = append(found.Unchecked, unchecked{Service: service, Sink: sink.Name, Reason: why.Error()})
+	}
+	e.noteState(sink)
+	catalogs, ways := e.readWholeSources(ctx, sink, bar, skip)
+	if len(catalogs) == 0 {
+		return found, nil
+	}
+	bar.Show("Reading the mesh", 0, 0)
+	inv, err := e.readInventory(ctx, sink)
+	if err != nil {
+		return found, err
+	}
+	entries, err := e.readEntries(ctx, inv, "")
+	if err != nil {
+		return found, err
+	}
+	if inv.unsaved != nil {
+		skip("", inv.unsaved)
+		return found, nil
+	}
+
+	for _, why := range e.whyUnseenByIstiod(ctx, inv) {
+		skip("", errors.New(why))
+	}
+
+	meshes := map[string]*mesh{}
+	services := sets.KeySet(inv.hosts).Union(sets.KeySet(entries)).Union(sets.KeySet(inv.claims))
+	for _, c := range catalogs {
+		services = services.Union(sets.KeySet(c.Services))
+	}
+	for service := range services {
+		meshes[service] = inv.meshOf(service, entries[service])
+		for _, c := range catalogs {
+			if !meshes[service].has(c.Source) && ways[c.Source].takenBy(service) != "" {
+				delete(c.Services, service)
+			}
+		}
+	}
+	comparison, err := inv.preview(slices.Collect(maps.Values(meshes)), catalogs)
+	if err != nil {
+		skip("", fmt.Errorf("its spec is invalid: %w", err))
+		return found, nil
+	}
+	for i, service := range sets.List(services) {
+		bar.Show("Comparing", i, services.Len())
+		m, planned := meshes[service], comparison.Planned[service]
+		if why := m.whyUnjudged(catalogs); why != nil {
+			skip(service, why)
+			continue
+		}
+		if len(m.hosts)+len(m.entries)+len(planned.WorkloadEntries)+len(planned.ServiceEntries) == 0 {
+			continue // It is another sink's, or the mapping leaves it out.
+		}
+		one := &explainer{app: e.app, Cluster: e.Cluster}
+		one.judge(m, catalogs, planned)
+		if found.Compared++; len(one.findings) > 0 {
+			found.Differing = append(found.Differing, differing{Service: service, Sink: sink.Name, Differences: one.findings})
+		}
+	}
+	return found, nil
+}
+
+// whyUnseenByIstiod tells where the entries, however right, say nothing of what proxies have.
+func (e *explainer) whyUnseenByIstiod(ctx context.Context, inv *inventory) []string {
+	e.findings = nil
+	e.checkIstiods(inv.sink)
+	for _, namespace := range inv.namespaces {
+		e.checkMeshConfig(ctx, namespace, isServed(inv.sink))
+	}
+	return e.findings
+}
+
+// readWholeSources gives the catalogs that can be read, and the way of each source's events.
+func (e *explainer) readWholeSources(ctx context.Context, sink *sinks.IstioSink, bar *terminal.Progress, skip func(string, error)) (catalogs []catalog, ways map[string]way) {
+	ways = map[string]way{}
+	for _, listed := range sink.Spec.Sources {
+		name := listed.In(sink.Namespace)
+		s, err := e.Sources.Get(ctx, name.Namespace, name.Name)
+		read := catalog{Source: name.String()}
+		if err == nil {
+			read.Catalog, err = e.readAllOf(ctx, s, func(done, total int) { bar.Show("Reading "+name.String(), done, total) })
+		}
+		if err != nil {
+			skip("", fmt.Errorf("this machine can't read Consul for ConsulSource %s: %w", name, hint(err)))
+			continue
+		}
+		if ways[read.Source], err = e.wayOf(ctx, s, sink); err != nil {
+			e.note("The Triggers for %s can't be read, so this sink is assumed to get all of its services: %v", name, err)
+		}
+		catalogs = append(catalogs, read)
+	}
+	return catalogs, ways
+}
+
+func (e *explainer) printAudit(a audit, format string) error {
+	if format == "json" {
+		data, err := terminal.JSON(a)
+		if err == nil {
+			_, err = fmt.Fprintf(e.Out, "%s\n", data)
+		}
+		return err
+	}
+	terminal.Linef(e.Out, "Compared %d services of Consul with the mesh.", a.Compared)
+	var differences, skipped terminal.Table
+	for _, d := range a.Differing {
+		first := d.Differences[0]
+		if more := len(d.Differences) - 1; more > 0 {
+			first += fmt.Sprintf(" (and %d more)", more)
+		}
+		differences.Add(clip(d.Service), d.Sink, first)
+	}
+	for _, u := range a.Unchecked {
+		skipped.Add(cmp.Or(clip(u.Service), "*"), u.Sink, u.Reason)
+	}
+	differences.Section(e.Out, "Services that differ", "SERVICE", "SINK", "DIFFERENCE")
+	skipped.Section(e.Out, "Not compared", "SERVICE", "SINK", "REASON")
+	e.printLines("Notes", a.Notes)
+	if len(differences)+len(skipped) == 0 {
+		fmt.Fprintln(e.Out, "\nFound no difference.")
+	}
+	return nil
+}

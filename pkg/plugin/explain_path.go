@@ -1,0 +1,139 @@
+package plugin
+
+import (
+	"context"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	duckv1 "knative.dev/pkg/apis/duck/v1"
+
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/cluster"
+	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/terminal"
+	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/trigger"
+)
+
+// path is the objects that events pass on their way to one sink.
+type path struct {
+	*explainer
+	hops terminal.Table
+}
+
+// followPath prints the way from each listed source to the sink. It gives the sources that exist, and how many of them
+// send this service to another sink instead.
+func (e *explainer) followPath(ctx context.Context, m *mesh) (feeding []*source, diverted int) {
+	p, sink := &path{explainer: e}, m.sink
+	for _, listed := range sink.Spec.Sources {
+		name := listed.In(sink.Namespace)
+		s, err := e.Sources.Get(ctx, name.Namespace, name.Name)
+		if err != nil {
+			p.unread("ConsulSource", e.nameOf(name.Namespace, name.Name), err)
+			continue
+		}
+		p.hop("ConsulSource", s.ObjectMeta, s.Status.Status)
+		switch {
+		case trigger.IsBroker(s.Spec.Sink.Ref):
+			if !p.throughBroker(ctx, s, m) {
+				diverted++
+				continue
+			}
+		case !trigger.Reaches(s.Spec.Sink, s.Namespace, sink):
+			e.note("ConsulSource %s sends to %s, and this command can't trace events beyond that.", e.nameOf(s.Namespace, s.Name), formatSink(s.Spec.Sink))
+		}
+		feeding = append(feeding, s)
+	}
+	p.hop("IstioSink", sink.ObjectMeta, sink.Status.Status)
+	if m.claim != nil {
+		p.hop("ServiceClaim", m.claim.ObjectMeta, m.claim.Status.Status)
+	}
+	e.checkIstiods(sink)
+	e.noteState(sink)
+	for _, heard := range sink.Status.Sources {
+		if heard.State == sinks.SourceSilent {
+			e.find("IstioSink %s gets no catalog.listed events from ConsulSource %s. Check the source, the Broker and the Trigger's filter.", sink.Name, heard.Name)
+		}
+	}
+	p.hops.Section(e.Out, "Path", "KIND", "NAME", "READY", "REASON")
+	return feeding, diverted
+}
+
+// noteState tells where a sink lets the mesh differ from Consul on purpose.
+func (e *explainer) noteState(sink *sinks.IstioSink) {
+	if sink.Spec.Paused {
+		e.note("IstioSink %s is paused, so the mesh doesn't follow Consul.", sink.Name)
+	}
+	for _, heard := range sink.Status.Sources {
+		if heard.HeldRemovals > 0 {
+			e.note("IstioSink %s is holding the removal of %d services of ConsulSource %s.", sink.Name, heard.HeldRemovals, heard.Name)
+		}
+	}
+}
+
+// throughBroker is false where the service is meant for another sink.
+func (p *path) throughBroker(ctx context.Context, s *source, m *mesh) bool {
+	at := brokerOf(s)
+	namespace, name := at.Namespace, at.Name
+	if broker, err := p.Brokers.Get(ctx, namespace, name); err != nil {
+		p.unread("Broker", p.nameOf(namespace, name), err)
+	} else {
+		p.hop("Broker", broker.ObjectMeta, broker.Status)
+	}
+	w, err := p.wayOf(ctx, s, m.sink)
+	if err != nil {
+		p.unread("Trigger", p.nameOf(namespace, "*"), err)
+		return true
+	}
+	if len(w.own) == 0 {
+		p.add("Trigger", "-", "Missing", "")
+		p.find("No Trigger of Broker %s has IstioSink %s as its subscriber.", p.nameOf(namespace, name), m.sink.Name)
+		return true
+	}
+	var names []string
+	for _, t := range w.own {
+		p.hop("Trigger", t.ObjectMeta, t.Status)
+		names = append(names, p.nameOf(t.Namespace, t.Name))
+	}
+	// Endpoints that the sink has kept from before are starved all the same.
+	if other := w.takenBy(m.service); other != "" && !m.has(fullName(s)) {
+		p.note("IstioSink %s doesn't get this service from %s, because it goes to another sink: Trigger %s passes it, and %s doesn't.",
+			m.sink.Name, p.nameOf(s.Namespace, s.Name), p.nameOf(namespace, other), join(names))
+		return false
+	}
+	faults, unsure := trigger.Starvation(w.own, s, m.service)
+	for _, fault := range faults {
+		p.find("Trigger %s doesn't deliver all the events that the sink needs from %s: %s.", join(names), p.nameOf(s.Namespace, s.Name), fault)
+	}
+	if unsure {
+		p.note("Trigger %s has a CESQL filter, which is not evaluated. It must pass catalog.listed and all service events.", join(names))
+	}
+	return true
+}
+
+func (p *path) hop(kind string, meta metav1.ObjectMeta, status duckv1.Status) {
+	name := p.nameOf(meta.Namespace, meta.Name)
+	ready, why := cluster.Readiness(meta.Generation, status)
+	if ready {
+		p.add(kind, name, "True", why)
+		return
+	}
+	p.add(kind, name, "False", why)
+	p.find("%s %s is not Ready: %s", kind, name, why)
+}
+
+func (p *path) unread(kind, name string, err error) {
+	if apierrors.IsNotFound(err) {
+		p.add(kind, name, "Missing", "")
+		p.find("%s %s doesn't exist.", kind, name)
+		return
+	}
+	p.add(kind, name, "Unknown", "")
+	p.note("%s %s can't be read: %v", kind, name, err)
+}
+
+// add lists a Broker or a Trigger once, however many sources share it.
+func (p *path) add(row ...string) {
+	if !slices.ContainsFunc(p.hops, func(other []string) bool { return slices.Equal(row, other) }) {
+		p.hops.Add(row...)
+	}
+}

@@ -1,0 +1,138 @@
+package plugin
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/eventingconsul/eventing-consul/internal/consulname"
+	"github.com/eventingconsul/eventing-consul/pkg/adapter"
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/names"
+	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/terminal"
+)
+
+const namesShown = 3
+
+// gaps reads what Consul's DNS answers beyond what the sources select, and compares it all with the planned hosts.
+func (l *local) gaps(ctx context.Context, all []*source, comparison names.Comparison) []names.Gap {
+	comparison.Catalogs = slices.Clone(comparison.Catalogs)
+	var datacenters []string
+	for i, c := range comparison.Catalogs {
+		s := all[slices.IndexFunc(all, func(s *source) bool { return fullName(s) == c.Source })]
+		comparison.Catalogs[i].Services = maps.Clone(c.Services)
+		for _, wider := range widerSources(s) {
+			if err := l.addUnselected(ctx, wider.source, comparison.Catalogs[i]); err != nil {
+				terminal.Linef(l.ErrOut, "Note: the %s of %s are not all checked: %v", wider.what, c.Origin.Datacenter, err)
+			}
+		}
+		if i == 0 {
+			var err error
+			if datacenters, err = l.access.datacenters(ctx, s, withoutSecrets); err != nil {
+				terminal.Linef(l.ErrOut, "Note: other datacenters are not checked: %v", err)
+			}
+		}
+	}
+	gaps := comparison.Gaps()
+	for _, datacenter := range datacenters {
+		if !isWatched(comparison.Catalogs, datacenter) {
+			name := consulname.Name{Kind: consulname.Service, Name: "*", Datacenter: strings.ToLower(datacenter)}
+			gaps = append(gaps, names.Gap{Name: names.Spell(name, comparison.Domain("")), Fix: fixDatacenter})
+		}
+	}
+	return gaps
+}
+
+var fixDatacenter = names.Fix{Setting: "create --all-datacenters", Why: "no source watches the datacenter"}
+
+func isWatched(catalogs []catalog, datacenter string) bool {
+	return slices.ContainsFunc(catalogs, func(c catalog) bool { return c.Origin.Peer == "" && strings.EqualFold(c.Origin.Datacenter, datacenter) })
+}
+
+// withoutSecrets is for further readings, after the first has warned of each Secret.
+func withoutSecrets(string, string) ([]byte, error) { return nil, nil }
+
+type widerSource struct {
+	what string
+	*source
+}
+
+// widerSources select what a source leaves out. Services and queries are apart, since a token may read only the former.
+func widerSources(s *source) (wider []widerSource) {
+	selection := s.Spec.WithDefaults().Services
+	if !*selection.Enabled || len(selection.Include)+len(selection.Exclude)+len(selection.Tags)+len(selection.Filter) > 0 {
+		services := s.DeepCopy()
+		services.Spec.Services, services.Spec.Queries = sources.ServiceWatch{}, nil
+		wider = append(wider, widerSource{"unselected services", services})
+	}
+	if s.Spec.Consul.Peer == "" && (s.Spec.Queries == nil || len(s.Spec.Queries.Names) > 0) {
+		wider = append(wider, widerSource{"prepared queries", onlyQueries(s)})
+	}
+	return wider
+}
+
+func onlyQueries(s *source) *source {
+	queries := s.DeepCopy()
+	queries.Spec.Services, queries.Spec.Queries = sources.ServiceWatch{Exclude: []common.Glob{"*"}}, &sources.QueryWatch{}
+	return queries
+}
+
+func (l *local) addUnselected(ctx context.Context, wider *source, to catalog) error {
+	reader, err := l.access.newAdapter(wider, withoutSecrets, nil)
+	if err != nil {
+		return err
+	}
+	read, err := reader.Read(ctx, "")
+	if err != nil {
+		return err
+	}
+	return addUnselected(to, read)
+}
+
+// addUnselected adds the instances of a wider reading that a catalog lacks. It tells of the first that can't be seen.
+func addUnselected(to catalog, wider adapter.Catalog) (err error) {
+	for _, name := range slices.Sorted(maps.Keys(wider.Services)) {
+		whole, service := wider.Services[name], to.Services[name]
+		if err == nil && whole.Err != nil && service.Err == nil {
+			err = fmt.Errorf("%q: %w", clip(name), whole.Err)
+		}
+		service.Query = whole.Query
+		service.Unselected = slices.DeleteFunc(whole.Instances, func(instance events.Instance) bool {
+			_, selected := slices.BinarySearchFunc(service.Instances, instance, events.CompareInstances)
+			return selected
+		})
+		to.Services[name] = service
+	}
+	return err
+}
+
+// printGaps gives one row to each fix, so that a large catalog takes no more rows than a small one.
+func printGaps(w io.Writer, gaps []names.Gap, all bool) {
+	byFix := map[names.Fix][]string{}
+	for _, gap := range gaps {
+		byFix[gap.Fix] = append(byFix[gap.Fix], gap.Name)
+	}
+	var table terminal.Table
+	cut := false
+	for _, fix := range slices.SortedFunc(maps.Keys(byFix), func(a, b names.Fix) int {
+		return cmp.Or(cmp.Compare(a.Setting, b.Setting), cmp.Compare(a.Why, b.Why))
+	}) {
+		cells := byFix[fix]
+		if !all {
+			cells, cut = []string{firstFew(cells, namesShown)}, cut || len(cells) > namesShown
+		}
+		for _, cell := range cells {
+			table.Add(cmp.Or(fix.Setting, "none"), fix.Why, cell)
+		}
+	}
+	table.Section(w, "In Consul's DNS, but not in the mesh", "SETTING", "WHY", "NAMES")
+	if cut {
+		fmt.Fprintf(w, "--all-names lists all %d.\n", len(gaps))
+	}
+}
