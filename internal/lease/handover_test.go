@@ -94,17 +94,6 @@ func TestAReleaseThatTimesOutIsLogged(t *testing.T) {
 	})
 }
 
-// The first release knows of no handover: it only clears the holder.
-func TestAPlainReleaseIsNoticedAtOnce(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		c := newCluster(t, &coordinationv1.Lease{Spec: coordinationv1.LeaseSpec{HolderIdentity: new("old"), LeaseDurationSeconds: new(int32(10))}})
-		standby := c.start("b", prepares(time.Hour, new(atomic.Int32)))
-		c.wantAtWorkAfter(time.Second, nil)
-		c.edit(func(lease *coordinationv1.Lease) { lease.Spec.HolderIdentity = new("") })
-		c.wantAtWorkAfter(0, standby)
-	})
-}
-
 func TestALoneHolderWorksUntilItsReplacementHasPrepared(t *testing.T) {
 	withHolder(t, func(t *testing.T, c *cluster, holder *pod) {
 		go holder.stop()

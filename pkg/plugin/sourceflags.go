@@ -102,10 +102,8 @@ func (e *edits) addSecrets() {
 // setAddresses replaces all the addresses with those of a list that has commas between them.
 func setAddresses(consul *sources.Consul, list string) {
 	first, rest, _ := strings.Cut(list, ",")
-	consul.Address, consul.Addresses = first, nil
-	if further := strings.Fields(strings.ReplaceAll(rest, ",", " ")); len(further) > 0 {
-		consul.Addresses = &further
-	}
+	consul.Address = first
+	consul.Addresses = strings.Fields(strings.ReplaceAll(rest, ",", " "))
 }
 
 func secretKey(text, defaultKey string) *sources.SecretKey {

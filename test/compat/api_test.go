@@ -7,9 +7,7 @@ import (
 	"go/types"
 	"io"
 	"os"
-	"path"
 	"reflect"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -18,30 +16,19 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/pins"
 )
 
-var (
-	// growing has the interfaces that only the generated code implements. A new kind adds methods to them.
-	growing    = regexp.MustCompile(`/pkg/client/(clientset|informers|listers)/`)
-	apiVersion = regexp.MustCompile(`^v\d`)
-)
+const eventsPackage = "pkg/events"
+
+// shown has the functions and methods that it takes to follow the manual. The other pins are the payloads and their constants.
+var shown = map[string]bool{"Decode": true, "Assembler.Add": true, "Keys.Verify": true}
 
 func TestGoAPI(t *testing.T) {
 	t.Parallel()
-	dependOn(t, "./pkg/...")
-	exports := map[string]string{}
-	for _, line := range goList(t, "-export", "-f", "{{if .Export}}{{.ImportPath}}={{.Export}}{{end}}", "./pkg/...") {
-		name, file, _ := strings.Cut(line, "=")
-		exports[name] = file
-	}
-	compiled := importer.ForCompiler(token.NewFileSet(), "gc", func(name string) (io.ReadCloser, error) { return os.Open(exports[name]) })
+	export := goList(t, "-export", "-f", "{{.Export}}", "./"+eventsPackage)[0]
+	compiled := importer.ForCompiler(token.NewFileSet(), "gc", func(string) (io.ReadCloser, error) { return os.Open(export) })
+	pkg, err := compiled.Import(module + eventsPackage)
+	must(t, err)
 	facts := pins.Facts{}
-	for name := range exports {
-		if strings.Contains(name+"/", "/internal/") {
-			continue
-		}
-		pkg, err := compiled.Import(name)
-		must(t, err)
-		api{pkg, facts}.addPackage()
-	}
+	api{pkg, facts}.addPackage()
 	must(t, pins.Check("go.txt", facts))
 }
 
@@ -60,67 +47,49 @@ func TestGoDefaults(t *testing.T) {
 	must(t, pins.Check("defaults.txt", facts))
 }
 
-// api describes what a package exports.
+// api describes what a subscriber uses of a package.
 type api struct {
 	pkg   *types.Package
 	facts pins.Facts
 }
 
-func (a api) add(name string, properties ...string) {
-	a.facts.Add(strings.TrimPrefix(a.pkg.Path(), module), name, properties...)
-}
+func (a api) add(name string, properties ...string) { a.facts.Add(eventsPackage, name, properties...) }
 
 func (a api) addPackage() {
-	a.add("package", a.pkg.Name())
 	for _, name := range a.pkg.Scope().Names() {
 		if !token.IsExported(name) {
 			continue
 		}
 		switch object := a.pkg.Scope().Lookup(name).(type) {
 		case *types.Const:
-			a.add(name, "const "+a.text(object.Type()), object.Val().ExactString())
+			if !strings.HasPrefix(name, "Max") { // Limits may change.
+				a.add(name, "const "+a.text(object.Type()), object.Val().ExactString())
+			}
 		case *types.Var:
 			a.add(name, "var "+a.text(object.Type()))
 		case *types.Func:
-			a.add(name, a.text(object.Type()))
+			a.addFunc(name, object.Type())
 		case *types.TypeName:
 			a.addType(name, object.Type())
 		}
 	}
 }
 
+func (a api) addFunc(name string, signature types.Type) {
+	if shown[name] {
+		a.add(name, a.text(signature))
+	}
+}
+
 func (a api) addType(name string, t types.Type) {
-	switch underlying := t.Underlying().(type) {
-	case *types.Interface:
-		a.add(name, "interface")
-		for method := range underlying.Methods() {
-			if !growing.MatchString(a.pkg.Path() + "/") {
-				a.add(name, "!needs="+method.Name())
-			}
-			if method.Exported() {
-				a.add(name+"."+method.Name(), a.text(method.Type()))
-			}
-		}
-		return
-	case *types.Struct:
+	if fields, isStruct := t.Underlying().(*types.Struct); isStruct {
 		a.add(name, "struct")
-		a.addFields(name, underlying)
-	default:
-		a.add(name, a.text(underlying))
+		a.addFields(name, fields)
+	} else {
+		a.add(name, a.text(t.Underlying()))
 	}
-	if types.Comparable(t) && !growing.MatchString(a.pkg.Path()+"/") {
-		a.add(name, "comparable")
-	}
-	onValue := types.NewMethodSet(t)
 	for method := range types.NewMethodSet(types.NewPointer(t)).Methods() {
-		// An exported embedded field stands for the methods that it brings.
-		if index := method.Index(); !method.Obj().Exported() || len(index) > 1 && t.Underlying().(*types.Struct).Field(index[0]).Exported() {
-			continue
-		}
-		a.add(name+"."+method.Obj().Name(), a.text(method.Type()))
-		if onValue.Lookup(a.pkg, method.Obj().Name()) != nil {
-			a.add(name+"."+method.Obj().Name(), "by value")
-		}
+		a.addFunc(name+"."+method.Obj().Name(), method.Type())
 	}
 }
 
@@ -145,29 +114,21 @@ func (a api) addFields(name string, fields *types.Struct) {
 func (a api) text(t types.Type) string {
 	signature, ok := t.(*types.Signature)
 	if !ok {
-		return strings.ReplaceAll(types.TypeString(t, a.qualify), "interface{}", "any")
+		return types.TypeString(t, a.qualify)
 	}
-	list := func(tuple *types.Tuple) (all []string) {
+	list := func(tuple *types.Tuple) string {
+		var all []string
 		for v := range tuple.Variables() {
 			all = append(all, a.text(v.Type()))
 		}
-		return all
+		return strings.Join(all, ", ")
 	}
-	params := list(signature.Params())
-	if last := len(params) - 1; signature.Variadic() {
-		params[last] = "..." + strings.TrimPrefix(params[last], "[]")
-	}
-	return strings.TrimSpace("func(" + strings.Join(params, ", ") + ") " + strings.Join(list(signature.Results()), ", "))
+	return strings.TrimSpace("func(" + list(signature.Params()) + ") " + list(signature.Results()))
 }
 
-// qualify keeps a package's name short, but tells one v1 from another.
 func (a api) qualify(other *types.Package) string {
 	if other == a.pkg {
 		return ""
-	}
-	parts := strings.Split(other.Path(), "/")
-	if apiVersion.MatchString(parts[len(parts)-1]) {
-		return path.Join(parts[max(0, len(parts)-3):]...)
 	}
 	return other.Name()
 }

@@ -77,7 +77,7 @@ func TestFaultControlPlaneDown(t *testing.T) {
 	f.patch(controllerDeployment, "spec: {replicas: 2}")
 	leases, err := f.stack.List(f.ctx(), "lease", stack.SystemNamespace)
 	f.must(err)
-	// The first release's names: during an upgrade, the old and the new controller must compete for the same Leases.
+	// During an upgrade, the old and the new controller must compete for the same Leases.
 	const leaseName = "controller.github.com.eventingconsul.eventing-consul.internal.controller.%s.reconciler.00-of-01"
 	for _, kind := range []string{"consulsource", "istiosink"} {
 		if !slices.ContainsFunc(leases, func(lease kube.Object) bool { return lease.GetName() == fmt.Sprintf(leaseName, kind) }) {

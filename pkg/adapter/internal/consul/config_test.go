@@ -18,8 +18,8 @@ func TestCredentialsTravelInClearOnlyWhereThatIsMeant(t *testing.T) {
 		{sources.Consul{Address: " consul:8500", Token: token}, "", "[https://consul:8500]"},
 		{sources.Consul{Address: "consul:8500", Login: &sources.Login{}}, "", "[https://consul:8500]"},
 		{sources.Consul{Address: "10.0.0.1:8500"}, "secret", "[https://10.0.0.1:8500]"},
-		{sources.Consul{Address: "HTTP://consul:8500", Addresses: &[]string{"other"}, Token: token}, "", "[http://consul:8500 https://other]"},
-		{sources.Consul{Address: "LocalHost", Addresses: &[]string{"127.0.0.2:8500", "[::1]:8500"}, Token: token}, "", "[http://LocalHost http://127.0.0.2:8500 http://[::1]:8500]"},
+		{sources.Consul{Address: "HTTP://consul:8500", Addresses: []string{"other"}, Token: token}, "", "[http://consul:8500 https://other]"},
+		{sources.Consul{Address: "LocalHost", Addresses: []string{"127.0.0.2:8500", "[::1]:8500"}, Token: token}, "", "[http://LocalHost http://127.0.0.2:8500 http://[::1]:8500]"},
 		{sources.Consul{Address: "localhost.example", Token: token}, "", "[https://localhost.example]"},
 	} {
 		t.Setenv("CONSUL_HTTP_TOKEN", test.variable)

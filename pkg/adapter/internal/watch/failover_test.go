@@ -10,7 +10,7 @@ import (
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 )
 
-var twoAddresses = sources.Watches{Consul: sources.Consul{Address: "first.test", Addresses: &[]string{"second.test"}}}
+var twoAddresses = sources.Watches{Consul: sources.Consul{Address: "first.test", Addresses: []string{"second.test"}}}
 
 func atFirst(r *http.Request) bool { return r.URL.Host == "first.test" }
 

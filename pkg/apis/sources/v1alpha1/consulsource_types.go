@@ -133,14 +133,12 @@ type Consul struct {
 
 	// addresses lists more agents or servers in the same datacenter to fail over to. They are tried in order, after
 	// address. Example: ["https://consul-2.example:8501"].
-	// ---
-	// It is a pointer so that a Consul can be compared with ==.
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=8
 	// +kubebuilder:validation:items:MaxLength=512
 	// +kubebuilder:validation:items:XValidation:rule=`self.trim().matches(r'^(?i)(https?://)?([a-z0-9_]([a-z0-9_.-]*)|\[[0-9a-f:.]+\])(:([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]))?(/[a-z0-9_.~/-]*)?$')`,message="must be [http:// or https://]host[:port][/path], such as https://consul.example:8501"
 	// +optional
-	Addresses *[]string `json:"addresses,omitempty"`
+	Addresses []string `json:"addresses,omitempty"`
 
 	// datacenter is the datacenter to watch, such as dc2. The default is that of the agent at address when the source
 	// first reads it. The source then stays with that datacenter until this field names another.
@@ -211,10 +209,7 @@ func (c Consul) AllAddresses() (all []string) {
 	if c.Address != "" {
 		all = append(all, c.Address)
 	}
-	if c.Addresses != nil {
-		all = append(all, *c.Addresses...)
-	}
-	return all
+	return append(all, c.Addresses...)
 }
 
 // Login configures how the adapter logs in to Consul.
