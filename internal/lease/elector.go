@@ -199,6 +199,13 @@ func (e *Elector) Holder() string {
 	return o.holder()
 }
 
+// Changed gives a channel that is closed when the Lease has next been read. Only then can Holder give another pod,
+// or Ready stop failing.
+func (e *Elector) Changed() <-chan struct{} {
+	_, replaced := e.observe()
+	return replaced
+}
+
 // Annotations gives the Lease's as it was last read. They must not be changed.
 func (e *Elector) Annotations() map[string]string {
 	o, _ := e.observe()
