@@ -112,9 +112,9 @@ func (s *session) Run(ctx context.Context) {
 		s.work.Go(func() { await(draining, completePoll, s.markIfComplete) })
 		defer context.AfterFunc(ctx, s.changeover.Served.Hurry)()
 	}
-	s.leader.Store(s)
+	s.setLeader(s)
 	wait.Until(s.tick, time.Second, ctx.Done())
-	s.leader.Store(nil)
+	s.setLeader(nil)
 	s.drain(draining)
 }
 

@@ -8,10 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/broadcast"
 )
 
 // behindAfter is how long an istiod may take over an answer before the status says so.
@@ -24,8 +23,11 @@ const meshConfig kind = "core/v1alpha1/MeshConfig"
 
 // clients is who is connected to a pod.
 type clients struct {
+	// mu also guards the fields of each client.
 	mu  sync.Mutex
-	all sets.Set[*client]
+	all []*client
+	// changed tells when own may give something else.
+	changed broadcast.Signal
 }
 
 type client struct {
@@ -38,6 +40,18 @@ type client struct {
 	// synced means that it has taken an answer. sentAt is of one that it has yet to take.
 	synced bool
 	sentAt time.Time
+	// behind fires when that answer makes it fall behind, which nothing else would tell.
+	behind *time.Timer
+}
+
+func (c *client) state(now time.Time) lease.IstiodState {
+	switch {
+	case !c.sentAt.IsZero() && now.Sub(c.sentAt) >= behindAfter:
+		return lease.IstiodBehind
+	case c.synced:
+		return lease.IstiodSynced
+	}
+	return lease.IstiodWaiting
 }
 
 // clientName takes the pod and the namespace from a node ID, such as sidecar~10.0.0.1~istiod-x.istio-system~domain.
@@ -51,35 +65,44 @@ func clientName(nodeID string) string {
 func (c *clients) add(name, address string, isPeer bool) *client {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	added := &client{name: name, address: address, isPeer: isPeer}
-	c.all = c.all.Clone().Insert(added)
+	added := &client{name: name, address: address, isPeer: isPeer, behind: time.AfterFunc(behindAfter, c.changed.Notify)}
+	c.all = append(c.all, added)
 	return added
 }
 
 func (c *clients) remove(gone *client) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.all.Delete(gone)
+	gone.behind.Stop()
+	c.all = slices.DeleteFunc(c.all, func(other *client) bool { return other == gone })
+	c.changed.Notify()
 }
 
 func (c *clients) noteWantsMeshConfig(asking *client) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	asking.wantsMeshConfig = true
+	c.changed.Notify()
 }
 
-func (c *clients) noteSent(now time.Time, to *client) {
+func (c *clients) noteSent(to *client) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	to.sentAt = now
+	to.sentAt = time.Now()
+	to.behind.Reset(behindAfter)
+	c.changed.Notify()
 }
 
 func (c *clients) noteTaken(by *client) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	by.synced, by.sentAt = true, time.Time{}
+	by.synced = true
+	by.sentAt = time.Time{}
+	by.behind.Stop()
+	c.changed.Notify()
 }
 
+// relay takes a peer's report, which reportOf has made.
 func (c *clients) relay(peer *client, report []string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -98,29 +121,24 @@ func reportOf(istiods []lease.Istiod) (report []string) {
 	return report
 }
 
-// Istiods gives those that are connected to this pod, or to a pod that follows it.
-func (s *Server) Istiods(now time.Time) []lease.Istiod { return s.clients.istiods(now, true) }
-
-func (c *clients) istiods(now time.Time, withRelayed bool) (istiods []lease.Istiod) {
+// own gives the istiods that are connected to this pod, in the order that they came.
+func (c *clients) own(now time.Time) (istiods []lease.Istiod) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for client := range c.all {
+	for _, client := range c.all {
 		if !client.isPeer && client.wantsMeshConfig {
 			istiods = append(istiods, lease.Istiod{Name: client.name, Address: client.address, State: client.state(now)})
-		} else if withRelayed {
-			istiods = append(istiods, client.relayed...)
 		}
 	}
-	slices.SortFunc(istiods, func(a, b lease.Istiod) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.State, b.State)) })
 	return istiods
 }
 
-func (c *client) state(now time.Time) lease.IstiodState {
-	switch {
-	case !c.sentAt.IsZero() && now.Sub(c.sentAt) > behindAfter:
-		return lease.IstiodBehind
-	case c.synced:
-		return lease.IstiodSynced
+// relayed gives the istiods of the pods that follow this one.
+func (c *clients) relayed() (istiods []lease.Istiod) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, client := range c.all {
+		istiods = append(istiods, client.relayed...)
 	}
-	return lease.IstiodWaiting
+	return istiods
 }

@@ -13,7 +13,7 @@ import (
 // mirror is what a client has been given, by kind and then by the encoding of each entry's stub.
 type mirror map[kind]map[string]*entry
 
-// apply takes an answer. The state is complete once both kinds have come.
+// apply takes an answer.
 func (m mirror) apply(response *discovery.DiscoveryResponse) (state, error) {
 	at, err := strconv.ParseInt(response.VersionInfo, 10, 64)
 	if err != nil {
@@ -35,5 +35,8 @@ func (m mirror) apply(response *discovery.DiscoveryResponse) (state, error) {
 	}
 	m[kind(response.TypeUrl)] = has
 	entries := slices.AppendSeq(slices.Collect(maps.Values(m[serviceEntries])), maps.Values(m[workloadEntries]))
-	return state{entries: entries, revision: revision(at), complete: len(m) == len(bodyTypes)}, nil
+	return state{entries: entries, revision: revision(at), complete: m.isComplete()}, nil
 }
+
+// isComplete reports whether both kinds have come.
+func (m mirror) isComplete() bool { return len(m) == len(bodyTypes) }

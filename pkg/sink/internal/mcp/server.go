@@ -1,9 +1,11 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"net"
+	"slices"
 	"time"
 
 	discovery "github.com/envoyproxy/go-control-plane/envoy/service/discovery/v3"
@@ -12,6 +14,8 @@ import (
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
+
+	"github.com/eventingconsul/eventing-consul/internal/lease"
 )
 
 // The ports of a pod that serves MCP. The first two are those of istiod's own xDS.
@@ -49,6 +53,18 @@ func (s *Server) ServeIstiod(ctx context.Context, listener net.Listener, config 
 // ServePeers serves the Followers of other pods until the context ends. The config must admit only those.
 func (s *Server) ServePeers(ctx context.Context, listener net.Listener, config *tls.Config) error {
 	return serve(ctx, listener, config, &service{ctx: ctx, server: s, forPeers: true})
+}
+
+// Istiods gives those that are connected to this pod, or to a pod that follows it.
+func (s *Server) Istiods(now time.Time) []lease.Istiod {
+	istiods := append(s.clients.own(now), s.clients.relayed()...)
+	slices.SortFunc(istiods, func(a, b lease.Istiod) int {
+		if a.Name != b.Name {
+			return cmp.Compare(a.Name, b.Name)
+		}
+		return cmp.Compare(a.State, b.State)
+	})
+	return istiods
 }
 
 func serve(ctx context.Context, listener net.Listener, config *tls.Config, ads *service) error {

@@ -240,7 +240,13 @@ func TestAPodThatCannotKeepUpHangsUp(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		go (&Follower{Server: r.Server, Snapshot: snapshot, Leader: func() string { return "" }}).Run(t.Context())
+		follower := &Follower{
+			Server:        r.Server,
+			Snapshot:      snapshot,
+			Leader:        func() string { return "" },
+			LeaderChanged: func() <-chan struct{} { return nil },
+		}
+		go follower.Run(t.Context())
 		time.Sleep(blindFor - time.Second)
 		r.wantIstiods("[{istiod Synced}]")
 		time.Sleep(5 * time.Second)

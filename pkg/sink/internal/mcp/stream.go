@@ -169,7 +169,7 @@ func (s *stream) answer() error {
 	}
 	for _, a := range answers {
 		s.awaited = s.nextNonce()
-		s.server.clients.noteSent(time.Now(), s.client)
+		s.server.clients.noteSent(s.client)
 		err := s.grpc.Send(&discovery.DiscoveryResponse{
 			TypeUrl: string(a.kind), Resources: a.resources, VersionInfo: strconv.FormatInt(int64(current.revision), 10), Nonce: s.awaited,
 		})

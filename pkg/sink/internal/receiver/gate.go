@@ -14,6 +14,7 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/access"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/broadcast"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/certificate"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/token"
 )
@@ -24,13 +25,19 @@ var (
 	errNoToken    = errors.New("authentication-oidc is enabled, and the request has no bearer token")
 )
 
-// Gate enforces what Knative's feature flags and EventPolicies demand of a request. It is shut until it has settings.
+// Gate enforces what Knative's feature flags and EventPolicies demand of a request.
+//
+// It is shut until it has settings, and again whenever the newest can't be understood. A shut gate refuses every
+// request with a status that the sender retries, and its pod isn't Ready. Otherwise it judges by its terms. Those are
+// stale while the Secret can't be read, and stay in force then. So no fault ever lets in a request that the last
+// settings would have refused.
 type Gate struct {
 	tokens *token.Verifier
 	// terms is nil while there are no settings that can be understood.
 	terms atomic.Pointer[terms]
 	// stale is why the settings are missing or may be out of date.
-	stale atomic.Pointer[lease.Condition]
+	stale   atomic.Pointer[lease.Condition]
+	changed broadcast.Signal
 }
 
 // terms are one version of the settings. A request is judged by one from start to end.
@@ -52,9 +59,10 @@ func (g *Gate) Configure(entries map[string][]byte) {
 	g.terms.Store(next)
 	if err != nil {
 		g.MarkStale(fmt.Errorf("every event is refused: %w", err))
-	} else {
-		g.stale.Store(nil)
+		return
 	}
+	g.stale.Store(nil)
+	g.changed.Notify()
 }
 
 func parseTerms(entries map[string][]byte) (t *terms, err error) {
@@ -74,7 +82,11 @@ func parseTerms(entries map[string][]byte) (t *terms, err error) {
 // MarkStale records why the settings can't be followed. The last ones stay in force.
 func (g *Gate) MarkStale(err error) {
 	g.stale.Store(new(lease.NewCondition(access.ReasonIngressUnreadable, err)))
+	g.changed.Notify()
 }
+
+// Changed gives a channel that is closed after the next Configure or MarkStale.
+func (g *Gate) Changed() <-chan struct{} { return g.changed.Next() }
 
 // RefreshKeys keeps the keys for tokens up to date, where tokens are needed.
 func (g *Gate) RefreshKeys(ctx context.Context) {
@@ -91,17 +103,22 @@ func (g *Gate) Ready() error {
 	return nil
 }
 
-// Fault tells why the gate can't judge requests as it should, if so.
-func (g *Gate) Fault() lease.Condition {
+// AwaitReady is false if the context ends first.
+func (g *Gate) AwaitReady(ctx context.Context) bool {
+	return broadcast.Await(ctx, g.Changed, func() bool { return g.Ready() == nil })
+}
+
+// Faults tells why the gate can't judge requests as it should, with the gravest first.
+func (g *Gate) Faults() (faults []lease.Condition) {
 	if stale := g.stale.Load(); stale != nil {
-		return *stale
+		faults = append(faults, *stale)
 	}
 	if t := g.terms.Load(); t != nil && t.Audience != "" {
 		if err := g.tokens.Err(); err != nil {
-			return lease.NewCondition(access.ReasonTokenKeysUnavailable, err)
+			faults = append(faults, lease.NewCondition(access.ReasonTokenKeysUnavailable, err))
 		}
 	}
-	return lease.Condition{}
+	return faults
 }
 
 func (g *Gate) lastForbidden() lease.Condition {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"net/http"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/cloudevents/sdk-go/v2/event"
@@ -47,6 +48,22 @@ func TestGateFailsShutAndSaysSo(t *testing.T) {
 	want("plain HTTP", http.StatusNotFound, "PlainHTTP")
 	r.gate.MarkStale(errors.New("the watch has failed"))
 	want("the last settings", http.StatusNotFound, access.ReasonIngressUnreadable)
+}
+
+func TestTheWaitForTheGateEndsWithItsFirstGoodSettings(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		gate := NewGate(nil)
+		ready := make(chan bool, 1)
+		go func() { ready <- gate.AwaitReady(t.Context()) }()
+		for want, settings := range []string{`not JSON`, `{}`} {
+			synctest.Wait()
+			gate.Configure(map[string][]byte{access.SettingsKey: []byte(settings)})
+			synctest.Wait()
+			if len(ready) != want {
+				t.Errorf("after the settings %s, %d waits have ended", settings, len(ready))
+			}
+		}
+	})
 }
 
 func TestOnlyASourcesOwnEventShowsAsForbidden(t *testing.T) {

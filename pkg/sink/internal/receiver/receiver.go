@@ -4,7 +4,6 @@ package receiver
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -215,5 +214,11 @@ func (r *Receiver) authenticate(w http.ResponseWriter, request *http.Request) (c
 
 // LastRefusal tells why events are refused, if some are. What a stranger can cause comes last.
 func (r *Receiver) LastRefusal() lease.Condition {
-	return cmp.Or(r.gate.Fault(), r.gate.lastForbidden(), r.refused.recent())
+	if faults := r.gate.Faults(); len(faults) > 0 {
+		return faults[0]
+	}
+	if forbidden := r.gate.lastForbidden(); forbidden.Reason != "" {
+		return forbidden
+	}
+	return r.refused.recent()
 }
