@@ -3,26 +3,19 @@ package receiver
 import (
 	"context"
 	"fmt"
-	"sync"
-	"time"
 
 	"knative.dev/pkg/logging"
+
+	"github.com/eventingconsul/eventing-consul/internal/logonce"
 )
 
 // refusalLog logs each kind of refusal once, and again only after a calm. Anyone who can reach the sink can cause them.
 type refusalLog struct {
-	mu   sync.Mutex
-	last map[Outcome]time.Time
+	outcomes logonce.Recurring[Outcome]
 }
 
 func (l *refusalLog) add(ctx context.Context, outcome Outcome, cause error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.last == nil {
-		l.last = map[Outcome]time.Time{}
-	}
-	if time.Since(l.last[outcome]) > refusalShownFor {
+	if l.outcomes.Begin(outcome) {
 		logging.FromContext(ctx).Warnw("A request was refused", "outcome", outcome.name, "cause", fmt.Sprintf("%.4000s", cause))
 	}
-	l.last[outcome] = time.Now()
 }
