@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -20,6 +19,7 @@ import (
 	"k8s.io/client-go/util/retry"
 	"knative.dev/pkg/logging"
 
+	"github.com/eventingconsul/eventing-consul/internal/logonce"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 )
 
@@ -40,16 +40,25 @@ type Snapshot struct {
 	workload   string
 	configMaps coreclient.ConfigMapInterface
 	metadata   metadata.ResourceInterface
+	// damaged has the ConfigMaps whose damage has been logged.
+	damaged logonce.Set[string]
 }
 
 // NewSnapshot makes the client of the snapshot of a sink's workload.
 func NewSnapshot(config *rest.Config, namespace, workload string) (*Snapshot, error) {
-	core, coreErr := coreclient.NewForConfig(config)
-	meta, metaErr := metadata.NewForConfig(config)
-	if err := errors.Join(coreErr, metaErr); err != nil {
-		return nil, fmt.Errorf("making the API clients: %w", err)
+	core, err := coreclient.NewForConfig(config)
+	if err != nil {
+		return nil, fmt.Errorf("making the API client: %w", err)
 	}
-	return &Snapshot{workload, core.ConfigMaps(namespace), meta.Resource(corev1.SchemeGroupVersion.WithResource("configmaps")).Namespace(namespace)}, nil
+	meta, err := metadata.NewForConfig(config)
+	if err != nil {
+		return nil, fmt.Errorf("making the API client for metadata: %w", err)
+	}
+	return &Snapshot{
+		workload:   workload,
+		configMaps: core.ConfigMaps(namespace),
+		metadata:   meta.Resource(corev1.SchemeGroupVersion.WithResource("configmaps")).Namespace(namespace),
+	}, nil
 }
 
 func (s *Snapshot) eachShard(ctx context.Context, do func(ctx context.Context, shard int, name string) error) error {
@@ -72,69 +81,65 @@ func (s *Snapshot) eachShard(ctx context.Context, do func(ctx context.Context, s
 func (s *Snapshot) heads(ctx context.Context) (heads [Shards]metav1.ObjectMeta, err error) {
 	err = s.eachShard(ctx, func(ctx context.Context, shard int, name string) error {
 		head, err := s.metadata.Get(ctx, name, metav1.GetOptions{})
-		if err == nil {
-			heads[shard] = head.ObjectMeta
-		} else if !apierrors.IsNotFound(err) {
+		if apierrors.IsNotFound(err) {
+			return nil
+		}
+		if err != nil {
 			return err
 		}
+		heads[shard] = head.ObjectMeta
 		return nil
 	})
 	return heads, err
 }
 
-func revisionOf(meta metav1.ObjectMeta) revision {
-	at, _ := strconv.ParseInt(meta.Annotations[annotationRevision], 10, 64) // A shard that was never written has 0.
-	return revision(at)
-}
-
-// revision is that of the newest shard, or 0 unless all have been written.
-func (s *Snapshot) revision(ctx context.Context) (newest revision, err error) {
+// revision is that of the newest shard, or 0 unless each has one.
+func (s *Snapshot) revision(ctx context.Context) (revision, error) {
 	heads, err := s.heads(ctx)
-	for _, head := range heads {
-		if revisionOf(head) == 0 {
-			return 0, err
-		}
-		newest = max(newest, revisionOf(head))
+	if err != nil {
+		return 0, err
 	}
-	return newest, err
+	var newest revision
+	for _, head := range heads {
+		at, err := revisionOf(head)
+		if err != nil {
+			s.logDamage(ctx, head.Name, err)
+			return 0, nil
+		}
+		if at == 0 {
+			return 0, nil
+		}
+		newest = max(newest, at)
+	}
+	return newest, nil
 }
 
-// read leaves a shard zero unless it can be understood.
+// read leaves a shard zero unless it can be understood. To fail instead would keep out the leader that could repair it.
 func (s *Snapshot) read(ctx context.Context) (shards saved, err error) {
 	err = s.eachShard(ctx, func(ctx context.Context, shard int, name string) error {
 		configMap, err := s.configMaps.Get(ctx, name, metav1.GetOptions{})
-		if apierrors.IsNotFound(err) || err == nil && revisionOf(configMap.ObjectMeta) == 0 {
+		if apierrors.IsNotFound(err) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
-		entries, err := unpack(configMap.BinaryData[shardKey])
+		content, err := contentOf(configMap)
 		if err != nil {
-			logging.FromContext(ctx).Warnw("A part of the snapshot is damaged", "configMap", name, zap.Error(err))
+			s.logDamage(ctx, name, err)
 			return nil
 		}
-		shards[shard] = state{entries: entries, revision: revisionOf(configMap.ObjectMeta), complete: true}
+		s.damaged.End(name)
+		shards[shard] = content
 		return nil
 	})
 	return shards, err
 }
 
-// Saved gives the objects of a workload's snapshot, from ConfigMaps that someone else has read.
-func Saved(workload string, configMaps []*corev1.ConfigMap) (output.Stored, error) {
-	var entries []*entry
-	for shard := range Shards {
-		name := ShardName(workload, shard)
-		at := slices.IndexFunc(configMaps, func(configMap *corev1.ConfigMap) bool { return configMap.Name == name })
-		if at < 0 || revisionOf(configMaps[at].ObjectMeta) == 0 {
-			return output.Stored{}, fmt.Errorf("the ConfigMap %s of its snapshot has not been written", name)
-		}
-		unpacked, err := unpack(configMaps[at].BinaryData[shardKey])
-		if err != nil {
-			return output.Stored{}, fmt.Errorf("the ConfigMap %s is damaged: %w", name, err)
-		}
-		entries = append(entries, unpacked...)
+func (s *Snapshot) logDamage(ctx context.Context, configMap string, cause error) {
+	if s.damaged.Begin(configMap) {
+		logging.FromContext(ctx).Warnw("A part of the snapshot is damaged", "configMap", configMap, zap.Error(cause))
 	}
-	return storedOf(entries)
 }
 
 // save writes the shards whose heads show other content, and brings those heads up to date. It counts the bytes that it packed.
@@ -142,8 +147,9 @@ func (s *Snapshot) save(ctx context.Context, current state, heads *[Shards]metav
 	shards := split(current.entries)
 	var size atomic.Int64
 	err := s.eachShard(ctx, func(ctx context.Context, shard int, name string) error {
-		head, digest := &heads[shard], digestOf(shards[shard])
-		if head.Annotations[annotationDigest] == digest {
+		head := &heads[shard]
+		digest := digestOf(shards[shard])
+		if isSaved(*head, digest) {
 			return nil
 		}
 		for _, e := range shards[shard] {
@@ -166,11 +172,65 @@ func (s *Snapshot) save(ctx context.Context, current state, heads *[Shards]metav
 			metav1.SetMetaDataAnnotation(&next.ObjectMeta, annotationDigest, digest)
 			metav1.SetMetaDataAnnotation(&next.ObjectMeta, annotationRevision, strconv.FormatInt(int64(current.revision), 10))
 			written, err := s.configMaps.Update(ctx, next, metav1.UpdateOptions{})
-			if err == nil {
-				*head = written.ObjectMeta
+			if err != nil {
+				return err
 			}
-			return err
+			*head = written.ObjectMeta
+			return nil
 		})
 	})
 	return size.Load(), err
+}
+
+// isSaved is false for a shard with a damaged revision, so that it is written again.
+func isSaved(head metav1.ObjectMeta, digest string) bool {
+	_, err := revisionOf(head)
+	return err == nil && head.Annotations[annotationDigest] == digest
+}
+
+// revisionOf gives 0 for a shard that was never written.
+func revisionOf(head metav1.ObjectMeta) (revision, error) {
+	text := head.Annotations[annotationRevision]
+	if text == "" {
+		return 0, nil
+	}
+	at, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		return 0, fmt.Errorf("its annotation %s: %w", annotationRevision, err)
+	}
+	return revision(at), nil
+}
+
+// contentOf is zero for a shard that was never written.
+func contentOf(configMap *corev1.ConfigMap) (state, error) {
+	at, err := revisionOf(configMap.ObjectMeta)
+	if err != nil || at == 0 {
+		return state{}, err
+	}
+	entries, err := unpack(configMap.BinaryData[shardKey])
+	if err != nil {
+		return state{}, err
+	}
+	return state{entries: entries, revision: at, complete: true}, nil
+}
+
+// Saved gives the objects of a workload's snapshot, from ConfigMaps that someone else has read.
+func Saved(workload string, configMaps []*corev1.ConfigMap) (output.Stored, error) {
+	var entries []*entry
+	for shard := range Shards {
+		name := ShardName(workload, shard)
+		configMap := &corev1.ConfigMap{} // One that is missing is like one that was never written.
+		if at := slices.IndexFunc(configMaps, func(other *corev1.ConfigMap) bool { return other.Name == name }); at >= 0 {
+			configMap = configMaps[at]
+		}
+		content, err := contentOf(configMap)
+		if err != nil {
+			return output.Stored{}, fmt.Errorf("the ConfigMap %s is damaged: %w", name, err)
+		}
+		if !content.complete {
+			return output.Stored{}, fmt.Errorf("the ConfigMap %s of its snapshot has not been written", name)
+		}
+		entries = append(entries, content.entries...)
+	}
+	return storedOf(entries)
 }

@@ -1,15 +1,22 @@
 package mcp
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
 	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
+	"go.uber.org/zap"
+	"go.uber.org/zap/zaptest/observer"
 	istio "istio.io/client-go/pkg/apis/networking/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
+	"knative.dev/pkg/logging"
 
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 )
@@ -34,6 +41,51 @@ func TestAStoredShardOpens(t *testing.T) {
 	for cut := range len(packed) {
 		if _, err := unpack(packed[:cut]); err == nil {
 			t.Fatalf("its first %d bytes passed for a shard", cut)
+		}
+	}
+}
+
+// fixedConfigMaps is an API server that has these ConfigMaps.
+type fixedConfigMaps struct {
+	coreclient.ConfigMapInterface
+	all []*corev1.ConfigMap
+}
+
+func (f fixedConfigMaps) Get(_ context.Context, name string, _ metav1.GetOptions) (*corev1.ConfigMap, error) {
+	return f.all[slices.IndexFunc(f.all, func(configMap *corev1.ConfigMap) bool { return configMap.Name == name })], nil
+}
+
+func TestAShardWithABadRevisionIsDamaged(t *testing.T) {
+	packed, err := pack(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Taken for the highest number, the second would outrank every later state.
+	for _, bad := range []string{"soon", "99999999999999999999"} {
+		var configMaps []*corev1.ConfigMap
+		for shard := range Shards {
+			head := metav1.ObjectMeta{Name: ShardName("sink", shard), Annotations: map[string]string{annotationRevision: "7", annotationDigest: "same"}}
+			configMaps = append(configMaps, &corev1.ConfigMap{ObjectMeta: head, BinaryData: map[string][]byte{shardKey: packed}})
+		}
+		configMaps[0].Annotations[annotationRevision] = bad
+
+		core, logs := observer.New(zap.InfoLevel)
+		ctx := logging.WithLogger(t.Context(), zap.New(core).Sugar())
+		snapshot := &Snapshot{workload: "sink", configMaps: fixedConfigMaps{all: configMaps}}
+		for range 2 {
+			shards, err := snapshot.read(ctx)
+			if err != nil || shards[0].complete || shards[0].revision != 0 || shards[1].revision != 7 {
+				t.Errorf("%s: read %v: %v", bad, shards, err)
+			}
+		}
+		if logs.Len() != 1 {
+			t.Errorf("%s: logged %v, want one line", bad, logs.All())
+		}
+		if _, err := Saved("sink", configMaps); err == nil || !strings.Contains(err.Error(), "sink-snapshot-0 is damaged") {
+			t.Errorf("%s: Saved gives %v", bad, err)
+		}
+		if isSaved(configMaps[0].ObjectMeta, "same") || !isSaved(configMaps[1].ObjectMeta, "same") {
+			t.Errorf("%s: the damaged shard, and only that, must be written again", bad)
 		}
 	}
 }
