@@ -29,15 +29,19 @@ func New(resumed Checkpoint) *Catalog {
 func (c *Catalog) Configure(now time.Time, names []string, policy sinks.Removal, release string) {
 	listed := make(map[string]*source, len(names))
 	for _, name := range names {
-		if listed[name] = c.sources[name]; listed[name] == nil {
-			listed[name] = newSource(now, c.resumed.Sources[name])
+		s := c.sources[name]
+		if s == nil {
+			s = newSource(now, c.resumed.Sources[name])
 		}
-		listed[name].guard.policy = policy
+		s.guard.policy = policy
 		if release != c.release && release != "" {
-			listed[name].guard.release()
+			s.guard.release()
 		}
+		listed[name] = s
 	}
-	c.order, c.sources, c.release = names, listed, release
+	c.order = names
+	c.sources = listed
+	c.release = release
 }
 
 // SetPaused stops or starts the clocks of holds and grace periods. The mesh doesn't change in a pause, so that time
@@ -149,7 +153,9 @@ func (c *Catalog) Views(service string) []View {
 func (c *Catalog) Awaits(service string) bool {
 	for _, s := range c.sources {
 		r := s.records[service]
-		if heard := r != nil && r.phase != forgotten && !r.restored; !heard && (s.listing.sequence == 0 || s.listing.names.Has(service)) {
+		heard := r != nil && r.phase != forgotten && !r.restored
+		mayHave := s.listing.sequence == 0 || s.listing.names.Has(service)
+		if mayHave && !heard {
 			return true
 		}
 	}
@@ -175,6 +181,33 @@ func (c *Catalog) Services() []string {
 		}
 	}
 	return services
+}
+
+// Missing is what a catalog still waits for, before it can stand for all that its sources have.
+type Missing struct {
+	// Listings are the sources of which none has come.
+	Listings []string
+	Services []string
+}
+
+// IsZero means that the catalog is complete.
+func (m Missing) IsZero() bool { return len(m.Listings)+len(m.Services) == 0 }
+
+// Missing leaves out the services that are overdue, so that one whose events don't arrive can't keep the catalog
+// incomplete for good. A source that is silent altogether can, and so can one that tells of no service: that is an outage.
+func (c *Catalog) Missing() (missing Missing) {
+	for _, name := range c.order {
+		s := c.sources[name]
+		if s.listing.sequence == 0 && !s.startup.onlyRepeats(s.repeats.lastEvent) {
+			missing.Listings = append(missing.Listings, name)
+		}
+		for service := range s.startup.awaited {
+			if s.startup.heard == 0 || !s.repeats.overdue.Has(service) {
+				missing.Services = append(missing.Services, service)
+			}
+		}
+	}
+	return missing
 }
 
 // Source tells how one source is doing.

@@ -20,6 +20,10 @@ var longAgo = time.Unix(1, 0).UTC()
 // A hold begins when the number of services that a source reports has fallen too far below its recent peak. It takes
 // each service that leaves, until two listings in a row find it unchanged. It ends when a person releases it, when its
 // time is up, or when it is unchanged and most of its services have returned.
+//
+// So a hold is open, then closed, and then gone. One from the checkpoint is first resumed: it has no services until a
+// listing shows which are missing, and can't run out before that. Only the newest hold takes services, a service is in
+// one hold at most, and a hold's count is always that of the records that point to it.
 type guard struct {
 	policy sinks.Removal
 

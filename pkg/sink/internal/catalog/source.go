@@ -20,7 +20,7 @@ const (
 	assumedResync = time.Minute
 )
 
-// source is the memory of one source.
+// source is the memory of one source. The comment on record has the phases of its services.
 type source struct {
 	records map[string]*record
 	// floor is the checkpoint's sequence, and newest the highest obeyed.
@@ -46,47 +46,6 @@ type listing struct {
 	filter   string
 	arrived  time.Time
 	period   time.Duration
-}
-
-type phase int
-
-const (
-	forgotten phase = iota // only its watermark is left
-	hostOnly               // restored from a ServiceEntry with no endpoints
-	present
-	held    // gone from Consul, but kept in the mesh
-	leaving // gone, and within its grace period
-)
-
-// record is what a source last said of one service.
-type record struct {
-	phase     phase
-	watermark events.Sequence
-	filter    string
-	origin    events.Origin
-	query     string
-	instances []events.Instance
-	oversized int
-	restored  bool
-	left      time.Time
-	// hold keeps it, in the phase held.
-	hold *hold
-	// known means that it has had objects, lately by the event arrived. That is 0 if it was restored.
-	known   bool
-	arrived events.Sequence
-}
-
-// move is the only place where a record's phase changes, so that the counts of holds stay true.
-func (r *record) move(to phase, in *hold) {
-	if r.hold != nil {
-		r.hold.kept--
-	}
-	r.phase = to
-	r.hold = in
-	if in != nil {
-		in.kept++
-		in.most = max(in.most, in.kept)
-	}
 }
 
 func newSource(now time.Time, resumed SourceCheckpoint) *source {
@@ -146,24 +105,19 @@ func (s *source) applyService(now time.Time, sequence events.Sequence, service *
 	s.noteCatalog(now, sequence, service.Catalog, service.Origin)
 	r := s.record(service.Name)
 	r.watermark = sequence
-	changed, exists := false, len(service.Instances) > 0 || service.Oversized > 0
+	exists := len(service.Instances) > 0 || service.Oversized > 0
 	s.repeats.noteService(now, service.Name, exists)
 	s.startup.noteService(now, service.Name, exists && (!r.known || r.restored))
-	if !exists {
-		changed = s.remove(r, service.Origin, 0)
-	} else {
+	var changed bool
+	if exists {
 		r.known = true
 		if r.phase != present && r.phase != held {
 			r.arrived = sequence
 		}
-		changed = r.restored || r.origin != service.Origin || r.query != service.Query || r.oversized != service.Oversized ||
-			!slices.EqualFunc(r.instances, service.Instances, events.Instance.Equal)
 		r.move(present, nil)
-		r.filter = service.Catalog.Filter
-		if changed {
-			r.origin, r.query, r.instances, r.oversized, r.restored = service.Origin, service.Query, service.Instances, service.Oversized, false
-			r.instances = slices.Clone(r.instances) // Decoding leaves up to as much room again.
-		}
+		changed = r.update(service)
+	} else {
+		changed = s.remove(r, service.Origin, 0)
 	}
 	if !changed {
 		return Outcome{}
@@ -183,8 +137,11 @@ func (s *source) applyListing(now time.Time, sequence events.Sequence, next *eve
 		}
 	}
 	s.listing = listing{
-		sequence: sequence, names: sets.New(next.Services...), filter: next.Catalog.Filter,
-		arrived: now, period: time.Duration(max(next.ResyncSeconds, 1)) * time.Second,
+		sequence: sequence,
+		names:    sets.New(next.Services...),
+		filter:   next.Catalog.Filter,
+		arrived:  now,
+		period:   time.Duration(max(next.ResyncSeconds, 1)) * time.Second,
 	}
 	s.repeats.noteListing(now, s.listing)
 	s.startup.noteListing(s.listing.names, s.records)
@@ -192,11 +149,16 @@ func (s *source) applyListing(now time.Time, sequence events.Sequence, next *eve
 	leftOut := s.countLeftOut()
 	for _, name := range slices.Sorted(maps.Keys(s.records)) {
 		r := s.records[name]
-		if r.watermark < sequence && !s.listing.names.Has(name) && s.remove(r, next.Origin, leftOut) {
+		if r.watermark >= sequence || s.listing.names.Has(name) {
+			continue
+		}
+		changed := s.remove(r, next.Origin, leftOut)
+		if changed {
 			outcome.Changed = append(outcome.Changed, name)
 		}
 	}
-	outcome.Changed = append(outcome.Changed, s.endHolds(s.guard.noteListing(next.Catalog.Unread > 0))...)
+	ended := s.guard.noteListing(next.Catalog.Unread > 0)
+	outcome.Changed = append(outcome.Changed, s.endHolds(ended)...)
 	return outcome
 }
 

@@ -31,7 +31,8 @@ type repeats struct {
 
 // noteEvent is called before an event is applied, with the listing that came before it.
 func (r *repeats) noteEvent(now time.Time, last listing) {
-	if r.lastEvent = now; now.Sub(last.arrived) > scale(last.period, latePeriods)+lateSlack {
+	r.lastEvent = now
+	if now.Sub(last.arrived) > scale(last.period, latePeriods)+lateSlack {
 		r.steady = now
 	}
 }
@@ -55,7 +56,8 @@ func (r *repeats) noteListing(now time.Time, next listing) {
 	}
 	round := max(next.period, time.Duration(next.names.Len())*resyncGap)
 	if round < scale(r.round, 0.75) { // The round under way still has the old length.
-		r.round, r.steady = round, now.Add(r.round)
+		r.steady = now.Add(r.round)
+		r.round = round
 	}
 	r.round = max(r.round, round)
 }
