@@ -26,8 +26,8 @@ type answer struct {
 	resources []*anypb.Any
 	// changes counts the entries that it adds, changes or removes.
 	changes int
-	// pause is the time to let pass before the next answer.
-	pause time.Duration
+	// delay is the time to let pass before the next answer.
+	delay time.Duration
 }
 
 func gapAfter(answers []answer) time.Duration {
@@ -64,7 +64,7 @@ func (s *sent) catchUp(entries []*entry) (answers []answer) {
 	hostAnswer := s.answer(serviceEntries, hosts)
 	if len(hostAnswer) > 0 && slices.ContainsFunc(workloads, s.lacks) {
 		answers = s.answer(workloadEntries, slices.Concat(workloads, s.others(workloadEntries, workloads)))
-		answers[0].pause = headStart
+		answers[0].delay = headStart
 	}
 	return slices.Concat(answers, hostAnswer, s.answer(workloadEntries, workloads))
 }
@@ -97,15 +97,18 @@ func (s *sent) answer(kind kind, entries []*entry) []answer {
 	}
 	// What has changed goes first, so that istiod's 100 ms begin before it reads the rest.
 	resources := make([]*anypb.Any, len(entries))
-	changed, unchanged := 0, len(entries)
+	changed := 0
+	unchanged := len(entries)
 	for _, e := range entries {
 		if s.lacks(e) {
-			had[e.name], resources[changed] = e, e.full
+			had[e.name] = e
+			resources[changed] = e.full
 			changed++
 			continue
 		}
 		unchanged--
-		if resources[unchanged] = e.stub; s.fullBodies {
+		resources[unchanged] = e.stub
+		if s.fullBodies {
 			resources[unchanged] = e.full
 		}
 	}

@@ -13,17 +13,35 @@ type connections struct {
 	open sets.Set[*trackedConn]
 }
 
-// hangUp closes them all, and counts them.
-func (c *connections) hangUp() int {
+func (c *connections) add(conn *trackedConn) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.open == nil {
+		c.open = sets.New[*trackedConn]()
+	}
+	c.open.Insert(conn)
+}
+
+func (c *connections) remove(conn *trackedConn) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.open.Delete(conn)
+}
+
+// hangUp closes them all, and counts those that were still open.
+func (c *connections) hangUp() (closed int) {
 	c.mu.Lock()
 	open := c.open.UnsortedList()
 	c.mu.Unlock()
 	for _, conn := range open {
-		conn.Close()
+		if err := conn.Close(); err == nil {
+			closed++
+		}
 	}
-	return len(open)
+	return closed
 }
 
+// trackingListener adds each connection that it accepts to all.
 type trackingListener struct {
 	net.Listener
 	all *connections
@@ -34,10 +52,8 @@ func (l trackingListener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	tracked := &trackedConn{conn, l.all}
-	l.all.mu.Lock()
-	defer l.all.mu.Unlock()
-	l.all.open = l.all.open.Clone().Insert(tracked)
+	tracked := &trackedConn{Conn: conn, all: l.all}
+	l.all.add(tracked)
 	return tracked, nil
 }
 
@@ -47,8 +63,6 @@ type trackedConn struct {
 }
 
 func (c *trackedConn) Close() error {
-	c.all.mu.Lock()
-	defer c.all.mu.Unlock()
-	c.all.open.Delete(c)
+	c.all.remove(c)
 	return c.Conn.Close()
 }

@@ -19,7 +19,8 @@ func (m mirror) apply(response *discovery.DiscoveryResponse) (state, error) {
 	if err != nil {
 		return state{}, fmt.Errorf("the answer's version: %w", err)
 	}
-	had, has := m[kind(response.TypeUrl)], make(map[string]*entry, len(response.Resources))
+	had := m[kind(response.TypeUrl)]
+	has := make(map[string]*entry, len(response.Resources))
 	for _, encoded := range response.Resources {
 		e := had[string(encoded.Value)]
 		if e == nil {
@@ -27,7 +28,8 @@ func (m mirror) apply(response *discovery.DiscoveryResponse) (state, error) {
 			if err := encoded.UnmarshalTo(&resource); err != nil {
 				return state{}, err
 			}
-			if e, err = newEntry(&resource, encoded.Value); err != nil {
+			e, err = newEntry(&resource, encoded.Value)
+			if err != nil {
 				return state{}, err
 			}
 		}

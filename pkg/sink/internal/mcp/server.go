@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"errors"
 	"net"
 	"slices"
 	"time"
@@ -32,7 +33,8 @@ const (
 	maxConnections = 4 * maxStreams
 	maxRequestSize = 64 << 10
 	// A client that has vanished is dropped after these two together.
-	pingAfter, pingTimeout = 10 * time.Second, 10 * time.Second
+	pingAfter   = 10 * time.Second
+	pingTimeout = 10 * time.Second
 )
 
 // Server answers from a Store.
@@ -47,12 +49,12 @@ type Server struct {
 
 // ServeIstiod serves until the context ends, with TLS where there is a config.
 func (s *Server) ServeIstiod(ctx context.Context, listener net.Listener, config *tls.Config) error {
-	return serve(ctx, trackingListener{listener, &s.istiodConns}, config, &service{ctx: ctx, server: s})
+	return serve(ctx, trackingListener{listener, &s.istiodConns}, config, &port{ctx: ctx, server: s})
 }
 
 // ServePeers serves the Followers of other pods until the context ends. The config must admit only those.
 func (s *Server) ServePeers(ctx context.Context, listener net.Listener, config *tls.Config) error {
-	return serve(ctx, listener, config, &service{ctx: ctx, server: s, forPeers: true})
+	return serve(ctx, listener, config, &port{ctx: ctx, server: s, forPeers: true})
 }
 
 // Istiods gives those that are connected to this pod, or to a pod that follows it.
@@ -67,7 +69,7 @@ func (s *Server) Istiods(now time.Time) []lease.Istiod {
 	return istiods
 }
 
-func serve(ctx context.Context, listener net.Listener, config *tls.Config, ads *service) error {
+func serve(ctx context.Context, listener net.Listener, config *tls.Config, ads *port) error {
 	server := grpc.NewServer(
 		grpc.Creds(credentialsOf(config)),
 		grpc.ConnectionTimeout(5*time.Second),
@@ -79,11 +81,13 @@ func serve(ctx context.Context, listener net.Listener, config *tls.Config, ads *
 	)
 	discovery.RegisterAggregatedDiscoveryServiceServer(server, ads)
 	defer server.Stop()
-	defer context.AfterFunc(ctx, server.Stop)()
-	if err := server.Serve(netutil.LimitListener(listener, maxConnections)); ctx.Err() == nil {
-		return err
+	forget := context.AfterFunc(ctx, server.Stop)
+	defer forget()
+	err := server.Serve(netutil.LimitListener(listener, maxConnections))
+	if errors.Is(err, grpc.ErrServerStopped) { // The context had ended before Serve began.
+		return nil
 	}
-	return nil
+	return err
 }
 
 func credentialsOf(config *tls.Config) credentials.TransportCredentials {

@@ -1,22 +1,16 @@
 package mcp
 
 import (
-	"context"
 	"errors"
 	"io"
-	"net"
 	"path"
 	"strconv"
-	"sync/atomic"
 	"time"
 
 	discovery "github.com/envoyproxy/go-control-plane/envoy/service/discovery/v3"
-	"go.uber.org/zap"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"knative.dev/pkg/logging"
 
 	"github.com/eventingconsul/eventing-consul/internal/telemetry"
 )
@@ -30,19 +24,14 @@ const (
 	peerGap = 25 * time.Millisecond
 )
 
-// service is the gRPC service of one port.
-type service struct {
-	discovery.UnimplementedAggregatedDiscoveryServiceServer
-	// ctx has the logger.
-	ctx      context.Context
-	server   *Server
-	forPeers bool
-	streams  atomic.Int32
-}
-
 // stream is one client's conversation. Only one goroutine uses it.
+//
+// It is opening until the client has asked for both kinds, and then idle. When an idle stream finds the Store complete
+// and changed, it sends the answers that catch the client up, and awaits the acknowledgement of the last. Then it is
+// quiet for a gap, and idle again. So a client has one round of answers in flight at most, each round has all that has
+// changed since the last, and none comes from an incomplete Store. Any other type gets one empty answer, in any state.
 type stream struct {
-	*service
+	*port
 	grpc   discovery.AggregatedDiscoveryService_StreamAggregatedResourcesServer
 	client *client
 	asked  sets.Set[kind]
@@ -57,39 +46,9 @@ type stream struct {
 	quiet <-chan time.Time
 }
 
-// StreamAggregatedResources implements discovery.AggregatedDiscoveryServiceServer.
-func (s *service) StreamAggregatedResources(conn discovery.AggregatedDiscoveryService_StreamAggregatedResourcesServer) error {
-	defer s.streams.Add(-1)
-	if s.streams.Add(1) > maxStreams {
-		return status.Errorf(codes.ResourceExhausted, "this pod serves %d streams at most", maxStreams)
-	}
-	first, err := conn.Recv()
-	if err != nil {
-		return err
-	}
-	name := clientName(first.GetNode().GetId())
-	logger := logging.FromContext(s.ctx).With("client", name, "peer", s.forPeers)
-	logger.Info("An MCP client has connected")
-	c := s.server.clients.add(name, addressOf(conn.Context()), s.forPeers)
-	defer s.server.clients.remove(c)
-
-	st := &stream{service: s, grpc: conn, client: c, asked: sets.New[kind](), sent: newSent(s.server.FullBodies && !s.forPeers)}
-	err = st.run(first)
-	logger.Infow("An MCP client has left", zap.Error(err))
-	return err
-}
-
-func addressOf(ctx context.Context) string {
-	if from, found := peer.FromContext(ctx); found {
-		if tcp, isTCP := from.Addr.(*net.TCPAddr); isTCP {
-			return tcp.IP.String()
-		}
-	}
-	return ""
-}
-
 func (s *stream) run(first *discovery.DiscoveryRequest) error {
-	requests, failed := make(chan *discovery.DiscoveryRequest, 1), make(chan error, 1)
+	requests := make(chan *discovery.DiscoveryRequest, 1)
+	failed := make(chan error, 1)
 	requests <- first
 	go func() { failed <- s.receive(requests) }()
 	for {
@@ -122,7 +81,8 @@ func (s *stream) receive(requests chan<- *discovery.DiscoveryRequest) error {
 		request, err := s.grpc.Recv()
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		select {
@@ -139,23 +99,34 @@ func (s *stream) mayAnswer() bool {
 
 // take tells a type's first request from an acknowledgement by its place, since istiod puts a nonce on both.
 func (s *stream) take(request *discovery.DiscoveryRequest) error {
-	switch asked := kind(request.TypeUrl); {
+	asked := kind(request.TypeUrl)
+	switch {
 	case asked == peerReport && s.forPeers:
 		s.server.clients.relay(s.client, request.ResourceNames)
-	case s.asked.Has(asked):
-		if s.awaited != "" && request.ResponseNonce == s.awaited {
-			s.awaited, s.quiet = "", time.After(s.gap)
-			s.server.clients.noteTaken(s.client)
-		}
-	case s.asked.Insert(asked).Len() > maxTypes:
-		return status.Errorf(codes.ResourceExhausted, "a stream may ask for %d types at most", maxTypes)
-	case bodyTypes[asked] == "": // istiod isn't ready until it has an answer for every type.
-		if asked == meshConfig {
-			s.server.clients.noteWantsMeshConfig(s.client)
-		}
-		return s.grpc.Send(&discovery.DiscoveryResponse{TypeUrl: request.TypeUrl, VersionInfo: "0", Nonce: s.nextNonce()})
+	case !s.asked.Has(asked):
+		return s.subscribe(asked)
+	case s.awaited != "" && request.ResponseNonce == s.awaited:
+		s.awaited = ""
+		s.quiet = time.After(s.gap)
+		s.server.clients.noteTaken(s.client)
 	}
 	return nil
+}
+
+// subscribe takes the first request for a type.
+func (s *stream) subscribe(asked kind) error {
+	if s.asked.Len() >= maxTypes {
+		return status.Errorf(codes.ResourceExhausted, "a stream may ask for %d types at most", maxTypes)
+	}
+	s.asked.Insert(asked)
+	if bodyTypes[asked] != "" {
+		return nil
+	}
+	if asked == meshConfig {
+		s.server.clients.noteWantsMeshConfig(s.client)
+	}
+	// istiod isn't ready until it has an answer for every type.
+	return s.grpc.Send(&discovery.DiscoveryResponse{TypeUrl: string(asked), VersionInfo: "0", Nonce: s.nextNonce()})
 }
 
 func (s *stream) answer() error {
@@ -164,21 +135,25 @@ func (s *stream) answer() error {
 		return nil
 	}
 	answers := s.sent.catchUp(current.entries)
-	if s.gap = gapAfter(answers); s.forPeers {
+	s.gap = gapAfter(answers)
+	if s.forPeers {
 		s.gap = peerGap
 	}
 	for _, a := range answers {
 		s.awaited = s.nextNonce()
 		s.server.clients.noteSent(s.client)
 		err := s.grpc.Send(&discovery.DiscoveryResponse{
-			TypeUrl: string(a.kind), Resources: a.resources, VersionInfo: strconv.FormatInt(int64(current.revision), 10), Nonce: s.awaited,
+			TypeUrl:     string(a.kind),
+			Resources:   a.resources,
+			VersionInfo: strconv.FormatInt(int64(current.revision), 10),
+			Nonce:       s.awaited,
 		})
 		if err != nil {
 			return err
 		}
 		if !s.forPeers {
 			answersMetric.Add(s.ctx, 1, path.Base(string(a.kind)))
-			time.Sleep(a.pause)
+			time.Sleep(a.delay)
 		}
 	}
 	return nil
