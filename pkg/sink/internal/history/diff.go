@@ -129,7 +129,7 @@ func hasEndpoints(host translate.Host, service translate.Service) bool {
 	return len(host.Entry.Spec.Endpoints) > 0 || host.SelectsPods() || slices.ContainsFunc(service.Entries, host.Routes)
 }
 
-// causeOr takes the cause that holds where Consul is behind the change.
+// causeOr takes the cause that applies where Consul is behind the change.
 func (c *comparison) causeOr(ofConsul string) string {
 	switch c.trigger {
 	case BySettings:
@@ -151,7 +151,8 @@ func (c *comparison) endpoints() (changes []Change) {
 	}
 	for _, entry := range c.after.Entries {
 		was := gone[entry.Name]
-		if delete(gone, entry.Name); was == nil {
+		delete(gone, entry.Name)
+		if was == nil {
 			changes = append(changes, c.added(entry))
 		} else if fields := endpointDifferences(&was.Spec, &entry.Spec); len(fields) > 0 {
 			changes = append(changes, changeOf(entry, Updated, c.causeOr(Changed), fields.String()))
@@ -171,8 +172,13 @@ func changeOf(entry *istio.WorkloadEntry, kind, cause, detail string) Change {
 		address = net.JoinHostPort(address, fmt.Sprint(port))
 	}
 	return Change{
-		Kind: kind, Cause: cause, Detail: detail, Address: address, Source: entry.Annotations[translate.AnnotationSource],
-		Node: entry.Annotations[translate.AnnotationNode], Instance: cmp.Or(entry.Annotations[translate.AnnotationInstance], entry.Name),
+		Kind:     kind,
+		Cause:    cause,
+		Detail:   detail,
+		Address:  address,
+		Source:   entry.Annotations[translate.AnnotationSource],
+		Node:     entry.Annotations[translate.AnnotationNode],
+		Instance: cmp.Or(entry.Annotations[translate.AnnotationInstance], entry.Name),
 	}
 }
 
@@ -198,21 +204,26 @@ func (c *comparison) removed(entry *istio.WorkloadEntry) Change {
 	change := changeOf(entry, Removed, Deregistered, "its source no longer has it")
 	verdict, isRegistered := c.verdictOf(entry, c.after.Verdicts, &c.verdictsAfter)
 	if isRegistered { // An inline endpoint that was restored doesn't tell these.
-		change.Node, change.Instance = verdict.Node, verdict.ID
+		change.Node = verdict.Node
+		change.Instance = verdict.ID
 	}
 	switch {
 	case isRegistered && verdict.Entry == nil:
-		change.Cause, change.Detail = verdict.Reason, verdict.Message
+		change.Cause = verdict.Reason
+		change.Detail = verdict.Message
 	case isRegistered:
-		change.Cause, change.Detail = Replaced, "the instance is routed through another entry, or its Consul name no longer leads to this address"
+		change.Cause = Replaced
+		change.Detail = "the instance is routed through another entry, or its Consul name no longer leads to this address"
 	case !slices.Contains(c.mapping.Sources, change.Source):
-		change.Cause, change.Detail = SourceRemoved, "the sink no longer lists its source"
+		change.Cause = SourceRemoved
+		change.Detail = "the sink no longer lists its source"
 	case c.trigger == ByListing:
 		change.Detail = "the service is no longer in its source's list of services"
 	case c.trigger == ByTimer:
 		change.Detail = "its removal was held, and the hold has ended"
 	case c.trigger != ByEvent:
-		change.Cause, change.Detail = c.causeOr(Deregistered), ""
+		change.Cause = c.causeOr(Deregistered)
+		change.Detail = ""
 	}
 	return change
 }

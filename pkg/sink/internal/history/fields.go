@@ -46,7 +46,8 @@ func routingLabels(labels map[string]string) map[string]string {
 }
 
 func hostDifferences(before, after *istio.ServiceEntry) (fields differences) {
-	was, is := &before.Spec, &after.Spec
+	was := &before.Spec
+	is := &after.Spec
 	fields.note("namespace", before.Namespace != after.Namespace)
 	fields.note("ports", !slices.EqualFunc(was.Ports, is.Ports, func(a, b *networking.ServicePort) bool { return proto.Equal(a, b) }))
 	fields.note("virtual IP", is.Resolution != networking.ServiceEntry_NONE && !slices.Equal(was.Addresses, is.Addresses))

@@ -17,8 +17,9 @@ const (
 	// linesPerPeriod stays under the 100 equal messages a second beyond which Knative's logger drops lines unseen.
 	linesPerPeriod = 8
 	// queueLength is about a minute of lines, and one service may have a fifth of it.
-	queueLength, serviceShare = 5000, 1000
-	leftOutPeriod             = 10 * time.Second
+	queueLength   = 5000
+	serviceShare  = 1000
+	leftOutPeriod = 10 * time.Second
 )
 
 var leftOutMetric = telemetry.NewCounter("sink.unlogged_changes", "Routing changes that came too fast to be logged.")
@@ -40,7 +41,7 @@ type line struct {
 	paused  bool
 }
 
-// lineQueue holds the lines that wait for their turn. It is pure.
+// lineQueue has the lines that wait for their turn. It is pure.
 type lineQueue struct {
 	waiting [priorities][]line
 	shares  [priorities]map[string]int
@@ -71,7 +72,8 @@ func (q *lineQueue) add(now time.Time, update Update, paused bool) {
 
 func (q *lineQueue) leaveOut(now time.Time, service string) {
 	if q.leftOut == nil {
-		q.leftOut, q.leftOutSince = map[string]int{}, now
+		q.leftOut = map[string]int{}
+		q.leftOutSince = now
 	}
 	q.leftOut[service]++
 }
@@ -80,11 +82,14 @@ func (q *lineQueue) take(most int) (lines []line) {
 	for p := range priorities {
 		count := min(most-len(lines), len(q.waiting[p]))
 		for _, l := range q.waiting[p][:count] {
-			if q.shares[p][l.service]--; q.shares[p][l.service] == 0 {
+			q.shares[p][l.service]--
+			if q.shares[p][l.service] == 0 {
 				delete(q.shares[p], l.service)
 			}
 		}
-		if lines, q.waiting[p] = append(lines, q.waiting[p][:count]...), q.waiting[p][count:]; len(q.waiting[p]) == 0 {
+		lines = append(lines, q.waiting[p][:count]...)
+		q.waiting[p] = q.waiting[p][count:]
+		if len(q.waiting[p]) == 0 {
 			q.waiting[p] = nil
 		}
 	}
@@ -94,7 +99,8 @@ func (q *lineQueue) take(most int) (lines []line) {
 // takeLeftOut gives the counts once they have gathered for so long.
 func (q *lineQueue) takeLeftOut(now time.Time, after time.Duration) (leftOut map[string]int) {
 	if now.Sub(q.leftOutSince) >= after {
-		leftOut, q.leftOut = q.leftOut, nil
+		leftOut = q.leftOut
+		q.leftOut = nil
 	}
 	return leftOut
 }
@@ -107,7 +113,8 @@ func logLines(ctx context.Context, lines []line, leftOut map[string]int) {
 	if len(leftOut) == 0 {
 		return
 	}
-	total, services := 0, slices.SortedFunc(maps.Keys(leftOut), func(a, b string) int { return leftOut[b] - leftOut[a] })
+	services := slices.SortedFunc(maps.Keys(leftOut), func(a, b string) int { return leftOut[b] - leftOut[a] })
+	total := 0
 	for _, count := range leftOut {
 		total += count
 	}

@@ -20,9 +20,11 @@ const (
 // A host that flaps, or a datacenter that fails, must not flood the API server. What is over these limits waits,
 // for longestWait at most. The log has every change.
 const (
-	hostBurst, hostPeriod = 4, 30 * time.Second
-	allBurst, allPeriod   = 100, 500 * time.Millisecond
-	longestWait           = time.Minute
+	hostBurst   = 4
+	hostPeriod  = 30 * time.Second
+	allBurst    = 100
+	allPeriod   = 500 * time.Millisecond
+	longestWait = time.Minute
 	// jobLife is the age under which a service that is deregistered is taken for a job that has ended.
 	jobLife = 10 * time.Minute
 	// lossKept is how long Kubernetes keeps an Event by default.
@@ -35,10 +37,10 @@ type Notice struct {
 	at                             time.Time
 }
 
-// noticeQueue holds the notices that wait for their turn. It is pure.
+// noticeQueue has the notices that wait for their turn. It is pure.
 type noticeQueue struct {
 	hosts map[string]*hostNotices
-	// born holds when each service got its first host, for as long as it may be a job.
+	// born has when each service got its first host, for as long as it may be a job.
 	born map[string]time.Time
 	// dropped counts the notices that have waited too long.
 	dropped int
@@ -68,13 +70,16 @@ func (q *noticeQueue) add(now time.Time, update Update, paused bool) {
 	}
 	for _, transition := range update.Transitions {
 		host := q.hosts[transition.Host]
-		if isLost := host != nil && !host.lostAt.IsZero(); transition.IsNew && !isLost {
+		isLost := host != nil && !host.lostAt.IsZero()
+		if transition.IsNew && !isLost {
 			continue
-		} else if host == nil {
+		}
+		if host == nil {
 			host = &hostNotices{service: update.Service, room: rate.NewLimiter(rate.Every(hostPeriod), hostBurst)}
 			q.hosts[transition.Host] = host
 		}
-		if host.lostAt = now; transition.HasEndpoints {
+		host.lostAt = now
+		if transition.HasEndpoints {
 			host.lostAt = time.Time{}
 		}
 		// This undoes the last one. In a pause, the mesh has seen neither.
@@ -87,11 +92,19 @@ func (q *noticeQueue) add(now time.Time, update Update, paused bool) {
 }
 
 func noticeOf(now time.Time, update Update, transition Transition) Notice {
-	notice, kind, news := Notice{Service: update.Service, Type: corev1.EventTypeWarning, Reason: ReasonNoEndpoints, at: now}, Removed, "has lost its last endpoint"
+	notice := Notice{Service: update.Service, at: now}
+	var kind string
 	if transition.HasEndpoints {
-		notice.Type, notice.Reason, kind, news = corev1.EventTypeNormal, ReasonEndpointsBack, Added, "has an endpoint now"
+		kind = Added
+		notice.Type = corev1.EventTypeNormal
+		notice.Reason = ReasonEndpointsBack
+		notice.Message = fmt.Sprintf("The host %s of the service %.128q has an endpoint now", transition.Host, update.Service)
+	} else {
+		kind = Removed
+		notice.Type = corev1.EventTypeWarning
+		notice.Reason = ReasonNoEndpoints
+		notice.Message = fmt.Sprintf("The host %s of the service %.128q has lost its last endpoint", transition.Host, update.Service)
 	}
-	notice.Message = fmt.Sprintf("The host %s of the service %.128q %s", transition.Host, update.Service, news)
 	if at := slices.IndexFunc(update.Changes, func(c Change) bool { return c.Kind == kind && c.Host == "" }); at >= 0 {
 		notice.Message += ": " + update.Changes[at].Cause
 	}
@@ -113,11 +126,18 @@ func (q *noticeQueue) take(now time.Time) (notices []Notice) {
 		}
 	}
 	slices.SortFunc(ready, func(a, b *hostNotices) int {
-		return cmp.Or(q.born[a.service].Compare(q.born[b.service]), a.waiting[0].at.Compare(b.waiting[0].at), cmp.Compare(a.waiting[0].Message, b.waiting[0].Message))
+		if order := q.born[a.service].Compare(q.born[b.service]); order != 0 {
+			return order
+		}
+		if order := a.waiting[0].at.Compare(b.waiting[0].at); order != 0 {
+			return order
+		}
+		return cmp.Compare(a.waiting[0].Message, b.waiting[0].Message)
 	})
 	for _, host := range ready {
+		hasRoom := q.room.AllowN(now, 1)
 		switch {
-		case q.room.AllowN(now, 1):
+		case hasRoom:
 			host.room.AllowN(now, 1)
 			notices = append(notices, host.waiting[0])
 			host.waiting = host.waiting[1:]

@@ -22,7 +22,7 @@ type Recorder struct {
 // NewRecorder makes one, which needs Run.
 func NewRecorder() *Recorder { return &Recorder{notices: newNoticeQueue()} }
 
-// SetPaused marks the lines from here on as waiting, and holds the notices back, since the mesh has yet to change.
+// SetPaused marks the lines from here on as waiting, and delays the notices, since the mesh has yet to change.
 func (r *Recorder) SetPaused(paused bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -49,7 +49,8 @@ func (r *Recorder) Run(ctx context.Context, tell func(Notice)) {
 
 func (r *Recorder) flush(ctx context.Context, tell func(Notice), isLast bool) {
 	r.mu.Lock()
-	now, gatherFor := time.Now(), leftOutPeriod
+	now := time.Now()
+	gatherFor := leftOutPeriod
 	lines := r.lines.take(linesPerPeriod)
 	if isLast {
 		for _, l := range r.lines.take(int(priorities) * queueLength) {

@@ -65,12 +65,12 @@ func NewForwarder(elector *lease.Elector, gate *Gate) http.HandlerFunc {
 			unavailable(w, r, fmt.Errorf("this pod isn't the active leader, and the Lease is held by %q", holder))
 			return
 		}
-		scheme, port := "http", program.EventsPort
+		target := &url.URL{Scheme: "http", Host: net.JoinHostPort(address, strconv.Itoa(program.EventsPort))}
 		if r.TLS != nil {
-			scheme, port = "https", program.EventsTLSPort
+			target = &url.URL{Scheme: "https", Host: net.JoinHostPort(address, strconv.Itoa(program.EventsTLSPort))}
 		}
 		proxy := httputil.ReverseProxy{Transport: transport, ErrorHandler: unavailable, Rewrite: func(out *httputil.ProxyRequest) {
-			out.SetURL(&url.URL{Scheme: scheme, Host: net.JoinHostPort(address, strconv.Itoa(port))})
+			out.SetURL(target)
 			out.Out.Header.Set(forwardedHeader, "true")
 		}}
 		proxy.ServeHTTP(w, r)

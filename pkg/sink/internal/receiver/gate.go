@@ -10,8 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/cloudevents/sdk-go/v2/event"
-
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/access"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/broadcast"
@@ -40,16 +38,6 @@ type Gate struct {
 	changed broadcast.Signal
 }
 
-// terms are one version of the settings. A request is judged by one from start to end.
-type terms struct {
-	access.Settings
-	policy access.Policy
-	// identity is nil where the sink has no certificate.
-	identity *certificate.Identity
-	// forbidden is the last event of a listed source that the policy refused. New terms begin with none.
-	forbidden refusal
-}
-
 // NewGate makes a gate that waits for Configure.
 func NewGate(tokens *token.Verifier) *Gate { return &Gate{tokens: tokens} }
 
@@ -63,20 +51,6 @@ func (g *Gate) Configure(entries map[string][]byte) {
 	}
 	g.stale.Store(nil)
 	g.changed.Notify()
-}
-
-func parseTerms(entries map[string][]byte) (t *terms, err error) {
-	t = &terms{}
-	if t.Settings, err = access.ParseSettings(entries[access.SettingsKey]); err != nil {
-		return nil, err
-	}
-	if t.policy, err = access.NewPolicy(t.Rules...); err != nil {
-		return nil, err
-	}
-	if t.identity, err = certificate.Load(entries); err != nil && !errors.Is(err, certificate.ErrNone) {
-		return nil, err
-	}
-	return t, nil
 }
 
 // MarkStale records why the settings can't be followed. The last ones stay in force.
@@ -147,7 +121,8 @@ func (g *Gate) Identity() (*certificate.Identity, error) {
 
 // checkTransport is all that a standby checks. The leader sees the same token, and decides.
 func (g *Gate) checkTransport(request *http.Request) (*terms, Outcome, error) {
-	switch t := g.terms.Load(); {
+	t := g.terms.Load()
+	switch {
 	case t == nil:
 		return nil, outcomeUnverifiable, errNoSettings
 	case t.RequireTLS && request.TLS == nil:
@@ -155,13 +130,6 @@ func (g *Gate) checkTransport(request *http.Request) (*terms, Outcome, error) {
 	default:
 		return t, Outcome{}, nil
 	}
-}
-
-// caller is who has sent a request that passed the gate.
-type caller struct {
-	terms *terms
-	// subject is empty where no token is needed.
-	subject string
 }
 
 // authenticate needs no body, so that a stranger's is never read.
@@ -182,11 +150,4 @@ func (g *Gate) authenticate(request *http.Request) (caller, Outcome, error) {
 		return caller{}, outcomeUnauthenticated, err
 	}
 	return caller{terms: t, subject: subject}, Outcome{}, nil
-}
-
-func (c caller) authorize(e *event.Event) error {
-	if c.terms.Audience == "" || c.terms.policy.Allows(c.subject, e) {
-		return nil
-	}
-	return fmt.Errorf("no EventPolicy lets %s send this event", c.subject)
 }

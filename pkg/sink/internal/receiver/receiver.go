@@ -9,7 +9,6 @@ import (
 	"io"
 	"net/http"
 	"runtime/debug"
-	"sync"
 	"time"
 
 	"github.com/cloudevents/sdk-go/v2/event"
@@ -28,7 +27,10 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 )
 
-var errNoKey = errors.New("the sink has no signing key for this source")
+var (
+	errNoKey    = errors.New("the sink has no signing key for this source")
+	errTooLarge = fmt.Errorf("an event can have at most %d bytes", events.MaxEventBytes)
+)
 
 // Handler takes the updates that the receiver has checked.
 type Handler interface {
@@ -45,20 +47,7 @@ type Receiver struct {
 	refused refusal
 }
 
-// sender is what the receiver keeps for one listed source.
-type sender struct {
-	keys  program.KeyFolder
-	mu    sync.Mutex
-	parts events.Assembler
-}
-
-func (s *sender) join(part events.Update, size int) (whole events.Update, complete bool, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.parts.Add(time.Now(), part, size)
-}
-
-// New makes a receiver. keyFolders holds each source's folder of signing keys.
+// New makes a receiver. keyFolders has each source's folder of signing keys.
 func New(gate *Gate, keyFolders map[string]string, handler Handler) *Receiver {
 	r := &Receiver{gate: gate, handler: handler, senders: map[string]*sender{}}
 	for source, folder := range keyFolders {
@@ -92,7 +81,8 @@ func (r *Receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 func (r *Receiver) receiveSafely(w http.ResponseWriter, request *http.Request, span trace.SpanContext) (result Outcome, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			result, err = outcomePanic, fmt.Errorf("%v\n%s", cause, debug.Stack())
+			result = outcomePanic
+			err = fmt.Errorf("%v\n%s", cause, debug.Stack())
 		}
 	}()
 	return r.receive(w, request, span)
@@ -107,22 +97,12 @@ func (r *Receiver) receive(w http.ResponseWriter, request *http.Request, span tr
 	if err != nil {
 		return outcome, err
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, request.Body, events.MaxEventBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return outcomeTooLarge, fmt.Errorf("an event can have at most %d bytes", events.MaxEventBytes)
-	} else if err != nil {
-		return outcomeMalformed, fmt.Errorf("reading the request: %w", err)
-	}
-	if _, found := request.Header["Ce-"]; found { // The SDK panics on it.
-		return outcomeMalformed, errors.New("the request isn't a CloudEvent: the header Ce- has no attribute name")
-	}
-	request.Body = io.NopCloser(bytes.NewReader(body))
-	event, err := cehttp.NewEventFromHTTPRequest(request)
-	if err == nil {
-		err = event.Validate()
+	event, size, err := readEvent(w, request)
+	if errors.Is(err, errTooLarge) {
+		return outcomeTooLarge, err
 	}
 	if err != nil {
-		return outcomeMalformed, fmt.Errorf("the request isn't a CloudEvent: %w", err)
+		return outcomeMalformed, err
 	}
 	var source string
 	var listed bool
@@ -130,9 +110,10 @@ func (r *Receiver) receive(w http.ResponseWriter, request *http.Request, span tr
 	if ourType {
 		source, listed = r.listed(event.Source())
 	}
-	switch err := caller.authorize(event); {
+	err = caller.authorize(event)
+	switch {
 	case err != nil:
-		if listed && r.isSigned(source, event) { // Any pod can get a token, and claim a source.
+		if listed && r.isSigned(source, event) { // Any pod can get a token, and pose as a source.
 			caller.terms.forbidden.record(access.ReasonSenderForbidden, source, err)
 		}
 		return outcomeForbidden, err
@@ -141,7 +122,34 @@ func (r *Receiver) receive(w http.ResponseWriter, request *http.Request, span tr
 	case !listed:
 		return OtherSource, nil
 	}
+	return r.accept(source, event, size, span)
+}
 
+// readEvent also gives the size of the request's body.
+func readEvent(w http.ResponseWriter, request *http.Request) (*event.Event, int, error) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, request.Body, events.MaxEventBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, 0, errTooLarge
+	}
+	if err != nil {
+		return nil, 0, fmt.Errorf("reading the request: %w", err)
+	}
+	if _, found := request.Header["Ce-"]; found { // The SDK panics on it.
+		return nil, 0, errors.New("the request isn't a CloudEvent: the header Ce- has no attribute name")
+	}
+	request.Body = io.NopCloser(bytes.NewReader(body))
+	event, err := cehttp.NewEventFromHTTPRequest(request)
+	if err == nil {
+		err = event.Validate()
+	}
+	if err != nil {
+		return nil, 0, fmt.Errorf("the request isn't a CloudEvent: %w", err)
+	}
+	return event, len(body), nil
+}
+
+// accept checks the signature and the age of a listed source's event, and passes it on once it has all its parts.
+func (r *Receiver) accept(source string, event *event.Event, size int, span trace.SpanContext) (Outcome, error) {
 	from := r.senders[source]
 	if from == nil { // The source is new on the list, and a pod that has its keys is on its way.
 		return outcomeBadSignature, errNoKey
@@ -164,7 +172,7 @@ func (r *Receiver) receive(w http.ResponseWriter, request *http.Request, span tr
 		r.refused.record("ClockSkew", source, fmt.Errorf("the time in its sequence differs from the sink's clock by over %s: check the nodes' clocks and the Broker's backlog", events.MaxSkew))
 		return outcomeExpired, err
 	}
-	whole, complete, err := from.join(update, len(body))
+	whole, complete, err := from.join(update, size)
 	switch {
 	case errors.Is(err, events.ErrTooManyParts):
 		return outcomeTooManyParts, err
@@ -193,7 +201,7 @@ func (r *Receiver) listed(eventSource string) (string, bool) {
 	return source, ok && r.handler.Lists(source)
 }
 
-// authenticate keeps a refusal for the status where the request claims to be from a listed source.
+// authenticate keeps a refusal for the status where the request says that it is from a listed source.
 func (r *Receiver) authenticate(w http.ResponseWriter, request *http.Request) (caller, Outcome, error) {
 	from, outcome, err := r.gate.authenticate(request)
 	var reason string

@@ -21,7 +21,8 @@ type refusal struct {
 func (r *refusal) record(reason, source string, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.cause, r.at = lease.NewCondition(reason, fmt.Errorf("an event from %s was refused: %w", source, err)), time.Now()
+	r.cause = lease.NewCondition(reason, fmt.Errorf("an event from %s was refused: %w", source, err))
+	r.at = time.Now()
 }
 
 func (r *refusal) recent() lease.Condition {
