@@ -98,7 +98,11 @@ func names(count int) (names []string) {
 
 func TestWatermarks(t *testing.T) {
 	// Events are made in the order given: an instance ID of web, "" for its removal, or a listing.
-	const lacks, lists, other = "a listing without web", "a listing with web", "another service"
+	const (
+		lacks = "a listing without web"
+		lists = "a listing with web"
+		other = "another service"
+	)
 	for _, test := range []struct {
 		name    string
 		made    []string
@@ -192,7 +196,8 @@ func TestGracePeriodAndForgetting(t *testing.T) {
 func TestReturnWithinGracePeriod(t *testing.T) {
 	f := newFixture(t)
 	for _, id := range []string{"a", "", "b"} {
-		if f.apply(f.state("web", id)); f.instanceOf("web") != id {
+		f.apply(f.state("web", id))
+		if f.instanceOf("web") != id {
 			t.Fatalf("web has %q, want %q", f.instanceOf("web"), id)
 		}
 	}

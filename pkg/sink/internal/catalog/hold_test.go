@@ -54,12 +54,34 @@ func TestHold(t *testing.T) {
 		{"ten services", 10, func(f *fixture) { f.list(0) }, 10, 10},
 		{"one by one", 40, func(f *fixture) { f.shrink(0, 5*time.Second) }, 20, 20},
 		{"one by one over hours", 40, func(f *fixture) { f.shrink(0, 5*time.Minute) }, 0, 0},
-		{"a new filter that keeps most", 40, func(f *fixture) { f.catalog.Filter = "most"; f.list(30) }, 30, 0},
-		{"a new filter that keeps few", 40, func(f *fixture) { f.catalog.Filter = "few"; f.list(2) }, 40, 38},
-		{"a typo in a small catalog", 3, func(f *fixture) { f.catalog.Filter = "typo"; f.list(0) }, 3, 3},
-		{"a small catalog that is narrowed", 3, func(f *fixture) { f.catalog.Filter = "one"; f.list(1) }, 1, 0},
-		{"a typo that is corrected", 40, func(f *fixture) { f.catalog.Filter = "typo"; f.list(0); f.catalog.Filter = "all"; f.fill(40) }, 40, 0},
-		{"a new filter during a hold", 40, func(f *fixture) { f.list(2); f.list(2); f.catalog.Filter = "few"; f.list(1) }, 39, 38},
+		{"a new filter that keeps most", 40, func(f *fixture) {
+			f.catalog.Filter = "most"
+			f.list(30)
+		}, 30, 0},
+		{"a new filter that keeps few", 40, func(f *fixture) {
+			f.catalog.Filter = "few"
+			f.list(2)
+		}, 40, 38},
+		{"a typo in a small catalog", 3, func(f *fixture) {
+			f.catalog.Filter = "typo"
+			f.list(0)
+		}, 3, 3},
+		{"a small catalog that is narrowed", 3, func(f *fixture) {
+			f.catalog.Filter = "one"
+			f.list(1)
+		}, 1, 0},
+		{"a typo that is corrected", 40, func(f *fixture) {
+			f.catalog.Filter = "typo"
+			f.list(0)
+			f.catalog.Filter = "all"
+			f.fill(40)
+		}, 40, 0},
+		{"a new filter during a hold", 40, func(f *fixture) {
+			f.list(2)
+			f.list(2)
+			f.catalog.Filter = "few"
+			f.list(1)
+		}, 39, 38},
 		{"a new filter that selects as many others", 40, func(f *fixture) {
 			f.catalog.Filter = "others"
 			f.apply(f.listing(group("other", 40)...))
@@ -69,7 +91,10 @@ func TestHold(t *testing.T) {
 			listing.Listing.Datacenter = "west"
 			f.apply(listing)
 		}, 40, 40},
-		{"a wipe after a long silence", 40, func(f *fixture) { f.wait(time.Hour); f.list(0) }, 40, 40},
+		{"a wipe after a long silence", 40, func(f *fixture) {
+			f.wait(time.Hour)
+			f.list(0)
+		}, 40, 40},
 		{"services that a new adapter has yet to read", 20, func(f *fixture) {
 			f.catalog.Size = 1000
 			f.catalog.Unread = 999
@@ -77,8 +102,18 @@ func TestHold(t *testing.T) {
 			f.catalog.Unread = 0
 			f.list(19)
 		}, 19, 0},
-		{"a pause stops the clock", 40, func(f *fixture) { f.list(1); f.wait(time.Minute); pause(f, time.Hour); f.wait(13 * time.Minute) }, 40, 39},
-		{"and no longer than it lasts", 40, func(f *fixture) { f.list(1); f.wait(time.Minute); pause(f, time.Hour); f.wait(14 * time.Minute) }, 1, 0},
+		{"a pause stops the clock", 40, func(f *fixture) {
+			f.list(1)
+			f.wait(time.Minute)
+			pause(f, time.Hour)
+			f.wait(13 * time.Minute)
+		}, 40, 39},
+		{"and no longer than it lasts", 40, func(f *fixture) {
+			f.list(1)
+			f.wait(time.Minute)
+			pause(f, time.Hour)
+			f.wait(14 * time.Minute)
+		}, 1, 0},
 		{"a wipe and a restart in a pause", 40, func(f *fixture) {
 			f.SetPaused(f.now, true)
 			f.list(1)
@@ -88,23 +123,60 @@ func TestHold(t *testing.T) {
 			f.list(1)
 			f.wait(14 * time.Minute)
 		}, 40, 39},
-		{"the annotation in a pause", 40, func(f *fixture) { f.list(1); f.SetPaused(f.now, true); release(f, "1") }, 1, 0},
-		{"just before the timeout", 40, func(f *fixture) { f.list(1); f.wait(15*time.Minute - time.Second); f.list(1) }, 40, 39},
-		{"the timeout", 40, func(f *fixture) { f.list(1); f.wait(15 * time.Minute) }, 1, 0},
-		{"the annotation", 40, func(f *fixture) { f.list(1); release(f, "1") }, 1, 0},
-		{"an annotation from before", 40, func(f *fixture) { release(f, "1"); f.list(1); release(f, "1") }, 40, 39},
-		{"the annotation taken off", 40, func(f *fixture) { release(f, "1"); f.list(1); release(f, "") }, 40, 39},
+		{"the annotation in a pause", 40, func(f *fixture) {
+			f.list(1)
+			f.SetPaused(f.now, true)
+			release(f, "1")
+		}, 1, 0},
+		{"just before the timeout", 40, func(f *fixture) {
+			f.list(1)
+			f.wait(15*time.Minute - time.Second)
+			f.list(1)
+		}, 40, 39},
+		{"the timeout", 40, func(f *fixture) {
+			f.list(1)
+			f.wait(15 * time.Minute)
+		}, 1, 0},
+		{"the annotation", 40, func(f *fixture) {
+			f.list(1)
+			release(f, "1")
+		}, 1, 0},
+		{"an annotation from before", 40, func(f *fixture) {
+			release(f, "1")
+			f.list(1)
+			release(f, "1")
+		}, 40, 39},
+		{"the annotation taken off", 40, func(f *fixture) {
+			release(f, "1")
+			f.list(1)
+			release(f, "")
+		}, 40, 39},
 
-		{"a recovery that is under way", 40, func(f *fixture) { f.list(0); f.fill(30) }, 40, 10},
-		{"a recovery that has ended", 40, func(f *fixture) { f.list(0); f.fill(30); f.list(30) }, 30, 0},
-		{"too small a recovery", 40, func(f *fixture) { f.list(0); f.fill(10); f.list(10) }, 40, 30},
+		{"a recovery that is under way", 40, func(f *fixture) {
+			f.list(0)
+			f.fill(30)
+		}, 40, 10},
+		{"a recovery that has ended", 40, func(f *fixture) {
+			f.list(0)
+			f.fill(30)
+			f.list(30)
+		}, 30, 0},
+		{"too small a recovery", 40, func(f *fixture) {
+			f.list(0)
+			f.fill(10)
+			f.list(10)
+		}, 40, 30},
 		{"a recovery's first event removes nothing", 40, func(f *fixture) {
 			f.list(0)
 			f.catalog.Size = 40
 			f.apply(f.state("s00", "a"))
 			f.wait(time.Second)
 		}, 40, 39},
-		{"a recovery known only from a listing", 40, func(f *fixture) { f.list(0); f.list(40); f.wait(time.Hour) }, 40, 0},
+		{"a recovery known only from a listing", 40, func(f *fixture) {
+			f.list(0)
+			f.list(40)
+			f.wait(time.Hour)
+		}, 40, 0},
 		{"a second wipe gets its own time", 40, func(f *fixture) {
 			f.list(0)
 			f.wait(14 * time.Minute)
@@ -120,8 +192,15 @@ func TestHold(t *testing.T) {
 			f.apply(late)
 		}, 40, 2},
 
-		{"a wipe while the sink was down", 40, func(f *fixture) { f.restart(); f.list(0) }, 40, 40},
-		{"a new filter while the sink was down", 40, func(f *fixture) { f.restart(); f.catalog.Filter = "few"; f.list(2) }, 40, 38},
+		{"a wipe while the sink was down", 40, func(f *fixture) {
+			f.restart()
+			f.list(0)
+		}, 40, 40},
+		{"a new filter while the sink was down", 40, func(f *fixture) {
+			f.restart()
+			f.catalog.Filter = "few"
+			f.list(2)
+		}, 40, 38},
 		{"a wipe while a sink was made again", 40, func(f *fixture) {
 			f.Catalog = New(Checkpoint{})
 			f.annotate("")
@@ -155,7 +234,12 @@ func TestHold(t *testing.T) {
 			f.list(0)
 			f.list(0)
 		}, 10, 10},
-		{"a restart keeps the hold", 40, func(f *fixture) { f.list(0); f.wait(10 * time.Minute); f.restart(); f.list(0) }, 40, 40},
+		{"a restart keeps the hold", 40, func(f *fixture) {
+			f.list(0)
+			f.wait(10 * time.Minute)
+			f.restart()
+			f.list(0)
+		}, 40, 40},
 		{"a restart keeps the deadline", 40, func(f *fixture) {
 			f.list(0)
 			f.wait(10 * time.Minute)
@@ -163,14 +247,21 @@ func TestHold(t *testing.T) {
 			f.list(0)
 			f.wait(5 * time.Minute)
 		}, 0, 0},
-		{"the annotation right after a restart", 40, func(f *fixture) { f.list(0); f.restart(); release(f, "1"); f.list(0) }, 0, 0},
+		{"the annotation right after a restart", 40, func(f *fixture) {
+			f.list(0)
+			f.restart()
+			release(f, "1")
+			f.list(0)
+		}, 0, 0},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			f := newFixture(t)
 			f.fill(test.size)
 			test.then(f)
 			status := f.Sources(f.now)[0]
-			if routed, held := len(f.routed()), int(status.HeldRemovals); routed != test.routed || held != test.held {
+			routed := len(f.routed())
+			held := int(status.HeldRemovals)
+			if routed != test.routed || held != test.held {
 				t.Errorf("%d routed and %d held, want %d and %d", routed, held, test.routed, test.held)
 			}
 			if (status.HeldUntil != nil) != (test.held > 0) {

@@ -53,17 +53,28 @@ func (c consul) settle() {
 func (c consul) kept() []string { return sets.List(sets.New(c.routed()...).Difference(c.registered)) }
 
 func TestHoldKeepsOnlyItsMassRemoval(t *testing.T) {
-	steady, batch, second := group("steady", 10), group("batch", 30), group("second", 40)
+	steady := group("steady", 10)
+	batch := group("batch", 30)
+	second := group("second", 40)
 	// The first 20 leave before the threshold is reached.
-	end := func(c consul) { c.deregister(batch...); c.settle() }
+	end := func(c consul) {
+		c.deregister(batch...)
+		c.settle()
+	}
 	held := batch[20:]
 	for _, test := range []struct {
 		name string
 		then func(consul)
 		kept []string
 	}{
-		{"a steady service leaves", func(c consul) { end(c); c.deregister(steady[0]) }, held},
-		{"its event is lost", func(c consul) { end(c); c.lose(steady[0]) }, held},
+		{"a steady service leaves", func(c consul) {
+			end(c)
+			c.deregister(steady[0])
+		}, held},
+		{"its event is lost", func(c consul) {
+			end(c)
+			c.lose(steady[0])
+		}, held},
 		{"it leaves before the hold is seen to be unchanged", func(c consul) {
 			c.deregister(batch...)
 			c.relist()
@@ -85,10 +96,25 @@ func TestHoldKeepsOnlyItsMassRemoval(t *testing.T) {
 			c.settle()
 			c.deregister(steady[0])
 		}, held},
-		{"new services are no recovery", func(c consul) { end(c); c.register(second...); c.settle() }, held},
-		{"the services that left are", func(c consul) { end(c); c.register(held[:6]...); c.settle() }, nil},
-		{"a second mass removal", func(c consul) { end(c); c.register(second...); c.deregister(second...) }, slices.Concat(held, second[25:])},
-		{"a wipe of what is left", func(c consul) { end(c); c.lose(steady...) }, slices.Concat(held, steady)},
+		{"new services are no recovery", func(c consul) {
+			end(c)
+			c.register(second...)
+			c.settle()
+		}, held},
+		{"the services that left are", func(c consul) {
+			end(c)
+			c.register(held[:6]...)
+			c.settle()
+		}, nil},
+		{"a second mass removal", func(c consul) {
+			end(c)
+			c.register(second...)
+			c.deregister(second...)
+		}, slices.Concat(held, second[25:])},
+		{"a wipe of what is left", func(c consul) {
+			end(c)
+			c.lose(steady...)
+		}, slices.Concat(held, steady)},
 		{"each has its own deadline", func(c consul) {
 			end(c)
 			c.wait(10 * time.Minute)
@@ -122,7 +148,11 @@ func TestHoldKeepsOnlyItsMassRemoval(t *testing.T) {
 			c.wait(2 * time.Second)
 			c.apply(c.listing(slices.Concat(steady, batch[1:])...))
 		}, batch},
-		{"a recovery after a restart", func(c consul) { end(c); c.restart(); c.register(batch[20:]...) }, nil},
+		{"a recovery after a restart", func(c consul) {
+			end(c)
+			c.restart()
+			c.register(batch[20:]...)
+		}, nil},
 		{"a restart during two holds", func(c consul) {
 			end(c)
 			c.register(second...)
@@ -145,10 +175,30 @@ func TestHoldKeepsOnlyItsMassRemoval(t *testing.T) {
 			c.settle()
 			c.deregister(steady[0])
 		}, batch},
-		{"a restart", func(c consul) { end(c); c.deregister(steady[0]); c.restart(); c.relist() }, held},
-		{"two restarts", func(c consul) { end(c); c.restart(); c.restart(); c.relist() }, held},
-		{"a restart among new services", func(c consul) { end(c); c.register(second...); c.restart(); c.relist() }, held},
-		{"a steady service leaves after a restart", func(c consul) { end(c); c.restart(); c.settle(); c.deregister(steady[0]) }, held},
+		{"a restart", func(c consul) {
+			end(c)
+			c.deregister(steady[0])
+			c.restart()
+			c.relist()
+		}, held},
+		{"two restarts", func(c consul) {
+			end(c)
+			c.restart()
+			c.restart()
+			c.relist()
+		}, held},
+		{"a restart among new services", func(c consul) {
+			end(c)
+			c.register(second...)
+			c.restart()
+			c.relist()
+		}, held},
+		{"a steady service leaves after a restart", func(c consul) {
+			end(c)
+			c.restart()
+			c.settle()
+			c.deregister(steady[0])
+		}, held},
 		{"repeats after a restart, in a catalog with services that have no objects", func(c consul) {
 			c.registered.Insert("excluded", "portless")
 			c.lose(batch...)
@@ -160,7 +210,11 @@ func TestHoldKeepsOnlyItsMassRemoval(t *testing.T) {
 			c.settle()
 			c.deregister(steady[0])
 		}, batch},
-		{"a restart in the middle", func(c consul) { c.deregister(batch[:25]...); c.restart(); c.deregister(batch[25:]...) }, held},
+		{"a restart in the middle", func(c consul) {
+			c.deregister(batch[:25]...)
+			c.restart()
+			c.deregister(batch[25:]...)
+		}, held},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			c := consul{newFixture(t), sets.New[string]()}
@@ -172,7 +226,8 @@ func TestHoldKeepsOnlyItsMassRemoval(t *testing.T) {
 			if status := c.Sources(c.now)[0]; !slices.Equal(c.kept(), want) || int(status.HeldRemovals) != len(want) {
 				t.Errorf("%d are held and %d kept, want %d: %.200s", status.HeldRemovals, len(c.kept()), len(want), fmt.Sprint(c.kept()))
 			}
-			if c.wait(15 * time.Minute); len(c.kept()) > 0 {
+			c.wait(15 * time.Minute)
+			if len(c.kept()) > 0 {
 				t.Errorf("%v are kept beyond the timeout", c.kept())
 			}
 		})
@@ -181,7 +236,8 @@ func TestHoldKeepsOnlyItsMassRemoval(t *testing.T) {
 
 func TestJobsThatReplaceEachOtherAreNoMassRemoval(t *testing.T) {
 	c := consul{newFixture(t), sets.New[string]()}
-	first, second := group("first", 8), group("second", 8)
+	first := group("first", 8)
+	second := group("second", 8)
 	c.register(slices.Concat(group("steady", 4), first)...)
 	c.relist()
 	c.lose(first...)

@@ -32,20 +32,24 @@ func (a *adapter) run(span time.Duration) {
 	for end := a.now.Add(span); a.now.Before(end); a.now = a.now.Add(time.Second) {
 		a.catalog.Size = len(a.services)
 		if !a.now.Before(a.nextListed) {
-			if a.nextListed = a.now.Add(time.Minute); !a.lost("") {
+			a.nextListed = a.now.Add(time.Minute)
+			if !a.lost("") {
 				a.apply(a.listing(a.services...))
 			}
 		}
 		if a.now.Sub(a.nextResync) > time.Second {
 			a.nextResync = a.now
 		}
-		for ; !a.now.Before(a.nextResync); a.nextResync, a.round = a.nextResync.Add(a.gap), a.round[1:] {
+		for !a.now.Before(a.nextResync) {
 			if len(a.round) == 0 {
-				a.round, a.gap = a.services, max(time.Minute/time.Duration(len(a.services)), resyncGap)
+				a.round = a.services
+				a.gap = max(time.Minute/time.Duration(len(a.services)), resyncGap)
 			}
 			if name := a.round[0]; !a.lost(name) {
 				a.apply(a.state(name, "a"))
 			}
+			a.nextResync = a.nextResync.Add(a.gap)
+			a.round = a.round[1:]
 		}
 		if a.now.Unix()%int64(1+len(a.services)/500) == 0 { // Each pass over a big catalog is slow.
 			a.look()
@@ -70,8 +74,11 @@ func TestOnlyALostServiceIsOverdue(t *testing.T) {
 	for name, trouble := range map[string]func(a *adapter, span time.Duration){
 		"the Broker is down": (*adapter).loseAll,
 		"Consul is down":     func(a *adapter, span time.Duration) { a.wait(span) },
-		"the sink restarts":  func(a *adapter, span time.Duration) { a.loseAll(span); a.restart() },
-		"the catalog grows":  func(a *adapter, _ time.Duration) { a.services = append(group("new", 30), a.services...) },
+		"the sink restarts": func(a *adapter, span time.Duration) {
+			a.loseAll(span)
+			a.restart()
+		},
+		"the catalog grows": func(a *adapter, _ time.Duration) { a.services = append(group("new", 30), a.services...) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, size := range []int{1, 3, 12} {
@@ -80,7 +87,8 @@ func TestOnlyALostServiceIsOverdue(t *testing.T) {
 						a := newAdapter(t, size)
 						a.run(offset)
 						trouble(a, span)
-						if a.run(4 * time.Minute); len(a.accused) > 0 {
+						a.run(4 * time.Minute)
+						if len(a.accused) > 0 {
 							t.Fatalf("%d services, for %s from %s: %v were overdue", size, span, offset, sets.List(a.accused))
 						}
 					}
@@ -104,15 +112,18 @@ func TestOverdue(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			a := newAdapter(t, test.size)
 			a.lost = func(name string) bool { return slices.Contains(test.lost, name) }
-			if a.run(test.within + time.Second); !slices.Equal(a.overdue(), test.lost) {
+			a.run(test.within + time.Second)
+			if !slices.Equal(a.overdue(), test.lost) {
 				t.Errorf("%d are overdue, want %v", len(a.overdue()), test.lost)
 			}
 			a.loseAll(2 * time.Minute)
-			if a.run(time.Second); !slices.Equal(a.overdue(), test.lost) {
+			a.run(time.Second)
+			if !slices.Equal(a.overdue(), test.lost) {
 				t.Errorf("after an outage %d are overdue, want %v still", len(a.overdue()), test.lost)
 			}
 			a.lost = func(string) bool { return false }
-			if a.run(3 * time.Minute); len(a.overdue()) > 0 || len(a.accused) != len(test.lost) {
+			a.run(3 * time.Minute)
+			if len(a.overdue()) > 0 || len(a.accused) != len(test.lost) {
 				t.Errorf("%d are overdue once their events come, and %d ever were", len(a.overdue()), len(a.accused))
 			}
 		})
@@ -121,10 +132,12 @@ func TestOverdue(t *testing.T) {
 
 func TestAServiceThatLeavesIsOverdueNoLonger(t *testing.T) {
 	a := newAdapter(t, 3)
-	a.services, a.lost = append(names(3), "never"), func(name string) bool { return name == "never" }
+	a.services = append(names(3), "never")
+	a.lost = func(name string) bool { return name == "never" }
 	a.run(4 * time.Minute)
 	a.services = names(3)
-	if a.run(time.Minute); !a.accused.Has("never") || len(a.overdue()) > 0 {
+	a.run(time.Minute)
+	if !a.accused.Has("never") || len(a.overdue()) > 0 {
 		t.Errorf("%v were overdue and %v are, want only the one never heard, and then none", sets.List(a.accused), a.overdue())
 	}
 }

@@ -36,7 +36,8 @@ func TestACatalogIsCompleteWithItsLastService(t *testing.T) {
 	if got := f.Missing(); !slices.Equal(got.Services, []string{"late"}) || got.Listings != nil {
 		t.Fatalf("%+v is missing, want only late", got)
 	}
-	if f.apply(f.state("late", "a")); !f.Missing().IsZero() {
+	f.apply(f.state("late", "a"))
+	if !f.Missing().IsZero() {
 		t.Errorf("%+v is missing", f.Missing())
 	}
 }
@@ -69,7 +70,8 @@ func TestAnOutageCompletesNothing(t *testing.T) {
 			t.Fatalf("silence completed the catalog after %s", took)
 		}
 		a.lost = usual
-		if a.untilComplete(10 * time.Minute); !a.Missing().IsZero() || len(a.routed()) != 20 {
+		a.untilComplete(10 * time.Minute)
+		if !a.Missing().IsZero() || len(a.routed()) != 20 {
 			t.Errorf("with listings %t, %+v is missing, and %d of 20 services are there", listings, a.Missing(), len(a.routed()))
 		}
 	}

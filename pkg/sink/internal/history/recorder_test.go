@@ -38,7 +38,8 @@ func turns(host string, hasEndpoints bool) []Update {
 }
 
 func TestUnderChurnEachChangeIsLoggedOrCounted(t *testing.T) {
-	const seconds, perSecond = 120, 1000
+	const seconds = 120
+	const perSecond = 1000
 	logs, _ := record(t, func(r *Recorder) {
 		for second := range seconds {
 			r.Add(changes("restless", Removed, perSecond/2))
@@ -49,7 +50,8 @@ func TestUnderChurnEachChangeIsLoggedOrCounted(t *testing.T) {
 			time.Sleep(time.Second)
 		}
 	})
-	logged, counted := logs.FilterMessage("Routing changed").Len(), 0
+	logged := logs.FilterMessage("Routing changed").Len()
+	counted := 0
 	for _, summary := range logs.FilterMessageSnippet("too fast").All() {
 		counted += int(summary.ContextMap()["changes"].(int64))
 	}

@@ -120,7 +120,9 @@ func TestLabelsThatIstiodMustAndMustNotSee(t *testing.T) {
 
 func TestAMirrorFollowsAnyHistory(t *testing.T) {
 	for seed := range uint64(50) {
-		random, s, copied := rand.New(rand.NewPCG(seed, 0)), newSent(false), mirror{}
+		random := rand.New(rand.NewPCG(seed, 0))
+		s := newSent(false)
+		copied := mirror{}
 		var last state
 		for step := range 30 {
 			var objects []output.Object
@@ -130,7 +132,8 @@ func TestAMirrorFollowsAnyHistory(t *testing.T) {
 			entries := entriesOf(t, slices.DeleteFunc(objects, func(output.Object) bool { return random.IntN(4) == 0 })...)
 			for _, a := range s.catchUp(entries) {
 				var err error
-				if last, err = copied.apply(&discovery.DiscoveryResponse{TypeUrl: string(a.kind), Resources: a.resources, VersionInfo: "1"}); err != nil {
+				last, err = copied.apply(&discovery.DiscoveryResponse{TypeUrl: string(a.kind), Resources: a.resources, VersionInfo: "1"})
+				if err != nil {
 					t.Fatalf("seed %d, step %d: %v", seed, step, err)
 				}
 			}

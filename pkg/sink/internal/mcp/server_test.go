@@ -100,7 +100,8 @@ func (r *rig) take(d fakeIstiod, want string) {
 			r.t.Fatal(err)
 		}
 	}
-	if synctest.Wait(); fmt.Sprint(sizes) != want {
+	synctest.Wait()
+	if fmt.Sprint(sizes) != want {
 		r.t.Fatalf("answers came with %v resources, want %s", sizes, want)
 	}
 }
@@ -166,7 +167,8 @@ func TestAHostThatChangesHandsIsKept(t *testing.T) {
 	s.set(epoch, "a", entriesOf(t, taken))
 	taken.Annotations = metaOf("b", "").Annotations
 	s.set(epoch, "b", entriesOf(t, taken))
-	if s.set(epoch, "a", nil); len(s.state().entries) != 1 {
+	s.set(epoch, "a", nil)
+	if len(s.state().entries) != 1 {
 		t.Error("a's update removed b's host")
 	}
 }
@@ -176,7 +178,8 @@ func TestLimitsAndOddNames(t *testing.T) {
 		wantRefused := func(what string, kinds ...kind) {
 			stream, err := r.open(nil, "greedy", kinds...)
 			for stream != nil && status.Code(err) != codes.ResourceExhausted {
-				if _, err = stream.Recv(); err != nil {
+				_, err = stream.Recv()
+				if err != nil {
 					break
 				}
 			}
@@ -214,7 +217,10 @@ func TestPeersMustBeOfTheSameSink(t *testing.T) {
 		return identity
 	}
 	var ours *certificate.Identity
-	withServer(t, func() *tls.Config { ours = newIdentity(); return ours.MutualConfig() }, func(t *testing.T, r *rig) {
+	withServer(t, func() *tls.Config {
+		ours = newIdentity()
+		return ours.MutualConfig()
+	}, func(t *testing.T, r *rig) {
 		foreign := ours.PeerConfig()
 		foreign.Certificates = []tls.Certificate{newIdentity().Server}
 		for name, config := range map[string]*tls.Config{"ours": ours.MutualConfig(), "no certificate": ours.PeerConfig(), "another sink's": foreign} {

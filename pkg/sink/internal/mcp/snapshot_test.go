@@ -102,7 +102,9 @@ func TestAChangeTouchesOneShard(t *testing.T) {
 		}
 		return all
 	}
-	before, after, differing := digests("1"), digests("2"), 0
+	before := digests("1")
+	after := digests("2")
+	differing := 0
 	for i := range Shards {
 		if before[i] != after[i] {
 			differing++
@@ -128,7 +130,8 @@ func TestWhatALeaderStartsFrom(t *testing.T) {
 	// The shard of a is of one age, and all others are of another. 0 is for those that are missing.
 	snapshot := func(own, others revision) (shards saved) {
 		for i, entries := range split(entriesOf(t, host("a", "saved"))) {
-			if shards[i] = (state{nil, others, others > 0}); len(entries) > 0 {
+			shards[i] = state{nil, others, others > 0}
+			if len(entries) > 0 {
 				shards[i] = state{entries, own, true}
 			}
 		}
@@ -162,7 +165,8 @@ func TestWhatALeaderStartsFrom(t *testing.T) {
 		stored, err := storedOf(start.entries)
 		var got []string
 		for _, entry := range stored.ServiceEntries {
-			if got = append(got, entry.Spec.Hosts[0]); !entry.CreationTimestamp.Time.Equal(epoch) {
+			got = append(got, entry.Spec.Hosts[0])
+			if !entry.CreationTimestamp.Time.Equal(epoch) {
 				t.Errorf("%s: %s was created at %s", name, entry.Name, entry.CreationTimestamp)
 			}
 		}

@@ -33,7 +33,8 @@ func TestGateFailsShutAndSaysSo(t *testing.T) {
 			t.Errorf("%s: got %d %q, showing %q and keeping %d, want %d and %q", step, got, body, reason, len(kept.kept), status, shown)
 		}
 	}
-	if want("no settings yet", http.StatusServiceUnavailable, ""); r.gate.Ready() == nil {
+	want("no settings yet", http.StatusServiceUnavailable, "")
+	if r.gate.Ready() == nil {
 		t.Error("a gate with no settings is ready")
 	}
 	for _, settings := range []string{``, `{"requireClientCertificate": true}`, `{"rules": [{"subjects": ["*"], "filters": [{}]}]}`} {

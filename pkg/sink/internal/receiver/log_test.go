@@ -25,7 +25,8 @@ func TestEventThatNoPodTakesIsLoggedOnce(t *testing.T) {
 	forward := NewForwarder(&lease.Elector{Identity: "standby_192.0.2.1"}, openGate())
 	for range 3 {
 		w := httptest.NewRecorder()
-		if forward(w, requestOf(t, signed(web)).WithContext(ctx)); w.Code != http.StatusServiceUnavailable {
+		forward(w, requestOf(t, signed(web)).WithContext(ctx))
+		if w.Code != http.StatusServiceUnavailable {
 			t.Errorf("got %d", w.Code)
 		}
 	}

@@ -155,7 +155,8 @@ func TestReceiverJoinsPartsInBoundedRoom(t *testing.T) {
 	if got := fmt.Sprint(post(0, 2, 2), post(0, 2, 2), post(0, 1, 3), post(0, 3, 2), len(n.kept)); got != "202 202 400 400 0" {
 		t.Errorf("a part, its repeat, another count, a number out of range, and the wholes: %s", got)
 	}
-	if post(0, 1, 2); len(n.kept) != 1 || len(n.kept[0].Service.Instances) != 2 {
+	post(0, 1, 2)
+	if len(n.kept) != 1 || len(n.kept[0].Service.Instances) != 2 {
 		t.Errorf("kept %+v, want one whole of two instances", n.kept)
 	}
 	for whole := 1; whole <= 128; whole++ {
