@@ -1,0 +1,27 @@
+package sink
+
+import (
+	"testing"
+	"testing/synctest"
+
+	"github.com/eventingconsul/eventing-consul/internal/lease"
+)
+
+func TestARequestWakesWhenThePodsOwnSessionBegins(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := &process{elector: &lease.Elector{Identity: "self"}}
+		woken := make(chan bool, 1)
+		go func() {
+			p.awaitLeader(t.Context())
+			woken <- true
+		}()
+		for want, leader := range []*session{nil, {}} {
+			synctest.Wait()
+			p.setLeader(leader)
+			synctest.Wait()
+			if len(woken) != want {
+				t.Errorf("with a session: %t, %d requests woke", leader != nil, len(woken))
+			}
+		}
+	})
+}
