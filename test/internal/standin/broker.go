@@ -13,6 +13,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/eventingconsul/eventing-consul/internal/eventfilter"
 	"github.com/eventingconsul/eventing-consul/test/internal/clusterproxy"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 )
@@ -37,7 +38,7 @@ type Broker struct {
 type routes map[types.NamespacedName]map[string]route
 
 type route struct {
-	filter     filter
+	filter     eventfilter.Filter
 	subscriber string
 	policy     policy
 }
@@ -87,7 +88,7 @@ func (b *Broker) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var deliveries sync.WaitGroup
 	var failed atomic.Bool
 	for name, route := range triggers {
-		if route.filter.matches(event.attributes) {
+		if event.passes(route.filter) {
 			deliveries.Go(func() {
 				if !b.disturb(broker.Namespace, func() bool { return b.deliver(broker, name, event) }) {
 					failed.Store(true)

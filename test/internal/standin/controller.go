@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/dynamic/dynamicinformer"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/eventingconsul/eventing-consul/internal/eventfilter"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 )
 
@@ -106,11 +107,8 @@ func (c *controller) route(ctx context.Context, namespace string, trigger spec, 
 	if inherited == nil {
 		return r, failure{"BrokerDoesNotExist", errors.New("the Broker does not exist")}
 	}
-	r.filter = filter{All: trigger.Filters}
-	if len(trigger.Filters) == 0 {
-		r.filter = attributesFilter(trigger.Filter.Attributes)
-	}
-	if r.filter.usesCESQL() {
+	r.filter = eventfilter.OfTrigger(trigger.Filters, trigger.Filter.Attributes)
+	if len(r.filter.Expressions()) > 0 {
 		return r, errors.New("the stand-in knows no CESQL")
 	}
 	if r.subscriber, err = c.resolve(ctx, namespace, trigger.Subscriber); err != nil {

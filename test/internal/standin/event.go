@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/eventingconsul/eventing-consul/internal/eventfilter"
 )
 
 var passedHeaders = []string{"content-type", "traceparent", "tracestate", "baggage", "x-request-id"}
@@ -47,6 +49,10 @@ func newEvent(header http.Header, body []byte) (event, error) {
 		}
 	}
 	return e, nil
+}
+
+func (e event) passes(filter eventfilter.Filter) bool {
+	return filter.Apply(eventfilter.Event{Attribute: func(name string) string { return e.attributes[name] }}) == eventfilter.Passed
 }
 
 func isStructured(header http.Header) bool {

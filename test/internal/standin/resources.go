@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/eventingconsul/eventing-consul/internal/eventfilter"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 )
 
@@ -27,9 +28,9 @@ type spec struct {
 	Filter struct {
 		Attributes map[string]string `json:"attributes"`
 	} `json:"filter"`
-	Filters    []filter    `json:"filters"`
-	Subscriber destination `json:"subscriber"`
-	Delivery   *delivery   `json:"delivery"`
+	Filters    []eventfilter.Filter `json:"filters"`
+	Subscriber destination          `json:"subscriber"`
+	Delivery   *delivery            `json:"delivery"`
 }
 
 type delivery struct {

@@ -11,6 +11,7 @@ import (
 	duckv1 "knative.dev/pkg/apis/duck/v1"
 	"knative.dev/pkg/kmeta"
 
+	"github.com/eventingconsul/eventing-consul/internal/eventfilter"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
@@ -33,9 +34,13 @@ type Spec struct {
 	Filter struct {
 		Attributes map[string]string `json:"attributes,omitempty"`
 	} `json:"filter,omitzero"`
-	Filters    []Filter           `json:"filters,omitempty"`
-	Subscriber duckv1.Destination `json:"subscriber"`
-	Delivery   Delivery           `json:"delivery,omitzero"`
+	Filters    []eventfilter.Filter `json:"filters,omitempty"`
+	Subscriber duckv1.Destination   `json:"subscriber"`
+	Delivery   Delivery             `json:"delivery,omitzero"`
+}
+
+func (s Spec) filter() eventfilter.Filter {
+	return eventfilter.OfTrigger(s.Filters, s.Filter.Attributes)
 }
 
 // Delivery says how a Broker retries an event.
@@ -43,17 +48,6 @@ type Delivery struct {
 	Retry         int32  `json:"retry"`
 	BackoffPolicy string `json:"backoffPolicy,omitempty"`
 	BackoffDelay  string `json:"backoffDelay,omitempty"`
-}
-
-// Filter is an expression of the CloudEvents Subscriptions API.
-type Filter struct {
-	All    []Filter          `json:"all,omitempty"`
-	Any    []Filter          `json:"any,omitempty"`
-	Not    *Filter           `json:"not,omitempty"`
-	Exact  map[string]string `json:"exact,omitempty"`
-	Prefix map[string]string `json:"prefix,omitempty"`
-	Suffix map[string]string `json:"suffix,omitempty"`
-	CESQL  string            `json:"cesql,omitempty"`
 }
 
 // IsBroker reports whether a reference is to a Broker.
@@ -72,7 +66,7 @@ func New(source string, broker duckv1.KReference, sink *sinks.IstioSink) *Trigge
 		},
 		Spec: Spec{
 			Broker:     broker.Name,
-			Filters:    []Filter{{Prefix: map[string]string{"type": events.TypePrefix}}},
+			Filters:    []eventfilter.Filter{{Prefix: map[string]string{"type": events.TypePrefix}}},
 			Subscriber: duckv1.Destination{Ref: &duckv1.KReference{APIVersion: sinks.SchemeGroupVersion.String(), Kind: "IstioSink", Name: sink.Name}},
 			// The source repeats itself anyway, and a Broker's ten retries would keep new events from a sink that has recovered.
 			Delivery: Delivery{Retry: 3, BackoffPolicy: "exponential", BackoffDelay: "PT0.2S"},

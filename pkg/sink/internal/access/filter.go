@@ -3,112 +3,73 @@ package access
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
-	cesql "github.com/cloudevents/sdk-go/sql/v2/parser"
 	"github.com/cloudevents/sdk-go/v2/event"
+
+	"github.com/eventingconsul/eventing-consul/internal/eventfilter"
 )
-
-// Filter is a filter of the CloudEvents Subscriptions API, as an EventPolicy has them. Exactly one field is set.
-type Filter struct {
-	Exact  map[string]string `json:"exact,omitempty"`
-	Prefix map[string]string `json:"prefix,omitempty"`
-	Suffix map[string]string `json:"suffix,omitempty"`
-	All    []Filter          `json:"all,omitempty"`
-	Any    []Filter          `json:"any,omitempty"`
-	Not    *Filter           `json:"not,omitempty"`
-	CESQL  string            `json:"cesql,omitempty"`
-}
-
-type predicate func(*event.Event) bool
 
 // An empty filter is refused too: it is what the API server leaves of a dialect that the CRD doesn't know.
 var errDialect = errors.New("a filter must have exactly one of exact, prefix, suffix, all, any, not and cesql")
 
-func (f Filter) compile() (predicate, error) {
+// filter is the filters of one rule, checked and with their CESQL parsed.
+type filter struct {
+	all     eventfilter.Filter
+	queries map[string]eventfilter.Query
+}
+
+func newFilter(filters []eventfilter.Filter) (filter, error) {
+	for _, given := range filters {
+		for _, each := range given.Flatten() {
+			if err := checkForm(each); err != nil {
+				return filter{}, err
+			}
+		}
+	}
+	f := filter{all: eventfilter.Filter{All: filters}, queries: map[string]eventfilter.Query{}}
+	for _, expression := range f.all.Expressions() {
+		query, err := eventfilter.ParseQuery(expression)
+		if err != nil {
+			return filter{}, err
+		}
+		f.queries[expression] = query
+	}
+	return f, nil
+}
+
+func (f filter) passes(e *event.Event) bool {
+	outcome := f.all.Apply(eventfilter.Event{
+		Attribute: func(name string) string { return attribute(e, name) },
+		Query: func(expression string) eventfilter.Outcome {
+			if f.queries[expression].Apply(*e) == eventfilter.Passed {
+				return eventfilter.Passed
+			}
+			return eventfilter.Blocked // By CESQL's rules an error, such as a missing attribute, is no match.
+		},
+	})
+	return outcome == eventfilter.Passed
+}
+
+// checkForm refuses what could admit more than its author meant to. It doesn't look into nested filters.
+func checkForm(f eventfilter.Filter) error {
 	dialects := 0
 	for _, set := range []bool{len(f.Exact) > 0, len(f.Prefix) > 0, len(f.Suffix) > 0, len(f.All) > 0, len(f.Any) > 0, f.Not != nil, f.CESQL != ""} {
 		if set {
 			dialects++
 		}
 	}
-	switch {
-	case dialects != 1:
-		return nil, errDialect
-	case len(f.Exact) > 0:
-		return compileAttributes(f.Exact, func(value, want string) bool { return value == want })
-	case len(f.Prefix) > 0:
-		return compileAttributes(f.Prefix, strings.HasPrefix)
-	case len(f.Suffix) > 0:
-		return compileAttributes(f.Suffix, strings.HasSuffix)
-	case len(f.All) > 0:
-		return compileAll(f.All)
-	case len(f.Any) > 0:
-		return compileAny(f.Any)
-	case f.Not != nil:
-		passes, err := f.Not.compile()
-		return func(e *event.Event) bool { return !passes(e) }, err
-	default:
-		return compileCESQL(f.CESQL)
+	if dialects != 1 {
+		return errDialect
 	}
-}
-
-func compileAll(filters []Filter) (predicate, error) {
-	each, err := compileEach(filters)
-	return func(e *event.Event) bool {
-		return !slices.ContainsFunc(each, func(passes predicate) bool { return !passes(e) })
-	}, err
-}
-
-func compileAny(filters []Filter) (predicate, error) {
-	each, err := compileEach(filters)
-	return func(e *event.Event) bool {
-		return slices.ContainsFunc(each, func(passes predicate) bool { return passes(e) })
-	}, err
-}
-
-func compileEach(filters []Filter) (each []predicate, err error) {
-	each = make([]predicate, len(filters))
-	for i, f := range filters {
-		if each[i], err = f.compile(); err != nil {
-			return nil, err
-		}
-	}
-	return each, nil
-}
-
-func compileAttributes(wanted map[string]string, matches func(value, want string) bool) (predicate, error) {
-	for name, want := range wanted {
-		if name == "" || want == "" {
-			return nil, errors.New("a filter has an empty attribute name or value")
-		}
-	}
-	return func(e *event.Event) bool {
+	for _, wanted := range []map[string]string{f.Exact, f.Prefix, f.Suffix} {
 		for name, want := range wanted {
-			if !matches(attribute(e, name), want) {
-				return false
+			if name == "" || want == "" {
+				return errors.New("a filter has an empty attribute name or value")
 			}
 		}
-		return true
-	}, nil
-}
-
-func compileCESQL(text string) (_ predicate, err error) {
-	defer func() {
-		if cause := recover(); cause != nil { // The parser panics on some malformed expressions.
-			err = fmt.Errorf("the CESQL expression %.100q is malformed: %v", text, cause)
-		}
-	}()
-	expression, err := cesql.Parse(text)
-	if err != nil {
-		return nil, fmt.Errorf("the CESQL expression %.100q is malformed: %w", text, err)
 	}
-	return func(e *event.Event) bool {
-		result, err := expression.Evaluate(*e)
-		return err == nil && result == true // By CESQL's rules an error, such as a missing attribute, is no match.
-	}, nil
+	return nil
 }
 
 // attribute is empty where the event has none of that name.

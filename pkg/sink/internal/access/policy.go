@@ -12,25 +12,25 @@ type Policy struct{ rules []compiledRule }
 
 type compiledRule struct {
 	subjects []string
-	passes   predicate
+	filter   filter
 }
 
 // NewPolicy fails where a filter can't be understood.
 func NewPolicy(rules ...Rule) (Policy, error) {
 	var p Policy
 	for _, rule := range rules {
-		passes, err := compileAll(rule.Filters)
+		f, err := newFilter(rule.Filters)
 		if err != nil {
 			return Policy{}, err
 		}
-		p.rules = append(p.rules, compiledRule{rule.Subjects, passes})
+		p.rules = append(p.rules, compiledRule{rule.Subjects, f})
 	}
 	return p, nil
 }
 
 // Allows reports whether some rule lets the subject send the event.
 func (p Policy) Allows(subject string, e *event.Event) bool {
-	return slices.ContainsFunc(p.rules, func(rule compiledRule) bool { return rule.names(subject) && rule.passes(e) })
+	return slices.ContainsFunc(p.rules, func(rule compiledRule) bool { return rule.names(subject) && rule.filter.passes(e) })
 }
 
 func (r compiledRule) names(subject string) bool {

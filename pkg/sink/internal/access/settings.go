@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+
+	"github.com/eventingconsul/eventing-consul/internal/eventfilter"
 )
 
 // SettingsKey is the entry of the sink's Secret that holds the Settings.
@@ -31,8 +33,8 @@ type Settings struct {
 // Rule lets its subjects send the events that pass all its filters.
 type Rule struct {
 	// Subjects are those of tokens. One that ends in * is a prefix.
-	Subjects []string `json:"subjects"`
-	Filters  []Filter `json:"filters,omitempty"`
+	Subjects []string             `json:"subjects"`
+	Filters  []eventfilter.Filter `json:"filters,omitempty"`
 }
 
 // Encode gives the entry's value.

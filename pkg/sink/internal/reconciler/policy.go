@@ -13,6 +13,7 @@ import (
 	"knative.dev/pkg/apis"
 	duckv1 "knative.dev/pkg/apis/duck/v1"
 
+	"github.com/eventingconsul/eventing-consul/internal/eventfilter"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/access"
 )
@@ -79,8 +80,8 @@ type (
 	policySpec struct {
 		To []policyTarget `json:"to"`
 		// From is for Knative, which resolves it into the status.
-		From    json.RawMessage `json:"from"`
-		Filters []access.Filter `json:"filters"`
+		From    json.RawMessage      `json:"from"`
+		Filters []eventfilter.Filter `json:"filters"`
 	}
 	policyTarget struct {
 		Ref *struct {
