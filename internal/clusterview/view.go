@@ -3,10 +3,7 @@
 package clusterview
 
 import (
-	"bytes"
-	"compress/gzip"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -15,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/eventingconsul/eventing-consul/internal/gzipped"
 	"github.com/eventingconsul/eventing-consul/internal/istiomesh"
 )
 
@@ -72,10 +70,8 @@ func ConfigMapName(workload string) string { return workload + "-cluster" }
 
 // Encode gives a ConfigMap's binary data. Equal views give equal bytes.
 func (v *View) Encode() (map[string][]byte, error) {
-	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
-	err := errors.Join(json.NewEncoder(writer).Encode(v), writer.Close())
-	return map[string][]byte{dataKey: packed.Bytes()}, err
+	packed, err := gzipped.PackJSON(v)
+	return map[string][]byte{dataKey: packed}, err
 }
 
 // WithShare gives a copy of what Encode gave, for the sink that has the share.
@@ -89,9 +85,9 @@ func WithShare(encoded map[string][]byte, share Share) (map[string][]byte, error
 // Decode undoes Encode and WithShare.
 func Decode(configMap *corev1.ConfigMap) (*View, error) {
 	view := &View{}
-	reader, err := gzip.NewReader(bytes.NewReader(configMap.BinaryData[dataKey]))
+	content, err := gzipped.Unpack(configMap.BinaryData[dataKey])
 	if err == nil {
-		err = json.NewDecoder(reader).Decode(view)
+		err = json.Unmarshal(content, view)
 	}
 	if share := configMap.BinaryData[shareKey]; err == nil && share != nil {
 		err = json.Unmarshal(share, &view.Share)

@@ -5,16 +5,14 @@ package backlog
 
 import (
 	"bytes"
-	"compress/gzip"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"io"
 	"slices"
-	"strings"
 
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 
+	"github.com/eventingconsul/eventing-consul/internal/gzipped"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
@@ -57,14 +55,15 @@ func (b Backlog) Encode() (encoded string, kept int, err error) {
 	// What is too much costs the biggest services their place.
 	slices.SortStableFunc(lines, func(a, b []byte) int { return len(a) - len(b) })
 	for ; len(lines) > 0; lines = lines[:len(lines)*3/4] {
-		var packed bytes.Buffer
-		zip := gzip.NewWriter(&packed)
-		_, err := zip.Write(bytes.Join(lines, []byte("\n")))
-		if err := errors.Join(err, zip.Close()); err != nil {
+		packed, err := gzipped.Pack(gzipped.Small, func(w io.Writer) error {
+			_, err := w.Write(bytes.Join(lines, []byte("\n")))
+			return err
+		})
+		if err != nil {
 			return "", 0, err
 		}
-		if packed.Len() <= maxBytes {
-			return base64.StdEncoding.EncodeToString(packed.Bytes()), len(lines), nil
+		if len(packed) <= maxBytes {
+			return gzipped.Text(packed), len(lines), nil
 		}
 	}
 	return "", 0, nil
@@ -75,12 +74,12 @@ func Apply(encoded string, stored output.Stored) (output.Stored, error) {
 	if encoded == "" {
 		return stored, nil
 	}
-	zip, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded)))
+	content, err := gzipped.UnpackText(encoded)
 	if err != nil {
 		return output.Stored{}, err
 	}
 	ahead, replaced := output.Stored{Foreign: stored.Foreign}, map[string]bool{}
-	for values := json.NewDecoder(zip); ; {
+	for values := json.NewDecoder(bytes.NewReader(content)); ; {
 		var s service
 		if err := values.Decode(&s); errors.Is(err, io.EOF) {
 			break

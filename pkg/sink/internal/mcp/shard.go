@@ -1,8 +1,6 @@
 package mcp
 
 import (
-	"bytes"
-	"compress/gzip"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -14,6 +12,8 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	mcpapi "istio.io/api/mcp/v1alpha1"
+
+	"github.com/eventingconsul/eventing-consul/internal/gzipped"
 )
 
 // The snapshot is split by service, so each shard makes sense alone, and a change rewrites only one.
@@ -21,9 +21,8 @@ import (
 const (
 	// Shards is how many ConfigMaps a snapshot has.
 	Shards = 8
-	// maxShardBytes is what a ConfigMap holds, less its metadata. maxRawBytes is far more than that can unpack to.
+	// maxShardBytes is what a ConfigMap holds, less its metadata.
 	maxShardBytes = 1000 << 10
-	maxRawBytes   = 128 << 20
 )
 
 // ShardName names one ConfigMap of the snapshot of a sink's workload.
@@ -68,33 +67,27 @@ func digestOf(shard []*entry) string {
 }
 
 func pack(shard []*entry) ([]byte, error) {
-	var packed bytes.Buffer
-	zip, err := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
+	packed, err := gzipped.Pack(gzipped.Fast, func(w io.Writer) error {
+		var record []byte
+		for _, e := range shard {
+			record = protowire.AppendBytes(record[:0], e.full.Value)
+			if _, err := w.Write(record); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	var record []byte
-	for _, e := range shard {
-		record = protowire.AppendBytes(record[:0], e.full.Value)
-		if _, err := zip.Write(record); err != nil {
-			return nil, err
-		}
+	if len(packed) > maxShardBytes {
+		return nil, fmt.Errorf("its %d entries take %d KiB, and the limit is %d: split the catalog over several sinks", len(shard), len(packed)>>10, maxShardBytes>>10)
 	}
-	if err := zip.Close(); err != nil {
-		return nil, err
-	}
-	if packed.Len() > maxShardBytes {
-		return nil, fmt.Errorf("its %d entries take %d KiB, and the limit is %d: split the catalog over several sinks", len(shard), packed.Len()>>10, maxShardBytes>>10)
-	}
-	return packed.Bytes(), nil
+	return packed, nil
 }
 
 func unpack(packed []byte) (shard []*entry, err error) {
-	zip, err := gzip.NewReader(bytes.NewReader(packed))
-	if err != nil {
-		return nil, err
-	}
-	raw, err := io.ReadAll(io.LimitReader(zip, maxRawBytes))
+	raw, err := gzipped.Unpack(packed)
 	if err != nil {
 		return nil, err
 	}
