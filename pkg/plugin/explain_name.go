@@ -47,7 +47,7 @@ func questionOf(asked string, all []*sinks.IstioSink, hosts []*istio.ServiceEntr
 	}
 	for _, sink := range all {
 		name, ok := names.Meaning(q.Host, sink.Spec, datacenters)
-		if service := names.ServiceOf(name); ok && (q.service == service || q.service == "" && strings.Contains(q.Host, ".")) {
+		if service := name.ServiceName(); ok && (q.service == service || q.service == "" && strings.Contains(q.Host, ".")) {
 			q.service, q.name = service, name
 			return q, nil
 		}
@@ -79,7 +79,7 @@ func (e *explainer) answerName(q question, m *mesh, c names.Comparison) string {
 	if q.short {
 		short := q.Host
 		if q.Host = c.MainHost(q.service); q.name.Kind == consulname.Query {
-			q.Host = names.Spell(q.name, c.Domain(q.service))
+			q.Host = q.name.Spell(c.Domain(q.service))
 		}
 		e.note("%s is assumed to mean %s. Callers reach it by the short name only with a search domain, or with hosts.aliases.", short, q.Host)
 	}

@@ -43,7 +43,7 @@ func (l *local) gaps(ctx context.Context, all []*source, comparison names.Compar
 	for _, datacenter := range datacenters {
 		if !isWatched(comparison.Catalogs, datacenter) {
 			name := consulname.Name{Kind: consulname.Service, Name: "*", Datacenter: strings.ToLower(datacenter)}
-			gaps = append(gaps, names.Gap{Name: names.Spell(name, comparison.Domain("")), Fix: fixDatacenter})
+			gaps = append(gaps, names.Gap{Name: name.Spell(comparison.Domain("")), Fix: fixDatacenter})
 		}
 	}
 	return gaps

@@ -12,9 +12,6 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
-// maxHops ends a loop of addresses that name one another.
-const maxHops = 4
-
 // Catalog is what one source sees. What Consul has and the source leaves out is in each service's Unselected.
 type Catalog struct {
 	// Source is the source's namespace/name.
@@ -35,36 +32,33 @@ type Record struct {
 	// Source is the one that selects it, or else one that leaves it out.
 	Source   string
 	Selected bool
+	origin   events.Origin
 }
 
-// ServiceOf gives the name under which a service or a prepared query travels.
-func ServiceOf(name consulname.Name) string {
-	if name.Kind == consulname.Query {
-		return name.Name + events.QuerySuffix
-	}
-	return name.Name
-}
+func (r Record) address() string { return cmp.Or(r.Address, r.Node.Address) }
 
 // Knows reports whether what Consul would answer for a name has been read.
 func (c Consul) Knows(name consulname.Name) bool {
 	at := c.at(name)
-	return len(at) > 0 && !slices.ContainsFunc(at, func(catalog Catalog) bool { return catalog.Services[ServiceOf(name)].Err != nil })
+	return len(at) > 0 && !slices.ContainsFunc(at, func(catalog Catalog) bool { return catalog.Services[name.ServiceName()].Err != nil })
 }
 
 // Answer gives the instances behind a name. Consul's DNS leaves out only the critical ones.
-func (c Consul) Answer(name consulname.Name) (records []Record) {
+func (c Consul) Answer(name consulname.Name) []Record { return answer(name, c.at(name)) }
+
+func answer(name consulname.Name, catalogs []Catalog) (records []Record) {
 	seen := map[[2]string]bool{}
 	for _, selected := range []bool{true, false} {
-		for _, catalog := range c.at(name) {
-			service := catalog.Services[ServiceOf(name)]
+		for _, catalog := range catalogs {
+			service := catalog.Services[name.ServiceName()]
 			instances := service.Unselected
 			if selected {
 				instances = service.Instances
 			}
 			for _, instance := range instances {
 				key := [2]string{instance.Node.Name, instance.ID}
-				if healthy := instance.Health == events.Passing || instance.Health == events.Warning; healthy && !seen[key] && (name.Tag == "" || hasTag(instance, name.Tag)) {
-					seen[key], records = true, append(records, Record{instance, catalog.Source, selected})
+				if healthy := instance.Health == events.Passing || instance.Health == events.Warning; healthy && !seen[key] && name.Selects(&instance) {
+					seen[key], records = true, append(records, Record{instance, catalog.Source, selected, catalog.Origin})
 				}
 			}
 		}
@@ -74,28 +68,26 @@ func (c Consul) Answer(name consulname.Name) (records []Record) {
 
 // Addresses gives what one record of a name resolves to. A name whose instances were not read stays as it is.
 func (c Consul) Addresses(name consulname.Name, record Record) []string {
-	return c.resolve(name, record.Instance, cmp.Or(record.Address, record.Node.Address), maxHops)
+	return c.resolve(name, record, record.address(), consulname.MaxHops)
 }
 
-func (c Consul) resolve(under consulname.Name, instance events.Instance, address string, hops int) (addresses []string) {
+func (c Consul) resolve(under consulname.Name, record Record, address string, hops int) (addresses []string) {
 	next, isName := consulname.Parse(address)
-	switch {
-	case !isName:
+	if !isName {
 		return []string{Canonical(address)}
-	case hops == 0:
-		return nil
-	case next.Kind == under.Kind && next.Name == under.Name, next.Kind == consulname.Node && strings.EqualFold(next.Name, instance.Node.Name):
-		return c.resolve(under, instance, instance.Node.Address, hops-1)
-	case next.Kind == consulname.Node && instance.AddressNode != nil:
-		return []string{Canonical(instance.AddressNode.Address)}
 	}
-	next.Datacenter = cmp.Or(next.Datacenter, under.Datacenter)
-	records := c.Answer(next)
+	if hops == 0 {
+		return nil
+	}
+	if node := next.NodeOf(&record.Instance, under, record.origin); node != nil {
+		return c.resolve(under, record, node.Address, hops-1)
+	}
+	records := answer(next, c.seenFrom(record.origin, next))
 	if len(records) == 0 {
 		return []string{Canonical(address)}
 	}
-	for _, record := range records {
-		addresses = append(addresses, c.resolve(next, record.Instance, cmp.Or(record.Address, record.Node.Address), hops-1)...)
+	for _, behind := range records {
+		addresses = append(addresses, c.resolve(next, behind, behind.address(), hops-1)...)
 	}
 	return addresses
 }
@@ -109,61 +101,28 @@ func Canonical(address string) string {
 	return address
 }
 
-// at gives the catalogs of the datacenter, peer, namespace and partition that a name is in.
-func (c Consul) at(name consulname.Name) (catalogs []Catalog) {
-	want := placeOf(events.Origin{Datacenter: name.Datacenter, Peer: name.Peer, Namespace: name.Namespace, Partition: name.Partition})
+// at gives the catalogs that a caller means by a name. One that says where it is has only the caller's datacenter to go by.
+func (c Consul) at(name consulname.Name) []Catalog {
+	var from events.Origin
 	if first := slices.IndexFunc(c.Catalogs, func(catalog Catalog) bool { return catalog.Source == c.First }); first >= 0 {
-		if own := placeOf(c.Catalogs[first].Origin); want == (consulname.Name{}) {
-			want = own
-		} else if want.Peer == "" {
-			want.Datacenter = cmp.Or(want.Datacenter, own.Datacenter)
-		}
+		from = c.Catalogs[first].Origin
 	}
+	if name.HasPlace() {
+		from = events.Origin{Datacenter: from.Datacenter}
+	}
+	return c.seenFrom(from, name)
+}
+
+func (c Consul) seenFrom(from events.Origin, name consulname.Name) (catalogs []Catalog) {
 	for _, catalog := range c.Catalogs {
-		if placeOf(catalog.Origin) == want {
+		if name.Peer != "" { // A peer is the same, whichever datacenter imports it.
+			name.Datacenter = fold(catalog.Origin.Datacenter)
+		}
+		if name.IsAt(from, catalog.Origin) {
 			catalogs = append(catalogs, catalog)
 		}
 	}
 	return catalogs
-}
-
-// placeOf gives the part of a name that says where it is, without what goes without saying.
-func placeOf(origin events.Origin) consulname.Name {
-	place := consulname.Name{Peer: fold(origin.Peer)}
-	if place.Peer == "" {
-		place.Datacenter = fold(origin.Datacenter)
-	}
-	if fold(origin.Namespace) != "default" {
-		place.Namespace = fold(origin.Namespace)
-	}
-	if fold(origin.Partition) != "default" {
-		place.Partition = fold(origin.Partition)
-	}
-	return place
-}
-
-func hasPlace(name consulname.Name) bool {
-	return name.Datacenter+name.Peer+name.Namespace+name.Partition != ""
-}
-
-// Spell writes a name out under a domain.
-func Spell(name consulname.Name, domain string) string {
-	labels := []string{name.Tag, name.Name, string(name.Kind)}
-	datacenter := name.Datacenter
-	if name.Namespace+name.Partition != "" {
-		labels = append(labels, cmp.Or(name.Namespace, "default"), "ns", cmp.Or(name.Partition, "default"), "ap")
-		if datacenter != "" {
-			datacenter += ".dc"
-		}
-	}
-	if name.Peer != "" {
-		labels = append(labels, name.Peer, "peer")
-	}
-	return strings.Join(slices.DeleteFunc(append(labels, datacenter, domain), func(label string) bool { return label == "" }), ".")
-}
-
-func hasTag(instance events.Instance, tag string) bool {
-	return slices.ContainsFunc(instance.Tags, func(has string) bool { return fold(has) == tag })
 }
 
 func fold[T ~string](text T) string { return strings.ToLower(strings.TrimSpace(string(text))) }

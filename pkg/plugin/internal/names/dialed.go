@@ -60,7 +60,7 @@ func Meaning(host string, spec sinks.IstioSinkSpec, datacenters []string) (consu
 	var domains, suffixes, aliases []string
 	for _, hosts := range all {
 		suffix := strings.Trim(fold(hosts.Suffix), ".")
-		if domain, ok := strings.CutPrefix(suffix, "service."); ok {
+		if domain, ok := consulname.DomainOf(suffix); ok {
 			domains = append(domains, domain)
 		} else if suffix != "" {
 			suffixes = append(suffixes, suffix)

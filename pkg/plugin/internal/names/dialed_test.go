@@ -44,7 +44,7 @@ func TestMeaning(t *testing.T) {
 	} {
 		got := ""
 		if name, ok := Meaning(host, spec, []string{"dc1", "dc2"}); ok {
-			got = Spell(name, "consul")
+			got = name.Spell("consul")
 		}
 		if got != want {
 			t.Errorf("%s means %q, want %q", host, got, want)

@@ -47,7 +47,7 @@ var fixesByReason = map[string]Fix{
 
 // Domain gives Consul's domain. A suffix such as service.corp says that it is not the default one.
 func (c Comparison) Domain(service string) string {
-	if domain, ok := strings.CutPrefix(c.suffix(service), "service."); ok {
+	if domain, ok := consulname.DomainOf(c.suffix(service)); ok {
 		return domain
 	}
 	return consulname.Domain
@@ -78,7 +78,7 @@ func (v verdicts) of(record Record) istiosink.Verdict {
 
 // LeftOut gives the fix for each of a name's records that its host doesn't route to. That of the others is zero.
 func (c Comparison) LeftOut(name consulname.Name, records []Record) []Fix {
-	service := ServiceOf(name)
+	service := name.ServiceName()
 	verdicts, roles := c.verdicts(service), c.Settings(service).SplitByTag
 	fixes := make([]Fix, len(records))
 	for i, record := range records {
@@ -94,7 +94,7 @@ func (c Comparison) LeftOut(name consulname.Name, records []Record) []Fix {
 		case verdict.Entry == nil:
 			fixes[i] = cmp.Or(fixesByReason[verdict.Reason], Fix{"", "instances are skipped as " + verdict.Reason})
 		case name.Kind == consulname.Service && name.Tag == "" &&
-			slices.ContainsFunc(roles, func(role sinks.Role) bool { return hasTag(record.Instance, fold(role.Tag)) }):
+			slices.ContainsFunc(roles, func(role sinks.Role) bool { return consulname.HasTag(&record.Instance, fold(role.Tag)) }):
 			fixes[i] = fixSplit
 		}
 	}
@@ -104,7 +104,7 @@ func (c Comparison) LeftOut(name consulname.Name, records []Record) []Fix {
 // HostFix is for a host that the sink doesn't plan, though Consul has records for the name that it stands for.
 // A missing tag's setting is given as the glob, or else as the tag itself.
 func (c Comparison) HostFix(host string, name consulname.Name, records []Record, tagGlob string) Fix {
-	service := ServiceOf(name)
+	service := name.ServiceName()
 	settings := c.Settings(service)
 	if !isHost(host) {
 		return Fix{"", "Istio allows no such host name"}
@@ -120,21 +120,21 @@ func (c Comparison) HostFix(host string, name consulname.Name, records []Record,
 			return Fix{"hosts.suffix: service." + domain, "the hosts have another suffix"}
 		}
 		pattern := consulname.Name{Kind: name.Kind, Name: "{name}"}
-		if hasPlace(name) {
+		if name.HasPlace() {
 			pattern.Datacenter = "{dc}"
 		}
-		return Fix{fmt.Sprintf("hosts.aliases: [%q]", Spell(pattern, domain)), "the hosts have another suffix"}
+		return Fix{fmt.Sprintf("hosts.aliases: [%q]", pattern.Spell(domain)), "the hosts have another suffix"}
 	}
 	plain := isSet(settings.Hosts.MergeDatacenters) || slices.ContainsFunc(records, func(r Record) bool { return r.Selected && r.Source == c.First })
 	var needed, why []string
 	if name.Tag != "" && !hostsTag(settings, name.Tag) {
 		needed, why = append(needed, fmt.Sprintf("hosts.tags: [%q]", cmp.Or(tagGlob, name.Tag))), append(why, "tag")
 	}
-	if hasPlace(name) && plain && !isSet(settings.Hosts.Datacenters) {
+	if name.HasPlace() && plain && !isSet(settings.Hosts.Datacenters) {
 		needed, why = append(needed, "hosts.datacenters: true"), append(why, "datacenter")
 	}
 	switch {
-	case !hasPlace(name) && !plain:
+	case !name.HasPlace() && !plain:
 		return Fix{"hosts.mergeDatacenters: true", "only the first source gets hosts without a datacenter"}
 	case len(needed) > 0:
 		return Fix{strings.Join(needed, ", "), "names with a " + strings.Join(why, " and a ") + " are opt-in"}
@@ -148,8 +148,8 @@ func (c Comparison) HostFix(host string, name consulname.Name, records []Record,
 
 // foreignDomain gives the domain of a host that is spelt as in Consul's DNS, where the service's hosts are not under it.
 func (c Comparison) foreignDomain(host string, name consulname.Name) string {
-	domain, ok := strings.CutPrefix(host, Spell(name, "")+".")
-	if !ok || c.suffix(ServiceOf(name)) == "service."+domain {
+	domain, ok := strings.CutPrefix(host, name.Spell("")+".")
+	if !ok || c.suffix(name.ServiceName()) == "service."+domain {
 		return ""
 	}
 	return domain

@@ -65,7 +65,7 @@ func (s *search) add(thing string, gap Gap) {
 }
 
 func (s *search) service(catalog Catalog, key string, service adapter.Service) {
-	placed := placeOf(catalog.Origin)
+	placed := consulname.PlaceOf(catalog.Origin)
 	placed.Kind, placed.Name = consulname.Service, key
 	if service.Query != "" {
 		placed.Kind, placed.Name = consulname.Query, fold(service.Query)
@@ -98,8 +98,8 @@ func (s *search) service(catalog Catalog, key string, service adapter.Service) {
 
 // check reports whether both Consul and the mesh have a name.
 func (s *search) check(name consulname.Name, records []Record) bool {
-	service := ServiceOf(name)
-	spelt := Spell(name, s.Domain(service))
+	service := name.ServiceName()
+	spelt := name.Spell(s.Domain(service))
 	if len(records) == 0 || !dialable.MatchString(spelt) {
 		return false
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/eventingconsul/eventing-consul/internal/consulname"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
@@ -15,12 +14,8 @@ import (
 // An address can be one of Consul's own names. A proxy would resolve that to a virtual IP of ours, which leads nowhere,
 // so the name is followed here, as Consul's DNS would.
 
-const (
-	// maxHops is how many names may lead to one another.
-	maxHops = 4
-	// maxLookUps bounds the work for one service.
-	maxLookUps = 20_000
-)
+// maxLookUps bounds the work for one service.
+const maxLookUps = 20_000
 
 // target is an address that a registered one stands for. Its health is the worst on the way there.
 type target struct {
@@ -59,7 +54,7 @@ func (h hop) isSame(other hop) bool {
 }
 
 func (f *follower) parseName(address string) (consulname.Name, bool) {
-	if domain, ok := strings.CutPrefix(f.subject.suffix(), "service."); ok {
+	if domain, ok := consulname.DomainOf(f.subject.suffix()); ok {
 		return consulname.Parse(address, domain)
 	}
 	return consulname.Parse(address)
@@ -98,7 +93,7 @@ func (f *follower) visit(found *search, way []hop, address string, health events
 		}
 		return
 	}
-	node := nodeNamed(name, at)
+	node := name.NodeOf(at.instance, at.name, at.view.Origin)
 	switch {
 	case node != nil && fold(node.Address) == fold(address):
 		fail("is also its node's address, so it forms a loop")
@@ -112,8 +107,8 @@ func (f *follower) visit(found *search, way []hop, address string, health events
 		fail("refers to a node that the source can't see in its datacenter")
 	case name.Kind == consulname.Other:
 		fail("is a kind of Consul name that can't be followed")
-	case len(way) > maxHops:
-		fail(fmt.Sprintf("is at the end of a chain of more than %d Consul names", maxHops))
+	case len(way) > consulname.MaxHops:
+		fail(fmt.Sprintf("is at the end of a chain of more than %d Consul names", consulname.MaxHops))
 	default:
 		if why := f.visitService(found, way, name, health); why != "" {
 			fail(why)
@@ -123,12 +118,9 @@ func (f *follower) visit(found *search, way []hop, address string, health events
 
 // visitService follows a name to the instances behind it. It gives the reason where it finds none.
 func (f *follower) visitService(found *search, way []hop, name consulname.Name, health events.Health) (why string) {
-	service := name.Name
+	service := name.ServiceName()
 	from := way[len(way)-1].view.Origin
-	if name.Kind == consulname.Query {
-		service += events.QuerySuffix
-	}
-	views := f.subject.lookUp(service, func(view catalog.View) bool { return isAt(name, from, view.Origin) })
+	views := f.subject.lookUp(service, func(view catalog.View) bool { return name.IsAt(from, view.Origin) })
 	if len(views) == 0 && f.subject.await(service) {
 		found.awaited = true
 	}
@@ -141,7 +133,7 @@ func (f *follower) visitService(found *search, way []hop, name consulname.Name, 
 			if f.lookUps > maxLookUps {
 				return fmt.Sprintf("can't be followed: the service's addresses lead to over %d instances", maxLookUps)
 			}
-			if name.Tag != "" && !(registration{next.instance}).hasTag(name.Tag) {
+			if !name.Selects(next.instance) {
 				continue
 			}
 			if slices.ContainsFunc(way, next.isSame) {
@@ -157,31 +149,6 @@ func (f *follower) visitService(found *search, way []hop, name consulname.Name, 
 		return "forms a loop of Consul names"
 	}
 	return why
-}
-
-// nodeNamed gives the node that a name in an instance's address stands for, if it stands for one.
-// The name under which an instance is found means its own node.
-func nodeNamed(name consulname.Name, at hop) *events.Node {
-	instance := at.instance
-	switch {
-	case !isAt(name, at.view.Origin, at.view.Origin):
-	case name.Kind != consulname.Node:
-		if name.Kind == at.name.Kind && name.Name == at.name.Name && (name.Tag == "" || registration{instance}.hasTag(name.Tag)) {
-			return &instance.Node
-		}
-	case strings.EqualFold(name.Name, instance.Node.Name):
-		return &instance.Node
-	case instance.AddressNode != nil && strings.EqualFold(name.Name, instance.AddressNode.Name):
-		return instance.AddressNode
-	}
-	return nil
-}
-
-// isAt reports whether a name that was registered at one origin means something at another.
-func isAt(name consulname.Name, from, at events.Origin) bool {
-	place := fold(at.Datacenter) == cmp.Or(name.Datacenter, fold(from.Datacenter)) && at.Peer == cmp.Or(name.Peer, from.Peer)
-	return place && cmp.Or(at.Namespace, "default") == cmp.Or(name.Namespace, from.Namespace, "default") &&
-		cmp.Or(at.Partition, "default") == cmp.Or(name.Partition, from.Partition, "default")
 }
 
 var fromBestToWorst = []events.Health{events.Passing, events.Warning, events.Critical, events.Maintenance}

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"strings"
 
+	"github.com/eventingconsul/eventing-consul/internal/consulname"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
@@ -78,7 +79,7 @@ func domainOf(origin events.Origin, suffix string) string {
 	if namespace != "default" || partition != "default" {
 		place = dnsLabel(namespace) + ".ns." + dnsLabel(partition) + ".ap." + place + kind
 	}
-	if domain, ok := strings.CutPrefix(suffix, "service."); ok {
+	if domain, ok := consulname.DomainOf(suffix); ok {
 		return "service." + place + "." + domain
 	}
 	return place + "." + suffix

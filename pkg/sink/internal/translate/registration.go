@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/eventingconsul/eventing-consul/internal/consulname"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
@@ -41,9 +42,7 @@ func (r registration) property(key string) string {
 	return ""
 }
 
-func (r registration) hasTag(tag string) bool {
-	return slices.ContainsFunc(r.Tags, func(has string) bool { return strings.EqualFold(strings.TrimSpace(has), tag) })
-}
+func (r registration) hasTag(tag string) bool { return consulname.HasTag(r.Instance, tag) }
 
 // tagSet is the same for two instances that have the same tags.
 func (r registration) tagSet() string {
