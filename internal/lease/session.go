@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"knative.dev/pkg/kmap"
 	"knative.dev/pkg/logging"
+
+	"github.com/eventingconsul/eventing-consul/internal/logonce"
 )
 
 const (
@@ -17,6 +19,8 @@ const (
 	PublishPeriod = time.Second
 	// StalledAfter is how long a session may take to give them before its report says Stalled.
 	StalledAfter = 20 * time.Second
+
+	reasonStalled = "Stalled"
 )
 
 // Session is the work of a leader, from winning the Lease to giving it up.
@@ -33,12 +37,12 @@ type publisher struct {
 	session Session
 	term    term
 	latest  atomic.Pointer[publication]
+	logged  logonce.Set[string]
 }
 
 type publication struct {
 	annotations map[string]string
 	at          time.Time
-	stallLogged sync.Once
 }
 
 func newPublisher(session Session) *publisher {
@@ -55,13 +59,14 @@ func (p *publisher) publish() {
 func (p *publisher) annotations(ctx context.Context) map[string]string {
 	latest := p.latest.Load()
 	if time.Since(latest.at) <= StalledAfter {
+		p.logged.End(reasonStalled)
 		return latest.annotations
 	}
 	report, _ := ReadReport(latest.annotations) // With none, the failure is all that it tells.
-	report.Failure = NewCondition("Stalled", fmt.Errorf("the leader pod has been stuck for over %s, and its liveness probe fails after %s: check its CPU and memory limits", StalledAfter, deadAfter))
-	latest.stallLogged.Do(func() {
+	report.Failure = NewCondition(reasonStalled, fmt.Errorf("the leader pod has been stuck for over %s, and its liveness probe fails after %s: check its CPU and memory limits", StalledAfter, deadAfter))
+	if p.logged.Begin(reasonStalled) {
 		logging.FromContext(ctx).Warnw("The mesh may differ from Consul", "reason", report.Failure.Reason, "cause", report.Failure.Message)
-	})
+	}
 	return kmap.Union(latest.annotations, map[string]string{ReportAnnotation: report.Encode()})
 }
 

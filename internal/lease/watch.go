@@ -15,6 +15,8 @@ import (
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	"k8s.io/utils/ptr"
 	"knative.dev/pkg/logging"
+
+	"github.com/eventingconsul/eventing-consul/internal/logonce"
 )
 
 // observation is the Lease as last seen, by the watch or in an answer.
@@ -36,13 +38,15 @@ func (o observation) holder() string {
 
 // watch only makes a handover quick. Without it, the election's polls and renewals still see all.
 func (e *Elector) watch(ctx context.Context) {
-	failing := false
+	var logged logonce.Set[string]
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
+		const fault = "The Lease can't be watched, so a handover takes some seconds"
 		err := e.watchOnce(ctx)
-		if err != nil && !failing && ctx.Err() == nil {
-			logging.FromContext(ctx).Warnw("The Lease can't be watched, so a handover takes some seconds", zap.Error(err))
+		if err == nil {
+			logged.End(fault)
+		} else if ctx.Err() == nil && logged.Begin(fault) {
+			logging.FromContext(ctx).Warnw(fault, zap.Error(err))
 		}
-		failing = err != nil
 	}, retryPeriod)
 }
 

@@ -8,19 +8,15 @@ import (
 	"net/http"
 	"strconv"
 	"sync"
-	"time"
 
 	"knative.dev/pkg/logging"
 
+	"github.com/eventingconsul/eventing-consul/internal/logonce"
 	"github.com/eventingconsul/eventing-consul/internal/telemetry"
 )
 
-const (
-	// maxConnections bounds the memory that one port's clients can take.
-	maxConnections = 512
-	// loggedAgainAfter is the calm after which a fault that any client can cause is news again.
-	loggedAgainAfter = 3 * time.Minute
-)
+// maxConnections bounds the memory that one port's clients can take.
+const maxConnections = 512
 
 var shedMetric = telemetry.NewCounter("connections.shed", "Connections that were closed because the port had reached its connection limit.", "port")
 
@@ -40,13 +36,12 @@ type connections struct {
 func newConnections(ctx context.Context, port int) *connections {
 	label := strconv.Itoa(port)
 	shedMetric.Add(ctx, 0, label)
-	var last time.Time
+	var shedding logonce.Recurring[int]
 	return &connections{limit: maxConnections, places: map[net.Conn]*list.Element{}, onShed: func() {
 		shedMetric.Add(ctx, 1, label)
-		if time.Since(last) > loggedAgainAfter {
+		if shedding.Begin(port) {
 			logging.FromContext(ctx).Warnw("Too many connections, so the oldest are closed", "port", port, "limit", maxConnections)
 		}
-		last = time.Now()
 	}}
 }
 

@@ -7,11 +7,10 @@ import (
 	"net"
 	"net/http"
 	"strings"
-	"sync"
-	"time"
 
 	"knative.dev/pkg/logging"
 
+	"github.com/eventingconsul/eventing-consul/internal/logonce"
 	"github.com/eventingconsul/eventing-consul/internal/telemetry"
 )
 
@@ -28,10 +27,8 @@ func ServeTLS(ctx context.Context, port int, handler http.Handler, certificate f
 
 // serverLog takes what an HTTP server logs. Anyone can fail a handshake, so those are counted, and logged only after a calm.
 type serverLog struct {
-	ctx context.Context
-
-	mu            sync.Mutex
-	lastHandshake time.Time
+	ctx    context.Context
+	logged logonce.Recurring[string]
 }
 
 func newServerLog(ctx context.Context) *log.Logger { return log.New(&serverLog{ctx: ctx}, "", 0) }
@@ -44,11 +41,8 @@ func (l *serverLog) Write(line []byte) (int, error) {
 		return len(line), nil
 	}
 	handshakesMetric.Add(l.ctx, 1)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if time.Since(l.lastHandshake) > loggedAgainAfter {
+	if l.logged.Begin("handshake") {
 		logging.FromContext(l.ctx).Warnw("A TLS handshake failed", "cause", cause)
 	}
-	l.lastHandshake = time.Now()
 	return len(line), nil
 }

@@ -1,7 +1,6 @@
 package plugin
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/eventingconsul/eventing-consul/internal/logonce"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/terminal"
@@ -72,7 +72,7 @@ func (l *local) watch(ctx context.Context, printer *eventPrinter) error {
 	if err != nil {
 		return err
 	}
-	status := statusPrinter{out: l.ErrOut, told: map[string]bool{}}
+	status := statusPrinter{out: l.ErrOut}
 	var work sync.WaitGroup
 	work.Go(func() {
 		wait.Until(func() {
@@ -92,8 +92,8 @@ func (l *local) watch(ctx context.Context, printer *eventPrinter) error {
 type statusPrinter struct {
 	out       io.Writer
 	connected bool
-	lastError string
-	told      map[string]bool
+	// failures are by their text. skipped are services, and warnings reasons: each of those is told only the first time.
+	failures, skipped, warnings logonce.Set[string]
 }
 
 // print fails where Consul has never answered, since the adapter would try a mistyped address for ever.
@@ -105,29 +105,30 @@ func (p *statusPrinter) print(status adapter.Status) error {
 		p.connected = true
 		terminal.Linef(p.out, "Watching the datacenter %s at %s.", status.Datacenter, status.Address)
 	}
-	line := ""
-	if status.Err != nil {
-		line = fmt.Sprintf("Can't read all of Consul (%s): %v", adapter.ReasonOf(status.Err), status.Err)
-	}
-	if line != p.lastError {
-		p.lastError = line
-		terminal.Linef(p.out, "%s", cmp.Or(line, "Consul can be read again."))
-	}
+	p.printFailure(status.Err)
 	for _, skipped := range status.Problems {
-		p.once(skipped.Service, fmt.Sprintf("Skipping the service %s: %s", skipped.Service, skipped.Message))
+		if p.skipped.Begin(skipped.Service) {
+			terminal.Linef(p.out, "Skipping the service %s: %s", skipped.Service, skipped.Message)
+		}
 	}
 	for _, warning := range status.Warnings {
-		reason := adapter.ReasonOf(warning)
-		p.once(reason, fmt.Sprintf("Warning (%s): %v", reason, warning))
+		if reason := adapter.ReasonOf(warning); p.warnings.Begin(reason) {
+			terminal.Linef(p.out, "Warning (%s): %v", reason, warning)
+		}
 	}
 	return nil
 }
 
-// once prints the first line about a service or a reason.
-func (p *statusPrinter) once(about, line string) {
-	if !p.told[about] {
-		p.told[about] = true
-		terminal.Linef(p.out, "%s", line)
+func (p *statusPrinter) printFailure(err error) {
+	if err == nil {
+		if ended := p.failures.EndAllBut(); len(ended) > 0 {
+			terminal.Linef(p.out, "Consul can be read again.")
+		}
+		return
+	}
+	p.failures.EndAllBut(err.Error())
+	if p.failures.Begin(err.Error()) {
+		terminal.Linef(p.out, "Can't read all of Consul (%s): %v", adapter.ReasonOf(err), err)
 	}
 }
 

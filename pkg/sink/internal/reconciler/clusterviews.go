@@ -15,7 +15,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/wait"
 	coreinformers "k8s.io/client-go/informers/core/v1"
 	"k8s.io/client-go/kubernetes"
 	corelisters "k8s.io/client-go/listers/core/v1"
@@ -25,6 +24,7 @@ import (
 	"knative.dev/pkg/logging"
 
 	"github.com/eventingconsul/eventing-consul/internal/clusterview"
+	"github.com/eventingconsul/eventing-consul/internal/logonce"
 	"github.com/eventingconsul/eventing-consul/internal/workload"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
@@ -45,10 +45,11 @@ type clusterViews struct {
 	namespaces, istioConfigMaps    cache.SharedIndexInformer
 	written                        corelisters.ConfigMapLister
 
-	isStale atomic.Bool
+	// stale has an item while the view lacks a change in the caches.
+	stale   chan struct{}
 	encoded atomic.Pointer[map[string][]byte]
-	// lastFailure keeps a mistake in Istio's settings from being logged every second.
-	lastFailure string
+	// mistakes are those in Istio's settings, which would otherwise be logged with each view.
+	mistakes logonce.Set[string]
 }
 
 // watchCluster returns once there is a first view, so that a controller that starts never tells of an empty cluster.
@@ -66,6 +67,7 @@ func watchCluster(ctx context.Context, client kubernetes.Interface, istioNamespa
 		namespaces:      coreinformers.NewNamespaceInformer(client, 0, nil),
 		istioConfigMaps: coreinformers.NewConfigMapInformer(client, istioNamespace, 0, nil),
 		written:         corelisters.NewConfigMapLister(written.GetIndexer()),
+		stale:           make(chan struct{}, 1),
 	}
 	var hasNoIstio atomic.Bool
 	err := errors.Join(
@@ -85,19 +87,41 @@ func watchCluster(ctx context.Context, client kubernetes.Interface, istioNamespa
 		logging.FromContext(ctx).Panicw("An informer has started too early", "error", err)
 	}
 	for _, informer := range []cache.SharedIndexInformer{v.pods, v.services, v.serviceEntries, v.namespaces, v.istioConfigMaps} {
-		workload.Handle(ctx, informer, controller.HandleAll(func(any) { v.isStale.Store(true) }))
+		workload.Handle(ctx, informer, controller.HandleAll(v.markStale))
 		go informer.RunWithContext(ctx)
 	}
 	go written.RunWithContext(ctx)
 	cache.WaitForCacheSync(ctx.Done(), v.pods.HasSynced, v.services.HasSynced, v.namespaces.HasSynced, v.istioConfigMaps.HasSynced,
 		written.HasSynced, func() bool { return v.serviceEntries.HasSynced() || hasNoIstio.Load() })
 	v.refresh(ctx)
-	go wait.UntilWithContext(ctx, func(ctx context.Context) {
-		if v.isStale.Swap(false) && v.refresh(ctx) {
+	go v.keepFresh(ctx, changed)
+	return v
+}
+
+func (v *clusterViews) markStale(any) {
+	select {
+	case v.stale <- struct{}{}:
+	default:
+	}
+}
+
+// keepFresh takes in a first change at once, and those that follow it after viewPeriod.
+func (v *clusterViews) keepFresh(ctx context.Context, changed func()) {
+	for {
+		select {
+		case <-v.stale:
+		case <-ctx.Done():
+			return
+		}
+		if v.refresh(ctx) {
 			changed()
 		}
-	}, viewPeriod)
-	return v
+		select {
+		case <-time.After(viewPeriod):
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 // podSource lists pods page by page, and keeps little of each. Where the API server can't stream them, an informer
@@ -148,16 +172,24 @@ func (v *clusterViews) refresh(ctx context.Context) bool {
 		IstioNamespace:  v.istioNamespace,
 		IstioConfigMaps: contentsOf[*corev1.ConfigMap](v.istioConfigMaps),
 	}.View()
-	if err != nil && err.Error() != v.lastFailure {
-		v.lastFailure = err.Error()
-		logging.FromContext(ctx).Warnw("Some of Istio's settings can't be read, so the sinks assume its defaults", "error", err)
-	}
+	v.logMistake(ctx, err)
 	encoded, err := view.Encode()
 	if err != nil {
 		logging.FromContext(ctx).Panicw("The view of the cluster can't be encoded", "error", err)
 	}
 	before := v.encoded.Swap(&encoded)
 	return before == nil || !maps.EqualFunc(*before, encoded, bytes.Equal)
+}
+
+func (v *clusterViews) logMistake(ctx context.Context, err error) {
+	if err == nil {
+		v.mistakes.EndAllBut()
+		return
+	}
+	v.mistakes.EndAllBut(err.Error())
+	if v.mistakes.Begin(err.Error()) {
+		logging.FromContext(ctx).Warnw("Some of Istio's settings can't be read, so the sinks assume its defaults", "error", err)
+	}
 }
 
 func (v *clusterViews) ensure(ctx context.Context, w workload.Workload, share clusterview.Share) error {
