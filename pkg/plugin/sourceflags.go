@@ -103,7 +103,7 @@ func (e *edits) addSecrets() {
 func setAddresses(consul *sources.Consul, list string) {
 	first, rest, _ := strings.Cut(list, ",")
 	consul.Address = first
-	consul.Addresses = strings.Fields(strings.ReplaceAll(rest, ",", " "))
+	consul.Addresses = slices.Collect(strings.FieldsSeq(strings.ReplaceAll(rest, ",", " ")))
 }
 
 func secretKey(text, defaultKey string) *sources.SecretKey {
