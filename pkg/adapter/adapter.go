@@ -7,13 +7,19 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/cloudevents/sdk-go/v2/event"
 
+	"github.com/eventingconsul/eventing-consul/internal/lease"
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/outbox"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/watch"
@@ -49,17 +55,36 @@ type Credential struct {
 	Origin string
 }
 
-// Adapter is a watcher that fills an outbox, and a loop that empties it.
+// Catalog is what a source sees at one reading.
+type Catalog struct {
+	Origin events.Origin
+	// Services are by lower-cased name.
+	Services map[string]Service
+}
+
+// Service is one listed service.
+type Service struct {
+	// Query is the name of the prepared query whose results these are, if they are.
+	Query     string
+	Instances []events.Instance
+	// Oversized counts the instances that are too big for an event.
+	Oversized int
+	// Unselected are the instances that the source leaves out. They are read only where one service was asked for.
+	Unselected []events.Instance
+	// Err is why its instances can't be seen, which is not to say that it has none.
+	Err error
+}
+
+// Adapter is a watcher that tells what Consul has, and a sender that makes events of that.
 type Adapter struct {
 	config  Config
 	consul  consul.Config
 	watcher *watch.Watcher
-	changed chan struct{}
-
-	mu     sync.Mutex
-	outbox *outbox.Outbox
+	sender  *sender
+	// changed is raised when a snapshot may differ from the last.
+	changed clock.Broadcast
 	// started means that everything has been read once.
-	started bool
+	started atomic.Bool
 }
 
 // New checks the configuration. It doesn't contact Consul.
@@ -71,26 +96,31 @@ func New(config Config) (*Adapter, error) {
 	if config.Keys == nil {
 		config.Keys = func() (events.Keys, error) { return nil, nil }
 	}
-	consulConfig, err := consul.NewConfig(config.Watches.Consul, func(name, key string) consul.Credential {
+	secrets := func(name, key string) consul.Credential {
 		if config.Secrets == nil {
 			return consul.Credential{Value: []byte{}, Origin: fmt.Sprintf("the Secret %q", name)}
 		}
 		return consul.Credential(config.Secrets(name, key))
-	}, consul.Credential{File: cmp.Or(config.BearerTokenFile, podTokenFile), Origin: "the ServiceAccount's token to log in with"})
+	}
+	bearerToken := consul.Credential{File: cmp.Or(config.BearerTokenFile, podTokenFile), Origin: "the ServiceAccount's token to log in with"}
+	consulConfig, err := consul.NewConfig(config.Watches.Consul, secrets, bearerToken)
 	if err != nil {
 		return nil, err
 	}
 	consulConfig.Redactor = consul.Redactor{Keep: config.Watches.KeepMeta, Tags: config.Watches.Services.Tags}
-	return newAdapter(config, consulConfig, 0, watch.Memory{}), nil
+	return newAdapter(config, consulConfig, watch.Memory{}), nil
 }
 
-// newAdapter makes an adapter whose sequences are above the floor.
-func newAdapter(config Config, consulConfig consul.Config, floor events.Sequence, inherited watch.Memory) *Adapter {
-	a := &Adapter{config: config, consul: consulConfig, changed: make(chan struct{}, 1), outbox: outbox.New(outbox.Config{
-		Filter: watch.SelectionHash(config.Watches), Resync: config.Watches.ResyncPeriod.Duration, Floor: floor, Random: rand.Float64,
-		Inherited: slices.Collect(maps.Keys(inherited.For(consulConfig.Origin, config.Watches).Services)),
-	})}
-	a.watcher = watch.New(consulConfig, config.Watches, inherited, handler{a})
+func newAdapter(config Config, consulConfig consul.Config, last watch.Memory) *Adapter {
+	a := &Adapter{config: config, consul: consulConfig}
+	box := outbox.New(outbox.Config{
+		Filter:    watch.SelectionHash(config.Watches),
+		Resync:    config.Watches.ResyncPeriod.Duration,
+		Inherited: slices.Collect(maps.Keys(last.For(consulConfig.Origin, config.Watches).Services)),
+		Random:    rand.Float64,
+	})
+	a.sender = &sender{config: config, outbox: box, woken: clock.NewSignal(), changed: a.changed.Raise}
+	a.watcher = watch.New(watch.Config{Consul: consulConfig, Watches: config.Watches, Last: last, Handler: a.sender, StatusChanged: a.changed.Raise})
 	return a
 }
 
@@ -98,16 +128,101 @@ func newAdapter(config Config, consulConfig consul.Config, floor events.Sequence
 func (a *Adapter) Run(ctx context.Context) {
 	var work sync.WaitGroup
 	defer work.Wait()
-	work.Go(func() { a.logStatus(ctx) })
 	work.Go(func() { a.watcher.Run(ctx) })
-	a.deliver(ctx)
+	a.lead(ctx)
 }
 
-// unlockAndWake ends a change of the outbox, and has deliver look at it.
-func (a *Adapter) unlockAndWake() {
-	a.mu.Unlock()
-	select {
-	case a.changed <- struct{}{}:
-	default:
+// Status tells what the adapter sees. It is safe to call during Run.
+func (a *Adapter) Status() Status {
+	s := a.snapshot()
+	return Status{
+		Address:    s.Address,
+		Datacenter: s.Datacenter,
+		Starting:   s.Starting,
+		Err:        s.Err,
+		Warnings:   s.Warnings,
+		Problems:   slices.Concat(s.Problems, s.undeliverable()),
 	}
+}
+
+// Read reads the selected services and prepared queries once, by the rules that Run follows. Where only isn't empty, it reads the service
+// of that lower-cased name alone, selected or not.
+func (a *Adapter) Read(ctx context.Context, only string) (Catalog, error) {
+	return a.read(ctx, only, func(int, int) {})
+}
+
+// ReadAll is Read for all services. It calls progress after each, from one goroutine at a time.
+func (a *Adapter) ReadAll(ctx context.Context, progress func(done, total int)) (Catalog, error) {
+	return a.read(ctx, "", progress)
+}
+
+// Datacenters lists the federated datacenters: first the one that the adapter watches, and then the others by name.
+func (a *Adapter) Datacenters(ctx context.Context) ([]string, error) {
+	client := consul.NewClient(a.consul)
+	defer client.Close(ctx)
+	if err := client.Connect(ctx); err != nil {
+		return nil, err
+	}
+	all, err := client.Datacenters(ctx)
+	if err != nil {
+		return nil, err
+	}
+	own := client.Origin().Datacenter
+	slices.Sort(all)
+	return append([]string{own}, slices.DeleteFunc(all, func(name string) bool { return strings.EqualFold(name, own) })...), nil
+}
+
+func (a *Adapter) read(ctx context.Context, only string, progress func(done, total int)) (Catalog, error) {
+	origin, services, err := watch.Read(ctx, a.consul, a.config.Watches, only, progress)
+	if err != nil {
+		return Catalog{}, err
+	}
+	catalog := Catalog{Origin: origin, Services: make(map[string]Service, len(services))}
+	for name, service := range services {
+		catalog.Services[name] = Service(service)
+	}
+	return catalog, nil
+}
+
+// lead does what a standby doesn't, until the context ends: it sends, and logs the faults.
+func (a *Adapter) lead(ctx context.Context) {
+	var work sync.WaitGroup
+	defer work.Wait()
+	work.Go(func() {
+		var log faultLog
+		for s := range a.snapshots(ctx, logPause) {
+			log.update(ctx, s)
+		}
+	})
+	a.sender.run(ctx)
+}
+
+// snapshots gives one whenever something may have changed, until the context ends. Each waits for a pause first, so that
+// a burst of changes costs one snapshot, and a fault that ends at once shows in none.
+func (a *Adapter) snapshots(ctx context.Context, pause time.Duration) iter.Seq[snapshot] {
+	return func(yield func(snapshot) bool) {
+		for clock.Sleep(ctx, pause) {
+			changed := a.changed.Next()
+			s := a.snapshot()
+			if !yield(s) {
+				return
+			}
+			clock.Await(ctx, changed, clock.Earliest(s.Until, s.failures.Until))
+		}
+	}
+}
+
+func (a *Adapter) snapshot() snapshot {
+	s := snapshot{Status: a.watcher.Status()}
+	s.stats, s.failures = a.sender.status()
+	if !s.Starting && s.stats.Unread == 0 {
+		a.started.Store(true)
+	}
+	s.started = a.started.Load()
+	return s
+}
+
+func (a *Adapter) report() lease.Report {
+	_, keysErr := a.config.Keys()
+	return a.snapshot().report(keysErr)
 }

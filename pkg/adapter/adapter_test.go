@@ -31,10 +31,10 @@ func TestQueueIsBoundedAndDropsAreCounted(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			defer a.collectMetrics(t.Context())()
+			defer collectMetrics(t.Context(), a)()
 			notification := outbox.Notification{Type: events.TypeKeyPut, Subject: "key", Data: make([]byte, c.size)}
-			handler{a}.Notify(slices.Repeat([]outbox.Notification{notification}, c.offered))
-			a.due(t.Context())
+			a.sender.Notify(slices.Repeat([]outbox.Notification{notification}, c.offered))
+			a.sender.takeDue(t.Context())
 
 			metrics := collect(t)
 			got := []int{metrics["eventing_consul.adapter.undelivered"], metrics["eventing_consul.adapter.dropped"]}

@@ -11,6 +11,7 @@ import (
 type (
 	Outbox       = outbox.Outbox
 	OutboxConfig = outbox.Config
+	State        = outbox.State
 	Message      = outbox.Message
 	Result       = outbox.Result
 )

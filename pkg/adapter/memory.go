@@ -10,6 +10,7 @@ import (
 	"knative.dev/pkg/logging"
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
+	"github.com/eventingconsul/eventing-consul/internal/logonce"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/watch"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
@@ -35,8 +36,11 @@ type storedMemory struct {
 // has then confirmed that what the token can't read is to go.
 func recall(ctx context.Context, annotations map[string]string, release string) watch.Memory {
 	packed := annotations[memoryAnnotation]
-	if packed == "" { // Earlier releases stored only the report.
-		report, _ := lease.ReadReport(annotations)
+	if packed == "" { // The first release stored only the report.
+		report, ok := lease.ReadReport(annotations)
+		if !ok && annotations[lease.ReportAnnotation] != "" {
+			logging.FromContext(ctx).Warn("The last adapter's report can't be read, so its datacenter isn't known")
+		}
 		return watch.Memory{Origin: events.Origin{Datacenter: report.Datacenter}}
 	}
 	stored, err := lease.Unpack[storedMemory](packed)
@@ -59,7 +63,8 @@ type memoryKeeper struct {
 	packed     string
 	edition    int
 	restsUntil time.Time
-	hasFailed  bool
+	// failing holds memoryAnnotation while that can't be stored whole.
+	failing logonce.Set[string]
 }
 
 // value packs the memory again if it has changed, unless it was packed only just before and another call will follow.
@@ -70,13 +75,14 @@ func (k *memoryKeeper) value(isLast bool) string {
 	}
 	memory := k.watcher.Memory()
 	packed, err := packMemory(storedMemory{memory, k.release})
-	if err != nil && !k.hasFailed {
+	if err == nil {
+		k.failing.End(memoryAnnotation)
+	} else if k.failing.Begin(memoryAnnotation) {
 		k.logger.Warnw("The services can't be remembered, so a restart would remove those that the token has lost", zap.Error(err))
 	}
 	k.packed = packed
 	k.edition = edition
 	k.restsUntil = time.Now().Add(time.Duration(len(memory.Services)) * restPerService)
-	k.hasFailed = err != nil
 	return packed
 }
 

@@ -24,7 +24,7 @@ func Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	pod := &candidate{configured: configured, revision: self.Revision, release: os.Getenv(program.EnvRelease)}
+	pod := &candidate{config: configured.config, consul: configured.consul, revision: self.Revision, release: os.Getenv(program.EnvRelease)}
 	if self.Lease == "" {
 		pod.begin(ctx, nil).Run(ctx)
 		return nil

@@ -3,7 +3,6 @@ package adapter
 import (
 	"context"
 	"sync/atomic"
-	"time"
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 )
@@ -23,26 +22,32 @@ type session struct {
 // Run implements lease.Session.
 func (s *session) Run(ctx context.Context) {
 	defer s.ended.Store(true)
-	defer s.adapter.collectMetrics(ctx)()
-	defer s.adapter.collectDeliveryMetrics()()
-	if s.standby != nil {
-		s.standby.takeOver(ctx)
-	} else {
+	stopMetrics := collectMetrics(ctx, s.adapter)
+	defer stopMetrics()
+	if s.standby == nil {
 		s.adapter.Run(ctx)
+		return
 	}
+	// The sending and the standby's watching end together.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer s.standby.stop()
+	unlink := context.AfterFunc(s.standby.watching, cancel)
+	defer unlink()
+	s.adapter.sender.takeOver()
+	s.adapter.lead(ctx)
 }
 
 // Annotations implements lease.Session.
 func (s *session) Annotations() map[string]string {
 	report := s.adapter.report()
 	report.Revision = s.revision
+	ended := s.ended.Load()
 	reserved := lease.PublishPeriod + lease.Duration
-	if s.ended.Load() {
+	if ended {
 		reserved = 0 // It sends no more.
 	}
-	memory := s.memory.value(s.ended.Load())
-	s.adapter.mu.Lock()
-	defer s.adapter.mu.Unlock()
-	floor := s.adapter.outbox.Reserve(time.Now(), reserved)
+	memory := s.memory.value(ended)
+	floor := s.adapter.sender.reserve(reserved)
 	return map[string]string{lease.ReportAnnotation: report.Encode(), floorAnnotation: floor.String(), memoryAnnotation: memory}
 }

@@ -43,7 +43,7 @@ func TestSampleTriggers(t *testing.T) {
 		f.apply(strings.ReplaceAll(string(sample), stack.SampleNamespace, f.Namespace))
 		f.waitReady(f.ref("trigger", strings.TrimSuffix(filepath.Base(path), ".yaml")))
 	}
-	f.applySourceAlone("consul", "spec: {keys: [{prefix: app/}], events: {}, ceOverrides: {extensions: {team: mesh}}}")
+	f.applySourceAlone("consul", "spec: {resyncPeriod: 5s, keys: [{prefix: app/}], events: {}, ceOverrides: {extensions: {team: mesh}}}")
 	f.applySourceAlone("other", "spec: {services: {include: [db]}}")
 	f.waitReady(f.Source(), f.ref("consulsource", "other"))
 

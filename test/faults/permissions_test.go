@@ -71,7 +71,7 @@ func TestBlockedPermissionCheck(t *testing.T) {
 	}
 	r.waitReason(soon, "PermissionsUnchecked")
 	r.WaitNoDoubt()
-	// The adapter logs its status once a second, so this covers the line and any repeat of it.
+	// The adapter logs a change of its status within a second, so this covers the line and any repeat of it.
 	time.Sleep(5 * time.Second)
 	said := slices.DeleteFunc(r.Logged(), func(line string) bool { return !strings.Contains(strings.ToLower(line), "permission") })
 	if len(said) != 1 {

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/hashicorp/consul/api"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
@@ -91,7 +92,11 @@ func TestSchemasRefuseWrongData(t *testing.T) {
 func TestServiceEventsFitTheirSchemas(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "")
-	r.watch("services: {enabled: true}")
+	// A query with no results is the one service that is synced with no instances.
+	empty := &api.PreparedQueryDefinition{Name: "empty", Service: api.ServiceQuery{Service: "missing"}}
+	_, _, err := r.Client.PreparedQuery().Create(empty, new(api.WriteOptions).WithContext(r.Ctx()))
+	r.Must(err)
+	r.watch("{services: {enabled: true}, queries: {}}")
 	waitFor := func(eventType, text string) {
 		t.Helper()
 		r.Eventually(func() error {

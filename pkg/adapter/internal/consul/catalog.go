@@ -2,8 +2,6 @@ package consul
 
 import (
 	"cmp"
-	"context"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -12,37 +10,24 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
-// Instances reads a service's instances with their health, sorted by node and ID.
-func (c *Client) Instances(ctx context.Context, service string, query Query) (Reply[[]events.Instance], error) {
-	reply, err := get[[]healthEntry](ctx, c, request{path: "/v1/health/service/" + service, params: url.Values{"peer": {c.config.Origin.Peer}}, Query: query})
-	return Reply[[]events.Instance]{Value: c.sortedInstances(reply.Value), Meta: reply.Meta}, err
+// Listed is a service in the catalog's list.
+type Listed struct {
+	// Spelling is a name that it is registered under. Look-ups ignore case, but ACL rules don't.
+	Spelling string
+	// Tags are those of all its instances, sorted.
+	Tags []string
 }
 
-// sortedInstances is apart from Instances so that its big frame isn't on the stack of each waiting query.
-func (c *Client) sortedInstances(entries []healthEntry) []events.Instance {
-	instances := make([]events.Instance, len(entries))
-	for i, entry := range entries {
-		instances[i] = c.config.Redactor.instance(entry.instance())
-	}
-	slices.SortFunc(instances, events.CompareInstances)
-	return instances
+// Equal compares all fields.
+func (l Listed) Equal(other Listed) bool {
+	return l.Spelling == other.Spelling && slices.Equal(l.Tags, other.Tags)
 }
 
-// InstancesMeta gives what Instances would say about its reply. With a filter that matches nothing it costs Consul half as much.
-func (c *Client) InstancesMeta(ctx context.Context, service string) (Meta, error) {
-	reply, err := c.Instances(ctx, service, Query{Filter: `Node.Node == ""`, Stale: true})
-	return reply.Meta, err
-}
+// Pair is a key with its value.
+type Pair = api.KVPair
 
-// Nodes reads the nodes, by name.
-func (c *Client) Nodes(ctx context.Context, query Query) (Reply[map[string]events.Node], error) {
-	reply, err := get[[]node](ctx, c, request{path: "/v1/catalog/nodes", Query: query})
-	nodes := make(map[string]events.Node, len(reply.Value))
-	for _, n := range reply.Value {
-		nodes[n.Node] = c.config.Redactor.node(n.node())
-	}
-	return Reply[map[string]events.Node]{Value: nodes, Meta: reply.Meta}, err
-}
+// UserEvent is an event that a user fired.
+type UserEvent = api.UserEvent
 
 // CheckKey names a check.
 type CheckKey struct{ Node, ID string }
@@ -53,21 +38,6 @@ type Check struct {
 	// Service is lower-cased, and empty for a node's own check.
 	Service, ServiceID string
 	Health             events.Health
-}
-
-// Checks reads the health checks.
-func (c *Client) Checks(ctx context.Context, query Query) (Reply[map[CheckKey]Check], error) {
-	reply, err := get[[]struct {
-		check
-		Node, Name, ServiceName string
-	}](ctx, c, request{path: "/v1/health/state/any", Query: query})
-	checks := make(map[CheckKey]Check, len(reply.Value))
-	for _, raw := range reply.Value {
-		checks[CheckKey{raw.Node, raw.CheckID}] = Check{
-			Name: c.config.Redactor.text(raw.Name), Service: strings.ToLower(raw.ServiceName), ServiceID: raw.ServiceID, Health: raw.health(),
-		}
-	}
-	return Reply[map[CheckKey]Check]{Value: checks, Meta: reply.Meta}, err
 }
 
 type healthEntry struct {
@@ -103,16 +73,20 @@ func (e healthEntry) instance() events.Instance {
 	instance := events.Instance{
 		ID: service.ID, Node: e.Node.node(), Kind: service.Kind, Address: service.Address, Port: service.Port,
 		Tags: sortedSet(service.Tags), Meta: nilIfEmpty(service.Meta), TaggedAddresses: nilIfEmpty(service.TaggedAddresses),
-		Weights:    *cmp.Or(service.Weights, &events.Weights{Passing: 1, Warning: 1}),
+		Weights:    events.Weights{Passing: 1, Warning: 1},
 		Locality:   cmp.Or(service.Locality, e.Node.Locality),
 		Health:     events.Passing,
 		CheckTypes: e.checkTypes(),
+	}
+	if service.Weights != nil {
+		instance.Weights = *service.Weights
 	}
 	for _, port := range service.Ports {
 		if instance.Ports == nil {
 			instance.Ports = map[string]int{}
 		}
-		if instance.Ports[port.Name] = port.Port; port.Default && service.Port == 0 {
+		instance.Ports[port.Name] = port.Port
+		if port.Default && service.Port == 0 {
 			instance.Port = port.Port
 		}
 	}

@@ -3,6 +3,7 @@ package consul
 
 import (
 	"cmp"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -25,6 +26,8 @@ type Config struct {
 	Origin         events.Origin
 	MaxConnections int
 	Redactor       Redactor
+	// WarningsChanged, if set, is called when Client.Warnings may have changed. It must not block, or call the client.
+	WarningsChanged func()
 	// Transport replaces the network, for tests with a fake clock.
 	Transport http.RoundTripper
 
@@ -76,7 +79,8 @@ func NewConfig(spec sources.Consul, secrets Secrets, bearerToken Credential) (Co
 			c.caCert = secrets(string(ca.Name), ca.Key)
 		}
 		if name := string(spec.TLS.ClientCertSecret); name != "" {
-			c.clientCert, c.clientKey = secrets(name, "tls.crt"), secrets(name, "tls.key")
+			c.clientCert = secrets(name, "tls.crt")
+			c.clientKey = secrets(name, "tls.key")
 		}
 	}
 	addresses := spec.AllAddresses()
@@ -114,7 +118,8 @@ func (c Config) advise(address *url.URL, err error) error {
 }
 
 func parseAddress(text, defaultScheme string) (*url.URL, error) {
-	if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
+	text = strings.TrimSpace(text)
+	if !strings.Contains(text, "://") {
 		text = defaultScheme + "://" + text
 	}
 	address, err := url.Parse(strings.TrimRight(text, "/"))
@@ -126,3 +131,29 @@ func parseAddress(text, defaultScheme string) (*url.URL, error) {
 }
 
 func fold(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
+
+func (c Config) readCredentials() (token string, certs certificates, err error) {
+	token, err = c.token.read()
+	if err == nil {
+		certs.ca, err = c.caCert.read()
+	}
+	if err == nil {
+		certs.clientCert, err = c.clientCert.read()
+	}
+	if err == nil {
+		certs.clientKey, err = c.clientKey.read()
+	}
+	return token, certs, err
+}
+
+func (c Config) tlsConfig(certs certificates) (*tls.Config, error) {
+	settings := c.tls
+	settings.CAPem = []byte(certs.ca)
+	settings.CertPEM = []byte(certs.clientCert)
+	settings.KeyPEM = []byte(certs.clientKey)
+	config, err := api.SetupTLSConfig(&settings)
+	if err != nil {
+		return nil, Errorf(ReasonBadCertificate, "the CA or the client certificate isn't valid PEM: %v", err)
+	}
+	return config, nil
+}

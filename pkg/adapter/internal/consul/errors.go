@@ -49,7 +49,8 @@ var (
 	// ErrInterrupted ends a blocking query though nothing is wrong: the client has a new token or address.
 	ErrInterrupted = errors.New("the query was interrupted")
 
-	errNoLeader = &Error{Reason: ReasonNoLeader, Message: "Consul has no leader"}
+	errCatalogEmpty = Errorf(ReasonCatalogEmpty, "Consul lists no service, not even its own: the token is missing or lacks service:read")
+	errNoLeader     = &Error{Reason: ReasonNoLeader, Message: "Consul has no leader"}
 )
 
 // Error is an error with a reason. Its message holds no secret, and stays the same while the cause does.
@@ -62,7 +63,7 @@ type Error struct {
 	overload bool
 }
 
-func (f *Error) Error() string { return f.Message }
+func (e *Error) Error() string { return e.Message }
 
 // Errorf makes an error with a reason.
 func Errorf(reason, format string, args ...any) *Error {

@@ -1,15 +1,18 @@
 package consul
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
+	"sync"
 	"time"
 
+	"go.uber.org/zap"
 	"knative.dev/pkg/logging"
+
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
 )
 
 const (
@@ -23,8 +26,18 @@ const (
 	failBackPeriod = 30 * time.Second
 )
 
-// addressHealth is what requests have shown of the address in use.
-type addressHealth struct {
+// failover chooses the link's address.
+//
+// The address in use becomes suspect with two failed reads or a slow one. It is then probed, and after it the others,
+// and the first that works is used. While that isn't the first address, those before it are tried now and then.
+// It never moves to an address whose catalog is older than the one that has been read.
+type failover struct {
+	config    Config
+	link      *link
+	errorLog  *errorLog
+	suspected clock.Signal
+
+	mu sync.Mutex
 	// failures counts the immediate reads that have failed since the leader last answered.
 	failures int
 	slow     bool
@@ -34,81 +47,142 @@ type addressHealth struct {
 	failedOver error
 }
 
-func (h *addressHealth) observe(r request, err error) {
-	switch status := statusOf(err); {
-	case r.After > 0 || status == http.StatusTooManyRequests || ReasonOf(err) == ReasonUnreadable:
+func (f *failover) run(ctx context.Context) {
+	for ctx.Err() == nil {
+		candidates, next := f.takeDue(time.Now())
+		if len(candidates) == 0 {
+			clock.Await(ctx, f.suspected, next)
+		} else if err := f.choose(ctx, candidates); err != nil {
+			logging.FromContext(ctx).Debugw("No other address of Consul works", zap.Error(err))
+		}
+	}
+}
+
+// takeDue gives the addresses to probe now, or else the time to ask again.
+func (f *failover) takeDue(now time.Time) (candidates []*url.URL, next time.Time) {
+	all := f.config.Addresses
+	at := slices.Index(all, f.link.route().pool.address)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	switch {
+	case f.failures > 1 || f.slow:
+		candidates = slices.Concat(all[at:at+1], all[:at], all[at+1:])
+		next = f.probedAt.Add(probePeriod)
+	case at > 0:
+		candidates = all[:at]
+		next = f.probedAt.Add(failBackPeriod)
+	default:
+		return nil, time.Time{}
+	}
+	if now.Before(next) {
+		return nil, next
+	}
+	f.failures = 0
+	f.slow = false
+	return candidates, time.Time{}
+}
+
+func (f *failover) observe(r request, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	switch {
+	case r.After > 0 || statusOf(err) == http.StatusTooManyRequests || ReasonOf(err) == ReasonUnreadable:
 	case err != nil:
-		h.failures++
-	case r.toLeader():
-		h.failures = 0
+		f.failures++
+		f.suspected.Raise()
+	case r.ToLeader():
+		f.failures = 0
 	}
 }
 
 // suspectIfSlow has the address probed unless the function that it returns is called soon.
-func (c *Client) suspectIfSlow(r request) (answered func() bool) {
+func (f *failover) suspectIfSlow(r request) (answered func()) {
 	if r.After > 0 {
-		return func() bool { return true }
+		return func() {}
 	}
-	return time.AfterFunc(suspectAfter, func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.health.slow = true
-	}).Stop
+	timer := time.AfterFunc(suspectAfter, func() {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.slow = true
+		f.suspected.Raise()
+	})
+	return func() { timer.Stop() }
 }
 
-// maintainAddress leaves an address that fails, and returns to an earlier one that works again.
-func (c *Client) maintainAddress(ctx context.Context) {
-	c.mu.Lock()
-	all, at := c.config.Addresses, slices.Index(c.config.Addresses, c.pool.address)
-	var candidates []*url.URL
-	switch since := time.Since(c.health.probedAt); {
-	case (c.health.failures > 1 || c.health.slow) && since > probePeriod:
-		candidates = slices.Concat(all[at:at+1], all[:at], all[at+1:])
-		c.health.failures, c.health.slow = 0, false
-	case since > failBackPeriod:
-		candidates = all[:at]
-	}
-	c.mu.Unlock()
-	if len(candidates) > 0 {
-		_ = c.chooseAddress(ctx, candidates) // It has logged and counted each failure, and the reads go on showing theirs.
-	}
+func (f *failover) noteListIndex(index uint64) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.listIndex = index
 }
 
-// chooseAddress moves to the first of the candidates that works. Where none does, it gives the first one's error.
-func (c *Client) chooseAddress(ctx context.Context, candidates []*url.URL) (firstErr error) {
+func (f *failover) warning() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.failedOver
+}
+
+// choose moves to the first of the candidates that works. It logs and counts each failure. Where none works, it gives the first.
+func (f *failover) choose(ctx context.Context, candidates []*url.URL) (firstErr error) {
 	defer func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.health.probedAt = time.Now()
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.probedAt = time.Now()
 	}()
 	for _, address := range candidates {
-		multiplexed, datacenter, err := c.probe(ctx, address)
+		err := f.try(ctx, address, firstErr)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if err == nil {
-			return c.moveTo(ctx, address, multiplexed, datacenter, firstErr)
+			return nil
 		}
-		err = c.config.advise(address, err)
-		c.errorLog.record(ctx, request{path: address.String()}, err)
-		firstErr = cmp.Or(firstErr, err)
+		err = f.config.advise(address, err)
+		f.errorLog.record(ctx, request{path: address.String()}, err)
+		if firstErr == nil {
+			firstErr = err
+		}
 	}
 	return firstErr
 }
 
+// try moves to an address if it works. The cause is why those before it were passed over, if they were.
+func (f *failover) try(ctx context.Context, address *url.URL, cause error) error {
+	multiplexed, datacenter, err := f.probe(ctx, address)
+	if err != nil {
+		return err
+	}
+	moved, err := f.link.moveTo(address, multiplexed, datacenter, cause != nil)
+	if !moved {
+		return err
+	}
+	logging.FromContext(ctx).Infow("Reading Consul", "address", address.String(), "http2", multiplexed)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	switch {
+	case address == f.config.Addresses[0]:
+		f.failedOver = nil
+	case cause != nil:
+		f.failedOver = Errorf(ReasonFailedOver, "the adapter has failed over from Consul's first address: %v", cause)
+	}
+	f.config.WarningsChanged()
+	return nil
+}
+
 // probe finds out over a connection of its own whether an address works, and whether it speaks HTTP/2.
-func (c *Client) probe(ctx context.Context, address *url.URL) (multiplexed bool, datacenter string, err error) {
-	c.mu.Lock()
-	with, certs, listIndex := credentials{origin: c.origin, token: c.token}, c.certs, c.health.listIndex
-	isNew := c.pool != nil && c.pool.address != address
-	c.mu.Unlock()
-	if with.pool, err = newPool(c.config, address, certs, false); err != nil {
+func (f *failover) probe(ctx context.Context, address *url.URL) (multiplexed bool, datacenter string, err error) {
+	f.mu.Lock()
+	listIndex := f.listIndex
+	f.mu.Unlock()
+	with := f.link.route()
+	isNew := with.pool != nil && with.pool.address != address
+	with.pool, err = f.link.newPool(address)
+	if err != nil {
 		return false, "", err
 	}
 	defer with.pool.close()
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	if c.config.login != nil {
+	if f.config.login != nil {
 		with.token = "" // It may have expired while no address worked.
 	}
 
@@ -120,7 +194,7 @@ func (c *Client) probe(ctx context.Context, address *url.URL) (multiplexed bool,
 	if err != nil {
 		return false, "", err
 	}
-	if len(c.config.Addresses) > 1 {
+	if len(f.config.Addresses) > 1 {
 		list, err := exchange[struct{}](ctx, with, request{path: listPath})
 		if err != nil {
 			return false, "", fmt.Errorf("%s: %w", address, err)
@@ -130,31 +204,4 @@ func (c *Client) probe(ctx context.Context, address *url.URL) (multiplexed bool,
 		}
 	}
 	return datacenters.http2, datacenters.Value[0], nil
-}
-
-// moveTo makes an address the one in use. The cause is why those before it were passed over, if they were.
-func (c *Client) moveTo(ctx context.Context, address *url.URL, multiplexed bool, datacenter string, cause error) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	old := c.pool
-	if old != nil && old.address == address && old.multiplexed == multiplexed {
-		return nil
-	}
-	next, err := newPool(c.config, address, c.certs, multiplexed)
-	if err != nil {
-		return err
-	}
-	c.origin.Datacenter = cmp.Or(c.origin.Datacenter, datacenter)
-	c.usePool(next)
-	if old != nil && (cause != nil || old.address == address) {
-		c.closeDraining() // Its queries may hang.
-	}
-	logging.FromContext(ctx).Infow("Reading Consul", "address", address.String(), "http2", multiplexed)
-	switch {
-	case address == c.config.Addresses[0]:
-		c.health.failedOver = nil
-	case cause != nil:
-		c.health.failedOver = Errorf(ReasonFailedOver, "the adapter has failed over from Consul's first address: %v", cause)
-	}
-	return nil
 }

@@ -3,27 +3,30 @@ package consul
 import (
 	"net/http"
 	"testing"
-	"testing/synctest"
 	"time"
 )
 
 func TestOnlyAnImmediateReadShowsThat503IsARateLimit(t *testing.T) {
 	for after, want := range map[uint64]string{0: ReasonRateLimited, 7: ReasonConsulError} {
-		synctest.Test(t, func(t *testing.T) {
-			var c Client
-			readList := func() string {
-				return ReasonOf(c.tellOutage(request{urgent: true}, &Error{Reason: ReasonRateLimited, status: http.StatusServiceUnavailable}))
-			}
-			if got := readList(); got != ReasonRateLimited {
-				t.Errorf("the first refusal has the reason %q", got)
-			}
-			time.Sleep(2 * unavailableAfter)
-			if err := c.tellOutage(request{Query: Query{After: after}}, nil); err != nil {
-				t.Fatal(err)
-			}
-			if got := readList(); got != want {
-				t.Errorf("after a success that waited for the index %d, the reason is %q, want %q", after, got, want)
-			}
-		})
+		var o outage
+		now := time.Now()
+		readList := func() string {
+			err := o.noteRequest(now, request{}, &Error{Reason: ReasonRateLimited, status: http.StatusServiceUnavailable})
+			o.noteList(now, err)
+			return ReasonOf(err)
+		}
+		if got := readList(); got != ReasonRateLimited {
+			t.Errorf("the first refusal has the reason %q", got)
+		}
+		now = now.Add(2 * outageAfter)
+		if err := o.noteRequest(now, request{Query: Query{After: after}}, nil); err != nil {
+			t.Fatal(err)
+		}
+		if got := readList(); got != want {
+			t.Errorf("after a success that waited for the index %d, the reason is %q, want %q", after, got, want)
+		}
+		if got := o.isOn(now); got != (want == ReasonConsulError) {
+			t.Errorf("with the reason %q, it is an outage: %t", want, got)
+		}
 	}
 }

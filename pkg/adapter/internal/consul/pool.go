@@ -1,7 +1,6 @@
 package consul
 
 import (
-	"cmp"
 	"context"
 	"net"
 	"net/http"
@@ -21,6 +20,8 @@ type pool struct {
 	// life ends when the pool is closed, and takes its requests and connections with it.
 	life  context.Context
 	close context.CancelFunc
+	// requests counts those that are under way. The link's lock guards it.
+	requests int
 }
 
 func newPool(config Config, address *url.URL, certs certificates, multiplexed bool) (*pool, error) {
@@ -46,7 +47,10 @@ func newPool(config Config, address *url.URL, certs certificates, multiplexed bo
 		// and a thousand watches use up Consul's connections.
 		transport.MaxConnsPerHost = 1
 	}
-	p.transport = cmp.Or[http.RoundTripper](config.Transport, transport)
+	p.transport = transport
+	if config.Transport != nil {
+		p.transport = config.Transport
+	}
 	return p, nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"maps"
 	"net/http"
@@ -22,8 +21,6 @@ const (
 	answerTimeout = 15 * time.Second
 	// MaxLag is how long a server may have been out of touch with the leader, and still be believed.
 	MaxLag = 5 * time.Second
-	// unavailableAfter is how long every answer must be 503 to mean an outage.
-	unavailableAfter = 3 * time.Second
 	// maxErrorBytes bounds what is read of a failure's body.
 	maxErrorBytes = 4096
 )
@@ -39,7 +36,8 @@ type Query struct {
 	Filter string
 }
 
-func (q Query) toLeader() bool { return q.After == 0 && !q.Stale }
+// ToLeader reports whether the leader must answer.
+func (q Query) ToLeader() bool { return q.After == 0 && !q.Stale }
 
 // Reply is a value, and what Consul says about it.
 type Reply[T any] struct {
@@ -54,8 +52,11 @@ type Meta struct {
 	Filtered, Streamed bool
 	// Lagging means that the server which answered is out of touch with the leader.
 	Lagging bool
-	// Took is how long the request was open. It is set after a failure too.
-	Took time.Duration
+	// FromLeader means that the leader has confirmed it.
+	FromLeader bool
+	// Began is when the request was made, and Took how long it was open. They are set after a failure too.
+	Began time.Time
+	Took  time.Duration
 
 	indexed, http2 bool
 }
@@ -76,106 +77,51 @@ type request struct {
 	expected []int
 }
 
-// credentials are what one request is made with.
-type credentials struct {
+func (r request) expects(err error) bool {
+	return slices.Contains(r.expected, statusOf(err)) && !isUnknownToken(err)
+}
+
+func (r request) url(with route) string {
+	params := url.Values{"dc": {with.origin.Datacenter}, "ns": {with.origin.Namespace}, "partition": {with.origin.Partition}, "filter": {r.Filter}}
+	maps.Copy(params, r.params)
+	maps.DeleteFunc(params, func(_ string, values []string) bool { return values[0] == "" })
+	switch {
+	case r.body != nil:
+	case r.ToLeader():
+		params.Set("consistent", "")
+	default:
+		params.Set("stale", "")
+	}
+	if r.After > 0 {
+		params.Set("index", strconv.FormatUint(r.After, 10))
+		params.Set("wait", strconv.FormatInt(r.Wait.Milliseconds(), 10)+"ms")
+	}
+	address := *with.pool.address
+	address.Path += r.path
+	address.RawQuery = params.Encode()
+	return address.String()
+}
+
+// route is what one request is made with.
+type route struct {
 	pool   *pool
 	origin events.Origin
 	token  string
-}
-
-// get reads a path into a shape of our own, which spares decoding what isn't used.
-// Without an index no change could be told, so it fails where the answer has none.
-func get[T any](ctx context.Context, c *Client, r request) (Reply[T], error) {
-	reply, err := call[T](ctx, c, r)
-	if !reply.indexed && (err == nil || r.expects(err)) {
-		err = Errorf(ReasonConsulError, "%s answers with no X-Consul-Index: is it Consul's HTTP API?", c.Address())
-		c.errorLog.record(ctx, r, err)
-	}
-	return reply, err
-}
-
-// call makes a request in its turn, and learns from the outcome. An immediate one that is interrupted is made again.
-func call[T any](ctx context.Context, c *Client, r request) (Reply[T], error) {
-	for {
-		if err := c.throttle.wait(ctx, r.urgent); err != nil {
-			return Reply[T]{}, err
-		}
-		with, err := c.credentials()
-		if err != nil {
-			return Reply[T]{}, err
-		}
-		answered := c.suspectIfSlow(r)
-		reply, err := exchange[T](ctx, with, r)
-		answered()
-		switch {
-		case ctx.Err() != nil:
-			return Reply[T]{}, ctx.Err()
-		case with.pool.life.Err() == nil && with.token == locked(c, func() string { return c.token }):
-			err = c.tellOutage(r, err)
-			c.learn(ctx, r, err)
-			return reply, err
-		case r.After > 0: // What an old token saw says nothing of what the new one may see.
-			return Reply[T]{}, ErrInterrupted
-		}
-	}
-}
-
-func (c *Client) credentials() (credentials, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.login.rejected && c.login.err != nil {
-		return credentials{}, c.login.err
-	}
-	return credentials{c.pool, c.origin, c.token}, c.credentialsErr
-}
-
-// tellOutage takes 503 for a rate limit only while some requests get through. A balancer with no Consul behind it
-// gives the same answer to all.
-func (c *Client) tellOutage(r request, err error) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	failure, hasReason := errors.AsType[*Error](err)
-	switch {
-	case err == nil && r.After == 0: // A blocking query may have been let in before the outage.
-		c.unavailableSince = time.Time{}
-	case !hasReason || failure.status != http.StatusServiceUnavailable || failure.Reason != ReasonRateLimited:
-	case c.unavailableSince.IsZero() && r.urgent: // The list is read every few seconds, and a single service may fail alone.
-		c.unavailableSince = time.Now()
-	case !c.unavailableSince.IsZero() && time.Since(c.unavailableSince) > unavailableAfter:
-		failure.Reason = ReasonConsulError
-	}
-	return err
-}
-
-// learn tells the log, the throttle, the failover and the login how a request went.
-func (c *Client) learn(ctx context.Context, r request, err error) {
-	if r.expects(err) {
-		err = nil
-	}
-	if err != nil {
-		c.errorLog.record(ctx, r, err)
-	}
-	c.throttle.observe(time.Now(), r, err)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.health.observe(r, err)
-	// A follower may not have a new token yet.
-	c.login.rejected = c.login.rejected || c.config.login != nil && r.toLeader() && isUnknownToken(err)
-}
-
-func (r request) expects(err error) bool {
-	return slices.Contains(r.expected, statusOf(err)) && !isUnknownToken(err)
 }
 
 // timeoutFor allows for the sixteenth that Consul adds to a wait.
 func timeoutFor(wait time.Duration) time.Duration { return wait + wait/16 + answerTimeout }
 
 // exchange makes one request. It follows no redirect, since Consul redirects a//b to a/b, which is another service.
-func exchange[T any](ctx context.Context, with credentials, r request) (reply Reply[T], err error) {
+func exchange[T any](ctx context.Context, with route, r request) (reply Reply[T], err error) {
 	ctx, cancel := context.WithTimeout(ctx, timeoutFor(r.Wait))
 	defer cancel()
 	defer context.AfterFunc(with.pool.life, cancel)()
-	defer func(began time.Time) { reply.Took = time.Since(began) }(time.Now())
+	began := time.Now()
+	defer func() {
+		reply.Began = began
+		reply.Took = time.Since(began)
+	}()
 
 	method := http.MethodGet
 	if r.body != nil {
@@ -194,6 +140,7 @@ func exchange[T any](ctx context.Context, with credentials, r request) (reply Re
 	}
 	defer response.Body.Close()
 	reply.Meta = metaOf(response)
+	reply.FromLeader = r.ToLeader()
 	if response.StatusCode != http.StatusOK {
 		body, err := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
 		if err != nil {
@@ -210,26 +157,6 @@ func exchange[T any](ctx context.Context, with credentials, r request) (reply Re
 		return Reply[T]{}, explain(with.pool.address, err)
 	}
 	return reply, nil
-}
-
-func (r request) url(with credentials) string {
-	params := url.Values{"dc": {with.origin.Datacenter}, "ns": {with.origin.Namespace}, "partition": {with.origin.Partition}, "filter": {r.Filter}}
-	maps.Copy(params, r.params)
-	maps.DeleteFunc(params, func(_ string, values []string) bool { return values[0] == "" })
-	switch {
-	case r.body != nil:
-	case r.toLeader():
-		params.Set("consistent", "")
-	default:
-		params.Set("stale", "")
-	}
-	if r.After > 0 {
-		params.Set("index", strconv.FormatUint(r.After, 10))
-		params.Set("wait", strconv.FormatInt(r.Wait.Milliseconds(), 10)+"ms")
-	}
-	address := *with.pool.address
-	address.Path, address.RawQuery = address.Path+r.path, params.Encode()
-	return address.String()
 }
 
 func metaOf(response *http.Response) Meta {

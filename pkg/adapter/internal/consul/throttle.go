@@ -7,21 +7,30 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
 )
 
 const (
 	// The rates are in requests a second. Below helpfulRate, refusals have some other cause than the rate.
-	firstRate, helpfulRate, lowestRate = 16, 3, 1
+	firstRate   = 16
+	helpfulRate = 3
+	lowestRate  = 1
 	// throttleFor is how long the pace is kept after the last refusal.
 	throttleFor = time.Minute
 	// longestPause bounds what a Retry-After can ask for.
 	longestPause = 30 * time.Second
 )
 
-// throttle paces all requests while Consul answers 429 or 503. The rate falls with refusals and grows with successes.
-// Refusals of one path alone, or of blocking queries alone, are not about the rate, and slow nothing else down.
+// throttle paces all requests while Consul answers 429 or 503.
+//
+// It is off until two paths are refused within a few seconds, and then on until a minute has passed with no such refusal.
+// While it is on, the rate falls with refusals and grows with successes. Refusals of one path alone, or of blocking
+// queries alone, are not about the rate, and slow nothing else down. On or off, a Retry-After pauses all requests.
 type throttle struct {
 	turn *semaphore.Weighted
+	// changed is called when the warning may have.
+	changed func()
 
 	mu               sync.Mutex
 	rate             float64
@@ -45,10 +54,8 @@ func (t *throttle) wait(ctx context.Context, urgent bool) error {
 		if delay <= 0 {
 			return nil
 		}
-		select {
-		case <-ctx.Done():
+		if !clock.Sleep(ctx, delay) {
 			return ctx.Err()
-		case <-time.After(delay):
 		}
 	}
 }
@@ -79,19 +86,23 @@ func (t *throttle) observe(now time.Time, r request, err error) {
 	case r.After > 0 && (err == nil || !t.isOn(now) || t.rate < helpfulRate):
 	case err == nil && t.isOn(now):
 		// It nears the last limit slowly, and leaves it behind quickly once that seems to be gone.
-		if t.rate += 0.05; now.Sub(t.slowedAt) > 5*time.Second {
+		t.rate += 0.05
+		if now.Sub(t.slowedAt) > 5*time.Second {
 			t.rate += 0.45
 		}
 	case failed && failure.Reason == ReasonRateLimited:
 		t.refused(now, r.path, failure)
+		t.changed()
 	}
 }
 
 func (t *throttle) refused(now time.Time, path string, failure *Error) {
 	general := path != t.lastPath && now.Sub(t.refusedAt) < 5*time.Second
-	t.lastPath, t.refusedAt = path, now
+	t.lastPath = path
+	t.refusedAt = now
 	if until := now.Add(min(failure.retryAfter, longestPause)); until.After(t.pausedTill) {
-		t.pausedTill, t.cause = until, failure
+		t.pausedTill = until
+		t.cause = failure
 	}
 	switch {
 	case !general || now.Sub(t.slowedAt) < time.Second/2: // Those that were under way together count once.
@@ -110,11 +121,13 @@ func (t *throttle) isHelping(now time.Time) bool {
 	return t.isOn(now) && t.rate >= helpfulRate
 }
 
-func (t *throttle) warning(now time.Time) error {
+// warning also tells when it ends, unless more is refused.
+func (t *throttle) warning(now time.Time) (until time.Time, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if !t.isOn(now) && !now.Before(t.pausedTill) {
-		return nil
+	until = clock.Latest(t.slowedAt.Add(throttleFor), t.pausedTill)
+	if !now.Before(until) {
+		return time.Time{}, nil
 	}
-	return Errorf(ReasonRateLimited, "requests are slowed down, so changes may be late: %v", t.cause)
+	return until, Errorf(ReasonRateLimited, "requests are slowed down, so changes may be late: %v", t.cause)
 }

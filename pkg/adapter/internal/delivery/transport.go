@@ -38,7 +38,9 @@ func rootsFromEnv() (*x509.CertPool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the system's certificates: %w", err)
 	}
-	if certificates := os.Getenv(program.EnvCACerts); certificates != "" && !roots.AppendCertsFromPEM([]byte(certificates)) {
+	certificates := os.Getenv(program.EnvCACerts)
+	foundAny := roots.AppendCertsFromPEM([]byte(certificates))
+	if certificates != "" && !foundAny {
 		return nil, fmt.Errorf("%s holds no PEM certificate", program.EnvCACerts)
 	}
 	if file := os.Getenv(program.EnvTrustBundle); file != "" {
@@ -67,11 +69,14 @@ func newTransport(roots *x509.CertPool) *http.Transport {
 func withToken(base http.RoundTripper, mountedFile string) (http.RoundTripper, error) {
 	file := cmp.Or(os.Getenv(program.EnvTokenFile), mountedFile)
 	tokens := transport.NewCachedFileTokenSource(file)
-	if _, err := tokens.Token(); err == nil {
+	_, err := tokens.Token()
+	if err == nil {
 		return transport.ResettableTokenSourceWrapTransport(tokens)(base), nil
-	} else if os.Getenv(program.EnvAudience) != "" {
+	}
+	if os.Getenv(program.EnvAudience) != "" {
 		return nil, fmt.Errorf("%s is set, so a token is needed: %w", program.EnvAudience, err)
-	} else if _, statErr := os.Stat(file); !errors.Is(statErr, fs.ErrNotExist) {
+	}
+	if _, statErr := os.Stat(file); !errors.Is(statErr, fs.ErrNotExist) {
 		return nil, fmt.Errorf("reading the OIDC token to send events with: %w", err)
 	}
 	return base, nil

@@ -55,7 +55,9 @@ func (t *trustingTransport) transport(now time.Time) (*http.Transport, error) {
 		roots.AppendCertsFromPEM(bundles) // A ConfigMap may have other entries too.
 		t.current = newTransport(roots)
 	}
-	t.bundles, t.readAt, t.readErr = bundles, now, err
+	t.bundles = bundles
+	t.readAt = now
+	t.readErr = err
 	return t.current, err
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/eventingconsul/eventing-consul/pkg/events"
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
 )
 
 const (
@@ -20,9 +20,20 @@ const (
 	slowAfter = maxTimeout + time.Second
 )
 
-// resyncRetryDelays are the waits before a resync or a listing is tried again, where the sink takes other events.
-// After them it is left to the rounds.
-var resyncRetryDelays = []time.Duration{0, 2 * time.Second, 4 * time.Second, 8 * time.Second, 16 * time.Second, 32 * time.Second}
+// Failures is what keeps events from the sink. Each error is a cause, and nil where there is none.
+type Failures struct {
+	// All is set while the sink takes nothing.
+	All error
+	// Services, Listings and Notifications keep failing while other events pass, or are refused for what they are.
+	Services                map[string]error
+	Listings, Notifications error
+	// Slow means that events wait long for their turn or their answer.
+	Slow bool
+	// Waiting names the services whose events have failed or are late, in order.
+	Waiting []string
+	// Until is when time alone may add to these. It is zero for never.
+	Until time.Time
+}
 
 // subject is what can fail by itself: a service, a notification, or with neither the listings.
 type subject struct {
@@ -39,19 +50,18 @@ type streak struct {
 	sentAt time.Time
 	// refused means that the sink has objected to the event itself.
 	refused bool
-	// retriedAt is its first send after others had passed. Until then, the sink as a whole may be at fault.
+	// retriedAt is its first send since it was proven.
 	retriedAt time.Time
 	retries   int
 }
 
-func (s *streak) isStuck(now time.Time) bool {
-	return s.refused || !s.retriedAt.IsZero() && now.Sub(s.retriedAt) > failureShownAfter && now.Sub(s.sentAt) > stuckAfter
-}
-
 // failures tells a sink that takes nothing from one that takes all but some subjects.
+//
+// A subject's streak begins unproven, since the sink as a whole may be at fault. It is proven once something else gets
+// through, and stuck once it has been tried again and has lasted for a while. One that is refused is stuck at once.
+// Only a stuck streak is blamed on its subject, and a delivery of the subject ends it.
 type failures struct {
-	streaks map[subject]*streak
-	// unproven holds the streaks since whose start nothing else has been delivered.
+	streaks  map[subject]*streak
 	unproven sets.Set[*streak]
 	// sends numbers the sends, and lastDelivered is the highest number that got through.
 	sends, lastDelivered int
@@ -59,9 +69,13 @@ type failures struct {
 	// cause is why sends have failed from a time on, with none that went through.
 	cause error
 	since time.Time
-	// pausedUntil is the end of a Retry-After. What was already under way then proves no recovery.
+	// pausedUntil is the end of a Retry-After. What was already in flight then proves no recovery.
 	pausedUntil time.Time
 	slow        bool
+}
+
+func newFailures() failures {
+	return failures{streaks: map[subject]*streak{}, unproven: sets.New[*streak]()}
 }
 
 func (f *failures) noteSent(now time.Time, m *Message) {
@@ -72,62 +86,38 @@ func (f *failures) noteSent(now time.Time, m *Message) {
 	}
 }
 
-func (f *failures) forget(of subject) {
-	f.unproven.Delete(f.streaks[of])
-	delete(f.streaks, of)
-}
-
-// newestDelivered points to the sequence that the sink has of a message's subject. A notification has none.
-func (o *Outbox) newestDelivered(m *Message) *events.Sequence {
-	switch {
-	case m.of != nil:
-		return &m.of.delivered
-	case m.listing != nil:
-		return &o.deliveredListing
-	}
-	return nil
-}
-
-func (o *Outbox) noteDelivered(now time.Time, m *Message) {
-	f := &o.failures
+// noteDelivered gives the streaks that the delivery has proven, the oldest first.
+func (f *failures) noteDelivered(now time.Time, m *Message) []*streak {
 	f.lastDelivered = max(f.lastDelivered, m.number)
 	if !now.Before(f.pausedUntil) {
 		f.cause = nil
 	}
-	if newest := o.newestDelivered(m); newest != nil {
-		*newest = max(*newest, m.Envelope.Sequence)
-	}
 	f.forget(m.subject())
-	for _, s := range slices.SortedFunc(maps.Keys(f.unproven), func(a, b *streak) int { return cmp.Compare(a.number, b.number) }) {
-		f.unproven.Delete(s)
-		o.retryResync(now, s)
-	}
+	proven := slices.SortedFunc(maps.Keys(f.unproven), func(a, b *streak) int { return cmp.Compare(a.number, b.number) })
+	clear(f.unproven)
+	return proven
 }
 
-func (o *Outbox) noteFailed(now time.Time, m *Message, result Result) {
-	f := &o.failures
-	if result.RetryAfter > 0 {
-		f.pausedUntil = o.window.pausedUntil[m.queue]
-		f.failAll(now, result.Err)
-	}
-	newest := o.newestDelivered(m)
-	if newest != nil && *newest > m.Envelope.Sequence || m.of != nil && o.services[m.of.name] != m.of {
-		return // A newer state has got through, or the service is gone and done with.
-	}
+func (f *failures) noteFailed(now time.Time, m *Message, result Result) *streak {
 	s := f.streaks[m.subject()]
 	if s == nil {
 		s = &streak{subject: m.subject(), number: m.number, sentAt: m.sentAt}
-		if f.streaks[s.subject] = s; f.lastDelivered < m.number {
+		f.streaks[s.subject] = s
+		if f.lastDelivered < m.number {
 			f.unproven.Insert(s)
 		}
 	}
-	s.cause, s.refused = result.Err, s.refused || result.Outcome == Refused
+	s.cause = result.Err
+	s.refused = s.refused || result.Outcome == Refused
 	if f.unproven.Has(s) && !s.refused {
 		f.failAll(now, result.Err)
 	}
-	if !f.unproven.Has(s) || result.RetryAfter > 0 {
-		o.retryResync(now, s)
-	}
+	return s
+}
+
+func (f *failures) notePause(now, until time.Time, cause error) {
+	f.pausedUntil = until
+	f.failAll(now, cause)
 }
 
 func (f *failures) failAll(now time.Time, cause error) {
@@ -137,77 +127,65 @@ func (f *failures) failAll(now time.Time, cause error) {
 	f.cause = cause
 }
 
-// retryResync keeps the state of a service, or the listing, from waiting a whole period. Changes have their own retries.
-func (o *Outbox) retryResync(now time.Time, s *streak) {
-	if s.notification == nil && (s.service == nil || s.service.change == nil) && s.retries < len(resyncRetryDelays) {
-		o.timeline.add(timer{at: now.Add(resyncRetryDelays[s.retries]), failed: s})
-		s.retries++
-	}
+func (f *failures) forget(of subject) {
+	f.unproven.Delete(f.streaks[of])
+	delete(f.streaks, of)
 }
 
-// Failures is what keeps events from the sink. Each error is a cause, and nil where there is none.
-type Failures struct {
-	// All is set while the sink takes nothing.
-	All error
-	// Services, Listings and Notifications keep failing while other events pass, or are refused for what they are.
-	Services                map[string]error
-	Listings, Notifications error
-	// Slow means that events wait long for their turn or their answer.
-	Slow bool
-	// Waiting names the services whose events have failed or are late, in order.
-	Waiting []string
-}
-
-// Failures tells what is wrong with sending.
-func (o *Outbox) Failures(now time.Time) Failures {
-	f, waiting := &o.failures, sets.New[string]()
+func (f *failures) report(now time.Time, inFlight []*Message, queues []queue) Failures {
 	found := Failures{Services: map[string]error{}}
-	if now.Sub(f.since) > failureShownAfter {
+	deadlines := clock.Deadlines{Now: now}
+	waiting := sets.New[string]()
+	if f.cause != nil && deadlines.Passed(f.since.Add(failureShownAfter)) {
 		found.All = f.cause
 	}
+
 	oldest := f.sends + 1
 	for _, s := range f.streaks {
 		if s.service != nil {
 			waiting.Insert(s.service.name)
 		}
+		stuck := s.refused ||
+			!s.retriedAt.IsZero() && deadlines.Passed(s.retriedAt.Add(failureShownAfter)) && deadlines.Passed(s.sentAt.Add(stuckAfter))
 		switch {
-		case !s.isStuck(now):
+		case !stuck:
 		case s.service != nil:
 			found.Services[s.service.name] = s.cause
 		case s.notification == nil:
 			found.Listings = s.cause
 		case s.number < oldest:
-			found.Notifications, oldest = s.cause, s.number
+			found.Notifications = s.cause
+			oldest = s.number
 		}
 	}
+
 	// Once slow, the sink stays so until it has nearly caught up, so that the status doesn't flap.
 	limit := slowAfter
 	if f.slow {
 		limit /= 2
 	}
-	for _, m := range o.lateMessages(now.Add(-limit)) {
-		if found.Slow = true; m.of != nil {
-			waiting.Insert(m.of.name)
-		}
-	}
-	f.slow, found.Waiting = found.Slow, sets.List(waiting)
-	return found
-}
-
-// lateMessages gives those that were queued or sent before a time, and are still waiting.
-func (o *Outbox) lateMessages(before time.Time) (late []*Message) {
-	for _, m := range o.window.inFlight {
-		if m.sentAt.Before(before) {
+	var late []*Message
+	for _, m := range inFlight {
+		if deadlines.Passed(m.sentAt.Add(limit)) {
 			late = append(late, m)
 		}
 	}
-	for _, q := range o.queues {
+	for _, q := range queues {
 		for _, m := range q.waiting {
-			if !m.queuedAt.Before(before) {
+			if !deadlines.Passed(m.queuedAt.Add(limit)) {
 				break
 			}
 			late = append(late, m)
 		}
 	}
-	return late
+	for _, m := range late {
+		if m.of != nil {
+			waiting.Insert(m.of.name)
+		}
+	}
+	f.slow = len(late) > 0
+	found.Slow = f.slow
+	found.Waiting = sets.List(waiting)
+	found.Until = deadlines.Next
+	return found
 }

@@ -137,8 +137,8 @@ func TestSingleFailureIsMendedAndNotShown(t *testing.T) {
 func TestFailingResyncsAreRetriedOnlyAFewTimes(t *testing.T) {
 	f := settled(100)
 	all := f.play(10*time.Minute, fast.except("s7", answers(time.Millisecond, failed)))
-	if sends := len(slices.DeleteFunc(all, func(a attempt) bool { return a.subject != "s7" })); sends != 10+len(resyncRetryDelays) {
-		t.Errorf("%d sends, want one a period and %d retries", sends, len(resyncRetryDelays))
+	if sends := len(slices.DeleteFunc(all, func(a attempt) bool { return a.subject != "s7" })); sends != 10+maxStateRetries {
+		t.Errorf("%d sends, want one a period and %d retries", sends, maxStateRetries)
 	}
 }
 

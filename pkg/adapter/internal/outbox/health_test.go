@@ -56,7 +56,7 @@ func TestEachChangeOfHealthIsToldOnce(t *testing.T) {
 				for i, letter := range strings.TrimPrefix(step, "NONE") {
 					all = append(all, events.Instance{ID: fmt.Sprint(i), Health: map[rune]events.Health{'P': events.Passing, 'C': events.Critical}[letter]})
 				}
-				f.Observe(f.now, "s0", all, 0)
+				f.Observe(f.now, "s0", State{Instances: all})
 			}
 		}
 		if got := strings.Join(told, " "); got != test.want {

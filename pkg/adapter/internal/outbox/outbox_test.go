@@ -31,9 +31,9 @@ func newFixture(services int) *fixture {
 	for i := range services {
 		f.catalog.Insert(fmt.Sprint("s", i))
 	}
-	f.List(f.now, f.catalog)
+	f.List(f.now, f.catalog, f.now)
 	for _, name := range sets.List(f.catalog) {
-		f.Observe(f.now, name, instances("a"), 0)
+		f.Observe(f.now, name, State{Instances: instances("a")})
 	}
 	return f
 }
@@ -49,8 +49,8 @@ func (f *fixture) set(name string, ids ...string) {
 	if f.catalog.Insert(name); len(ids) == 0 {
 		f.catalog.Delete(name)
 	}
-	f.List(f.now, f.catalog)
-	f.Observe(f.now, name, instances(ids...), 0)
+	f.List(f.now, f.catalog, f.now)
+	f.Observe(f.now, name, State{Instances: instances(ids...)})
 }
 
 // take gives all that may be sent now, and leaves it under way.
@@ -202,8 +202,8 @@ func TestBrokerDownHoldsBoundedState(t *testing.T) {
 			f.set("web", fmt.Sprint(i))
 			f.run(300*time.Millisecond, failed)
 		}
-		if held := f.held(); held != 8 {
-			t.Errorf("%d items are held, want the service, its retry, its two resends, and its and the listings' failures", held)
+		if held := f.held(); held != 6 {
+			t.Errorf("%d items are held, want the service, its retry, and its and the listings' failures", held)
 		}
 	})
 	t.Run("services that come and go", func(t *testing.T) {
@@ -223,15 +223,15 @@ func TestBrokerDownHoldsBoundedState(t *testing.T) {
 	})
 }
 
-func TestResendsAndListings(t *testing.T) {
+func TestListingsAndWhatARemovalLeaves(t *testing.T) {
 	f := newFixture(1)
 	if got, want := times(only(events.TypeCatalogListed, f.run(150*time.Second, delivered))), "[0s 1s 3s 8s 23s 1m23s 2m23s]"; got != want {
 		t.Errorf("listings at %s, want %s", got, want)
 	}
 	f.set("s0")
 	all := f.run(2*time.Minute, delivered)
-	if got, want := times(only(events.TypeServiceSynced, all)), "[1s 5s]"; got != want {
-		t.Errorf("the removal was repeated at %s, want %s", got, want)
+	if listings := only(events.TypeCatalogListed, all); len(listings) != 2 || len(listings[0].listing.Services) > 0 {
+		t.Errorf("the listings are %+v, want two that repeat the removal", listings)
 	}
 	for i := 1; i < len(all); i++ {
 		if before, after := all[i-1].Envelope.Sequence, all[i].Envelope.Sequence; after <= before {
@@ -270,8 +270,8 @@ func TestWhatCannotBeReadIsNotResent(t *testing.T) {
 		{"of one service", func(f *fixture) { f.MarkUnreadable("s0") }, "s1", "s0 s1"},
 		{"of Consul", func(f *fixture) { f.Suspend() }, "", ""},
 		{"until each is read again", func(f *fixture) { f.Suspend(); f.set("s1", "a") }, "s1", "s0 s1"},
-		{"an unread service is listed", func(f *fixture) { f.List(f.now, sets.New("s0", "s1", "s2")) }, "s0 s1", "s0 s1 s2"},
-		{"a list alone removes nothing", func(f *fixture) { f.List(f.now, nil) }, "s0 s1", "s0 s1"},
+		{"an unread service is listed", func(f *fixture) { f.List(f.now, sets.New("s0", "s1", "s2"), f.now) }, "s0 s1", "s0 s1 s2"},
+		{"a list alone removes nothing", func(f *fixture) { f.List(f.now, nil, f.now) }, "s0 s1", "s0 s1"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			f := newFixture(2)
@@ -323,7 +323,7 @@ func TestFloorOrdersAnAdapterWhoseClockIsBehind(t *testing.T) {
 
 	next := New(Config{Resync: time.Minute, Floor: floor})
 	behind := start.Add(-5 * time.Minute)
-	next.List(behind, nil)
+	next.List(behind, nil, behind)
 	first, _ := next.Next(behind)
 	if last := all[len(all)-1]; first.Envelope.Sequence <= last.Envelope.Sequence {
 		t.Errorf("the new adapter starts at %s, and the old one got to %s", first.Envelope.Sequence, last.Envelope.Sequence)
@@ -331,7 +331,7 @@ func TestFloorOrdersAnAdapterWhoseClockIsBehind(t *testing.T) {
 
 	// While it is ahead of its clock, its sequences grow by their count and not with time.
 	floor = next.Reserve(behind, 10*time.Second)
-	next.Observe(behind, "web", instances("a"), 0)
+	next.Observe(behind, "web", State{Instances: instances("a")})
 	if change, _ := next.Next(behind); floor <= change.Envelope.Sequence {
 		t.Errorf("the new adapter reserves up to %s, and gets to %s", floor, change.Envelope.Sequence)
 	}
@@ -339,18 +339,31 @@ func TestFloorOrdersAnAdapterWhoseClockIsBehind(t *testing.T) {
 
 func TestTheFirstListingWaitsForTheFirstReads(t *testing.T) {
 	f := &fixture{Outbox: New(Config{Resync: time.Minute, Inherited: []string{"hidden", "gone"}, Random: func() float64 { return 0 }}), now: start}
-	f.List(f.now, sets.New("web", "filtered", "failing"))
-	f.Observe(f.now, "web", instances("a"), 0)
+	f.List(f.now, sets.New("web", "filtered", "failing"), f.now)
+	f.Observe(f.now, "web", State{Instances: instances("a")})
 	all := f.run(time.Minute, delivered)
 	if len(only(events.TypeCatalogListed, all)) > 0 || all[0].service.Catalog != (events.Catalog{Size: 3, Unread: 2}) {
 		t.Fatalf("with one service of three read, it has sent %+v", all)
 	}
-	f.Observe(f.now, "filtered", nil, 0)
-	f.Observe(f.now, "gone", nil, 0)
+	f.Observe(f.now, "filtered", State{})
+	f.Observe(f.now, "gone", State{})
 	f.MarkUnreadable("failing")
 	f.MarkUnreadable("hidden")
 	listings := only(events.TypeCatalogListed, f.run(time.Millisecond, delivered))
 	if len(listings) != 1 || !slices.Equal(listings[0].listing.Services, []string{"failing", "hidden", "web"}) {
 		t.Errorf("the listings are %+v", listings)
+	}
+}
+
+func TestNoListingIsMadeOfNamesThatMayBeIncomplete(t *testing.T) {
+	f := newFixture(1)
+	f.List(f.now, f.catalog, time.Time{})
+	all := f.run(2*time.Minute, delivered)
+	if len(only(events.TypeCatalogListed, all)) > 0 || len(only(events.TypeServiceSynced, all)) == 0 {
+		t.Errorf("sent %+v, want resyncs alone", all)
+	}
+	f.List(f.now, f.catalog, f.now)
+	if listings := only(events.TypeCatalogListed, f.run(0, delivered)); len(listings) != 1 {
+		t.Errorf("%d listings followed the complete names, want one at once", len(listings))
 	}
 }

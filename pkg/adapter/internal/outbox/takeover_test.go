@@ -37,7 +37,11 @@ func TestAStandbyBeginsWithTheLatestChangesAndTellsNoNewsAgain(t *testing.T) {
 	if slices.Sort(subjects); len(slices.Compact(subjects)) != 101 || f.Stats().Undelivered != 0 {
 		t.Errorf("not every service was sent, or some change is left: %+v", f.Stats())
 	}
-	f.CatchUp(f.now)
+	f.List(f.now, f.catalog, start)
+	if listings := only(events.TypeCatalogListed, f.run(time.Second, delivered)); len(listings) > 0 {
+		t.Error("a listing was made of names from before the handover")
+	}
+	f.List(f.now, f.catalog, f.now)
 	if !slices.ContainsFunc(f.run(time.Millisecond, delivered), func(m sent) bool { return m.listing != nil }) {
 		t.Error("no listing has followed")
 	}
@@ -45,19 +49,19 @@ func TestAStandbyBeginsWithTheLatestChangesAndTellsNoNewsAgain(t *testing.T) {
 
 func TestAStandbyTellsNothingOfAQueryUntilItHasExecutedItAgain(t *testing.T) {
 	f := newFixture(0)
-	f.List(f.now, sets.New("full.query", "empty.query"))
-	f.ObserveQuery(f.now, "full", instances("a"), 0)
-	f.ObserveQuery(f.now, "empty", nil, 0)
+	f.List(f.now, sets.New("full.query", "empty.query"), f.now)
+	f.Observe(f.now, "full.query", State{Query: "full", Instances: instances("a")})
+	f.Observe(f.now, "empty.query", State{Query: "empty"})
 	f.TakeOver(f.now)
-	f.CatchUp(f.now)
+	f.List(f.now, sets.New("full.query", "empty.query"), f.now)
 	if all := f.run(5*time.Second, delivered); len(all) > 0 {
 		t.Errorf("sent %+v, want nothing", all)
 	}
-	f.ObserveQuery(f.now, "full", instances("a"), 0)
+	f.Observe(f.now, "full.query", State{Query: "full", Instances: instances("a")})
 	if synced := only(events.TypeServiceSynced, f.run(time.Millisecond, delivered)); len(synced) != 1 || len(synced[0].service.Instances) != 1 {
 		t.Errorf("sent %+v, want the results", synced)
 	}
-	f.ObserveQuery(f.now, "empty", nil, 0)
+	f.Observe(f.now, "empty.query", State{Query: "empty"})
 	if synced := only(events.TypeServiceSynced, f.run(time.Second, delivered)); len(synced) != 1 || synced[0].Envelope.Subject != "empty.query" {
 		t.Errorf("sent %+v, want word that there are no results: the last adapter may have had some", synced)
 	}

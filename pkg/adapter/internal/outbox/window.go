@@ -3,6 +3,8 @@ package outbox
 import (
 	"slices"
 	"time"
+
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
 )
 
 const (
@@ -25,7 +27,7 @@ const (
 	// maxPatient sends at a time get the longest timeout. Otherwise a slow sink's latency would never be learnt.
 	maxPatient = 8
 
-	// overloadPause follows a 429 or a 503, which come too fast for the window alone to slow anything.
+	// overloadPause is the least that follows a 429 or a 503, which come too fast for the window alone to slow anything.
 	overloadPause = 250 * time.Millisecond
 	maxRetryAfter = time.Minute
 )
@@ -34,6 +36,10 @@ const (
 var maxInFlight = [queueCount]int{changeQueue: 128, listingQueue: 1, notificationQueue: 16, retryQueue: 16, resyncQueue: 48}
 
 // window adapts concurrency and timeouts to what the sink bears, as TCP's congestion window does.
+//
+// Its size grows with deliveries while messages wait, and halves at a timeout or an overload. Its latency sets each
+// send's timeout, and how long the send counts against the size. An overload also pauses all queues. Whatever it has
+// learnt, no queue has more in flight than maxInFlight, beside the patient sends.
 type window struct {
 	// size is how many sends of each queue may count at once.
 	size float64
@@ -41,7 +47,7 @@ type window struct {
 	latency time.Duration
 	// inFlight is in the order of sending.
 	inFlight    []*Message
-	pausedUntil [queueCount]time.Time
+	pausedUntil time.Time
 	// silentSince is each queue's first send since it last had a delivery.
 	silentSince [queueCount]time.Time
 
@@ -53,7 +59,7 @@ func (w *window) admit(now time.Time, id queueID) bool {
 	if now.Sub(w.filledAt) > unusedFor {
 		w.size = minWindow
 	}
-	ordinary, counted := 0, 0
+	var ordinary, counted int
 	for _, m := range w.inFlight {
 		if m.queue == id && !m.patient {
 			ordinary++
@@ -70,7 +76,7 @@ func (w *window) admit(now time.Time, id queueID) bool {
 		w.filledAt = now
 		return false
 	}
-	return !now.Before(w.pausedUntil[id])
+	return !now.Before(w.pausedUntil)
 }
 
 func (w *window) countsUntil(m *Message) time.Time {
@@ -84,17 +90,18 @@ func (w *window) countsUntil(m *Message) time.Time {
 }
 
 // opensAt tells when time alone may next make room for a queue that wasn't admitted.
-func (w *window) opensAt(now time.Time, id queueID) (time.Time, bool) {
-	if now.Before(w.pausedUntil[id]) {
-		return w.pausedUntil[id], true
+func (w *window) opensAt(now time.Time, id queueID) time.Time {
+	if now.Before(w.pausedUntil) {
+		return w.pausedUntil
 	}
 	var first time.Time
 	for _, m := range w.inFlight {
-		if until := w.countsUntil(m); m.queue == id && now.Before(until) && (first.IsZero() || until.Before(first)) {
-			first = until
+		until := w.countsUntil(m)
+		if m.queue == id && now.Before(until) {
+			first = clock.Earliest(first, until)
 		}
 	}
-	return first, !first.IsZero()
+	return first
 }
 
 // start gives a message its timeout, and counts it.
@@ -105,8 +112,10 @@ func (w *window) start(now time.Time, m *Message) {
 			patient++
 		}
 	}
-	m.sentAt, m.timeout = now, min(max(2*w.latency, minTimeout), maxTimeout)
-	if m.patient = patient < maxPatient && m.canWait(); m.patient {
+	m.sentAt = now
+	m.timeout = min(max(2*w.latency, minTimeout), maxTimeout)
+	m.patient = patient < maxPatient && m.canWait()
+	if m.patient {
 		m.timeout = maxTimeout
 	}
 	if w.silentSince[m.queue].IsZero() {
@@ -124,7 +133,8 @@ func (w *window) finish(now time.Time, m *Message, result Result, backlog bool) 
 		if backlog {
 			w.size = min(max(w.size+w.growth(m, took), minWindow), maxWindow)
 		}
-		w.latency, w.deliveredAt = max(took, w.latency-now.Sub(w.deliveredAt)/4), now
+		w.latency = max(took, w.latency-now.Sub(w.deliveredAt)/4)
+		w.deliveredAt = now
 		w.silentSince[m.queue] = time.Time{}
 	case TimedOut:
 		w.size = max(w.size/2, minWindow)
@@ -133,10 +143,8 @@ func (w *window) finish(now time.Time, m *Message, result Result, backlog bool) 
 		}
 	case Overloaded:
 		w.size = max(w.size/2, minWindow)
-		w.pause(m.queue, now.Add(overloadPause))
-		for id := range queueCount {
-			w.pause(id, now.Add(min(result.RetryAfter, maxRetryAfter)))
-		}
+		pause := min(max(result.RetryAfter, overloadPause), maxRetryAfter)
+		w.pausedUntil = clock.Latest(w.pausedUntil, now.Add(pause))
 	}
 }
 
@@ -155,10 +163,4 @@ func (w *window) growth(m *Message, took time.Duration) float64 {
 		return float64(took) / float64(w.latency)
 	}
 	return 1
-}
-
-func (w *window) pause(id queueID, until time.Time) {
-	if until.After(w.pausedUntil[id]) {
-		w.pausedUntil[id] = until
-	}
 }

@@ -22,7 +22,7 @@ func allDeliveredAfter(t *testing.T, began time.Time, services int, all []attemp
 
 func (f *fixture) change(services int, id string) {
 	for i := range services {
-		f.Observe(f.now, fmt.Sprint("s", i), instances(id), 0)
+		f.Observe(f.now, fmt.Sprint("s", i), State{Instances: instances(id)})
 	}
 }
 

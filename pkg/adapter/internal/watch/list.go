@@ -1,131 +1,142 @@
 package watch
 
 import (
-	"cmp"
 	"context"
+	"maps"
+	"sync"
 	"time"
 
-	"go.uber.org/zap"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"knative.dev/pkg/logging"
 
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
 const (
+	servicesWatch = "services"
 	// auditPeriod is how soon a lost token or permission shows. Neither wakes an open query.
 	auditPeriod = 5 * time.Second
-	// outageAfter is how long the list must fail before all that was read is in doubt, and is read again afterwards.
-	outageAfter = 3 * time.Second
-	// limitedAfter is the same for a list that is refused for a rate limit.
-	limitedAfter = 10 * time.Second
 )
 
-// listReads is the state of the reads of the list from the leader. They go one at a time.
-type listReads struct {
-	// turn is the lock on the rest. It is held during a read, so waiting for it must end with the context.
-	turn  chan struct{}
-	began time.Time
-	err   error
-	// failingSince is when the first read began of those that have failed since the last success.
-	failingSince time.Time
-	suspended    bool
+// listing holds the selected services, by lower-cased name.
+type listing = map[string]consul.Listed
+
+// serviceList is the list of services, as a follower's subject. It hands each list to the catalog.
+//
+// Its reads are also the test of Consul as a whole, so the leader answers all but its blocking queries. While they fail
+// for long enough to be an outage, it is suspended: nothing is vouched for, and all is read again afterwards.
+type serviceList struct {
+	*env
+	catalog  *catalog
+	follower *follower[listing]
+
+	suspended bool
+	// confirmedAt is when the leader's last answer was asked for.
+	confirmedAt time.Time
+
+	mu sync.Mutex
+	// These count the leader's reads. The last that has ended gave err.
+	begun, ended int
+	err          error
+	readEnded    clock.Broadcast
 }
 
-func (c *catalog) watchList(ctx context.Context) {
-	watch := blocker{Watcher: c.Watcher, name: "the list of services"}
-	for ; ctx.Err() == nil; sleep(ctx, c.listPause()) {
-		if pause := time.Until(watch.notBefore); pause > 0 {
-			sleep(ctx, min(pause, pollPeriod))
-			c.rereadList(ctx)
-			continue
+func newServiceList(e *env, c *catalog) *serviceList {
+	l := &serviceList{env: e, catalog: c}
+	l.follower = newFollower(e, "the list of services", l)
+	l.follower.leaderOnly = true
+	e.board.expect(servicesWatch)
+	return l
+}
+
+// confirm returns once the catalog has the leader's list as of some moment after the call.
+func (l *serviceList) confirm(ctx context.Context) error {
+	l.mu.Lock()
+	wanted := l.begun + 1
+	l.mu.Unlock()
+	l.follower.refresh()
+	for {
+		next := l.readEnded.Next()
+		l.mu.Lock()
+		done := l.ended >= wanted
+		err := l.err
+		l.mu.Unlock()
+		if done {
+			return err
 		}
-		query := watch.query(c.listIndex(), consul.LongestWait)
-		reply, err := c.client.Services(ctx, query)
-		if ctx.Err() != nil {
-			return
-		}
-		if watch.ended(query, reply.Meta, err) == nil && err == nil && !reply.Lagging && reply.Index > query.After {
-			c.apply(ctx, reply, false)
-		} else {
-			c.rereadList(ctx)
+		if !clock.Await(ctx, next, time.Time{}) {
+			return ctx.Err()
 		}
 	}
 }
 
-// rereadList tries until the leader has confirmed the list. It is false where the context ends first.
-func (c *catalog) rereadList(ctx context.Context) bool {
-	backoff := retryBackoff
-	for since := time.Now(); c.confirmList(ctx, since) != nil; {
-		since = time.Now() // A try that another caller begins during the pause will do.
-		if !sleep(ctx, backoff.Step()) {
-			return false
-		}
+func (l *serviceList) read(ctx context.Context, query consul.Query) (consul.Reply[listing], error) {
+	if query.ToLeader() {
+		l.mu.Lock()
+		l.begun++
+		l.mu.Unlock()
 	}
-	return true
+	reply, err := l.client.Services(ctx, query)
+	maps.DeleteFunc(reply.Value, func(name string, listed consul.Listed) bool { return !l.catalog.selection.hasService(name, listed) })
+	return reply, err
 }
 
-// confirmList has the leader confirm the list as of some moment after the given one.
-func (c *catalog) confirmList(ctx context.Context, since time.Time) error {
-	l := &c.list
-	select {
-	case l.turn <- struct{}{}:
-		defer func() { <-l.turn }()
-	case <-ctx.Done():
-		return ctx.Err()
+func (l *serviceList) compare(last, now listing) change {
+	return compareRows(last, now, consul.Listed.Equal)
+}
+
+func (l *serviceList) rereadAfter() time.Duration { return auditPeriod }
+
+func (l *serviceList) take(ctx context.Context, reply consul.Reply[listing]) error {
+	before := l.follower.index.Load()
+	if reply.FromLeader {
+		l.confirmedAt = reply.Began
+		l.notebook.noteOrigin(l.client.Origin())
+	} else {
+		// Steady registrations mustn't have the whole list sent for each of them. The rest grows with the list's cost.
+		rest := 100*time.Millisecond + time.Duration(len(reply.Value))*500*time.Microsecond
+		l.follower.restUntil = time.Now().Add(min(rest, time.Second))
 	}
-	if l.began.After(since) {
-		return l.err
-	}
-	l.began = time.Now()
-	before := c.listIndex()
-	reply, err := c.client.Services(ctx, consul.Query{})
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	if err != nil {
-		c.listFailed(err, before == 0)
-		return err
-	}
-	c.notebook.noteOrigin(c.client.Origin())
 	wentBack := reply.Index < before
 	if wentBack {
-		// A snapshot was restored, or Consul was wiped. A query with an old index would sleep through changes.
 		logging.FromContext(ctx).Infow("Consul's index went back, so all is read again", "from", before, "to", reply.Index)
-		if err := c.client.Interrupt(); err != nil {
-			logging.FromContext(ctx).Warnw("Open queries can't be ended", zap.Error(err))
-		}
 	}
-	c.apply(ctx, reply, before == 0 || wentBack || l.suspended)
-	l.err, l.failingSince, l.suspended = nil, time.Time{}, false
-	c.board.markListed(servicesWatch, l.began)
-	c.board.setError(nil)
+	if reply.Index != before {
+		l.catalog.sweep.want(behindAfter)
+	}
+	if reply.FromLeader || l.compare(l.follower.last, reply.Value) != same {
+		names := sets.KeySet(reply.Value)
+		maps.DeleteFunc(names, func(name string, _ sets.Empty) bool { return len(name) > events.MaxNameBytes })
+		l.ledger.listServices(names, l.confirmedAt)
+		l.catalog.apply(ctx, reply.Value, wentBack || l.suspended)
+	}
+	if reply.FromLeader {
+		l.suspended = false
+		l.board.markRead(servicesWatch)
+		l.board.setError(nil)
+		l.endRead(nil)
+	}
 	return nil
 }
 
-// listFailed lets a single failure pass, and bears a rate limit for longer. The caller has the turn.
-func (c *catalog) listFailed(err error, neverRead bool) {
-	l := &c.list
-	again := l.err != nil
-	l.err, l.failingSince = err, cmp.Or(l.failingSince, l.began)
-	lasted, limited := time.Since(l.failingSince), consul.ReasonOf(err) == consul.ReasonRateLimited
-	if lasted > limitedAfter || !limited && lasted > outageAfter {
-		c.handler.Suspend()
+// fail lets a single failure pass, and bears a rate limit until it is an outage.
+func (l *serviceList) fail(err error, lasting bool) {
+	if l.client.InOutage() {
+		l.ledger.suspend()
 		l.suspended = true
 	}
-	if neverRead || l.suspended || again && !limited {
-		c.board.setError(err)
+	if l.confirmedAt.IsZero() || l.suspended || lasting && consul.ReasonOf(err) != consul.ReasonRateLimited {
+		l.board.setError(err)
 	}
+	l.endRead(err)
 }
 
-// listPause keeps steady registrations from having the whole list sent for each of them. It grows with the list's cost.
-func (c *catalog) listPause() time.Duration {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return min(100*time.Millisecond+time.Duration(len(c.listed))*500*time.Microsecond, time.Second)
-}
-
-func (c *catalog) listIndex() uint64 {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.index
+func (l *serviceList) endRead(err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.ended = l.begun
+	l.err = err
+	l.readEnded.Raise()
 }

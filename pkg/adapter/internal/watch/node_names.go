@@ -2,15 +2,12 @@ package watch
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/eventingconsul/eventing-consul/internal/consulname"
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
@@ -41,7 +38,7 @@ func otherNodeOf(instance events.Instance, origin events.Origin) (nodeName, bool
 	return name, ok && !strings.EqualFold(name.node, instance.Node.Name)
 }
 
-func needsNodes(instances []events.Instance, origin events.Origin) bool {
+func namesAnyNode(instances []events.Instance, origin events.Origin) bool {
 	return slices.ContainsFunc(instances, func(instance events.Instance) bool {
 		_, ok := otherNodeOf(instance, origin)
 		return ok
@@ -61,7 +58,8 @@ func addressesOf(nodes map[string]events.Node) nodeAddresses {
 
 // fill gives a copy of the instances that has AddressNode set, and the names of the nodes on the way.
 func (a nodeAddresses) fill(instances []events.Instance, origin events.Origin) (filled []events.Instance, used sets.Set[string]) {
-	filled, used = slices.Clone(instances), sets.New[string]()
+	filled = slices.Clone(instances)
+	used = sets.New[string]()
 	for i, instance := range filled {
 		name, ok := otherNodeOf(instance, origin)
 		node, exists := a[name.node]
@@ -79,29 +77,10 @@ func (a nodeAddresses) fill(instances []events.Instance, origin events.Origin) (
 			node.Address = further.Address
 			used.Insert(further.Name)
 		}
-		if instance.AddressNode = &node; instance.Fits() {
+		instance.AddressNode = &node
+		if instance.Fits() {
 			filled[i] = instance
 		}
 	}
 	return filled, used
-}
-
-// readNamedNodes fills in the services of one reading. It reads the nodes only where some instance needs them.
-func readNamedNodes(ctx context.Context, client *consul.Client, services map[string]Service) {
-	var addresses nodeAddresses
-	var err error
-	for name, service := range services {
-		if !needsNodes(service.Instances, client.Origin()) {
-			continue
-		}
-		if addresses == nil {
-			var reply consul.Reply[map[string]events.Node]
-			reply, err = client.Nodes(ctx, consul.Query{})
-			addresses = addressesOf(reply.Value)
-		}
-		if service.Instances, _ = addresses.fill(service.Instances, client.Origin()); err != nil {
-			service = Service{Query: service.Query, Err: fmt.Errorf("%s: %w", namedNodesWatch, err)}
-		}
-		services[name] = service
-	}
 }

@@ -2,12 +2,12 @@ package watch
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 )
 
@@ -16,8 +16,8 @@ const (
 	cacheAge = 31 * time.Second
 	// refreshTime allows for an agent that gives the old answer once more, and only then fetches the new one.
 	refreshTime = 3 * time.Second
-	// recheckPeriod gathers the checks that are due into few requests.
-	recheckPeriod = time.Second
+	// recheckPause gathers the checks that are due into few requests.
+	recheckPause = time.Second
 
 	permissionsWatch = "permissions"
 )
@@ -28,16 +28,22 @@ type permissions struct {
 	board  *board
 	// imported means a peer's services, whose names ACL rules don't cover.
 	imported bool
+	added    clock.Signal
 
 	mu      sync.Mutex
 	pending []recheck
 }
 
+// recheck is asked twice, since an agent may give its old answer once more.
 type recheck struct {
-	due    time.Time
-	last   bool
-	wanted sets.Set[consul.Permission]
-	done   func(denied bool)
+	due      time.Time
+	isSecond bool
+	wanted   []consul.Permission
+	done     func(denied bool)
+}
+
+func newPermissions(client *consul.Client, b *board, imported bool) *permissions {
+	return &permissions{client: client, board: b, imported: imported, added: clock.NewSignal()}
 }
 
 // denied gives those of the permissions that the token lacks. Where that can't be known, checked is false.
@@ -58,53 +64,68 @@ func (p *permissions) denied(ctx context.Context, wanted sets.Set[consul.Permiss
 	return denied, err == nil, err
 }
 
-// checkLater calls done once the permissions are known to have been there or not.
+// checkLater calls done once the permissions are known to have been there or not. With no token it never does.
 func (p *permissions) checkLater(wanted sets.Set[consul.Permission], done func(denied bool)) {
-	p.add(recheck{due: time.Now().Add(cacheAge), wanted: wanted, done: done})
+	if p.client.HasToken() {
+		p.add(recheck{due: time.Now().Add(cacheAge), wanted: wanted.UnsortedList(), done: done})
+	}
+}
+
+func (p *permissions) run(ctx context.Context) {
+	for {
+		due, next := p.takeDue(time.Now())
+		if len(due) > 0 {
+			p.check(ctx, due)
+		}
+		if !clock.Sleep(ctx, recheckPause) || !clock.Await(ctx, p.added, next) {
+			return
+		}
+	}
 }
 
 func (p *permissions) add(rechecks ...recheck) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.pending = append(p.pending, rechecks...)
+	p.added.Raise()
 }
 
-func (p *permissions) takeDue(now time.Time) (due []recheck) {
+// takeDue also tells when the next of the others is due.
+func (p *permissions) takeDue(now time.Time) (due []recheck, next time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.pending = slices.DeleteFunc(p.pending, func(r recheck) bool {
-		if !r.due.After(now) {
+	var later []recheck
+	for _, r := range p.pending {
+		if r.due.After(now) {
+			later = append(later, r)
+			next = clock.Earliest(next, r.due)
+		} else {
 			due = append(due, r)
 		}
-		return !r.due.After(now)
-	})
-	return due
-}
-
-func (p *permissions) run(ctx context.Context) {
-	for sleep(ctx, recheckPeriod) {
-		if due := p.takeDue(time.Now()); len(due) > 0 {
-			p.check(ctx, due)
-		}
 	}
+	p.pending = later
+	return due, next
 }
 
 func (p *permissions) check(ctx context.Context, due []recheck) {
 	wanted := sets.New[consul.Permission]()
 	for _, r := range due {
-		wanted.Insert(r.wanted.UnsortedList()...)
+		wanted.Insert(r.wanted...)
 	}
 	denied, _, err := p.denied(ctx, wanted)
-	if p.board.setWatchError("confirming a removal", err); err != nil {
+	p.board.setWatchError("confirming a removal", err)
+	if err != nil {
 		p.add(due...)
 		return
 	}
 	for _, r := range due {
-		if lost := denied.HasAny(r.wanted.UnsortedList()...); lost || r.last {
+		lost := denied.HasAny(r.wanted...)
+		if lost || r.isSecond {
 			r.done(lost)
-		} else {
-			r.due, r.last = time.Now().Add(refreshTime), true
-			p.add(r)
+			continue
 		}
+		r.due = time.Now().Add(refreshTime)
+		r.isSecond = true
+		p.add(r)
 	}
 }

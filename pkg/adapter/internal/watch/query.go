@@ -3,13 +3,12 @@ package watch
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
@@ -23,154 +22,161 @@ type (
 	executor     func(context.Context, consul.PreparedQuery, consul.Query) (resultsReply, error)
 )
 
-// queryWatcher keeps up with the results of one prepared query.
-type queryWatcher struct {
+// queryPoller keeps up with the results of one prepared query. An execution can't block, so it has no follower.
+// It rests while a service has its name.
+type queryPoller struct {
+	*env
 	list *queryList
 	// name is that of its service.
-	name string
-	stop func()
+	name   string
+	cancel context.CancelFunc
+	done   chan struct{}
 
-	table *tableWatch[consul.Placement, []events.Instance]
+	rows *rows[consul.Placement, []events.Instance]
 	// empty means that the leader has confirmed the last result to be so.
 	empty bool
-	// posted means that the board may hold something of this watcher's.
+	// posted means that the board may hold something of this poller's.
 	posted   bool
 	failures int
 }
 
-func startQueryWatcher(ctx context.Context, l *queryList, name string) *queryWatcher {
+func startQueryPoller(ctx context.Context, l *queryList, name string) *queryPoller {
 	ctx, cancel := context.WithCancel(ctx)
-	done := make(chan struct{})
-	w := &queryWatcher{list: l, name: name, stop: func() { cancel(); <-done }}
-	w.table = newKeptTable(func(at consul.Placement, _ []events.Instance) []consul.Permission {
+	p := &queryPoller{env: l.env, list: l, name: name, cancel: cancel, done: make(chan struct{})}
+	p.rows = newRows(l.permissions, func(at consul.Placement, _ []events.Instance) []consul.Permission {
 		return []consul.Permission{{Resource: consul.ServiceResource, Name: at.Service}, {Resource: consul.NodeResource, Name: at.Node}}
 	})
 	seen := l.inherited.Queries[name]
 	if seen.Query.ID == l.definition(name).ID {
-		w.table.known = results{}
+		known := results{}
 		for _, node := range seen.Nodes {
-			w.table.known[consul.Placement{Service: seen.Query.Service, Node: node}] = nil
+			known[consul.Placement{Service: seen.Query.Service, Node: node}] = nil
 		}
+		p.rows.inherit(known, false)
 	}
-	l.work.Go(func() {
-		defer close(done)
-		w.run(ctx)
-	})
-	return w
+	go p.run(ctx)
+	return p
 }
 
-func (w *queryWatcher) run(ctx context.Context) {
-	for pause := time.Duration(0); sleep(ctx, pause); {
-		switch taken, known := w.list.names.isTaken(w.name); {
-		case !known:
-			pause = min(2*pause+50*time.Millisecond, time.Second)
-		case taken:
-			w.clearStatus()
-			pause = time.Second
-		default:
-			began := time.Now()
-			w.poll(ctx, began)
-			pause = queryPeriod - time.Since(began)
+func (p *queryPoller) run(ctx context.Context) {
+	defer close(p.done)
+	for ctx.Err() == nil {
+		namesChanged := p.ledger.namesChanged.Next()
+		taken, known := p.ledger.isTaken(p.name)
+		if taken || !known {
+			p.clearStatus()
+			clock.Await(ctx, namesChanged, time.Time{})
+			continue
 		}
+		began := time.Now()
+		p.poll(ctx, began)
+		clock.Sleep(ctx, queryPeriod-time.Since(began))
 	}
 }
 
-func (w *queryWatcher) poll(ctx context.Context, began time.Time) {
-	l := w.list
-	if !w.posted {
-		w.post(nil, began.Add(-queryPeriod)) // A new query may have waited that long to be listed.
+func (p *queryPoller) stop() {
+	p.cancel()
+	<-p.done
+}
+
+// remove ends the poller of a query that is gone.
+func (p *queryPoller) remove() {
+	p.stop()
+	p.clearStatus()
+	p.ledger.observeQuery(p.name, nil, 0)
+}
+
+func (p *queryPoller) poll(ctx context.Context, began time.Time) {
+	if !p.posted {
+		p.post(nil, began.Add(-queryPeriod)) // A new query may have waited that long to be listed.
 	}
-	err := w.read(ctx)
+	err := p.read(ctx)
 	if ctx.Err() != nil {
 		return
 	}
 	if err != nil {
-		l.names.unlessTaken(w.name, func(h Handler) { h.MarkUnreadable(w.name) })
+		p.ledger.markQueryUnreadable(p.name)
+		p.failures++
 		// One failure may be a race with a registration. A deleted query is about to leave the list.
-		if w.failures++; w.failures > 1 && !errors.Is(err, consul.ErrNoSuchQuery) {
-			w.post(err, began)
+		if p.failures > 1 && !errors.Is(err, consul.ErrNoSuchQuery) {
+			p.post(err, began)
 		}
 		return
 	}
-	instances, oversized := flatten(w.table.known)
-	doubt := w.table.losses.doubt()
-	isWhole := w.remember()
-	l.names.unlessTaken(w.name, func(h Handler) {
-		if isWhole {
-			h.ObserveQuery(w.query(), instances, oversized)
-		}
-		if doubt != nil {
-			h.MarkUnreadable(w.name)
-		}
-	})
-	w.failures = 0
-	w.post(doubt, time.Now())
+	p.failures = 0
+	p.remember()
+	if p.isWhole() {
+		instances, oversized := selection{}.keep(flatten(p.rows.known))
+		p.ledger.observeQuery(p.name, instances, oversized)
+	}
+	doubt := p.rows.doubt()
+	if doubt != nil {
+		p.ledger.markQueryUnreadable(p.name)
+	}
+	p.post(doubt, time.Now())
 }
 
-// remember reports whether the table has the instances of each row. Those that only the last adapter knew are missing.
-func (w *queryWatcher) remember() (isWhole bool) {
-	isWhole = true
-	nodes := sets.New[string]()
-	for at, instances := range w.table.known {
-		nodes.Insert(at.Node)
-		isWhole = isWhole && len(instances) > 0
-	}
-	var seen Seen
-	if w.list.client.HasToken() {
-		seen = Seen{Query: w.list.definition(w.name), Nodes: sets.List(nodes)}
-	}
-	w.list.notebook.noteQuery(w.name, seen)
-	return isWhole
-}
-
-// read brings the table up to date.
-func (w *queryWatcher) read(ctx context.Context) error {
-	l := w.list
-	prepared := l.definition(w.name)
-	reply, err := executeSurely(ctx, l.client, l.execute, prepared, w.empty)
+// read brings the rows up to date.
+func (p *queryPoller) read(ctx context.Context) error {
+	prepared := p.list.definition(p.name)
+	reply, err := executeSurely(ctx, p.client, p.list.execute, prepared, p.empty)
 	if err != nil {
 		return err
 	}
-	if prepared.OwnToken { // What our token may read says nothing of these results, and DNS gives the same ones.
-		clear(w.table.known)
-	}
-	err = w.table.take(ctx, l.Watcher, reply)
-	w.empty = err == nil && len(w.table.known) == 0
+	// What our token may read says nothing of the results of a query that has its own, and DNS gives the same ones.
+	err = p.rows.take(ctx, reply.Value, reply.Meta, func(consul.Placement, []events.Instance) bool { return !prepared.OwnToken })
+	p.empty = err == nil && len(p.rows.known) == 0
 	return err
 }
 
-func (w *queryWatcher) query() string { return strings.TrimSuffix(w.name, events.QuerySuffix) }
+// isWhole is false while a row is hidden whose instances only the last adapter knew.
+func (p *queryPoller) isWhole() bool {
+	for _, instances := range p.rows.known {
+		if len(instances) == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *queryPoller) remember() {
+	var seen Seen
+	if p.client.HasToken() {
+		nodes := sets.New[string]()
+		for at := range p.rows.known {
+			nodes.Insert(at.Node)
+		}
+		seen = Seen{Query: p.list.definition(p.name), Nodes: sets.List(nodes)}
+	}
+	p.notebook.noteQuery(p.name, seen)
+}
 
 // post shows an error or none, and has the status tell where no further result comes in time.
-func (w *queryWatcher) post(err error, since time.Time) {
-	b := w.list.board
-	w.posted = true
-	b.setServiceError(w.name, err)
-	b.edit(func() { b.due[w.name] = deadline{since.Add(queryLateAfter), errQueryLate} })
+func (p *queryPoller) post(err error, since time.Time) {
+	p.posted = true
+	p.board.setServiceError(p.name, err)
+	p.board.setDue(p.name, deadline{since.Add(queryLateAfter), errQueryLate})
 }
 
-func (w *queryWatcher) clearStatus() {
-	if w.posted {
-		w.list.board.setServiceError(w.name, nil)
+func (p *queryPoller) clearStatus() {
+	if p.posted {
+		p.board.setServiceError(p.name, nil)
 	}
-	w.posted = false
+	p.posted = false
 }
 
-// remove ends the watcher of a query that is gone.
-func (w *queryWatcher) remove() {
-	w.stop()
-	w.clearStatus()
-	w.list.names.unlessTaken(w.name, func(h Handler) { h.ObserveQuery(w.query(), nil, 0) })
-}
-
-// executeSurely asks any server. It has the leader confirm an empty result, unless the last one was empty too.
+// executeSurely asks any server, and the leader where that isn't to be believed. Results have no index to go by.
 func executeSurely(ctx context.Context, client *consul.Client, execute executor, prepared consul.PreparedQuery, wasEmpty bool) (resultsReply, error) {
 	reply, err := execute(ctx, prepared, consul.Query{Stale: true})
-	believed := !reply.Lagging && (len(reply.Value) > 0 || wasEmpty)
-	if err == nil && believed || err != nil && !errors.Is(err, consul.ErrNoSuchQuery) {
+	how := changed
+	if len(reply.Value) == 0 && !wasEmpty {
+		how = emptied
+	}
+	if err == nil && believe(0, reply.Meta, how) || err != nil && !errors.Is(err, consul.ErrNoSuchQuery) {
 		return reply, err
 	}
-	if reply, err = execute(ctx, prepared, consul.Query{}); err != nil || len(reply.Value) > 0 || prepared.OwnToken {
+	reply, err = execute(ctx, prepared, consul.Query{})
+	if err != nil || len(reply.Value) > 0 || prepared.OwnToken {
 		return reply, err
 	}
 	return reply, confirmServiceShows(ctx, client, prepared.Service)
@@ -192,11 +198,4 @@ func confirmServiceShows(ctx context.Context, client *consul.Client, service str
 		return consul.Errorf(consul.ReasonInstancesHidden, "the prepared query shows no instance, and the token lacks %s", needed)
 	}
 	return err
-}
-
-// flatten sorts the instances, and counts those that are too big for an event.
-func flatten(rows results) (instances []events.Instance, oversized int) {
-	instances = slices.Concat(slices.Collect(maps.Values(rows))...)
-	slices.SortFunc(instances, events.CompareInstances)
-	return Selection{}.Instances(instances)
 }

@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -14,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/eventingconsul/eventing-consul/internal/problem"
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
@@ -21,12 +21,13 @@ import (
 
 const (
 	queriesWatch = "prepared queries"
-	// queryPeriod is how often the queries are listed, and each is executed. An execution can't block.
+	// queryPeriod is how often the queries are listed, and each is executed.
 	queryPeriod = 5 * time.Second
 	// queryLateAfter is how soon a change must show.
 	queryLateAfter = 15 * time.Second
 	// These bound the executions of all queries together.
-	executionsPerSecond, executionsAtOnce = 50, 4
+	executionsPerSecond = 50
+	executionsAtOnce    = 4
 )
 
 var (
@@ -34,80 +35,71 @@ var (
 	errQueriesLate   = consul.Errorf(consul.ReasonReadsBehind, "they can't be listed in time: Consul is slow, or is rate limiting requests")
 )
 
-// queryList follows the list of prepared queries, and owns a watcher for each.
+// queryList polls the leader for the list of prepared queries, and owns a poller for each.
 type queryList struct {
-	*Watcher
-	names *sharedNames
-	pace  *rate.Limiter
-	slots chan struct{}
-	work  sync.WaitGroup
-	// table is by the name of the query's service, as watchers is.
-	table    *tableWatch[string, consul.PreparedQuery]
-	watchers map[string]*queryWatcher
+	*env
+	pace       *rate.Limiter
+	executions turns
+	// These are by the name of the query's service.
+	rows    *rows[string, consul.PreparedQuery]
+	pollers map[string]*queryPoller
 
 	mu sync.Mutex
-	// followed is what the table held last, and skipped tells why other queries aren't in it.
+	// followed is what the rows held last, and skipped tells why other queries aren't among them.
 	followed map[string]consul.PreparedQuery
 	skipped  []common.Problem
 }
 
-// newQueryList puts the list between the watcher and its handler.
-func newQueryList(w *Watcher) *queryList {
+func newQueryList(e *env) *queryList {
 	l := &queryList{
-		Watcher: w, names: &sharedNames{Handler: w.handler, present: sets.New[string]()},
-		pace: rate.NewLimiter(executionsPerSecond, 1), slots: make(chan struct{}, executionsAtOnce), watchers: map[string]*queryWatcher{},
-		table: newKeptTable(func(_ string, query consul.PreparedQuery) []consul.Permission {
-			return []consul.Permission{{Resource: consul.QueryResource, Name: query.Name}}
-		}),
+		env:        e,
+		pace:       rate.NewLimiter(executionsPerSecond, 1),
+		executions: make(turns, executionsAtOnce),
+		pollers:    map[string]*queryPoller{},
 	}
-	l.table.losses.isHidden, l.table.losses.recheck = l.stillExists, nil
-	if len(w.inherited.Queries) > 0 {
-		l.table.known = map[string]consul.PreparedQuery{}
-		for name, seen := range w.inherited.Queries {
-			l.table.known[name] = seen.Query
+	l.rows = newRows(e.permissions, func(_ string, query consul.PreparedQuery) []consul.Permission {
+		return []consul.Permission{{Resource: consul.QueryResource, Name: query.Name}}
+	})
+	l.rows.askLeader = l.stillExists
+	if len(e.inherited.Queries) > 0 {
+		known := map[string]consul.PreparedQuery{}
+		for name, seen := range e.inherited.Queries {
+			known[name] = seen.Query
 		}
+		l.rows.inherit(known, false)
 	}
-	w.handler = l.names
-	w.board.unread.Insert(queriesWatch)
+	e.board.expect(queriesWatch)
 	return l
 }
 
-// requestsAtOnce counts the executions and the read of the list. It is 0 for a nil list.
-func (l *queryList) requestsAtOnce() int {
-	if l == nil {
-		return 0
+// run follows a first refresh.
+func (l *queryList) run(ctx context.Context) {
+	for clock.Sleep(ctx, queryPeriod) {
+		l.refresh(ctx)
 	}
-	return executionsAtOnce + 1
-}
-
-// start returns after one try to list the queries, so that the first list of services has them as a rule.
-// Where that fails, the services go ahead with no listings.
-func (l *queryList) start(ctx context.Context, work *sync.WaitGroup) {
-	l.handler.HoldListings(true)
-	l.refresh(ctx)
-	work.Go(func() {
-		defer l.work.Wait()
-		for sleep(ctx, queryPeriod) {
-			l.refresh(ctx)
-		}
-	})
+	for _, poller := range l.pollers {
+		poller.stop()
+	}
 }
 
 func (l *queryList) refresh(ctx context.Context) {
 	began := time.Now()
 	late := time.AfterFunc(queryLateAfter-queryPeriod, func() { l.board.setWatchError(queriesWatch, errQueriesLate) })
 	skipped, err := l.read(ctx)
-	if late.Stop(); ctx.Err() != nil {
+	late.Stop()
+	if ctx.Err() != nil {
 		return
 	}
-	if l.board.setWatchError(queriesWatch, cmp.Or(err, l.table.losses.doubt())); err != nil {
+	if err != nil {
+		l.board.setWatchError(queriesWatch, err)
 		return
 	}
-	followed := maps.Clone(l.table.known)
-	for name, w := range l.watchers {
+	l.board.setWatchError(queriesWatch, l.rows.doubt())
+	followed := l.rows.known
+	for name, poller := range l.pollers {
 		if _, listed := followed[name]; !listed {
-			w.remove()
-			delete(l.watchers, name)
+			poller.remove()
+			delete(l.pollers, name)
 		}
 	}
 	for _, name := range l.notebook.queries() {
@@ -116,42 +108,40 @@ func (l *queryList) refresh(ctx context.Context) {
 		}
 	}
 	l.mu.Lock()
-	l.followed, l.skipped = followed, skipped
+	l.followed = followed
+	l.skipped = skipped
 	l.mu.Unlock()
-	l.names.listQueries(sets.KeySet(followed))
-	l.handler.HoldListings(false)
+	l.ledger.listQueries(sets.KeySet(followed), began)
 	for name := range followed {
-		if l.watchers[name] == nil {
-			l.watchers[name] = startQueryWatcher(ctx, l, name)
+		if l.pollers[name] == nil {
+			l.pollers[name] = startQueryPoller(ctx, l, name)
 		}
 	}
-	l.board.markListed(queriesWatch, began)
+	l.board.markRead(queriesWatch)
+	l.board.changed() // for its problems
 }
 
-// read brings the table up to date.
+// read brings the rows up to date.
 func (l *queryList) read(ctx context.Context) (skipped []common.Problem, err error) {
 	reply, err := l.client.PreparedQueries(ctx)
-	if err == nil && l.table.known == nil {
+	if err == nil && l.rows.known == nil {
 		err = confirmQueriesShow(ctx, l.client, l.watches.Queries.Names, reply.Value)
 	}
 	if err != nil {
 		return nil, err
 	}
 	selected, skipped := selectQueries(l.watches.Queries.Names, reply.Value)
-	// One that shows under another name, or as a template, isn't hidden.
 	shown := sets.New[string]()
 	for _, query := range reply.Value {
 		shown.Insert(query.ID)
 	}
-	maps.DeleteFunc(l.table.known, func(name string, query consul.PreparedQuery) bool {
-		return shown.Has(query.ID) && selected[name].ID != query.ID
-	})
-	return skipped, l.table.take(ctx, l.Watcher, consul.Reply[map[string]consul.PreparedQuery]{Value: selected, Meta: reply.Meta})
+	// One that shows under another name, or as a template, isn't hidden.
+	return skipped, l.rows.take(ctx, selected, reply.Meta, func(_ string, query consul.PreparedQuery) bool { return !shown.Has(query.ID) })
 }
 
 // stillExists needs no query:read, since anyone may execute a query.
-func (l *queryList) stillExists(ctx context.Context, name string) (bool, error) {
-	_, err := l.execute(ctx, l.table.known[name], consul.Query{})
+func (l *queryList) stillExists(ctx context.Context, _ string, prepared consul.PreparedQuery) (bool, error) {
+	_, err := l.execute(ctx, prepared, consul.Query{})
 	if errors.Is(err, consul.ErrNoSuchQuery) {
 		return false, nil
 	}
@@ -160,12 +150,10 @@ func (l *queryList) stillExists(ctx context.Context, name string) (bool, error) 
 
 // execute waits for its turn.
 func (l *queryList) execute(ctx context.Context, prepared consul.PreparedQuery, query consul.Query) (resultsReply, error) {
-	select {
-	case l.slots <- struct{}{}:
-		defer func() { <-l.slots }()
-	case <-ctx.Done():
-		return resultsReply{}, ctx.Err()
+	if err := l.executions.take(ctx); err != nil {
+		return resultsReply{}, err
 	}
+	defer l.executions.giveBack()
 	if err := l.pace.Wait(ctx); err != nil {
 		return resultsReply{}, err
 	}
@@ -181,10 +169,11 @@ func (l *queryList) definition(name string) consul.PreparedQuery {
 // problems tells of the selected queries that aren't sent.
 func (l *queryList) problems() []common.Problem {
 	l.mu.Lock()
-	followed, problems := l.followed, slices.Clone(l.skipped)
+	followed := l.followed
+	problems := slices.Clone(l.skipped)
 	l.mu.Unlock()
 	for _, name := range slices.Sorted(maps.Keys(followed)) {
-		if taken, _ := l.names.isTaken(name); taken {
+		if taken, _ := l.ledger.isTaken(name); taken {
 			problems = append(problems, problem.New(name, problem.QuerySkipped, "the prepared query is skipped, because a service has the same name"))
 		}
 	}
@@ -195,7 +184,8 @@ func (l *queryList) problems() []common.Problem {
 func selectQueries(globs []common.Glob, all []consul.PreparedQuery) (selected map[string]consul.PreparedQuery, skipped []common.Problem) {
 	selected = map[string]consul.PreparedQuery{}
 	for _, query := range all {
-		switch name := strings.ToLower(query.Name); {
+		name := strings.ToLower(query.Name)
+		switch {
 		case !allows(globs, name):
 		case query.Template:
 			skipped = append(skipped, problem.New(name+"*"+events.QuerySuffix, problem.QuerySkipped,

@@ -11,15 +11,14 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
-	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
 const executePath = "/v1/query/"
 
-func (r *rig) HoldListings(bool) {}
-
-func (r *rig) ObserveQuery(query string, instances []events.Instance, oversized int) {
-	r.Observe(query+events.QuerySuffix, instances, oversized)
+func (r *rig) listedSince(moment time.Time) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.listedAsOf.After(moment)
 }
 
 // fakeQueries adds the prepared queries q0 and so on to a fake Consul. Each gives one instance.
@@ -141,13 +140,13 @@ func TestNodesAreWatchedOnlyWhileAnAddressNamesOne(t *testing.T) {
 	})
 }
 
-func TestListedSinceWaitsForBothLists(t *testing.T) {
+func TestTheNamesAreAsOldAsTheOlderList(t *testing.T) {
 	for _, path := range []string{"/v1/catalog/services", "/v1/query"} {
 		withRig(t, func(r *rig) {
 			r.addQueries(1)
 			r.start(sources.Watches{Queries: &sources.QueryWatch{}})
 			moment := time.Now()
-			if time.Sleep(6 * time.Second); !r.watcher.ListedSince(moment) {
+			if time.Sleep(6 * time.Second); !r.listedSince(moment) {
 				r.Error("both lists are read every 5 s, and it says that they aren't")
 			}
 			moment = time.Now()
@@ -159,7 +158,7 @@ func TestListedSinceWaitsForBothLists(t *testing.T) {
 				w.WriteHeader(http.StatusTooManyRequests)
 				return true
 			})
-			if time.Sleep(time.Minute); r.watcher.ListedSince(moment) {
+			if time.Sleep(time.Minute); r.listedSince(moment) {
 				r.Errorf("%s is refused, and it says that all is listed", path)
 			}
 		})

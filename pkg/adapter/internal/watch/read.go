@@ -2,13 +2,16 @@ package watch
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
@@ -32,48 +35,71 @@ func Read(ctx context.Context, config consul.Config, watches sources.Watches, on
 	if err := client.Connect(ctx); err != nil {
 		return events.Origin{}, nil, err
 	}
-	list, err := client.Services(ctx, consul.Query{})
-	if err != nil {
+	s := &survey{client: client, watches: watches, selection: newSelection(watches.Services), only: only, services: map[string]Service{}}
+	if err := s.readServices(ctx, progress); err != nil {
 		return events.Origin{}, nil, err
 	}
-	selection, services := Select(watches.Services), map[string]Service{}
-	var mu sync.Mutex
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(readers)
-	isSelected := func(name string) bool {
-		return *watches.Services.Enabled && selection.HasService(name, list.Value[name])
+	if err := s.readQueries(ctx); err != nil {
+		return events.Origin{}, nil, err
 	}
-	wanted := slices.DeleteFunc(slices.Collect(maps.Keys(list.Value)), func(name string) bool { return name != only && (only != "" || !isSelected(name)) })
-	for _, name := range wanted {
-		group.Go(func() error {
-			service, err := readOnce(groupCtx, oneReading{client, name, list.Value[name].Spelling}, selection, isSelected(name), only != "")
-			if reason := consul.ReasonOf(err); reason == consul.ReasonUnreadable || reason == consul.ReasonInstancesHidden {
-				service.Err, err = err, nil
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			services[name] = service
-			progress(len(services), len(wanted))
-			return err
-		})
-	}
-	if err = group.Wait(); err == nil {
-		err = readQueries(ctx, client, watches, only, services)
-		readNamedNodes(ctx, client, services)
-	}
-	return client.Origin(), services, err
+	s.readNamedNodes(ctx)
+	return client.Origin(), s.services, nil
 }
 
-func readOnce(ctx context.Context, from oneReading, selection Selection, selected, withUnselected bool) (service Service, err error) {
-	reply, err := readSurely(ctx, from, from.name, selection.Filter)
+// survey is the work of one Read.
+type survey struct {
+	client    *consul.Client
+	watches   sources.Watches
+	selection selection
+	only      string
+
+	mu       sync.Mutex
+	services map[string]Service
+}
+
+func (s *survey) wants(name string, selected bool) bool {
+	return name == s.only || s.only == "" && selected
+}
+
+func (s *survey) readServices(ctx context.Context, progress func(done, total int)) error {
+	list, err := s.client.Services(ctx, consul.Query{})
+	if err != nil {
+		return err
+	}
+	isSelected := func(name string) bool {
+		return *s.watches.Services.Enabled && s.selection.hasService(name, list.Value[name])
+	}
+	wanted := slices.DeleteFunc(slices.Collect(maps.Keys(list.Value)), func(name string) bool { return !s.wants(name, isSelected(name)) })
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(readers)
+	for _, name := range wanted {
+		group.Go(func() error {
+			service, err := s.readService(ctx, oneReading{s.client, name, list.Value[name].Spelling}, isSelected(name))
+			if reason := consul.ReasonOf(err); reason == consul.ReasonUnreadable || reason == consul.ReasonInstancesHidden {
+				service.Err = err
+			} else if err != nil {
+				return err
+			}
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.services[name] = service
+			progress(len(s.services), len(wanted))
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (s *survey) readService(ctx context.Context, from oneReading, selected bool) (service Service, err error) {
+	reply, err := readSurely(ctx, from, from.name, s.selection.filter)
 	if err != nil {
 		return Service{}, err
 	}
 	if selected {
-		service.Instances, service.Oversized = selection.Instances(reply.Value)
+		service.Instances, service.Oversized = s.selection.keep(reply.Value)
 	}
-	if withUnselected {
-		reply, err = from.read(ctx, "")
+	if s.only != "" {
+		reply, err = from.readLeader(ctx, "")
 		service.Unselected = slices.DeleteFunc(reply.Value, func(instance events.Instance) bool {
 			_, found := slices.BinarySearchFunc(service.Instances, instance, events.CompareInstances)
 			return found
@@ -82,17 +108,89 @@ func readOnce(ctx context.Context, from oneReading, selection Selection, selecte
 	return service, err
 }
 
+// readQueries adds the results of the prepared queries to the services.
+func (s *survey) readQueries(ctx context.Context) error {
+	spec := s.watches.Queries
+	if s.only == "" && spec == nil || s.only != "" && (!strings.HasSuffix(s.only, events.QuerySuffix) || s.watches.Consul.Peer != "") {
+		return nil
+	}
+	list, err := s.client.PreparedQueries(ctx)
+	if err == nil && spec != nil {
+		err = confirmQueriesShow(ctx, s.client, spec.Names, list.Value)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", queriesWatch, err)
+	}
+	all, _ := selectQueries(nil, list.Value) // Only a status has a place for those that are skipped.
+	var group errgroup.Group
+	group.SetLimit(executionsAtOnce)
+	for name, prepared := range all {
+		selected := spec != nil && allows(spec.Names, prepared.Name)
+		s.mu.Lock()
+		other, taken := s.services[name]
+		s.mu.Unlock()
+		if selected && len(other.Instances) == 0 && len(other.Unselected) > 0 {
+			taken = false // The source leaves that service out.
+		}
+		if taken || !s.wants(name, selected) {
+			continue
+		}
+		group.Go(func() error {
+			service := s.readQuery(ctx, prepared, selected)
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.services[name] = service
+			return ctx.Err()
+		})
+	}
+	return group.Wait()
+}
+
+func (s *survey) readQuery(ctx context.Context, prepared consul.PreparedQuery, selected bool) Service {
+	reply, err := executeSurely(ctx, s.client, s.client.Execute, prepared, false)
+	instances, oversized := selection{}.keep(flatten(reply.Value))
+	query := strings.ToLower(prepared.Name)
+	if !selected {
+		return Service{Query: query, Unselected: instances, Err: err}
+	}
+	return Service{Query: query, Instances: instances, Oversized: oversized, Err: err}
+}
+
+// readNamedNodes reads the nodes only where some instance names one.
+func (s *survey) readNamedNodes(ctx context.Context) {
+	origin := s.client.Origin()
+	readNodes := sync.OnceValues(func() (nodeAddresses, error) {
+		reply, err := s.client.Nodes(ctx, consul.Query{})
+		return addressesOf(reply.Value), err
+	})
+	for name, service := range s.services {
+		if !namesAnyNode(service.Instances, origin) {
+			continue
+		}
+		addresses, err := readNodes()
+		if err != nil {
+			service = Service{Query: service.Query, Err: fmt.Errorf("%s: %w", namedNodesWatch, err)}
+		} else {
+			service.Instances, _ = addresses.fill(service.Instances, origin)
+		}
+		s.services[name] = service
+	}
+}
+
 // oneReading is a serviceReader with no watches.
 type oneReading struct {
 	client         *consul.Client
 	name, spelling string
 }
 
-func (r oneReading) read(ctx context.Context, filter string) (instancesReply, error) {
+func (r oneReading) readLeader(ctx context.Context, filter string) (instancesReply, error) {
 	for tries := 1; ; tries++ {
 		// The client slows down for a rate limit, so that a few more tries get through.
 		reply, err := r.client.Instances(ctx, r.spelling, consul.Query{Filter: filter})
-		if consul.ReasonOf(err) != consul.ReasonRateLimited || tries == 5 || !sleep(ctx, time.Duration(tries)*100*time.Millisecond) {
+		if consul.ReasonOf(err) != consul.ReasonRateLimited || tries == 5 {
+			return reply, err
+		}
+		if !clock.Sleep(ctx, time.Duration(tries)*100*time.Millisecond) {
 			return reply, err
 		}
 	}

@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"knative.dev/pkg/logging"
 
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/outbox"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
@@ -32,12 +33,16 @@ type rig struct {
 	logs      *observer.ObservedLogs
 	tokenFile string
 	stop      func()
+	// statusChanged is raised by the watcher.
+	statusChanged clock.Broadcast
 
 	mu sync.Mutex
 	// nodes holds the nodes of each service's instances, as last observed.
 	nodes      map[string]string
 	unreadable sets.Set[string]
 	suspended  bool
+	// listedAsOf is the time that the last names were of.
+	listedAsOf time.Time
 	// removed holds each node that some observation took from a service.
 	removed []string
 }
@@ -116,7 +121,7 @@ func (r *rig) start(watches sources.Watches) {
 	if r.watcher != nil {
 		inherited = r.watcher.Memory()
 	}
-	r.watcher = New(r.config(watches), watches, inherited, r)
+	r.watcher = New(Config{Consul: r.config(watches), Watches: watches, Last: inherited, Handler: r, StatusChanged: r.statusChanged.Raise})
 	core, logs := observer.New(zap.InfoLevel)
 	r.logs = logs
 	var running sync.WaitGroup
@@ -155,7 +160,7 @@ func (r *rig) expectError(reason string) {
 	}
 }
 
-// vouchesFor reports whether an outbox would resend the service as current.
+// vouchesFor reports whether an outbox would resync the service as current.
 func (r *rig) vouchesFor(service string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -165,10 +170,11 @@ func (r *rig) vouchesFor(service string) bool {
 func (r *rig) SetOrigin(events.Origin)      {}
 func (r *rig) Notify([]outbox.Notification) {}
 
-func (r *rig) List(sets.Set[string]) {
+func (r *rig) List(_ sets.Set[string], asOf time.Time) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.suspended = false
+	r.listedAsOf = asOf
 }
 
 func (r *rig) Suspend() {
@@ -183,10 +189,10 @@ func (r *rig) MarkUnreadable(name string) {
 	r.unreadable.Insert(name)
 }
 
-func (r *rig) Observe(name string, instances []events.Instance, _ int) {
+func (r *rig) Observe(name string, state outbox.State) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	nodes := nodesOf(instances)
+	nodes := nodesOf(state.Instances)
 	r.removed = append(r.removed, slices.DeleteFunc(strings.Fields(r.nodes[name]), nodes.Has)...)
 	r.nodes[name] = strings.Join(sets.List(nodes), " ")
 	r.unreadable.Delete(name)

@@ -12,36 +12,49 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
-// Selection is the services and instances that a source watches.
-type Selection struct {
+// SelectionHash changes with the selection of services and of prepared queries. It leaves out Consul's address and
+// datacenter, since a service that is missing there isn't left to Consul's DNS.
+func SelectionHash(watches sources.Watches) string {
+	s := newSelection(watches.Services)
+	hash := fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", s.include, s.exclude, s.tags, s.filter)))
+	if watches.Queries == nil {
+		return hash
+	}
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%s %q", hash, watches.Queries.Names)))
+}
+
+// selection is the services and instances that a source watches. Its zero value has all.
+type selection struct {
 	include, exclude []common.Glob
 	tags             []string
-	// Filter is the expression that Consul applies.
-	Filter string
+	// filter is the expression that Consul applies.
+	filter string
 }
 
-// Select reads a spec.
-func Select(spec sources.ServiceWatch) Selection {
-	return Selection{include: spec.Include, exclude: spec.Exclude, tags: spec.Tags, Filter: strings.TrimSpace(spec.Filter)}
+func newSelection(spec sources.ServiceWatch) selection {
+	return selection{include: spec.Include, exclude: spec.Exclude, tags: spec.Tags, filter: strings.TrimSpace(spec.Filter)}
 }
 
-// Hash changes with the selection. It leaves out Consul's address and datacenter,
-// since a service that is missing there isn't left to Consul's DNS.
-func (s Selection) Hash() string {
-	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", s.include, s.exclude, s.tags, s.Filter)))
-}
-
-// HasService reports whether a listed service may have selected instances.
-func (s Selection) HasService(name string, listed consul.Listed) bool {
+// hasService reports whether a listed service may have selected instances.
+func (s selection) hasService(name string, listed consul.Listed) bool {
 	return s.hasName(name) && s.hasTags(listed.Tags)
 }
 
-func (s Selection) hasName(name string) bool {
+func (s selection) hasName(name string) bool {
 	return allows(s.include, name) && !common.MatchesAny(s.exclude, name)
 }
 
-// Instances keeps the selected instances, and counts those that are too big for an event.
-func (s Selection) Instances(all []events.Instance) (selected []events.Instance, oversized int) {
+func (s selection) hasTags(tags []string) bool {
+	for _, want := range s.tags {
+		if !slices.ContainsFunc(tags, func(tag string) bool { return strings.EqualFold(tag, strings.TrimSpace(want)) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// keep deletes the instances that aren't selected, and those that are too big for an event, which it counts.
+func (s selection) keep(all []events.Instance) (selected []events.Instance, oversized int) {
 	selected = slices.DeleteFunc(all, func(instance events.Instance) bool {
 		if !s.hasTags(instance.Tags) {
 			return true
@@ -55,13 +68,19 @@ func (s Selection) Instances(all []events.Instance) (selected []events.Instance,
 	return selected, oversized
 }
 
-func (s Selection) hasTags(tags []string) bool {
-	for _, want := range s.tags {
-		if !slices.ContainsFunc(tags, func(tag string) bool { return strings.EqualFold(tag, strings.TrimSpace(want)) }) {
-			return false
-		}
+// reading takes a service's instances, sorted by node.
+func (s selection) reading(all []events.Instance) reading {
+	r := reading{byNode: make(instancesByNode, len(all))}
+	for i := range all {
+		r.byNode[all[i].Node.Name] = nil
 	}
-	return true
+	r.instances, r.oversized = s.keep(all)
+	for i := range r.instances {
+		// A node's instances stand together, so its row needs no copy of them.
+		node := r.instances[i].Node.Name
+		r.byNode[node] = r.instances[i-len(r.byNode[node]) : i+1 : i+1]
+	}
+	return r
 }
 
 // allows takes no globs for all names.

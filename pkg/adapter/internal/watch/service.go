@@ -3,225 +3,229 @@ package watch
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"slices"
-	"sync/atomic"
 	"time"
 
-	"golang.org/x/time/rate"
+	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/outbox"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
 const (
-	// rereadPeriod bounds how long a change can hide that moves no index, such as one of permissions.
+	// rereadPeriod is how often a service is read although nothing has woken its query.
 	rereadPeriod = 2 * time.Minute
-	// hiddenRereadPeriod is how often a service with hidden instances is read, to see whether they show again.
+	// hiddenRereadPeriod is the same for one with hidden instances, to see whether they show again.
 	hiddenRereadPeriod = 10 * time.Second
-	// maxReadsPerSecond bounds what one restless service can cost Consul.
-	maxReadsPerSecond = 20
+	// anyNode stands for the nodes of a service where the memory lacks them.
+	anyNode = ""
 )
 
-var serviceBackoff = doubling(100*time.Millisecond, 15*time.Second)
+var serviceBackoff = clock.Doubling(100*time.Millisecond, 15*time.Second)
 
-// serviceWatcher keeps up with one service. All its reads pass through one goroutine, so none overtakes another.
-type serviceWatcher struct {
-	catalog *catalog
-	name    string
+// service is one service of the catalog, as a follower's subject.
+type service struct {
+	*env
+	catalog  *catalog
+	follower *follower[reading]
+	stop     context.CancelFunc
+	name     string
+	// spelling is the name as it is registered. The catalog's lock guards it.
+	spelling string
 	// atStart means that the first list had it. The status then shows its first read as part of the start.
 	atStart bool
 
-	// The catalog's lock guards these. Watched means that it has a blocking query of its own, and otherwise the sweep
-	// looks after it. Suspects are instances that were removed, and may only have been hidden.
-	spelling     string
-	watched      bool
-	watchAgainAt time.Time
-	suspects     []instancesByNode
-
-	// wanted asks for a read, and granted tells that it has been given a watch.
-	wanted, granted     signal
-	needLeader, failing atomic.Bool
-	// index is that of the last reading which was believed.
-	index atomic.Uint64
-
-	// last is that reading, and instances adds to it those that are hidden.
-	last      reading
+	// rows holds the instances by node, since a token's permissions go by node.
+	rows *rows[string, []events.Instance]
+	// instances are those that were last taken, with those that are hidden.
 	instances []events.Instance
 	// unseen are the nodes on which the last adapter saw instances, until each has shown or is known to have none.
-	unseen   []string
-	losses   losses[string, []events.Instance]
-	rereadAt time.Time
-
-	blocker blocker
-	// after is the index to wait for. One from a stream can stay above the leader's.
-	after uint64
-	// open delivers the answer of the blocking query, while there is one.
-	open chan answer
+	unseen []string
+	takes  int
 }
 
-type answer struct {
-	query consul.Query
-	reply instancesReply
-	err   error
+func newService(c *catalog, name, spelling string, atStart bool) *service {
+	s := &service{env: c.env, catalog: c, name: name, spelling: spelling, atStart: atStart}
+	s.rows = newRows(c.permissions, s.needs)
+	s.rows.turns = c.readers
+	watch := fmt.Sprintf("the service %.64q", name)
+	s.follower = newFollower(c.env, watch, s)
+	s.follower.backoff = serviceBackoff
+	s.follower.slot = c.budget.newSlot(watch, s.follower.review) // The sweep may have left a change to its watch.
+	return s
 }
 
-func newServiceWatcher(ctx context.Context, c *catalog, name, spelling string, atStart bool) *serviceWatcher {
-	w := &serviceWatcher{
-		catalog: c, name: name, atStart: atStart, spelling: spelling, wanted: newSignal(), granted: newSignal(),
-		blocker: blocker{Watcher: c.Watcher, name: fmt.Sprintf("the service %.64q", name)},
+func (s *service) inherit(seen Seen, isListed bool) {
+	s.unseen = slices.Clone(seen.Nodes)
+	if !isListed && len(s.unseen) == 0 {
+		s.unseen = []string{anyNode}
 	}
-	w.needLeader.Store(true)
-	w.losses.needs = w.needs
-	if seen, isInherited := c.inherited.Services[name]; isInherited && atStart && c.client.HasToken() {
-		w.inherit(seen)
+	known := instancesByNode{}
+	for _, node := range s.unseen {
+		known[node] = nil
 	}
-	w.losses.recheck = func(removed instancesByNode, denied bool) { c.recheck(ctx, w, removed, denied) }
-	return w
+	s.rows.inherit(known, seen.InDoubt)
 }
 
-// anyNode stands for the nodes of a service where the memory lacks them.
-const anyNode = ""
+func (s *service) isWatched() bool { return s.follower.slot.watched.Load() }
 
-// inherit needs the catalog's lock.
-func (w *serviceWatcher) inherit(seen Seen) {
-	w.unseen = slices.Clone(seen.Nodes)
-	if _, listed := w.catalog.listed[w.name]; !listed && len(w.unseen) == 0 {
-		w.unseen = []string{anyNode}
-	}
-	if seen.InDoubt {
-		w.losses.hidden = map[string]error{}
-		for _, node := range w.unseen {
-			w.losses.hidden[node] = errFiltered
-		}
-	}
-}
-
-// refresh has the service read from the leader, since it is known to have changed and a follower may lag.
-func (w *serviceWatcher) refresh() {
-	w.needLeader.Store(true)
-	w.wanted.raise()
-}
-
-// review has it read from any server.
-func (w *serviceWatcher) review() { w.wanted.raise() }
-
-func (w *serviceWatcher) run(ctx context.Context) {
-	// Only the blocking query ends with this watcher. Its reads of the list start other watchers, which must go on.
-	own, cancel := context.WithCancel(ctx)
-	defer cancel()
-	pace := rate.NewLimiter(maxReadsPerSecond, maxReadsPerSecond)
-	for failures, backoff := 0, serviceBackoff; pace.Wait(ctx) == nil; {
-		err := w.try(ctx)
-		if ctx.Err() != nil {
-			return
-		}
-		if len(w.instances) == 0 && (err == nil || consul.ReasonOf(err) == consul.ReasonUnreadable) && w.catalog.retire(w) {
-			return
-		}
-		if err == nil {
-			failures, backoff = 0, serviceBackoff
-			for w.awaitChange(own) {
-				if pace.Wait(ctx) != nil {
-					return
-				}
-			}
-			continue
-		}
-		failures++
-		w.fail(err, failures)
-		select {
-		case <-ctx.Done():
-		case <-w.wanted:
-		case <-time.After(backoff.Step()):
-		}
-	}
-}
-
-func (w *serviceWatcher) try(ctx context.Context) error {
-	if w.index.Load() > 0 || !w.atStart {
-		w.catalog.board.markDue(w.name, nil)
-	}
-	if w.failing.Load() {
-		return w.catalog.asRetry(ctx, func() error { return w.readAndPublish(ctx) })
-	}
-	return w.readAndPublish(ctx)
-}
-
-// fail stops the service's resyncs. One failure may be a race with a registration, so status tells of the second.
-// A rate limit is told of only where it keeps the service waiting for long.
-func (w *serviceWatcher) fail(err error, failures int) {
-	c := w.catalog
-	w.failing.Store(true)
-	c.handler.MarkUnreadable(w.name)
-	c.noteRefusal(w, err, false)
-	if failures > 1 && consul.ReasonOf(err) != consul.ReasonRateLimited {
-		c.board.setServiceError(w.name, err)
+func (s *service) read(ctx context.Context, query consul.Query) (consul.Reply[reading], error) {
+	selection := s.catalog.selection
+	query.Filter = selection.filter
+	var reply instancesReply
+	var err error
+	if query.After > 0 {
+		reply, err = s.request(ctx, query)
 	} else {
-		c.board.markDue(w.name, err)
+		reply, err = s.readAtOnce(ctx, query)
 	}
+	return consul.Reply[reading]{Value: selection.reading(reply.Value), Meta: reply.Meta}, err
 }
 
-// awaitChange follows the blocking query. It is false where the service has to be read.
-func (w *serviceWatcher) awaitChange(ctx context.Context) bool {
-	wakeAt := w.rereadAt
-	if w.open == nil && time.Now().Before(w.blocker.notBefore) {
-		wakeAt = earliest(wakeAt, w.blocker.notBefore)
-	} else if w.open == nil && w.catalog.mayOpen(w) {
-		w.openQuery(ctx)
+func (s *service) readAtOnce(ctx context.Context, query consul.Query) (reply instancesReply, err error) {
+	s.markDue()
+	if s.follower.failing.Load() {
+		turnstiles := s.catalog.turnstiles
+		if err := turnstiles.take(ctx); err != nil {
+			return reply, err
+		}
+		leave := time.AfterFunc(turnstileTime, turnstiles.giveBack)
+		defer func() {
+			if err == nil && leave.Stop() {
+				turnstiles.giveBack()
+			}
+		}()
 	}
-	select {
-	case got := <-w.open:
-		w.open = nil
-		return ctx.Err() == nil && w.take(ctx, got)
-	case <-w.granted:
-		return true
-	case <-after(time.Until(wakeAt)):
-		return time.Now().Before(w.rereadAt)
-	case <-w.wanted:
-	case <-ctx.Done():
+	if query.ToLeader() {
+		return readSurely(ctx, s, s.name, query.Filter)
 	}
-	return false
+	return s.requestInTurn(ctx, query)
 }
 
-// openQuery starts a query that outlasts a read, since Consul would go on counting a cancelled one.
-func (w *serviceWatcher) openQuery(ctx context.Context) {
-	c, open := w.catalog, make(chan answer, 1)
-	w.open = open
-	spelling, _ := c.spellingOf(w)
-	query := w.blocker.query(w.after, c.longestWait())
-	query.Filter = c.selection.Filter
-	c.work.Go(func() {
-		defer c.queryClosed()
-		reply, err := c.client.Instances(ctx, spelling, query)
-		open <- answer{query, reply, err}
-	})
+func (s *service) requestInTurn(ctx context.Context, query consul.Query) (instancesReply, error) {
+	if err := s.catalog.readers.take(ctx); err != nil {
+		return instancesReply{}, err
+	}
+	defer s.catalog.readers.giveBack()
+	return s.request(ctx, query)
 }
 
-// take publishes what a blocking query has brought. It is false where that can't be believed.
-func (w *serviceWatcher) take(ctx context.Context, got answer) bool {
-	if refusal := w.blocker.ended(got.query, got.reply.Meta, got.err); refusal != nil {
-		w.catalog.noteRefusal(w, refusal, true)
+func (s *service) request(ctx context.Context, query consul.Query) (instancesReply, error) {
+	spelling, _ := s.catalog.lookUp(s)
+	return s.client.Instances(ctx, spelling, query)
+}
+
+func (s *service) readLeader(ctx context.Context, filter string) (instancesReply, error) {
+	return s.requestInTurn(ctx, consul.Query{Filter: filter})
+}
+
+func (s *service) isStillListed(ctx context.Context) (bool, error) {
+	if _, listed := s.catalog.lookUp(s); !listed {
+		return false, nil
 	}
-	now := w.catalog.selection.reading(got.reply)
+	err := s.catalog.list.confirm(ctx)
+	_, listed := s.catalog.lookUp(s)
+	return listed, err
+}
+
+func (s *service) compare(last, now reading) change {
+	how := compareRows(last.byNode, now.byNode, func(a, b []events.Instance) bool { return slices.EqualFunc(a, b, events.Instance.Equal) })
+	// With no token, nobody would ask whether what has left is hidden.
+	if how == same && last.oversized != now.oversized || how == shrunk && !s.client.HasToken() {
+		return changed
+	}
+	return how
+}
+
+func (s *service) rereadAfter() time.Duration {
 	switch {
-	// After an error, a wipe or a restore the index may be one that Consul won't reach for long.
-	// A restore ends open queries early, with the old index.
-	case got.err != nil || now.Index < got.query.After || now.Index == got.query.After && now.Took < got.query.Wait:
-		w.after = 0
-		return false
-	case now.Lagging:
-		return false
-	case now.Index <= w.index.Load(): // A read has overtaken it, or nothing has happened.
-		return now.Index < w.index.Load() || now.equals(w.last)
+	case s.rows.doubt() != nil:
+		return clock.Spread(hiddenRereadPeriod)
+	case s.takes == 1: // All first reads come together, and the next ones shouldn't.
+		return rereadPeriod/4 + rand.N(rereadPeriod)
 	}
-	w.after = max(w.after, now.Index)
-	if now.Index == got.query.After && now.equals(w.last) {
-		return true
+	return clock.Spread(rereadPeriod)
+}
+
+// take tells the ledger of a reading. Instances that the token may no longer read stay as they were.
+func (s *service) take(ctx context.Context, reply consul.Reply[reading]) error {
+	s.markDue()
+	now := reply.Value
+	if err := s.rows.take(ctx, now.byNode, reply.Meta, s.matters); err != nil {
+		return err
 	}
-	w.catalog.board.markDue(w.name, nil)
-	if now.Index == got.query.After || !w.canBelieve(now) || w.publish(ctx, now) != nil {
-		w.needLeader.Store(true)
-		return false
+	s.takes++
+	s.unseen = slices.DeleteFunc(s.unseen, func(node string) bool { return !s.rows.isHidden(node) })
+	doubt := s.rows.doubt()
+	instances := now.instances
+	if doubt != nil {
+		instances = flatten(s.rows.known)
 	}
-	return true
+	changes := events.Diff(s.instances, instances)
+	s.instances = instances
+	s.remember(doubt != nil)
+
+	// A change is told even in doubt. But what is hidden can't be vouched for, and a state that lacks the instances
+	// which only the last adapter knew would remove them.
+	if doubt != nil && (len(changes) == 0 || len(s.unseen) > 0) {
+		s.ledger.markUnreadable(s.name)
+	} else {
+		s.ledger.observeService(s.name, outbox.State{Instances: instances, Oversized: now.oversized})
+	}
+	s.catalog.trackInstances(s.name, changes)
+	s.board.setServiceError(s.name, doubt)
+	s.retireIfGone()
+	return nil
+}
+
+// fail stops the service's resyncs. A rate limit is told of only where it keeps the service waiting for long.
+func (s *service) fail(err error, lasting bool) {
+	reason := consul.ReasonOf(err)
+	if reason == consul.ReasonUnreadable && s.retireIfGone() {
+		return
+	}
+	s.ledger.markUnreadable(s.name)
+	s.follower.slot.readFailed(err)
+	if lasting && reason != consul.ReasonRateLimited {
+		s.board.setServiceError(s.name, err)
+	} else {
+		s.board.markDue(s.name, err)
+	}
+}
+
+func (s *service) retireIfGone() bool {
+	return len(s.instances) == 0 && len(s.unseen) == 0 && s.catalog.retire(s)
+}
+
+// markDue has the status tell if what is under way takes too long.
+func (s *service) markDue() {
+	if s.takes > 0 || !s.atStart {
+		s.board.markDue(s.name, nil)
+	}
+}
+
+// matters reports whether a node that has left must be asked about.
+func (s *service) matters(node string, instances []events.Instance) bool {
+	return s.client.HasToken() && (len(instances) > 0 || s.rows.isHidden(node) || slices.Contains(s.unseen, node))
+}
+
+func (s *service) needs(node string, _ []events.Instance) []consul.Permission {
+	spelling, _ := s.catalog.lookUp(s)
+	needs := []consul.Permission{{Resource: consul.ServiceResource, Name: spelling}}
+	if node != anyNode {
+		needs = append(needs, consul.Permission{Resource: consul.NodeResource, Name: node})
+	}
+	return needs
+}
+
+func (s *service) remember(inDoubt bool) {
+	seen := Seen{InDoubt: inDoubt}
+	if s.client.HasToken() {
+		seen.Spelling, _ = s.catalog.lookUp(s)
+		seen.Nodes = sets.List(nodesOf(s.instances).Insert(s.unseen...))
+	}
+	s.notebook.noteService(s.name, seen)
 }

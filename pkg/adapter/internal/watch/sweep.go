@@ -2,231 +2,195 @@ package watch
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
-// On HTTP/1.1 each watch takes a connection, and there are too few for a big catalog. Three watches then stand in
-// for the services that have none: that of the list, that of the checks that aren't passing, and that of the nodes.
-
 const (
 	sweepers = 6
 	// While checks or nodes can't be read, every service is polled this often, and the source is in doubt past the deadline.
-	blindPeriod, blindDeadline = 4 * time.Second, 10 * time.Second
+	blindPeriod   = 4 * time.Second
+	blindDeadline = 10 * time.Second
 )
 
-// sweep is the state of the search for changes among the services that have no watch. The catalog's lock guards it.
+// sweep finds the changes of the services that have no watch. On HTTP/1.1 each watch takes a connection, and there are
+// too few for a big catalog. Three watches then stand in for them. Those of the failing checks and of the nodes name the
+// services to read. That of the list tells only that some have changed, so a pass compares the index of each.
+//
+// It is needed while some service has no watch, and does nothing otherwise. It is blind while one of the two tables can't
+// be read, and then makes one pass after another. Each pass has a deadline, past which the status shows that it is late.
 type sweep struct {
-	running bool
+	*env
+	catalog *catalog
+	checks  *table[consul.CheckKey, consul.Check]
+	nodes   *table[string, events.Node]
 	// wanted asks for a pass, and unsure for a second look, which can wait.
-	wanted, unsure signal
+	wanted, unsure clock.Signal
+
+	mu     sync.Mutex
+	needed bool
 	// due is the deadline of the next pass, and passDue that of the one under way. They are zero where there is none.
 	due, passDue time.Time
-	// blind counts the tables that can't be read.
-	blind int
+	// blind holds the tables that can't be read.
+	blind sets.Set[string]
 }
 
-// startSweep gives the function that stops it.
-func (c *catalog) startSweep(ctx context.Context) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var work sync.WaitGroup
-	c.editSweep(func() {
-		c.sweep.running = true
-		c.wantSweep(behindAfter)
-	})
-	work.Go(func() { c.sweepWhenWanted(ctx) })
+func newSweep(e *env, c *catalog, nodes *table[string, events.Node]) *sweep {
+	const checksTable = "the failing checks"
+	s := &sweep{env: e, catalog: c, nodes: nodes, wanted: clock.NewSignal(), unsure: clock.NewSignal(), blind: sets.New[string]()}
+	s.checks = newTable(e, checksTable, s.readFailingChecks, sameCheck)
 	// The list of a peer's services moves with their health and their nodes.
-	if !c.permissions.imported {
-		work.Go(func() {
-			failing := func(ctx context.Context, query consul.Query) (consul.Reply[map[consul.CheckKey]consul.Check], error) {
-				query.Filter = `Status != "passing"`
-				return c.client.Checks(ctx, query)
-			}
-			refreshOnChange(ctx, c, "the failing checks", failing, func(a, b consul.Check) bool { return a == b }, func(key consul.CheckKey, check consul.Check) {
-				if check.Service != "" {
-					c.refreshUnwatched(check.Service)
-				} else {
-					c.refreshNode(key.Node)
-				}
-			})
-		})
-		work.Go(func() {
-			refreshOnChange(ctx, c, "the nodes", c.client.Nodes, events.Node.Equal, func(name string, _ events.Node) { c.refreshNode(name) })
-		})
+	if !e.permissions.imported {
+		s.checks.serve(&hints[consul.CheckKey, consul.Check]{sweep: s, name: checksTable, equal: sameCheck, changed: s.checkChanged})
+		s.nodes.serve(&hints[string, events.Node]{sweep: s, name: nodesTable, equal: events.Node.Equal, changed: s.nodeChanged})
 	}
-	return func() {
-		cancel()
-		work.Wait()
-		c.editSweep(func() { c.sweep = sweep{wanted: c.sweep.wanted, unsure: c.sweep.unsure} })
-	}
+	return s
 }
 
-func (c *catalog) editSweep(change func()) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	change()
-	c.postSweepDue()
-}
-
-// wantSweep asks for a pass that ends within some time. The caller holds c.mu.
-func (c *catalog) wantSweep(within time.Duration) {
-	if c.sweep.running {
-		c.sweep.due = earliest(c.sweep.due, time.Now().Add(within))
-		c.sweep.wanted.raise()
-		c.postSweepDue()
-	}
-}
-
-func (c *catalog) postSweepDue() {
-	due := earliest(c.sweep.due, c.sweep.passDue)
-	c.board.edit(func() { c.board.sweepDue = due })
-}
-
-// earliest takes zero for never.
-func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
-}
-
-// refreshOnChange watches a table, and calls refresh with c.mu held for each row that comes, goes or changes.
-func refreshOnChange[K comparable, V any](ctx context.Context, c *catalog, name string, read reader[K, V], equal func(a, b V) bool, refresh func(K, V)) {
-	warning := "reading " + name
-	defer c.board.setWarning(warning, nil)
-	var known map[K]V
-	var knownAt uint64
-	failed, blind := false, false
-	goBlind := func(err error) {
-		if !blind {
-			blind = true
-			c.sweep.blind++
-			c.wantSweep(blindDeadline)
-			c.board.setWarning(warning, consul.Errorf(consul.ReasonPolling, "%s can't be read, so services without a watch are polled: %v", name, err))
-		}
-	}
-	// A read that hangs is tried in other ways before it counts as failed, which would take too long.
-	timedRead := func(ctx context.Context, query consul.Query) (consul.Reply[map[K]V], error) {
-		reply, err := read(ctx, query)
-		if err != nil && reply.Took > query.Wait+blindPeriod {
-			c.editSweep(func() { goBlind(err) })
-		}
-		return reply, err
-	}
-	watched := table[K, V]{blocker: blocker{Watcher: c.Watcher, name: name}, read: timedRead, longestWait: consul.LongestWait}
-	watched.watch(ctx, func(reply consul.Reply[map[K]V], err error) error {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if err != nil {
-			if failed {
-				goBlind(err)
-			}
-			failed = true
-			return err
-		}
-		if blind {
-			c.sweep.blind--
-			c.board.setWarning(warning, nil)
-		}
-		if known == nil || blind {
-			c.wantSweep(behindAfter) // for what changed between a service's last read and this one
-		}
-		for key, was := range known {
-			if is, ok := reply.Value[key]; !ok || !equal(was, is) {
-				refresh(key, was)
-			}
-		}
-		for key, is := range reply.Value {
-			if _, ok := known[key]; !ok && known != nil {
-				refresh(key, is)
-			}
-		}
-		// A row can change and change back between two readings, and a service have been read just then.
-		if known != nil && c.anyUnwatchedBetween(knownAt, reply.Index) {
-			c.sweep.unsure.raise()
-		}
-		known, knownAt, failed, blind = reply.Value, reply.Index, false, false
-		return nil
-	})
-}
-
-func (c *catalog) anyUnwatchedBetween(after, before uint64) bool {
-	for _, w := range c.services {
-		if index := w.index.Load(); !w.watched && after < index && index < before {
-			return true
-		}
-	}
-	return false
-}
-
-func (c *catalog) refreshNode(node string) {
-	for _, service := range c.serviceOf[node] {
-		c.refreshUnwatched(service)
-	}
-	if c.selection.Filter != "" { // It may now match instances that nobody has seen.
-		c.wantSweep(behindAfter)
-	}
-}
-
-func (c *catalog) refreshUnwatched(service string) {
-	if w := c.services[service]; w != nil && !w.watched {
-		w.refresh()
-	}
-}
-
-// sweepWhenWanted finds the services that have changed, since the list's index tells only that some have.
-// A second look follows the last pass, whose answers may have come from a server that didn't have the change yet.
-func (c *catalog) sweepWhenWanted(ctx context.Context) {
+// run makes the passes. A second look follows the last, whose answers may have come from a server that didn't have the change yet.
+func (s *sweep) run(ctx context.Context) {
+	var work sync.WaitGroup
+	defer work.Wait()
+	work.Go(func() { s.checks.run(ctx) })
 	var secondLook <-chan time.Time
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-c.sweep.wanted:
-			c.pass(ctx)
-			secondLook = after(consul.MaxLag)
-		case <-c.sweep.unsure:
+		case <-s.wanted:
+			s.pass(ctx)
+			secondLook = clock.After(consul.MaxLag)
+		case <-s.unsure:
 			if secondLook == nil {
-				secondLook = after(consul.MaxLag)
+				secondLook = clock.After(consul.MaxLag)
 			}
 		case <-secondLook:
 			secondLook = nil
-			c.probeUnwatched(ctx, c.sweep.wanted.isRaised)
+			s.probeAll(ctx, s.wanted.IsRaised)
 		}
 	}
 }
 
-func (c *catalog) pass(ctx context.Context) {
-	began, blind := time.Now(), false
-	c.editSweep(func() {
-		c.sweep.passDue, c.sweep.due = c.sweep.due, time.Time{}
-		if blind = c.sweep.blind > 0; blind {
-			c.wantSweep(blindDeadline)
+func (s *sweep) isNeeded() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.needed
+}
+
+func (s *sweep) setNeeded(needed bool) {
+	if needed == s.isNeeded() {
+		return
+	}
+	s.edit(func() {
+		s.needed = needed
+		s.due = time.Time{}
+		s.passDue = time.Time{}
+	})
+	s.want(behindAfter)
+	s.checks.wake()
+	s.nodes.wake()
+}
+
+// want asks for a pass that ends within some time.
+func (s *sweep) want(within time.Duration) {
+	s.edit(func() {
+		if s.needed {
+			s.due = clock.Earliest(s.due, time.Now().Add(within))
+			s.wanted.Raise()
 		}
 	})
-	c.probeUnwatched(ctx, func() bool { return false })
-	c.editSweep(func() { c.sweep.passDue = time.Time{} })
+}
+
+// setBlind takes why a table can't be read, or nil. It reports whether that is news.
+func (s *sweep) setBlind(table string, err error) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.blind.Has(table) == (err != nil) {
+		return false
+	}
+	var warning error
+	if err != nil {
+		s.blind.Insert(table)
+		warning = consul.Errorf(consul.ReasonPolling, "%s can't be read, so services without a watch are polled: %v", table, err)
+	} else {
+		s.blind.Delete(table)
+	}
+	s.board.setWarning("reading "+table, warning)
+	return true
+}
+
+// lookAgainIfReadBetween takes the indexes of two readings of a table. A row can change and change back between them,
+// and a service have been read just then.
+func (s *sweep) lookAgainIfReadBetween(after, before uint64) {
+	for _, unwatched := range s.catalog.unwatched() {
+		index := unwatched.follower.index.Load()
+		if after < index && index < before {
+			s.unsure.Raise()
+			return
+		}
+	}
+}
+
+func (s *sweep) readFailingChecks(ctx context.Context, query consul.Query) (consul.Reply[map[consul.CheckKey]consul.Check], error) {
+	query.Filter = `Status != "passing"`
+	return s.client.Checks(ctx, query)
+}
+
+func (s *sweep) checkChanged(key consul.CheckKey, check consul.Check) {
+	if check.Service != "" {
+		s.catalog.refreshUnwatched(check.Service)
+	} else {
+		s.nodeChanged(key.Node, events.Node{})
+	}
+}
+
+func (s *sweep) nodeChanged(name string, _ events.Node) {
+	s.catalog.refreshUnwatched(s.catalog.servicesOn(name)...)
+	if s.catalog.selection.filter != "" { // It may now match instances that nobody has seen.
+		s.want(behindAfter)
+	}
+}
+
+func (s *sweep) edit(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+	s.board.setSweepDue(clock.Earliest(s.due, s.passDue))
+}
+
+func (s *sweep) pass(ctx context.Context) {
+	began := time.Now()
+	var blind bool
+	s.edit(func() {
+		s.passDue = s.due
+		s.due = time.Time{}
+		blind = s.blind.Len() > 0
+	})
+	if blind {
+		s.want(blindDeadline)
+	}
+	s.probeAll(ctx, func() bool { return false })
+	s.edit(func() { s.passDue = time.Time{} })
 	rest := time.Since(began) / 2 // Consul gets a rest under steady churn.
 	if blind {
 		rest = max(rest, blindPeriod-time.Since(began))
 	}
-	sleep(ctx, rest)
+	clock.Sleep(ctx, rest)
 }
 
-func (c *catalog) probeUnwatched(ctx context.Context, giveUp func() bool) {
-	c.mu.Lock()
-	services := slices.DeleteFunc(slices.Collect(maps.Values(c.services)), func(w *serviceWatcher) bool { return w.watched })
-	c.mu.Unlock()
+func (s *sweep) probeAll(ctx context.Context, giveUp func() bool) {
+	services := s.catalog.unwatched()
 	var probes sync.WaitGroup
 	for first := range sweepers {
 		probes.Go(func() {
 			for i := first; i < len(services) && ctx.Err() == nil && !giveUp(); i += sweepers {
-				c.probe(ctx, services[i])
+				s.probe(ctx, services[i])
 			}
 		})
 	}
@@ -234,12 +198,14 @@ func (c *catalog) probeUnwatched(ctx context.Context, giveUp func() bool) {
 }
 
 // probe compares a service's index. Where it fails, the read that follows names the cause in the status.
-func (c *catalog) probe(ctx context.Context, w *serviceWatcher) {
-	if w.failing.Load() {
+func (s *sweep) probe(ctx context.Context, unwatched *service) {
+	f := unwatched.follower
+	if f.failing.Load() {
 		return // It is being tried again anyway.
 	}
-	spelling, _ := c.spellingOf(w)
-	if reply, err := c.client.InstancesMeta(ctx, spelling); ctx.Err() == nil && (err != nil || reply.Lagging || reply.Index != w.index.Load()) {
-		w.refresh()
+	spelling, _ := s.catalog.lookUp(unwatched)
+	reply, err := s.client.InstancesMeta(ctx, spelling)
+	if err != nil || reply.Lagging || reply.Index != f.index.Load() {
+		f.refresh()
 	}
 }

@@ -2,66 +2,110 @@ package watch
 
 import (
 	"context"
-	"reflect"
 	"time"
 
-	"golang.org/x/time/rate"
-
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 )
 
-// reader reads a table of Consul's, such as its nodes.
-type reader[K comparable, V any] func(context.Context, consul.Query) (consul.Reply[map[K]V], error)
-
-// table follows one by blocking queries, or by polling while those are refused.
-type table[K comparable, V any] struct {
-	blocker
-	read        reader[K, V]
-	longestWait time.Duration
+// tableUser is one use of a table. Its methods are called from the table's goroutine.
+type tableUser[K comparable, V any] interface {
+	// rereadPeriod is about how old a reading may get if no query wakes. It is 0 while the user doesn't need the table.
+	rereadPeriod() time.Duration
+	// take must not change the rows.
+	take(context.Context, consul.Reply[map[K]V]) error
+	fail(error)
+	// idle is called in place of those two while it doesn't need the table.
+	idle()
 }
 
-// watch hands each reading or error to take, until the context ends. It backs off where take fails.
-// Take must not change the rows.
-func (t *table[K, V]) watch(ctx context.Context, take func(consul.Reply[map[K]V], error) error) {
-	defer t.clearWarning()
-	pace := rate.NewLimiter(10, 10)
-	var last consul.Reply[map[K]V]
-	for backoff := retryBackoff; pace.Wait(ctx) == nil; {
-		reply, err := t.next(ctx, last)
-		if ctx.Err() != nil {
+// table is a table of Consul's, such as its nodes, as a follower's subject. It is read once for all its users, and only
+// while some user needs it. A reading that one of them can't take has failed for all.
+type table[K comparable, V any] struct {
+	request  func(context.Context, consul.Query) (consul.Reply[map[K]V], error)
+	equal    func(a, b V) bool
+	follower *follower[map[K]V]
+	users    []tableUser[K, V]
+	woken    clock.Signal
+	// stop ends the follower's present run.
+	stop context.CancelFunc
+}
+
+func newTable[K comparable, V any](e *env, name string, request func(context.Context, consul.Query) (consul.Reply[map[K]V], error), equal func(a, b V) bool) *table[K, V] {
+	t := &table[K, V]{request: request, equal: equal, woken: clock.NewSignal()}
+	t.follower = newFollower(e, name, t)
+	return t
+}
+
+// serve adds a user, before run.
+func (t *table[K, V]) serve(user tableUser[K, V]) { t.users = append(t.users, user) }
+
+// wake is for a user whose need has changed. One that needs the table gets a reading soon.
+func (t *table[K, V]) wake() {
+	t.woken.Raise()
+	t.follower.review()
+}
+
+func (t *table[K, V]) run(ctx context.Context) {
+	for {
+		if len(t.activeUsers()) > 0 {
+			var needed context.Context
+			needed, t.stop = context.WithCancel(ctx)
+			t.follower.run(needed)
+			t.stop()
+		}
+		if !clock.Await(ctx, t.woken, time.Time{}) {
 			return
 		}
-		if take(reply, err) != nil {
-			last = consul.Reply[map[K]V]{}
-			sleep(ctx, backoff.Step())
-			continue
-		}
-		last, backoff = reply, retryBackoff
 	}
 }
 
-// next gives the reading that follows the last, which is zero where there is none to go by.
-// It asks the leader only where another server's answer may be older than the last.
-func (t *table[K, V]) next(ctx context.Context, last consul.Reply[map[K]V]) (consul.Reply[map[K]V], error) {
-	if last.Index == 0 {
-		return t.read(ctx, consul.Query{})
-	}
-	if pause := time.Until(t.notBefore); pause > 0 {
-		sleep(ctx, min(pause, pollPeriod))
-	} else {
-		query := t.query(last.Index, t.longestWait)
-		reply, err := t.read(ctx, query)
-		if ctx.Err() != nil {
-			return reply, ctx.Err()
-		}
-		if t.ended(query, reply.Meta, err) == nil && err == nil && !reply.Lagging && reply.Index > last.Index {
-			return reply, nil
+func (t *table[K, V]) read(ctx context.Context, query consul.Query) (consul.Reply[map[K]V], error) {
+	return t.request(ctx, query)
+}
+
+func (t *table[K, V]) compare(last, now map[K]V) change { return compareRows(last, now, t.equal) }
+
+func (t *table[K, V]) rereadAfter() time.Duration {
+	shortest := rereadPeriod
+	for _, user := range t.users {
+		if period := user.rereadPeriod(); period > 0 {
+			shortest = min(shortest, period)
 		}
 	}
-	// A query that times out gives what it read before it began to wait.
-	reply, err := t.read(ctx, consul.Query{Stale: true})
-	if err == nil && !reply.Lagging && (reply.Index > last.Index || reply.Index == last.Index && reflect.DeepEqual(reply.Value, last.Value)) {
-		return reply, nil
+	return clock.Spread(shortest)
+}
+
+func (t *table[K, V]) take(ctx context.Context, reply consul.Reply[map[K]V]) error {
+	for _, user := range t.activeUsers() {
+		if err := user.take(ctx, reply); err != nil {
+			return err
+		}
 	}
-	return t.read(ctx, consul.Query{})
+	return nil
+}
+
+// fail has the leader asked next. Only services are too many for that.
+func (t *table[K, V]) fail(err error, lasting bool) {
+	t.follower.needLeader.Store(true)
+	for _, user := range t.activeUsers() {
+		if lasting || t.follower.index.Load() == 0 {
+			user.fail(err)
+		}
+	}
+}
+
+// activeUsers gives those that need the table, and tells the others that they are idle. With none, the follower stops.
+func (t *table[K, V]) activeUsers() (active []tableUser[K, V]) {
+	for _, user := range t.users {
+		if user.rereadPeriod() > 0 {
+			active = append(active, user)
+		} else {
+			user.idle()
+		}
+	}
+	if len(active) == 0 && t.stop != nil {
+		t.stop()
+	}
+	return active
 }

@@ -41,9 +41,9 @@ func (a *adapterPod) handOver() {
 	}
 	standby := a.newOutbox()
 	offset := a.skew(adapterSkew)
-	standby.List(epoch.Add(a.elapsed+offset), a.listed())
+	standby.List(epoch.Add(a.elapsed+offset), a.listed(), epoch.Add(a.elapsed+offset))
 	for _, service := range a.names() {
-		standby.Observe(epoch.Add(a.elapsed+offset), service, a.instances(service), 0)
+		standby.Observe(epoch.Add(a.elapsed+offset), service, adapter.State{Instances: a.instances(service)})
 	}
 	a.after(a.upTo(time.Second), func() {
 		if a.outbox != leaving || a.dark+a.hidden > 0 {
@@ -51,13 +51,13 @@ func (a *adapterPod) handOver() {
 		}
 		a.note("adapter handover", a.name)
 		now := epoch.Add(a.elapsed + offset)
-		standby.List(now, a.listed())
+		standby.List(now, a.listed(), now)
 		for _, service := range a.names() {
-			standby.Observe(now, service, a.instances(service), 0)
+			standby.Observe(now, service, adapter.State{Instances: a.instances(service)})
 		}
 		standby.RaiseFloor(leaving.Reserve(a.now(), 0))
 		standby.TakeOver(now)
-		standby.CatchUp(now)
+		standby.List(now, a.listed(), now)
 		a.lead(standby, offset)
 	})
 }
@@ -126,11 +126,11 @@ func (a *adapterPod) read(service string) {
 	if listed.Len() == 0 && a.seen["filter change"] > 0 {
 		a.note("nothing selected", a.name)
 	}
-	a.outbox.List(a.now(), listed)
+	a.outbox.List(a.now(), listed, a.now())
 	if a.hidden > 0 && listed.Has(service) {
 		a.outbox.MarkUnreadable(service)
 	} else {
-		a.outbox.Observe(a.now(), service, a.instances(service), 0)
+		a.outbox.Observe(a.now(), service, adapter.State{Instances: a.instances(service)})
 	}
 	a.sendDue()
 }
