@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"path"
 	"path/filepath"
@@ -11,7 +12,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/hashicorp/consul/api"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
@@ -93,9 +93,11 @@ func TestServiceEventsFitTheirSchemas(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "")
 	// A query with no results is the one service that is synced with no instances.
-	empty := &api.PreparedQueryDefinition{Name: "empty", Service: api.ServiceQuery{Service: "missing"}}
-	_, _, err := r.Client.PreparedQuery().Create(empty, new(api.WriteOptions).WithContext(r.Ctx()))
+	request, err := http.NewRequestWithContext(r.Ctx(), http.MethodPost, r.URL()+"/v1/query", strings.NewReader(`{"Name": "empty", "Service": {"Service": "missing"}}`))
 	r.Must(err)
+	response, err := http.DefaultClient.Do(request)
+	r.Must(err)
+	r.Must(response.Body.Close())
 	r.watch("{services: {enabled: true}, queries: {}}")
 	waitFor := func(eventType, text string) {
 		t.Helper()
