@@ -54,10 +54,13 @@ func (o observation) expectsPods() bool {
 func (e *Elector) propose(ctx context.Context, o observation, h handover) error {
 	ctx, cancel := context.WithTimeout(ctx, WindDown)
 	defer cancel()
-	encoded, _ := json.Marshal(h) // Plain data always encodes.
+	encoded, err := json.Marshal(h)
+	if err != nil {
+		return err
+	}
 	lease := o.lease.DeepCopy()
 	metav1.SetMetaDataAnnotation(&lease.ObjectMeta, handoverAnnotation, string(encoded))
-	lease, err := e.Client.Leases(e.Namespace).Update(ctx, lease, metav1.UpdateOptions{})
+	lease, err = e.Client.Leases(e.Namespace).Update(ctx, lease, metav1.UpdateOptions{})
 	if err == nil {
 		e.record(lease)
 	} else if !apierrors.IsConflict(err) {

@@ -95,7 +95,10 @@ func NewCondition(reason string, err error) Condition {
 
 // Encode gives the annotation's value.
 func (r Report) Encode() string {
-	encoded, _ := json.Marshal(r) // Plain data always encodes.
+	encoded, err := json.Marshal(r)
+	if err != nil {
+		panic(err) // Only a field of a type that JSON lacks can cause this, and then it does so every time.
+	}
 	return string(encoded)
 }
 

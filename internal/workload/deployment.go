@@ -28,9 +28,12 @@ var defaultResources = corev1.ResourceRequirements{Requests: corev1.ResourceList
 }}
 
 // Deployment builds the Deployment, with further variables for its container.
-func (w Workload) Deployment(telemetry []corev1.EnvVar) *appsv1.Deployment {
+func (w Workload) Deployment(telemetry []corev1.EnvVar) (*appsv1.Deployment, error) {
 	template := w.podTemplate(telemetry)
-	encoded, _ := json.Marshal(template) // API types always encode.
+	encoded, err := json.Marshal(template)
+	if err != nil {
+		return nil, fmt.Errorf("encoding the pod template: %w", err)
+	}
 	revision := fmt.Sprintf("%.8x", sha256.Sum256(encoded))
 	container := &template.Spec.Containers[0]
 	container.Env = append(container.Env, Env(program.EnvRevision, revision))
@@ -41,7 +44,7 @@ func (w Workload) Deployment(telemetry []corev1.EnvVar) *appsv1.Deployment {
 		Replicas: new(w.replicas()),
 		Selector: &metav1.LabelSelector{MatchLabels: w.Selector()},
 		Template: template,
-	}}
+	}}, nil
 }
 
 func (w Workload) podTemplate(telemetry []corev1.EnvVar) corev1.PodTemplateSpec {
@@ -97,6 +100,15 @@ func (w Workload) podTemplate(telemetry []corev1.EnvVar) corev1.PodTemplateSpec 
 // Env makes a variable whose value Kubernetes won't expand.
 func Env(name, value string) corev1.EnvVar {
 	return corev1.EnvVar{Name: name, Value: strings.ReplaceAll(value, "$", "$$")}
+}
+
+// JSONEnv makes a variable whose value is JSON.
+func JSONEnv[T any](name string, value T) (corev1.EnvVar, error) {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return corev1.EnvVar{}, fmt.Errorf("encoding %s: %w", name, err)
+	}
+	return Env(name, string(encoded)), nil
 }
 
 func fieldEnv(name, field string) corev1.EnvVar {

@@ -20,7 +20,7 @@ func TestPodsStayOutOfTheMeshUnlessTheUserAsks(t *testing.T) {
 		"ambient":            {common.Pods{Labels: map[string]string{"istio.io/dataplane-mode": "ambient"}}, "false", "ambient"},
 		"another annotation": {common.Pods{Annotations: map[string]string{"team": "mesh"}}, "false", "none"},
 	} {
-		got := adapter(test.pods).Deployment(nil).Spec.Template.Labels
+		got := deploymentOf(t, test.pods).Spec.Template.Labels
 		if got["sidecar.istio.io/inject"] != test.inject || got["istio.io/dataplane-mode"] != test.mode {
 			t.Errorf("%s: the pods are labelled %q", name, got)
 		}
@@ -38,7 +38,7 @@ func TestReplicasPreferNodesOfTheirOwnUnlessTheUserSpreadsThem(t *testing.T) {
 		"a spread over keys": {common.Pods{TopologySpreadConstraints: []corev1.TopologySpreadConstraint{{TopologyKey: "rack"}}}, false},
 	} {
 		given := test.pods.Affinity.String()
-		got := adapter(test.pods).Deployment(nil).Spec.Template.Spec.Affinity
+		got := deploymentOf(t, test.pods).Spec.Template.Spec.Affinity
 		if spread := got.String() != given; spread != test.spread || test.pods.Affinity.String() != given {
 			t.Errorf("%s: the affinity is %v, and the spec's %v", name, got, test.pods.Affinity)
 		}

@@ -63,8 +63,11 @@ func (r *Reconciler) Reconcile(ctx context.Context, w Workload) (State, error) {
 	if err != nil {
 		return State{}, err
 	}
-	deployment, err := Ensure(ctx, r.deployments().Deployments(namespace), r.Client.AppsV1().Deployments(namespace),
-		w.Deployment(r.telemetry.env()), repairDeployment)
+	wanted, err := w.Deployment(r.telemetry.env())
+	if err != nil {
+		return State{}, err
+	}
+	deployment, err := Ensure(ctx, r.deployments().Deployments(namespace), r.Client.AppsV1().Deployments(namespace), wanted, repairDeployment)
 	if err != nil {
 		return State{}, fmt.Errorf("reconciling the Deployment: %w", err)
 	}

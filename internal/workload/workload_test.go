@@ -40,7 +40,7 @@ func adapter(pods common.Pods) Workload {
 }
 
 func TestRepairDeployment(t *testing.T) {
-	withLabel := adapter(common.Pods{Labels: map[string]string{"team": "mesh"}}).Deployment(nil)
+	withLabel := deploymentOf(t, common.Pods{Labels: map[string]string{"team": "mesh"}})
 	for name, test := range map[string]struct {
 		edit     func(*appsv1.Deployment)
 		replaced bool
@@ -50,7 +50,7 @@ func TestRepairDeployment(t *testing.T) {
 		"new image":  {func(d *appsv1.Deployment) { d.Spec.Template.Spec.Containers[0].Image = "other" }, true},
 		"older spec": {func(d *appsv1.Deployment) { *d = *withLabel.DeepCopy() }, true},
 	} {
-		want := adapter(common.Pods{}).Deployment(nil)
+		want := deploymentOf(t, common.Pods{})
 		have := want.DeepCopy()
 		test.edit(have)
 		repairDeployment(have, want)
@@ -61,7 +61,7 @@ func TestRepairDeployment(t *testing.T) {
 }
 
 func TestUsersCannotChangeTheSelector(t *testing.T) {
-	d := adapter(common.Pods{Labels: map[string]string{labelWorkload: "other", "team": "mesh"}}).Deployment(nil)
+	d := deploymentOf(t, common.Pods{Labels: map[string]string{labelWorkload: "other", "team": "mesh"}})
 	if got := d.Spec.Template.Labels; got[labelWorkload] != "consulsource-c" || got["team"] != "mesh" {
 		t.Errorf("the pods are labelled %q", got)
 	}
@@ -127,4 +127,13 @@ func TestOnlyNewsOnALeaseIsUrgent(t *testing.T) {
 			t.Errorf("%s: urgent is %t", name, got)
 		}
 	}
+}
+
+func deploymentOf(t *testing.T, pods common.Pods) *appsv1.Deployment {
+	t.Helper()
+	deployment, err := adapter(pods).Deployment(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return deployment
 }

@@ -137,6 +137,9 @@ func (p *packer[T]) withRoomFor(size int) *T {
 
 // encodedSize is an item's size in a JSON list, with its comma.
 func encodedSize[T Instance | Change | string](item T) int {
-	data, _ := json.Marshal(item) // These types always encode.
+	data, err := json.Marshal(item)
+	if err != nil {
+		return maxItemsBytes + 1 // It fits no event, and so is left out or fails its Split.
+	}
 	return len(data) + 1
 }

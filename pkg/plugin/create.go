@@ -33,13 +33,16 @@ func (a *app) create() *cobra.Command {
 	sinkName := cmd.Flags().String("istio-sink", defaultSink, "The `name` of the IstioSink to create or add to; implies --istio")
 	everywhere := cmd.Flags().Bool("all-datacenters", false, "Create a source for each federated datacenter: NAME for the agent's own, and NAME-<datacenter> for the others")
 	listAddress := cmd.Flags().String("list-address", "", "The `URL` at which this machine reaches Consul to list the datacenters (default: --address)")
-	_ = cmd.MarkFlagRequired("address") // The flag exists.
+	mustHaveFlag(cmd.MarkFlagRequired("address"))
 	cmd.MarkFlagsMutuallyExclusive("all-datacenters", "datacenter")
 	cmd.MarkFlagsMutuallyExclusive("all-datacenters", "peer")
 	cmd.RunE = a.onCluster(func(ctx context.Context, c *cluster.Cluster, args []string) (err error) {
 		s := &source{ObjectMeta: metav1.ObjectMeta{Name: args[0], Namespace: c.Namespace}}
 		s.SetGroupVersionKind(s.GetGroupVersionKind())
-		s.Spec.Sink, _ = parseSink("broker:default")
+		s.Spec.Sink, err = parseSink("broker:default")
+		if err != nil {
+			return err
+		}
 		edits.apply(s)
 		bridged := *withIstio || cmd.Flags().Changed("istio-sink")
 		switch {

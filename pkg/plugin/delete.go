@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/cluster"
 	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/terminal"
@@ -19,7 +20,11 @@ until you remove the source from its spec.sources.`,
 		Example: "  # Stop watching a second datacenter\n  kn source consul delete consul-dc2 -n consul-mesh",
 		Args:    cobra.MinimumNArgs(1), ValidArgsFunction: a.completeSources,
 		RunE: a.onCluster(func(ctx context.Context, c *cluster.Cluster, names []string) error {
-			sinks, _ := c.Sinks.List(ctx, c.Namespace, "") // Only for a hint, which needs no permission of its own.
+			// The sinks are only for a hint, which needs no permission of its own.
+			sinks, err := c.Sinks.List(ctx, c.Namespace, "")
+			if err != nil && !apierrors.IsForbidden(err) {
+				terminal.Linef(a.ErrOut, "Note: couldn't check whether an IstioSink keeps the source's services in the mesh: %v", err)
+			}
 			var errs []error
 			for _, name := range names {
 				if err := c.Sources.Delete(ctx, c.Namespace, name); err != nil {

@@ -45,3 +45,10 @@ func oneArgument(what string) cobra.PositionalArgs {
 		return nil
 	}
 }
+
+// mustHaveFlag takes the outcome of a call that fails only for a flag which the command lacks.
+func mustHaveFlag(err error) {
+	if err != nil {
+		panic(err)
+	}
+}

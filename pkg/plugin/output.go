@@ -25,7 +25,7 @@ func outputFlag(cmd *cobra.Command, formats ...string) *string {
 		}
 		return nil
 	})
-	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
+	mustHaveFlag(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)))
 	return chosen
 }
 
@@ -59,7 +59,10 @@ func (o kubectlOutput) print(w io.Writer, read func() (runtime.Object, error)) e
 func printObjects(w io.Writer, format string, objects []metav1.Object) error {
 	items := make([]map[string]json.RawMessage, len(objects))
 	for i, object := range objects {
-		data, _ := json.Marshal(object) // API types always encode.
+		data, err := json.Marshal(object)
+		if err != nil {
+			return err
+		}
 		if err := json.Unmarshal(data, &items[i]); err != nil {
 			return err
 		}

@@ -83,7 +83,11 @@ func (a *app) cluster() (*cluster.Cluster, error) {
 		return nil, err
 	}
 	// With no kubeconfig the library would try localhost:8080, which has long been no cluster's address.
-	if files, _ := loader.RawConfig(); len(files.Clusters) == 0 && config.Host == clientcmd.ClusterDefaults.Server {
+	files, err := loader.RawConfig()
+	if err != nil {
+		return nil, err
+	}
+	if len(files.Clusters) == 0 && config.Host == clientcmd.ClusterDefaults.Server {
 		return nil, errors.New("no cluster is configured: set KUBECONFIG or --kubeconfig")
 	}
 	namespace, _, err := loader.Namespace()
@@ -110,11 +114,20 @@ func (a *app) onCluster(run func(ctx context.Context, c *cluster.Cluster, args [
 }
 
 func (a *app) completeSources(cmd *cobra.Command, _ []string, _ string) (names []string, _ cobra.ShellCompDirective) {
-	if c, err := a.cluster(); err == nil {
-		list, _ := c.Sources.List(cmd.Context(), c.Namespace, "") // A shell has nowhere to show an error.
-		for _, source := range list {
-			names = append(names, source.Name)
-		}
+	failed := func(err error) ([]string, cobra.ShellCompDirective) {
+		cobra.CompDebugln(err.Error(), false) // A shell has nowhere to show it, so it goes to cobra's debug file.
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	c, err := a.cluster()
+	if err != nil {
+		return failed(err)
+	}
+	list, err := c.Sources.List(cmd.Context(), c.Namespace, "")
+	if err != nil {
+		return failed(err)
+	}
+	for _, source := range list {
+		names = append(names, source.Name)
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
 }

@@ -67,7 +67,11 @@ func (r *reconciler) ReconcileKind(ctx context.Context, source *sources.ConsulSo
 	if err != nil {
 		return workload.MarkFailed(conditions, err)
 	}
-	state, err := r.workloads.Reconcile(ctx, resources.Adapter(adapter, source, sink, trustBundle))
+	adapter, err = resources.Adapter(adapter, source, sink, trustBundle)
+	if err != nil {
+		return workload.MarkFailed(conditions, err)
+	}
+	state, err := r.workloads.Reconcile(ctx, adapter)
 	if err != nil {
 		return workload.MarkFailed(conditions, err)
 	}

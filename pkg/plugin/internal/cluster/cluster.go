@@ -153,9 +153,15 @@ func patchOf[T any](raw *unstructured.Unstructured, edit func(*T)) ([]byte, erro
 	if err != nil {
 		return nil, err
 	}
-	before, _ := json.Marshal(object) // API types always encode.
+	before, err := json.Marshal(object)
+	if err != nil {
+		return nil, err
+	}
 	edit(object)
-	after, _ := json.Marshal(object)
+	after, err := json.Marshal(object)
+	if err != nil {
+		return nil, err
+	}
 	changes, err := jsonpatch.CreateMergePatch(before, after)
 	if err != nil {
 		return nil, err

@@ -55,7 +55,9 @@ func (t Table) Print(w io.Writer, header ...string) {
 		}
 		fmt.Fprintln(columns)
 	}
-	_ = columns.Flush() // A buffer takes everything.
+	if err := columns.Flush(); err != nil {
+		panic(err) // A buffer takes everything.
+	}
 	for line := range strings.Lines(aligned.String()) {
 		fmt.Fprintln(w, strings.TrimRight(line, " \n"))
 	}

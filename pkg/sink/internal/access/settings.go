@@ -38,10 +38,7 @@ type Rule struct {
 }
 
 // Encode gives the entry's value.
-func (s Settings) Encode() []byte {
-	encoded, _ := json.Marshal(s) // Plain data always encodes.
-	return encoded
-}
+func (s Settings) Encode() ([]byte, error) { return json.Marshal(s) }
 
 // ParseSettings reads what Encode wrote.
 func ParseSettings(encoded []byte) (Settings, error) {

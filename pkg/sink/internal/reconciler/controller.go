@@ -41,7 +41,7 @@ func NewController(ctx context.Context, configMaps configmap.Watcher) *controlle
 	r.grants.start(ctx, impl)
 	r.features = watchFeatures(ctx, workloads.Client, cmp.Or(os.Getenv("KNATIVE_EVENTING_NAMESPACE"), "knative-eventing"), resync)
 	r.cluster = watchCluster(ctx, workloads.Client, cmp.Or(os.Getenv("ISTIO_NAMESPACE"), "istio-system"), resync)
-	r.policies = newPolicyReader(ctx, dynamicclient.Get(ctx), workloads.Client.Discovery(), resync)
+	r.ingress = ingress{workloads: workloads, policies: newPolicyReader(ctx, dynamicclient.Get(ctx), workloads.Client.Discovery(), resync)}
 	core := workloads.Informers.Core().V1()
 	workloads.Start(ctx, impl, configMaps, resync, core.Services().Informer(), core.Secrets().Informer())
 	return impl

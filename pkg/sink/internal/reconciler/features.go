@@ -57,7 +57,8 @@ func parseFeatures(data map[string]string) features {
 		return misspelt
 	}
 	f.encryption = read("transport-encryption", disabled, disabled, permissive, strict)
-	if f.oidc = read("authentication-oidc", disabled, disabled, enabled) == enabled; f.oidc {
+	f.oidc = read("authentication-oidc", disabled, disabled, enabled) == enabled
+	if f.oidc {
 		f.defaultMode = read("default-authorization-mode", denyAll, allowSameNamespace, allowAll, denyAll)
 	}
 	return f

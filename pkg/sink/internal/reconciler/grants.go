@@ -39,6 +39,10 @@ const grantResync = 30 * time.Second
 // grants gives sinks their rights in teams' namespaces. That takes both sides, a delegation and a claim: a delegation
 // alone would let whoever may edit an IstioSink write Istio's entries anywhere. The RoleBindings and the hosts themselves
 // are the only memory of where a sink has been, since a status can be forged.
+//
+// A namespace is in one of three states. It is granted while it has an accepted claim, and the sink is bound there. It is
+// releasing while it has no such claim but a binding or hosts, and the sink stays bound, or is bound again, so that it can
+// take its entries back. It is left once the sink's pod reports it vacated, and only then does the binding go.
 type grants struct {
 	client    kubernetes.Interface
 	entries   istioclient.NetworkingV1Interface

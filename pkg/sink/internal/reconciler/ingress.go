@@ -15,12 +15,24 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/certificate"
 )
 
-// reconcileIngress keeps up the Secret that tells the pods who may send to them, and gives the CAs in it.
-func (r *reconciler) reconcileIngress(ctx context.Context, sink *sinks.IstioSink, pods workload.Workload, flags features, servesMCP bool) (caCerts string, err error) {
-	settings, granted := access.Settings{RequireTLS: flags.encryption == strict}, withoutOIDC
+// ingress keeps up the Secret that tells a sink's pods who may send to them.
+type ingress struct {
+	workloads *workload.Reconciler
+	policies  *policyReader
+}
+
+// reconcile gives the CAs in the Secret.
+func (i ingress) reconcile(ctx context.Context, sink *sinks.IstioSink, pods workload.Workload, flags features, servesMCP bool) (caCerts string, err error) {
+	settings := access.Settings{RequireTLS: flags.encryption == strict}
+	senders := withoutOIDC
 	if flags.oidc {
-		granted = r.authorize(ctx, sink, flags.defaultMode)
-		settings.Audience, settings.Rules = audienceOf(sink), granted.rules
+		senders = i.authorize(ctx, sink, flags.defaultMode)
+		settings.Audience = audienceOf(sink)
+		settings.Rules = senders.rules
+	}
+	encoded, err := settings.Encode()
+	if err != nil {
+		return "", fmt.Errorf("encoding the ingress settings: %w", err)
 	}
 
 	var renewErr error
@@ -28,29 +40,29 @@ func (r *reconciler) reconcileIngress(ctx context.Context, sink *sinks.IstioSink
 		if secret.Data == nil {
 			secret.Data = map[string][]byte{}
 		}
-		secret.Data[access.SettingsKey] = settings.Encode()
+		secret.Data[access.SettingsKey] = encoded
 		// With encryption off the certificates stay, so that turning it on again needs no new CA.
 		if _, err := certificate.Load(secret.Data); flags.encryption != disabled || servesMCP || !errors.Is(err, certificate.ErrNone) {
 			renewErr = certificate.Renew(time.Now(), secret.Data, serviceHosts(pods))
 		}
 	}
-	cached := r.workloads.Informers.Core().V1().Secrets().Lister().Secrets(sink.Namespace)
+	cached := i.workloads.Informers.Core().V1().Secrets().Lister().Secrets(sink.Namespace)
 	want := &corev1.Secret{ObjectMeta: pods.Meta(ingressSecret(pods))}
 	if _, err := cached.Get(want.Name); apierrors.IsNotFound(err) {
 		fill(want) // Otherwise each pass would make keys, only to drop them.
 	}
-	secret, err := workload.Ensure(ctx, cached, r.workloads.Client.CoreV1().Secrets(sink.Namespace), want, func(have, _ *corev1.Secret) { fill(have) })
+	secret, err := workload.Ensure(ctx, cached, i.workloads.Client.CoreV1().Secrets(sink.Namespace), want, func(have, _ *corev1.Secret) { fill(have) })
 	if err := errors.Join(err, renewErr); err != nil {
 		return "", fmt.Errorf("reconciling the ingress Secret: %w", err)
 	}
-	granted.mark(&sink.Status)
+	senders.mark(&sink.Status)
 	return string(secret.Data[certificate.CACerts]), nil
 }
 
-func (r *reconciler) authorize(ctx context.Context, sink *sinks.IstioSink, defaultMode string) grant {
-	policies, err := r.policies.list(ctx, sink.Namespace)
+func (i ingress) authorize(ctx context.Context, sink *sinks.IstioSink, defaultMode string) authorization {
+	policies, err := i.policies.list(ctx, sink.Namespace)
 	if err != nil {
-		return grant{reason: "EventPoliciesGetFailed", message: fmt.Sprintf("all senders are refused, because the EventPolicies can't be read: %v", err)}
+		return authorization{reason: "EventPoliciesGetFailed", message: fmt.Sprintf("all senders are refused, because the EventPolicies can't be read: %v", err)}
 	}
-	return grantOf(sink, policies, defaultMode)
+	return authorizationOf(sink, policies, defaultMode)
 }

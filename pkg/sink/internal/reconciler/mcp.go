@@ -1,8 +1,6 @@
 package reconciler
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,43 +15,24 @@ import (
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/mcp"
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
 
-// reconcileSnapshot reports whether the pods are to serve MCP. A sink that has done so goes on until that is retired,
-// since an istiod that lists its address can't start without it. The status and the snapshot each remember that.
-func (r *reconciler) reconcileSnapshot(ctx context.Context, sink *sinks.IstioSink, pods workload.Workload) (serves bool, err error) {
-	saved, served := r.snapshots.exists(pods), sink.Status.MCP != nil
-	switch {
-	case sink.Spec.RetiredOutput.Is(sinks.OutputMCP):
-		if saved && served && !isUnused(r.workloads.LastReport(pods), sink.Generation) {
-			return true, nil
-		}
-		return false, r.snapshots.remove(ctx, pods)
-	case sink.Spec.Output.Is(sinks.OutputMCP) || saved || served:
-		return true, r.snapshots.ensure(ctx, pods, translate.Owners(sink))
-	}
-	return false, nil
-}
-
-// isUnused is false while an istiod is connected, which would go on using the served entries however old they got.
-func isUnused(report lease.Report, generation int64) bool {
-	return report.Generation == generation && report.MCP != nil && report.MCP.Objects == lease.ObjectsWritten && report.MCP.Unused
-}
-
 // withMCP gives the pods their ports, their settings and the right to their snapshot.
-func withMCP(w workload.Workload, settings sinks.MCP) workload.Workload {
+func withMCP(w workload.Workload, settings sinks.MCP) (workload.Workload, error) {
 	for _, port := range mcpPorts(settings) {
 		w.Ports = append(w.Ports, corev1.ContainerPort{Name: port.Name, ContainerPort: port.Port})
 	}
 	w.KillWhenFrozen = true // istiod itself takes 40 s to give a silent connection up.
 	w.Ports = append(w.Ports, corev1.ContainerPort{Name: "tls-peers", ContainerPort: mcp.PeerPort})
-	encoded, _ := json.Marshal(settings) // Plain data always encodes.
-	w.Env = append(w.Env, workload.Env(program.EnvMCP, string(encoded)))
+	variable, err := workload.JSONEnv(program.EnvMCP, settings)
+	if err != nil {
+		return workload.Workload{}, err
+	}
+	w.Env = append(w.Env, variable)
 	w.Rules = append(w.Rules, rbacv1.PolicyRule{
 		APIGroups: []string{corev1.GroupName}, Resources: []string{"configmaps"}, ResourceNames: shardNames(w), Verbs: []string{"get", "update"},
 	})
-	return w
+	return w, nil
 }
 
 // mcpPorts are the Service's, the safer one last. Their targets are names, which leaves out the pods that lack them.
@@ -90,18 +69,16 @@ func clearMCP(status *sinks.IstioSinkStatus) error {
 
 // markMCP goes after the conditions that count towards Ready, as common.Warn does.
 func markMCP(sink *sinks.IstioSink, seen lease.MCPReport) error {
-	status, conditions := sink.Status.MCP, sink.Status.Manage()
+	status := sink.Status.MCP
 	status.Istiods = nil
 	for _, istiod := range seen.Istiods {
 		status.Istiods = append(status.Istiods, istiod.Name)
 	}
-	changing := whyChanging(sink.Spec, status.Address, seen)
-	common.Warn(conditions, sinks.ConditionOutputChanged, changing.Reason, changing.Message)
+	warn(sink, sinks.ConditionOutputChanged, whyChanging(sink.Spec, status.Address, seen))
 	if !sink.Spec.Output.Is(sinks.OutputMCP) {
-		return conditions.ClearCondition(sinks.ConditionIstiodConnected)
+		return sink.Status.Manage().ClearCondition(sinks.ConditionIstiodConnected)
 	}
-	unserved := whyUnserved(status.Address, seen.Istiods)
-	common.Warn(conditions, sinks.ConditionIstiodConnected, unserved.Reason, unserved.Message)
+	warn(sink, sinks.ConditionIstiodConnected, whyUnserved(status.Address, seen.Istiods))
 	return nil
 }
 

@@ -1,7 +1,6 @@
 package reconciler
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,8 +17,8 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/access"
 )
 
-// grant is who may send to a sink, and what its status says of that.
-type grant struct {
+// authorization is who may send to a sink, and what its status says of that.
+type authorization struct {
 	rules    []access.Rule
 	policies []sinks.AppliedPolicy
 	// These make the condition EventPoliciesReady.
@@ -27,41 +26,41 @@ type grant struct {
 	reason, message string
 }
 
-var withoutOIDC = grant{ready: true, reason: "OIDCDisabled", message: "EventPolicies aren't enforced, because Knative's authentication-oidc isn't enabled"}
+var withoutOIDC = authorization{ready: true, reason: "OIDCDisabled", message: "EventPolicies aren't enforced, because Knative's authentication-oidc isn't enabled"}
 
-func (g grant) mark(status *sinks.IstioSinkStatus) {
-	status.Policies = g.policies
-	if g.ready {
-		status.Manage().MarkTrueWithReason(sinks.ConditionEventPoliciesReady, g.reason, "%s", g.message)
+func (a authorization) mark(status *sinks.IstioSinkStatus) {
+	status.Policies = a.policies
+	if a.ready {
+		status.Manage().MarkTrueWithReason(sinks.ConditionEventPoliciesReady, a.reason, "%s", a.message)
 	} else {
-		status.Manage().MarkFalse(sinks.ConditionEventPoliciesReady, g.reason, "%.600s", g.message)
+		status.Manage().MarkFalse(sinks.ConditionEventPoliciesReady, a.reason, "%.600s", a.message)
 	}
 }
 
-// grantOf adds up the policies that apply to a sink. One that can't be put in force admits nobody, and still displaces
+// authorizationOf adds up the policies that apply to a sink. One that can't be put in force admits nobody, and still displaces
 // the default mode, which may admit more than its author meant to.
-func grantOf(sink *sinks.IstioSink, policies []unstructured.Unstructured, defaultMode string) grant {
-	var g grant
+func authorizationOf(sink *sinks.IstioSink, policies []unstructured.Unstructured, defaultMode string) authorization {
+	var a authorization
 	var faults []string
 	for _, policy := range policies {
 		switch rule, applies, err := ruleOf(sink, policy); {
 		case err != nil:
 			faults = append(faults, fmt.Sprintf("the EventPolicy %s allows no sender: %v", policy.GetName(), err))
 		case applies:
-			g.rules = append(g.rules, rule)
-			g.policies = append(g.policies, sinks.AppliedPolicy{APIVersion: policy.GetAPIVersion(), Name: policy.GetName()})
+			a.rules = append(a.rules, rule)
+			a.policies = append(a.policies, sinks.AppliedPolicy{APIVersion: policy.GetAPIVersion(), Name: policy.GetName()})
 		}
 	}
 	switch {
 	case len(faults) > 0:
-		g.reason, g.message = "EventPoliciesNotReady", strings.Join(faults, "; ")
-	case len(g.rules) > 0:
-		g.ready = true
+		a.reason, a.message = "EventPoliciesNotReady", strings.Join(faults, "; ")
+	case len(a.rules) > 0:
+		a.ready = true
 	default:
-		g.rules, g.ready = defaultRules(sink.Namespace, defaultMode), true
-		g.reason, g.message = "DefaultAuthorizationMode", "no EventPolicy applies, and default-authorization-mode is "+defaultMode
+		a.rules, a.ready = defaultRules(sink.Namespace, defaultMode), true
+		a.reason, a.message = "DefaultAuthorizationMode", "no EventPolicy applies, and default-authorization-mode is "+defaultMode
 	}
-	return g
+	return a
 }
 
 func defaultRules(namespace, mode string) []access.Rule {
@@ -151,7 +150,9 @@ func anyIsSink(targets []policyTarget, sink *sinks.IstioSink) (bool, error) {
 		if is {
 			return true, nil
 		}
-		doubt = cmp.Or(doubt, err)
+		if doubt == nil {
+			doubt = err
+		}
 	}
 	return len(targets) == 0, doubt
 }

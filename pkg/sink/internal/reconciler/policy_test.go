@@ -57,13 +57,13 @@ func TestWhichPoliciesCount(t *testing.T) {
 		if test.status == "" {
 			test.status = resolved
 		}
-		g := grantOf(sink, []unstructured.Unstructured{newPolicy(t, "one", test.spec, test.status)}, allowSameNamespace)
+		g := authorizationOf(sink, []unstructured.Unstructured{newPolicy(t, "one", test.spec, test.status)}, allowSameNamespace)
 		if got := fmt.Sprintf("%v %d %t %s", g.rules, len(g.policies), g.ready, g.reason); got != test.want || !strings.Contains(g.message, test.cause) {
 			t.Errorf("%s with %s: got %s (%s), want %s (%s)", test.spec, test.status, got, g.message, test.want, test.cause)
 		}
 	}
 
-	g := grantOf(sink, []unstructured.Unstructured{newPolicy(t, "broken", `{}`, `{}`), newPolicy(t, "good", `{}`, resolved)}, allowAll)
+	g := authorizationOf(sink, []unstructured.Unstructured{newPolicy(t, "broken", `{}`, `{}`), newPolicy(t, "good", `{}`, resolved)}, allowAll)
 	if len(g.rules) != 1 || len(g.policies) != 1 || g.policies[0].Name != "good" || g.ready || !strings.Contains(g.message, "broken") {
 		t.Errorf("a good policy beside a broken one: %+v", g)
 	}

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"knative.dev/pkg/logging"
 	knative "knative.dev/pkg/reconciler"
 
+	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/internal/workload"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
@@ -27,93 +27,131 @@ type reconciler struct {
 	grants    *grants
 	census    *census
 	features  func() features
-	policies  *policyReader
+	ingress   ingress
 }
 
 // ReconcileKind runs the sink's pods behind a Service, and tells in its status what they see.
 func (r *reconciler) ReconcileKind(ctx context.Context, sink *sinks.IstioSink) knative.Event {
-	status, conditions := &sink.Status, sink.Status.Manage()
-	defer workload.LogFailures(ctx, &status.Status)()
+	defer workload.LogFailures(ctx, &sink.Status.Status)()
 	sink.Spec = r.specInForce(ctx, sink)
-	listed := r.lookUpSources(sink)
-	pods := newWorkload(sink, r.image, listed)
-	flags := r.features()
-
-	// The snapshot and the Secret come first: the pods get their rights to those only once they are known to be this sink's.
-	servesMCP, err := r.reconcileSnapshot(ctx, sink, pods)
+	in := inputs{sources: r.lookUpSources(sink), flags: r.features()}
+	state, err := r.reconcileObjects(ctx, sink, in)
 	if err != nil {
-		return workload.MarkFailed(conditions, err)
+		return workload.MarkFailed(sink.Status.Manage(), err)
+	}
+	if err := r.markStatus(ctx, sink, in, state); err != nil {
+		return err
+	}
+	return workload.Resync
+}
+
+// inputs are read once in a pass, so that the objects and the status go by the same.
+type inputs struct {
+	sources []listedSource
+	flags   features
+}
+
+// reconcileObjects keeps up the pods and all that they need, and puts their addresses in the status.
+func (r *reconciler) reconcileObjects(ctx context.Context, sink *sinks.IstioSink, in inputs) (workload.State, error) {
+	pods, err := newWorkload(sink, r.image, in.sources)
+	if err != nil {
+		return workload.State{}, err
+	}
+	// The snapshot and the Secret come first: the pods get their rights to those only once they are known to be this sink's.
+	servesMCP, err := r.snapshots.reconcile(ctx, sink, pods, r.workloads.LastReport(pods))
+	if err != nil {
+		return workload.State{}, err
+	}
+	if servesMCP {
+		pods, err = withMCP(pods, sink.Spec.MCP)
+		if err != nil {
+			return workload.State{}, err
+		}
 	}
 	found, err := r.census.of(ctx, sink)
 	if err != nil {
-		return workload.MarkFailed(conditions, err)
+		return workload.State{}, err
 	}
 	if err := r.cluster.ensure(ctx, pods, found.share); err != nil {
-		return workload.MarkFailed(conditions, err)
+		return workload.State{}, err
+	}
+	if err := r.reconcileAddresses(ctx, sink, pods, in.flags, servesMCP); err != nil {
+		return workload.State{}, err
+	}
+	granted, err := r.grants.reconcile(ctx, sink, pods, found.namespaces, r.workloads.LastReport(pods).Claims)
+	if err != nil {
+		return workload.State{}, err
+	}
+	sink.Status.ClaimNamespaces = granted
+	r.census.keep(sink, granted)
+	return r.workloads.Reconcile(ctx, pods)
+}
+
+// reconcileAddresses keeps up the ingress Secret and the Service. Afterwards the status has mcp if, and only if, the sink serves it.
+func (r *reconciler) reconcileAddresses(ctx context.Context, sink *sinks.IstioSink, pods workload.Workload, flags features, servesMCP bool) error {
+	caCerts, err := r.ingress.reconcile(ctx, sink, pods, flags, servesMCP)
+	if err != nil {
+		return err
 	}
 	service := newService(pods, flags)
 	if servesMCP {
-		pods, service.Spec.Ports = withMCP(pods, sink.Spec.MCP), append(service.Spec.Ports, mcpPorts(sink.Spec.MCP)...)
-	}
-	caCerts, err := r.reconcileIngress(ctx, sink, pods, flags, servesMCP)
-	if err != nil {
-		return workload.MarkFailed(conditions, err)
+		service.Spec.Ports = append(service.Spec.Ports, mcpPorts(sink.Spec.MCP)...)
 	}
 	_, err = workload.Ensure(ctx, r.workloads.Informers.Core().V1().Services().Lister().Services(sink.Namespace),
-		r.workloads.Client.CoreV1().Services(sink.Namespace), service, func(have, want *corev1.Service) {
-			have.Spec.Selector, have.Spec.Ports = want.Spec.Selector, want.Spec.Ports
-		})
+		r.workloads.Client.CoreV1().Services(sink.Namespace), service, repairService)
 	if err != nil {
-		return workload.MarkFailed(conditions, fmt.Errorf("reconciling the Service: %w", err))
+		return fmt.Errorf("reconciling the Service: %w", err)
 	}
-	status.AddressStatus = newAddresses(sink, flags, serviceHosts(pods)[0], caCerts)
-	if servesMCP {
-		setMCPAddress(sink, serviceHosts(pods)[0], caCerts)
-	} else if err := clearMCP(status); err != nil {
-		return err
+	host := serviceHosts(pods)[0]
+	sink.Status.AddressStatus = newAddresses(sink, flags, host, caCerts)
+	if !servesMCP {
+		return clearMCP(&sink.Status)
 	}
+	setMCPAddress(sink, host, caCerts)
+	return nil
+}
 
-	if status.ClaimNamespaces, err = r.grants.reconcile(ctx, sink, pods, found.namespaces, r.workloads.LastReport(pods).Claims); err != nil {
-		return workload.MarkFailed(conditions, err)
-	}
-	r.census.keep(sink, status.ClaimNamespaces)
-
-	state, err := r.workloads.Reconcile(ctx, pods)
-	if err != nil {
-		return workload.MarkFailed(conditions, err)
-	}
+// markStatus sets the conditions. Those that count towards Ready come first, and the warnings after them.
+func (r *reconciler) markStatus(ctx context.Context, sink *sinks.IstioSink, in inputs, state workload.State) error {
+	conditions := sink.Status.Manage()
 	report, current := state.Report()
 	// A pod that can't read its spec has no generation to tell, but does have a cause.
 	current = current && (report.Generation == sink.Generation || report.Generation == 0)
-	if state.Mark(conditions, sinks.ConditionWriting, report, current) {
-		if err := errors.Join(r.istio.warnOfExportTo(sink), r.istio.warnOfMCP(sink)); err != nil {
+	begun := state.Mark(conditions, sinks.ConditionWriting, report, current)
+	if begun {
+		if err := r.markReport(ctx, sink, in, report); err != nil {
 			return err
 		}
-		if servesMCP && report.MCP != nil {
-			if err := markMCP(sink, *report.MCP); err != nil {
-				return err
-			}
-		}
-		status.Sources = report.Sources
-		workload.SetTotals(ctx, sink, &status.Totals, report.Totals)
-		unheard, held := whyUnheard(listed, report), whyHeld(report)
-		common.Warn(conditions, sinks.ConditionSourcesHeard, unheard.Reason, unheard.Message)
-		common.Warn(conditions, sinks.ConditionRemovalsApplied, held.Reason, held.Message)
-		status.Pause = report.Pause
 	}
-	if servesMCP && !conditions.GetCondition(common.ConditionDeployed).IsTrue() {
+	if sink.Status.MCP != nil && !conditions.GetCondition(common.ConditionDeployed).IsTrue() {
 		markNoPod(sink)
 	}
 	if current {
-		refusing := whyRefusing(flags, report)
-		common.Warn(conditions, sinks.ConditionReceiving, refusing.Reason, refusing.Message)
+		warn(sink, sinks.ConditionReceiving, whyRefusing(in.flags, report))
 	}
-	if err := warnOfClaims(status); err != nil {
+	if err := warnOfClaims(sink); err != nil {
 		return err
 	}
-	paused := whyPaused(sink) // Last, so that it is the reason that kubectl shows.
-	common.Warn(conditions, sinks.ConditionChangesApplied, paused.Reason, paused.Message)
-	return workload.Resync
+	warn(sink, sinks.ConditionChangesApplied, whyPaused(sink)) // Last, so that it is the reason that kubectl shows.
+	return nil
+}
+
+// markReport takes in the report of a leader that is at work.
+func (r *reconciler) markReport(ctx context.Context, sink *sinks.IstioSink, in inputs, report lease.Report) error {
+	if err := errors.Join(r.istio.warnOfExportTo(sink), r.istio.warnOfMCP(sink)); err != nil {
+		return err
+	}
+	if sink.Status.MCP != nil && report.MCP != nil {
+		if err := markMCP(sink, *report.MCP); err != nil {
+			return err
+		}
+	}
+	sink.Status.Sources = report.Sources
+	sink.Status.Pause = report.Pause
+	workload.SetTotals(ctx, sink, &sink.Status.Totals, report.Totals)
+	warn(sink, sinks.ConditionSourcesHeard, whyUnheard(in.sources, report))
+	warn(sink, sinks.ConditionRemovalsApplied, whyHeld(report))
+	return nil
 }
 
 // specInForce keeps an invalid spec from changing anything. The pod reports why it is invalid.

@@ -1,7 +1,6 @@
 package reconciler
 
 import (
-	"encoding/json"
 	"fmt"
 	"path"
 	"strings"
@@ -29,7 +28,7 @@ type listedSource struct {
 }
 
 // newWorkload gives the pods no mapping. They watch their IstioSink, so a new one applies with no restart.
-func newWorkload(sink *sinks.IstioSink, image string, listed []listedSource) workload.Workload {
+func newWorkload(sink *sinks.IstioSink, image string, listed []listedSource) (workload.Workload, error) {
 	w := workload.Workload{
 		Owner: sink, Component: component, Image: image, Pods: sink.Spec.Pods,
 		Ports: []corev1.ContainerPort{{Name: "http", ContainerPort: program.EventsPort}, {Name: "https", ContainerPort: program.EventsTLSPort}},
@@ -57,9 +56,9 @@ func newWorkload(sink *sinks.IstioSink, image string, listed []listedSource) wor
 			folders[source.name.String()], w.Mounts = folder, append(w.Mounts, workload.SecretMount(folder, source.signingSecret))
 		}
 	}
-	encoded, _ := json.Marshal(folders) // Strings always encode.
-	w.Env = []corev1.EnvVar{workload.Env(program.EnvSourceKeys, string(encoded)), workload.Env(program.EnvIngressSecret, ingressSecret(w))}
-	return w
+	keys, err := workload.JSONEnv(program.EnvSourceKeys, folders)
+	w.Env = []corev1.EnvVar{keys, workload.Env(program.EnvIngressSecret, ingressSecret(w))}
+	return w, err
 }
 
 func ingressSecret(w workload.Workload) string { return w.Name() + "-ingress" }
@@ -68,10 +67,14 @@ func ingressSecret(w workload.Workload) string { return w.Name() + "-ingress" }
 func newService(w workload.Workload, flags features) *corev1.Service {
 	ports := []corev1.ServicePort{{Name: "http", Protocol: corev1.ProtocolTCP, Port: 80, TargetPort: intstr.FromInt32(program.EventsPort)}}
 	if flags.encryption != disabled {
-		// By name, which leaves out the pods of a release that has no such port.
 		ports = append(ports, corev1.ServicePort{Name: "https", Protocol: corev1.ProtocolTCP, Port: 443, TargetPort: intstr.FromString("https")})
 	}
 	return &corev1.Service{ObjectMeta: w.Meta(w.Name()), Spec: corev1.ServiceSpec{Selector: w.Selector(), Ports: ports}}
+}
+
+func repairService(have, want *corev1.Service) {
+	have.Spec.Selector = want.Spec.Selector
+	have.Spec.Ports = want.Spec.Ports
 }
 
 // serviceHosts gives the Service's names, the full one first.

@@ -1,10 +1,11 @@
 package reconciler
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
+
+	"knative.dev/pkg/apis"
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
@@ -12,6 +13,11 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/access"
 )
+
+// warn sets a condition that doesn't count towards Ready. It is True where there is no cause.
+func warn(sink *sinks.IstioSink, condition apis.ConditionType, cause lease.Condition) {
+	common.Warn(sink.Status.Manage(), condition, cause.Reason, cause.Message)
+}
 
 // whyUnheard gives the likeliest cause that a source's listings don't arrive, if some don't.
 func whyUnheard(listed []listedSource, seen lease.Report) lease.Condition {
@@ -46,7 +52,9 @@ func whyRefusing(flags features, seen lease.Report) lease.Condition {
 	case access.ReasonIngressUnreadable, access.ReasonTokenKeysUnavailable:
 		return seen.Delivery
 	case access.ReasonSenderForbidden:
-		return cmp.Or(flags.invalid, seen.Delivery)
+		if flags.invalid.Reason == "" {
+			return seen.Delivery
+		}
 	}
 	return flags.invalid
 }
@@ -77,7 +85,8 @@ func whyPaused(sink *sinks.IstioSink) lease.Condition {
 	return lease.Condition{}
 }
 
-func warnOfClaims(status *sinks.IstioSinkStatus) error {
+func warnOfClaims(sink *sinks.IstioSink) error {
+	status := &sink.Status
 	if len(status.ClaimNamespaces) == 0 {
 		return status.Manage().ClearCondition(sinks.ConditionClaimsServed)
 	}
@@ -86,6 +95,6 @@ func warnOfClaims(status *sinks.IstioSinkStatus) error {
 		failing := status.ClaimNamespaces[at]
 		why = lease.Condition{Reason: "NamespaceUnusable", Message: fmt.Sprintf("the sink can't work in the namespace %s: %s", failing.Name, failing.Failure)}
 	}
-	common.Warn(status.Manage(), sinks.ConditionClaimsServed, why.Reason, why.Message)
+	warn(sink, sinks.ConditionClaimsServed, why)
 	return nil
 }

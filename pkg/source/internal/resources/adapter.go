@@ -3,7 +3,6 @@ package resources
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"path"
@@ -32,12 +31,15 @@ const (
 )
 
 // Adapter gives the adapter's workload its variables and mounts.
-func Adapter(adapter workload.Workload, source *sources.ConsulSource, sink *duckv1.Addressable, trustBundle string) workload.Workload {
+func Adapter(adapter workload.Workload, source *sources.ConsulSource, sink *duckv1.Addressable, trustBundle string) (workload.Workload, error) {
 	set := func(name, value string) { adapter.Env = append(adapter.Env, workload.Env(name, value)) }
 	mount := func(m workload.Mount) { adapter.Mounts = append(adapter.Mounts, m) }
 
-	watches, _ := json.Marshal(source.Spec.Watches) // API types always encode.
-	set(program.EnvWatches, string(watches))
+	watches, err := workload.JSONEnv(program.EnvWatches, source.Spec.Watches)
+	if err != nil {
+		return workload.Workload{}, err
+	}
+	adapter.Env = append(adapter.Env, watches)
 	if release := source.Annotations[sources.ReleaseAnnotation]; release != "" {
 		set(program.EnvRelease, release)
 	}
@@ -55,8 +57,11 @@ func Adapter(adapter workload.Workload, source *sources.ConsulSource, sink *duck
 
 	set(program.EnvSink, sink.URL.String())
 	if source.Spec.CloudEventOverrides != nil {
-		overrides, _ := json.Marshal(source.Spec.CloudEventOverrides)
-		set(program.EnvOverrides, string(overrides))
+		overrides, err := workload.JSONEnv(program.EnvOverrides, source.Spec.CloudEventOverrides)
+		if err != nil {
+			return workload.Workload{}, err
+		}
+		adapter.Env = append(adapter.Env, overrides)
 	}
 	if sink.CACerts != nil {
 		set(program.EnvCACerts, *sink.CACerts)
@@ -74,7 +79,7 @@ func Adapter(adapter workload.Workload, source *sources.ConsulSource, sink *duck
 		set(program.EnvTokenFile, path.Join(tokenFolder, tokenFile))
 		mount(tokenMount(tokenFolder, *sink.Audience))
 	}
-	return adapter
+	return adapter, nil
 }
 
 // tokenMount holds a token of the pod's ServiceAccount. With no audience, it is for the API server.

@@ -18,8 +18,11 @@ import (
 	"knative.dev/pkg/injection"
 	"knative.dev/pkg/kmap"
 
+	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/internal/workload"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/mcp"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
 
 // snapshots makes and removes the ConfigMaps that sinks save their entries in. It caches only their metadata.
@@ -45,9 +48,32 @@ func shardNames(w workload.Workload) (names []string) {
 	return names
 }
 
+// reconcile reports whether the pods are to serve MCP.
+//
+// A sink is in one of three states. It doesn't serve until its output is first MCP. It then serves, whatever its output,
+// since an istiod that lists its address can't start without it. Once retiredOutput is MCP it is retiring, and stops when
+// its last report shows that the objects are written and no istiod is left. The status and the snapshot each remember that
+// it serves, so that the loss of one stops nothing.
+func (s snapshots) reconcile(ctx context.Context, sink *sinks.IstioSink, pods workload.Workload, last lease.Report) (serves bool, err error) {
+	saved, served := s.exists(pods), sink.Status.MCP != nil
+	switch {
+	case sink.Spec.RetiredOutput.Is(sinks.OutputMCP):
+		if saved && served && !isUnused(last, sink.Generation) {
+			return true, nil
+		}
+		return false, s.remove(ctx, pods)
+	case sink.Spec.Output.Is(sinks.OutputMCP) || saved || served:
+		return true, s.ensure(ctx, pods, translate.Owners(sink))
+	}
+	return false, nil
+}
+
 // head is nil for a ConfigMap that the cache lacks.
 func (s snapshots) head(w workload.Workload, name string) *metav1.PartialObjectMetadata {
-	head, _ := s.cached.Namespace(w.Owner.GetObjectMeta().GetNamespace()).Get(name) // A lister fails only where there is none.
+	head, err := s.cached.Namespace(w.Owner.GetObjectMeta().GetNamespace()).Get(name)
+	if err != nil { // A lister fails only where there is none.
+		return nil
+	}
 	return head
 }
 
@@ -91,4 +117,9 @@ func (s snapshots) remove(ctx context.Context, w workload.Workload) (err error) 
 		}
 	}
 	return err
+}
+
+// isUnused is false while an istiod is connected, which would go on using the served entries however old they got.
+func isUnused(report lease.Report, generation int64) bool {
+	return report.Generation == generation && report.MCP != nil && report.MCP.Objects == lease.ObjectsWritten && report.MCP.Unused
 }
