@@ -2,11 +2,10 @@
 package lease
 
 import (
-	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"sync"
 	"time"
 
@@ -15,12 +14,17 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
 	coordination "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	"k8s.io/client-go/util/retry"
 	"knative.dev/pkg/logging"
+
+	"github.com/eventingconsul/eventing-consul/internal/logonce"
 )
 
 const (
@@ -37,6 +41,14 @@ const (
 )
 
 // Elector campaigns for one Lease, which the controller has made.
+//
+// A pod is in one of four states. As a standby it campaigns, and answers a holder that looks for a successor. It is leading
+// from the write that wins the Lease, and runs one session. That ends when the term does, or when another pod is seen to
+// hold the Lease, and the pod is a standby again. Once Run's context ends it is leaving: a holder works on until it has a
+// successor, and then releases the Lease. Last it is lingering, and only keeps Holder up to date.
+//
+// No two sessions may work at once. So the Lease is released only after the session has returned, and a session whose term
+// has ended never renews or releases it. The watch and the handover only choose the moment, and the election works without them.
 type Elector struct {
 	Client                    coordination.LeasesGetter
 	Namespace, Name, Identity string
@@ -48,11 +60,14 @@ type Elector struct {
 	// Linger is how long Run goes on after the pod has left the election, with Holder kept up to date.
 	Linger time.Duration
 
-	mu      sync.Mutex
+	mu sync.Mutex
+	// session is nil in a standby.
 	session *publisher
 	seen    observation
+	// reached is when the Lease was last read, and tried when the election last had an answer of any kind.
 	reached time.Time
 	tried   time.Time
+	// renewed is the Lease's renewTime as last read.
 	renewed time.Time
 	// refused is since when writes of the Lease fail, with nobody else renewing it either.
 	refused time.Time
@@ -111,7 +126,7 @@ func (e *Elector) leadOnce(ctx context.Context) error {
 	election, resign := context.WithCancel(context.WithoutCancel(ctx))
 	var campaign sync.WaitGroup
 	// client-go only polls, but a new campaign makes its first try at once.
-	before, _ := e.observe()
+	before := e.latest()
 	released := make(chan struct{})
 	campaign.Go(func() {
 		if e.await(election, func(o observation) bool { return o.releases != before.releases }) {
@@ -127,7 +142,8 @@ func (e *Elector) leadOnce(ctx context.Context) error {
 	}
 	resign()
 	campaign.Wait()
-	if last, _ := e.observe(); e.currentSession() != nil && !e.currentSession().term.hasEnded() && last.lease != nil {
+	session := e.currentSession()
+	if session != nil && !session.term.hasEnded() && e.latest().lease != nil {
 		if err := release(context.WithoutCancel(ctx), lock); err != nil {
 			logging.FromContext(ctx).Warnw("The Lease was not released, so the next leader waits until it runs out", zap.Error(err))
 		}
@@ -194,10 +210,7 @@ func (e *Elector) setSession(session *publisher) {
 }
 
 // Holder gives the identity that held the Lease when it was last read.
-func (e *Elector) Holder() string {
-	o, _ := e.observe()
-	return o.holder()
-}
+func (e *Elector) Holder() string { return e.latest().holder() }
 
 // Changed gives a channel that is closed when the Lease has next been read. Only then can Holder give another pod,
 // or Ready stop failing.
@@ -208,7 +221,7 @@ func (e *Elector) Changed() <-chan struct{} {
 
 // Annotations gives the Lease's as it was last read. They must not be changed.
 func (e *Elector) Annotations() map[string]string {
-	o, _ := e.observe()
+	o := e.latest()
 	if o.lease == nil {
 		return nil
 	}
@@ -256,52 +269,217 @@ func (e *Elector) saw(lease *coordinationv1.Lease, err error) {
 func (e *Elector) noteFailedWrite() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.refused = cmp.Or(e.refused, time.Now())
+	if e.refused.IsZero() {
+		e.refused = time.Now()
+	}
 }
 
-// annotatingLeases adds the session's annotations to what client-go's election writes.
-type annotatingLeases struct {
-	coordination.LeaseInterface
-	elector *Elector
+// watch only makes a handover quick. Without it, the election's polls and renewals still see all.
+func (e *Elector) watch(ctx context.Context) {
+	var logged logonce.Set[string]
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
+		const fault = "The Lease can't be watched, so a handover takes some seconds"
+		err := e.watchOnce(ctx)
+		if err == nil {
+			logged.End(fault)
+		} else if ctx.Err() == nil && logged.Begin(fault) {
+			logging.FromContext(ctx).Warnw(fault, zap.Error(err))
+		}
+	}, retryPeriod)
 }
 
-func (l annotatingLeases) Leases(string) coordination.LeaseInterface { return l }
-
-// Create leaves a missing Lease to the controller, which gives it its owner.
-func (annotatingLeases) Create(context.Context, *coordinationv1.Lease, metav1.CreateOptions) (*coordinationv1.Lease, error) {
-	return nil, errors.New("the controller has not made the Lease yet")
+func (e *Elector) watchOnce(ctx context.Context) error {
+	// With no resource version, a watch begins with the Lease as it is.
+	watcher, err := e.Client.Leases(e.Namespace).Watch(ctx, metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector("metadata.name", e.Name).String()})
+	if err != nil {
+		return err
+	}
+	defer watcher.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case event, open := <-watcher.ResultChan():
+			switch lease, isLease := event.Object.(*coordinationv1.Lease); {
+			case !open:
+				return nil
+			case !isLease:
+				return apierrors.FromObject(event.Object)
+			case event.Type == watch.Deleted:
+				e.record(nil)
+			default:
+				e.record(lease)
+			}
+		}
+	}
 }
 
-func (l annotatingLeases) Get(ctx context.Context, name string, options metav1.GetOptions) (*coordinationv1.Lease, error) {
-	ctx, cancel := context.WithTimeout(ctx, renewDeadline)
+// record takes a state of the Lease, or nil for one that is gone.
+func (e *Elector) record(lease *coordinationv1.Lease) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	before, next := e.seen, observation{lease: lease, releases: e.seen.releases}
+	if before.lease != nil && lease != nil {
+		// The watch and the answers overtake each other. Versions that stay behind for long are those of a restored etcd.
+		order, err := resourceversion.CompareResourceVersion(lease.ResourceVersion, before.lease.ResourceVersion)
+		if err == nil && order < 0 && time.Since(e.reached) < Duration {
+			return
+		}
+		if lease.UID == before.lease.UID && next.isFreeFor(e.Identity) && !before.isFreeFor(e.Identity) {
+			next.releases++
+		}
+	}
+	if lease != nil {
+		renewed := resourcelock.LeaseSpecToLeaderElectionRecord(&lease.Spec).RenewTime.Time
+		if !renewed.Equal(e.renewed) {
+			e.refused = time.Time{}
+		}
+		e.reached, e.renewed = time.Now(), renewed
+	}
+	if e.seen = next; before.replaced != nil {
+		close(before.replaced)
+	}
+}
+
+// observe gives the latest observation, and a channel that is closed when there is a newer one.
+func (e *Elector) observe() (observation, <-chan struct{}) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.seen.replaced == nil {
+		e.seen.replaced = make(chan struct{})
+	}
+	return e.seen, e.seen.replaced
+}
+
+func (e *Elector) latest() observation {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.seen
+}
+
+// await waits for an observation that meets a condition. It is false where the context ends first.
+func (e *Elector) await(ctx context.Context, condition func(observation) bool) bool {
+	for {
+		o, replaced := e.observe()
+		if condition(o) {
+			return true
+		}
+		select {
+		case <-replaced:
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
+
+// propose writes a handover, unless the Lease has changed since the observation. A newer one then follows.
+func (e *Elector) propose(ctx context.Context, o observation, h handover) error {
+	ctx, cancel := context.WithTimeout(ctx, WindDown)
 	defer cancel()
-	lease, err := l.LeaseInterface.Get(ctx, name, options)
-	l.elector.saw(lease, err)
-	return lease, err
+	encoded, err := json.Marshal(h)
+	if err != nil {
+		return err
+	}
+	lease := o.lease.DeepCopy()
+	metav1.SetMetaDataAnnotation(&lease.ObjectMeta, handoverAnnotation, string(encoded))
+	lease, err = e.Client.Leases(e.Namespace).Update(ctx, lease, metav1.UpdateOptions{})
+	if err == nil {
+		e.record(lease)
+	} else if !apierrors.IsConflict(err) {
+		return err
+	}
+	return nil
 }
 
-func (l annotatingLeases) Update(ctx context.Context, lease *coordinationv1.Lease, options metav1.UpdateOptions) (*coordinationv1.Lease, error) {
-	ctx, cancel := context.WithTimeout(ctx, renewDeadline)
+// awaitSuccessor is the holder's part. It returns when a standby is ready, or there is no point in waiting for one.
+func (e *Elector) awaitSuccessor(ctx context.Context) {
+	waiting, cancel := context.WithTimeout(ctx, successorWait)
 	defer cancel()
-	lease = lease.DeepCopy()
-	session := l.elector.currentSession()
-	if session == nil {
-		delete(lease.Annotations, handoverAnnotation)
-		session = newPublisher(l.elector.Begin(maps.Clone(lease.Annotations)))
-	} else if session.term.hasEnded() { // client-go would take a Lease that has come free for the same session.
-		return nil, ErrExpired
+	err := e.Live() // A pod that has failed its liveness probe is no use meanwhile.
+	e.await(waiting, func(o observation) bool {
+		h := o.handover()
+		if err != nil || h.Ready || !o.expectsPods() || o.holder() != e.Identity {
+			return true
+		}
+		if h.From == "" {
+			err = e.propose(waiting, o, handover{From: e.Identity})
+		}
+		return err != nil
+	})
+	if err == nil {
+		err = waiting.Err()
 	}
-	if lease.Annotations == nil {
-		lease.Annotations = map[string]string{}
+	if err != nil && ctx.Err() == nil {
+		logging.FromContext(ctx).Warnw("Stopping before another pod is ready to take over", zap.Error(err))
 	}
-	maps.Copy(lease.Annotations, session.annotations(ctx))
-	sent := time.Now()
-	lease, err := l.LeaseInterface.Update(ctx, lease, options)
-	if l.elector.saw(lease, err); err == nil {
-		session.term.renew(sent)
-		l.elector.setSession(session)
-	} else {
-		l.elector.noteFailedWrite()
+}
+
+// standBy is the successor's part. Once the pod is leaving, it calls resign, and makes no further offer.
+func (e *Elector) standBy(ctx context.Context, leaving <-chan struct{}, resign func()) {
+	var current *preparation
+	defer func() { current.end() }()
+	for resigned := false; ctx.Err() == nil; {
+		if isClosed(leaving) {
+			resigned, leaving = true, nil
+			resign()
+		}
+		o, replaced := e.observe()
+		h := o.handover()
+		var err error
+		var prepared <-chan struct{}
+		switch {
+		case o.holder() == "" || o.holder() == e.Identity: // The preparation is about to be used, or is in use.
+		case resigned || h.From == "" || h.To != "" && h.To != e.Identity:
+			current = current.end()
+		case h.To == "":
+			current = current.end()
+			err = e.propose(ctx, o, handover{From: h.From, To: e.Identity, Ready: e.Prepare == nil})
+		case h.Ready || e.Prepare == nil:
+		case current == nil:
+			current = startPreparation(ctx, e.Prepare)
+			prepared = current.ready
+		case isClosed(current.ready):
+			err = e.propose(ctx, o, handover{From: h.From, To: e.Identity, Ready: true})
+		default:
+			prepared = current.ready
+		}
+		if err != nil && ctx.Err() == nil {
+			logging.FromContext(ctx).Warnw("The offer to take over can't be written", zap.Error(err))
+		}
+		select {
+		case <-replaced:
+		case <-prepared:
+		case <-leaving:
+		case <-ctx.Done():
+		}
 	}
-	return lease, err
+}
+
+// withdraw lets another standby take over in place of one that is leaving too, as when several are scaled in.
+func (e *Elector) withdraw(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, WindDown)
+	defer cancel()
+	var err error
+	e.await(ctx, func(o observation) bool {
+		h := o.handover()
+		if h.To == e.Identity {
+			err = e.propose(ctx, o, handover{From: h.From})
+		}
+		return h.To != e.Identity || err != nil
+	})
+	if err == nil {
+		err = ctx.Err()
+	}
+	if err != nil {
+		logging.FromContext(ctx).Warnw("The offer to take over was not withdrawn, so the handover takes some seconds", zap.Error(err))
+	}
+}
+
+func isClosed(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
 }

@@ -5,18 +5,25 @@ package workload
 import (
 	"cmp"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
+	"knative.dev/pkg/kmap"
 	"knative.dev/pkg/kmeta"
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
+	"github.com/eventingconsul/eventing-consul/internal/program"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 )
 
@@ -127,4 +134,126 @@ func (w Workload) roleBinding() *rbacv1.RoleBinding {
 // SigningSecret names the Secret with a source's keys: the user's own, or else the one that the controller makes.
 func SigningSecret(source string, own common.ObjectName) string {
 	return cmp.Or(string(own), Name("ConsulSource", source)+"-signing")
+}
+
+// Deployment builds the Deployment, with further variables for its container.
+func (w Workload) Deployment(telemetry []corev1.EnvVar) (*appsv1.Deployment, error) {
+	template := w.podTemplate(telemetry)
+	encoded, err := json.Marshal(template)
+	if err != nil {
+		return nil, fmt.Errorf("encoding the pod template: %w", err)
+	}
+	revision := fmt.Sprintf("%.8x", sha256.Sum256(encoded))
+	container := &template.Spec.Containers[0]
+	container.Env = append(container.Env, Env(program.EnvRevision, revision))
+
+	meta := w.Meta(w.Name())
+	meta.Annotations = map[string]string{annotationRevision: revision}
+	return &appsv1.Deployment{ObjectMeta: meta, Spec: appsv1.DeploymentSpec{
+		Replicas: new(w.replicas()),
+		Selector: &metav1.LabelSelector{MatchLabels: w.Selector()},
+		Template: template,
+	}}, nil
+}
+
+func (w Workload) podTemplate(telemetry []corev1.EnvVar) corev1.PodTemplateSpec {
+	owner := w.Owner.GetObjectMeta()
+	container := corev1.Container{
+		Name:  w.Component,
+		Image: w.Image,
+		Env: slices.Concat([]corev1.EnvVar{
+			Env(program.EnvNamespace, owner.GetNamespace()), Env(program.EnvName, owner.GetName()), Env(program.EnvLease, w.Name()),
+			fieldEnv(program.EnvPodName, "metadata.name"), fieldEnv(program.EnvPodIP, "status.podIP"),
+		}, w.Env, telemetry),
+		Ports: append([]corev1.ContainerPort{
+			{Name: "probes", ContainerPort: program.ProbesPort}, {Name: "metrics", ContainerPort: program.MetricsPort},
+		}, w.Ports...),
+		Resources:                *cmp.Or(w.Pods.Resources, &defaultResources),
+		LivenessProbe:            w.livenessProbe(),
+		ReadinessProbe:           probe(program.ReadyPath, 2),
+		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
+		SecurityContext: &corev1.SecurityContext{
+			AllowPrivilegeEscalation: new(false),
+			ReadOnlyRootFilesystem:   new(true),
+			RunAsNonRoot:             new(true),
+			Capabilities:             &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+			SeccompProfile:           &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+		},
+	}
+	var volumes []corev1.Volume
+	for i, mount := range w.Mounts {
+		name := fmt.Sprintf("mount-%d", i)
+		volumes = append(volumes, corev1.Volume{Name: name, VolumeSource: mount.Source})
+		container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: mount.Path, ReadOnly: true})
+	}
+	return corev1.PodTemplateSpec{
+		ObjectMeta: metav1.ObjectMeta{
+			Labels:      kmap.Union(w.meshLabels(), w.Pods.Labels, w.Selector()),
+			Annotations: kmap.Union(w.Pods.Annotations, w.Annotations),
+		},
+		Spec: corev1.PodSpec{
+			Containers:                []corev1.Container{container},
+			Volumes:                   volumes,
+			ServiceAccountName:        w.Name(),
+			EnableServiceLinks:        new(false), // A Service named consul would bring CONSUL_* variables.
+			NodeSelector:              w.Pods.NodeSelector,
+			Tolerations:               w.Pods.Tolerations,
+			Affinity:                  w.affinity(),
+			TopologySpreadConstraints: w.Pods.TopologySpreadConstraints,
+			PriorityClassName:         w.Pods.PriorityClassName,
+			ImagePullSecrets:          w.Pods.ImagePullSecrets,
+		},
+	}
+}
+
+func (w Workload) livenessProbe() *corev1.Probe {
+	if !w.KillWhenFrozen {
+		return probe(program.LivePath, 10)
+	}
+	quick := probe(program.LivePath, 2)
+	quick.FailureThreshold = 4
+	quick.TerminationGracePeriodSeconds = new(int64(2)) // A frozen process ignores SIGTERM.
+	return quick
+}
+
+// Istio's keys that put a pod into the mesh, or keep it out.
+const (
+	keyInject          = "sidecar.istio.io/inject"
+	labelRevision      = "istio.io/rev"
+	labelDataplaneMode = "istio.io/dataplane-mode"
+)
+
+// meshLabels keep the pods out of the mesh, since they must work while it doesn't. The user's own labels replace them.
+func (w Workload) meshLabels() map[string]string {
+	labels := map[string]string{labelDataplaneMode: "none"}
+	// These ask for a sidecar too, and the label would overrule them.
+	_, annotated := w.Pods.Annotations[keyInject]
+	_, hasRevision := w.Pods.Labels[labelRevision]
+	if !annotated && !hasRevision {
+		labels[keyInject] = "false"
+	}
+	return labels
+}
+
+// affinity prefers a node for each replica, unless the user spreads them. It does so for one replica too, so that scaling
+// rolls nothing out. A spread constraint would replace the scheduler's default ones, which spread over zones.
+func (w Workload) affinity() *corev1.Affinity {
+	affinity := cmp.Or(w.Pods.Affinity.DeepCopy(), &corev1.Affinity{})
+	if affinity.PodAntiAffinity != nil || len(w.Pods.TopologySpreadConstraints) > 0 {
+		return w.Pods.Affinity
+	}
+	affinity.PodAntiAffinity = &corev1.PodAntiAffinity{PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{{
+		Weight:          100,
+		PodAffinityTerm: corev1.PodAffinityTerm{TopologyKey: corev1.LabelHostname, LabelSelector: &metav1.LabelSelector{MatchLabels: w.Selector()}},
+	}}}
+	return affinity
+}
+
+func (w Workload) budget() *policyv1.PodDisruptionBudget {
+	return &policyv1.PodDisruptionBudget{ObjectMeta: w.Meta(w.Name()), Spec: policyv1.PodDisruptionBudgetSpec{
+		Selector:       &metav1.LabelSelector{MatchLabels: w.Selector()},
+		MaxUnavailable: new(intstr.FromInt32(1)),
+		// A pod that isn't Ready does no work, and must not hold a drain up.
+		UnhealthyPodEvictionPolicy: new(policyv1.AlwaysAllow),
+	}}
 }
