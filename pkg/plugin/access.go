@@ -1,7 +1,6 @@
 package plugin
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,7 +62,9 @@ func (a *access) newAdapter(source *source, readSecret secretReader, send sendFu
 			return fromFlags[key]
 		}
 		value, err := readSecret(name, key)
-		failure = cmp.Or(failure, err)
+		if failure == nil {
+			failure = err
+		}
 		return adapter.Credential{Value: value, Origin: fmt.Sprintf("the entry %q of the Secret %q", key, name)}
 	}
 	made, err := adapter.New(config)

@@ -17,7 +17,7 @@ import (
 )
 
 // bridge gives a source an IstioSink that lists it, and a Trigger that feeds that.
-func (a *app) bridge(ctx context.Context, c *cluster.Cluster, s *source, sinkName string) ([]target, error) {
+func bridge(ctx context.Context, a *app, c *cluster.Cluster, s *source, sinkName string) ([]target, error) {
 	sink, verb, err := ensureSink(ctx, c, s, sinkName)
 	if err != nil {
 		return nil, err

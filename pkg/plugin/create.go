@@ -13,7 +13,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/trigger"
 )
 
-func (a *app) create() *cobra.Command {
+func createCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "create NAME --address URL",
 		Short: "Create a ConsulSource, and wait until it is Ready",
@@ -28,7 +28,7 @@ func (a *app) create() *cobra.Command {
   kn source consul create payments --address consul.example:8500 --include 'pay-*' --sink ksvc:notifier`,
 		Args: oneArgument("the name of the ConsulSource"), ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	edits, waiting := sourceFlags(cmd), a.waitFlags(cmd)
+	edits, waiting := sourceFlags(cmd), waitFlags(a, cmd)
 	withIstio := cmd.Flags().Bool("istio", false, "Also create an IstioSink and its Trigger, or add the source to an existing IstioSink")
 	sinkName := cmd.Flags().String("istio-sink", defaultSink, "The `name` of the IstioSink to create or add to; implies --istio")
 	everywhere := cmd.Flags().Bool("all-datacenters", false, "Create a source for each federated datacenter: NAME for the agent's own, and NAME-<datacenter> for the others")
@@ -80,7 +80,7 @@ func (a *app) create() *cobra.Command {
 			if !trigger.IsBroker(s.Spec.Sink.Ref) {
 				return fmt.Errorf("ConsulSource %s already exists and doesn't send to a Broker, so --istio can't create its Trigger", s.Name)
 			}
-			more, err := a.bridge(ctx, c, s, *sinkName)
+			more, err := bridge(ctx, a, c, s, *sinkName)
 			if err != nil {
 				return fmt.Errorf("the ConsulSource exists, but connecting it to Istio failed: %w", err)
 			}

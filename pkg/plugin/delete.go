@@ -11,7 +11,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/terminal"
 )
 
-func (a *app) delete() *cobra.Command {
+func deleteCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "delete NAME...",
 		Short: "Delete ConsulSources, leaving their services in the mesh",

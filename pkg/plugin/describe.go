@@ -15,7 +15,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/terminal"
 )
 
-func (a *app) describe() *cobra.Command {
+func describeCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "describe NAME", Short: "Show a ConsulSource's settings, conditions and problems",
 		Example: `  # Find out why a source isn't Ready

@@ -16,7 +16,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/terminal"
 )
 
-func (a *app) explain() *cobra.Command {
+func explainCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain (NAME | --all)",
 		Short: "Trace a service from Consul to the mesh, and report what is wrong",
@@ -58,12 +58,12 @@ The exit code is 1 if something is wrong.`,
 		return oneArgument("the name of a Consul service, a name that callers dial, or --all")(cmd, args)
 	}
 	e := &explainer{app: a, edits: &edits{flags: cmd.Flags()}, access: accessFlags(cmd)}
-	e.edits.addConsul()
+	addConsulFlags(e.edits)
 	cmd.Flags().StringVar(&e.istioNamespace, "istio-namespace", "istio-system", "The `namespace` that has Istio's mesh config")
 	cmd.Flags().StringVar(&e.from, "from", "", "Also check that this `pod`, as NAME or NAMESPACE/NAME, can call the hosts")
 	cmd.RunE = a.onCluster(func(ctx context.Context, c *cluster.Cluster, args []string) error {
 		if e.Cluster = c; *all {
-			return e.runAll(ctx, *format)
+			return auditor{e}.run(ctx, *format)
 		}
 		return e.run(ctx, strings.ToLower(strings.TrimSpace(args[0])))
 	})
@@ -125,7 +125,7 @@ func (e *explainer) run(ctx context.Context, asked string) error {
 	if len(all) > 0 {
 		err = e.explainSinks(ctx, all, asked)
 	} else if claims, claimsErr := e.Claims.List(ctx, e.Namespace, ""); len(claims) > 0 {
-		err = e.explainClaims(ctx, claims, asked)
+		err = explainClaims(ctx, e, claims, asked)
 	} else if err == nil {
 		err = e.whyNoSink(ctx, claimsErr)
 	}
@@ -159,7 +159,7 @@ func (e *explainer) explainSinks(ctx context.Context, all []*sinks.IstioSink, as
 	var inventories []*inventory
 	var hosts []*istio.ServiceEntry
 	for _, sink := range all {
-		inv, err := e.readInventory(ctx, sink)
+		inv, err := readInventory(ctx, e, sink)
 		if err != nil {
 			return err
 		}
@@ -190,15 +190,15 @@ func (e *explainer) followSinks(ctx context.Context, inventories []*inventory, q
 		if i > 0 {
 			fmt.Fprintln(e.Out)
 		}
-		entries, err := e.readEntries(ctx, inv, q.service)
+		entries, err := readEntries(ctx, e, inv, q.service)
 		if err != nil {
 			return err
 		}
 		m := inv.meshOf(q.service, entries[q.service])
 		terminal.Linef(e.Out, "Service %q, through IstioSink %s/%s", m.service, m.sink.Namespace, m.sink.Name)
-		e.checkMeshConfig(ctx, m.namespace, isServed(m.sink))
-		e.noteRefusedClaims(ctx, m.sink, m.service)
-		feeding, diverted := e.followPath(ctx, m)
+		checkMeshConfig(ctx, e, m.namespace, isServed(m.sink))
+		noteRefusedClaims(ctx, e, m.sink, m.service)
+		feeding, diverted := followPath(ctx, e, m)
 		if diverted == len(m.sink.Spec.Sources) {
 			continue
 		}
@@ -224,20 +224,20 @@ func (e *explainer) followService(ctx context.Context, m *mesh, feeding []*sourc
 		e.note("The entries of %q are not compared, since %v", m.service, why)
 		return nil
 	}
-	catalogs := e.readConsul(ctx, feeding, m)
+	catalogs := consulReader{e}.readFor(ctx, feeding, m)
 	for _, host := range m.hosts {
 		if q.Host == "" || q.short || q.Host == host.Spec.Hosts[0] {
 			e.checkCaller(host, int(q.Port))
 		}
 	}
-	comparison, isValid := e.compare(m, catalogs)
+	comparison, isValid := comparer{e}.compare(m, catalogs)
 	if why := whyUnrouted(m, catalogs); why != "" && m.hasPods() {
 		e.note("%s Its host also selects pods, which are not checked.", why)
 	} else if why != "" {
 		unrouted = append(unrouted, why)
 	}
 	if q.Host != "" && isValid {
-		if why := e.answerName(q, m, comparison); why != "" {
+		if why := answerName(e, q, m, comparison); why != "" {
 			unrouted = append(unrouted, why)
 		}
 	}

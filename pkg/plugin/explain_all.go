@@ -43,26 +43,29 @@ type unchecked struct {
 	Reason  string `json:"reason"`
 }
 
-func (e *explainer) runAll(ctx context.Context, format string) error {
-	all, err := e.Sinks.List(ctx, e.Namespace, "")
+// auditor compares all of Consul with the mesh, for explain --all.
+type auditor struct{ *explainer }
+
+func (a auditor) run(ctx context.Context, format string) error {
+	all, err := a.Sinks.List(ctx, a.Namespace, "")
 	if err != nil {
 		return err
 	}
 	if len(all) == 0 {
-		return fmt.Errorf("the namespace %q has no IstioSink: use -n to name the IstioSink's namespace", e.Namespace)
+		return fmt.Errorf("the namespace %q has no IstioSink: use -n to name the IstioSink's namespace", a.Namespace)
 	}
-	e.sinks = all
-	total, bar := audit{Differing: []differing{}, Unchecked: []unchecked{}}, terminal.NewProgress(e.ErrOut)
+	a.sinks = all
+	total, bar := audit{Differing: []differing{}, Unchecked: []unchecked{}}, terminal.NewProgress(a.ErrOut)
 	for _, sink := range all {
-		found, err := e.auditSink(ctx, sink, bar)
+		found, err := a.auditSink(ctx, sink, bar)
 		if bar.Clear(); err != nil {
 			return err
 		}
 		total.Compared += found.Compared
 		total.Differing, total.Unchecked = append(total.Differing, found.Differing...), append(total.Unchecked, found.Unchecked...)
 	}
-	total.Notes = append([]string{}, e.notes...)
-	if err := e.printAudit(total, format); err != nil {
+	total.Notes = append([]string{}, a.notes...)
+	if err := a.printAudit(total, format); err != nil {
 		return err
 	}
 	switch {
@@ -74,8 +77,8 @@ func (e *explainer) runAll(ctx context.Context, format string) error {
 	return nil
 }
 
-func (e *explainer) auditSink(ctx context.Context, sink *sinks.IstioSink, bar *terminal.Progress) (found audit, err error) {
-	if found, err = e.auditOnce(ctx, sink, bar); err != nil {
+func (a auditor) auditSink(ctx context.Context, sink *sinks.IstioSink, bar *terminal.Progress) (found audit, err error) {
+	if found, err = a.auditOnce(ctx, sink, bar); err != nil {
 		return found, err
 	}
 	for pass, before := 1, 0; pass < auditPasses && len(found.Differing) > 0 && len(found.Differing) != before; pass++ {
@@ -85,39 +88,39 @@ func (e *explainer) auditSink(ctx context.Context, sink *sinks.IstioSink, bar *t
 		case <-ctx.Done():
 			return found, ctx.Err()
 		}
-		again, err := e.auditOnce(ctx, sink, bar)
+		again, err := a.auditOnce(ctx, sink, bar)
 		if err != nil {
 			return found, err
 		}
-		suspects := sets.New[string]()
+		earlier := sets.New[string]()
 		for _, d := range found.Differing {
-			suspects.Insert(d.Service)
+			earlier.Insert(d.Service)
 		}
-		before = suspects.Len()
+		before = earlier.Len()
 		for _, u := range found.Unchecked {
-			suspects.Insert(u.Service)
+			earlier.Insert(u.Service)
 		}
-		again.Differing = slices.DeleteFunc(again.Differing, func(d differing) bool { return !suspects.Has(d.Service) && !suspects.Has("") })
+		again.Differing = slices.DeleteFunc(again.Differing, func(d differing) bool { return !earlier.Has(d.Service) && !earlier.Has("") })
 		found = again
 	}
 	return found, nil
 }
 
-func (e *explainer) auditOnce(ctx context.Context, sink *sinks.IstioSink, bar *terminal.Progress) (found audit, _ error) {
+func (a auditor) auditOnce(ctx context.Context, sink *sinks.IstioSink, bar *terminal.Progress) (found audit, _ error) {
 	skip := func(service string, why error) {
 		found.Unchecked = append(found.Unchecked, unchecked{Service: service, Sink: sink.Name, Reason: why.Error()})
 	}
-	e.noteState(sink)
-	catalogs, ways := e.readWholeSources(ctx, sink, bar, skip)
+	noteState(a.explainer, sink)
+	catalogs, ways := a.readWholeSources(ctx, sink, bar, skip)
 	if len(catalogs) == 0 {
 		return found, nil
 	}
 	bar.Show("Reading the mesh", 0, 0)
-	inv, err := e.readInventory(ctx, sink)
+	inv, err := readInventory(ctx, a.explainer, sink)
 	if err != nil {
 		return found, err
 	}
-	entries, err := e.readEntries(ctx, inv, "")
+	entries, err := readEntries(ctx, a.explainer, inv, "")
 	if err != nil {
 		return found, err
 	}
@@ -126,7 +129,7 @@ func (e *explainer) auditOnce(ctx context.Context, sink *sinks.IstioSink, bar *t
 		return found, nil
 	}
 
-	for _, why := range e.whyUnseenByIstiod(ctx, inv) {
+	for _, why := range a.whyUnseenByIstiod(ctx, inv) {
 		skip("", errors.New(why))
 	}
 
@@ -158,8 +161,8 @@ func (e *explainer) auditOnce(ctx context.Context, sink *sinks.IstioSink, bar *t
 		if len(m.hosts)+len(m.entries)+len(planned.WorkloadEntries)+len(planned.ServiceEntries) == 0 {
 			continue // It is another sink's, or the mapping leaves it out.
 		}
-		one := &explainer{app: e.app, Cluster: e.Cluster}
-		one.judge(m, catalogs, planned)
+		one := &explainer{app: a.app, Cluster: a.Cluster}
+		comparer{one}.findDifferences(m, catalogs, planned)
 		if found.Compared++; len(one.findings) > 0 {
 			found.Differing = append(found.Differing, differing{Service: service, Sink: sink.Name, Differences: one.findings})
 		}
@@ -168,62 +171,62 @@ func (e *explainer) auditOnce(ctx context.Context, sink *sinks.IstioSink, bar *t
 }
 
 // whyUnseenByIstiod tells where the entries, however right, say nothing of what proxies have.
-func (e *explainer) whyUnseenByIstiod(ctx context.Context, inv *inventory) []string {
-	e.findings = nil
-	e.checkIstiods(inv.sink)
+func (a auditor) whyUnseenByIstiod(ctx context.Context, inv *inventory) []string {
+	a.findings = nil
+	checkIstiods(a.explainer, inv.sink)
 	for _, namespace := range inv.namespaces {
-		e.checkMeshConfig(ctx, namespace, isServed(inv.sink))
+		checkMeshConfig(ctx, a.explainer, namespace, isServed(inv.sink))
 	}
-	return e.findings
+	return a.findings
 }
 
 // readWholeSources gives the catalogs that can be read, and the way of each source's events.
-func (e *explainer) readWholeSources(ctx context.Context, sink *sinks.IstioSink, bar *terminal.Progress, skip func(string, error)) (catalogs []catalog, ways map[string]way) {
+func (a auditor) readWholeSources(ctx context.Context, sink *sinks.IstioSink, bar *terminal.Progress, skip func(string, error)) (catalogs []catalog, ways map[string]way) {
 	ways = map[string]way{}
 	for _, listed := range sink.Spec.Sources {
 		name := listed.In(sink.Namespace)
-		s, err := e.Sources.Get(ctx, name.Namespace, name.Name)
+		s, err := a.Sources.Get(ctx, name.Namespace, name.Name)
 		read := catalog{Source: name.String()}
 		if err == nil {
-			read.Catalog, err = e.readAllOf(ctx, s, func(done, total int) { bar.Show("Reading "+name.String(), done, total) })
+			read.Catalog, err = consulReader{a.explainer}.readAll(ctx, s, func(done, total int) { bar.Show("Reading "+name.String(), done, total) })
 		}
 		if err != nil {
 			skip("", fmt.Errorf("this machine can't read Consul for ConsulSource %s: %w", name, hint(err)))
 			continue
 		}
-		if ways[read.Source], err = e.wayOf(ctx, s, sink); err != nil {
-			e.note("The Triggers for %s can't be read, so this sink is assumed to get all of its services: %v", name, err)
+		if ways[read.Source], err = wayOf(ctx, a.explainer, s, sink); err != nil {
+			a.note("The Triggers for %s can't be read, so this sink is assumed to get all of its services: %v", name, err)
 		}
 		catalogs = append(catalogs, read)
 	}
 	return catalogs, ways
 }
 
-func (e *explainer) printAudit(a audit, format string) error {
+func (a auditor) printAudit(total audit, format string) error {
 	if format == "json" {
-		data, err := terminal.JSON(a)
+		data, err := terminal.JSON(total)
 		if err == nil {
-			_, err = fmt.Fprintf(e.Out, "%s\n", data)
+			_, err = fmt.Fprintf(a.Out, "%s\n", data)
 		}
 		return err
 	}
-	terminal.Linef(e.Out, "Compared %d services of Consul with the mesh.", a.Compared)
+	terminal.Linef(a.Out, "Compared %d services of Consul with the mesh.", total.Compared)
 	var differences, skipped terminal.Table
-	for _, d := range a.Differing {
+	for _, d := range total.Differing {
 		first := d.Differences[0]
 		if more := len(d.Differences) - 1; more > 0 {
 			first += fmt.Sprintf(" (and %d more)", more)
 		}
 		differences.Add(clip(d.Service), d.Sink, first)
 	}
-	for _, u := range a.Unchecked {
+	for _, u := range total.Unchecked {
 		skipped.Add(cmp.Or(clip(u.Service), "*"), u.Sink, u.Reason)
 	}
-	differences.Section(e.Out, "Services that differ", "SERVICE", "SINK", "DIFFERENCE")
-	skipped.Section(e.Out, "Not compared", "SERVICE", "SINK", "REASON")
-	e.printLines("Notes", a.Notes)
+	differences.Section(a.Out, "Services that differ", "SERVICE", "SINK", "DIFFERENCE")
+	skipped.Section(a.Out, "Not compared", "SERVICE", "SINK", "REASON")
+	a.printLines("Notes", total.Notes)
 	if len(differences)+len(skipped) == 0 {
-		fmt.Fprintln(e.Out, "\nFound no difference.")
+		fmt.Fprintln(a.Out, "\nFound no difference.")
 	}
 	return nil
 }

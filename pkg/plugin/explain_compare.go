@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"google.golang.org/protobuf/proto"
-	istio "istio.io/client-go/pkg/apis/networking/v1"
+	networking "istio.io/api/networking/v1"
 
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter"
@@ -17,23 +17,26 @@ import (
 	istiosink "github.com/eventingconsul/eventing-consul/pkg/sink"
 )
 
+// comparer sets one service's part of the mesh beside what the sink should have made of Consul.
+type comparer struct{ *explainer }
+
 // compare prints the hosts, and each instance beside what became of it.
-func (e *explainer) compare(m *mesh, catalogs []catalog) (_ names.Comparison, isValid bool) {
+func (e comparer) compare(m *mesh, catalogs []catalog) (_ names.Comparison, isValid bool) {
 	comparison, err := m.preview([]*mesh{m}, catalogs)
 	if err != nil {
 		e.find("The spec of IstioSink %s is invalid: %v", m.sink.Name, err)
 		catalogs = nil
 	}
 	planned := comparison.Planned[m.service]
-	hosts, instances := e.judge(m, catalogs, planned)
+	hosts, instances := e.findDifferences(m, catalogs, planned)
 	hosts.Section(e.Out, "Hosts", append(slices.Clone(hostHeader), "SERVICEENTRY")...)
 	instances.Section(e.Out, "Instances", "SOURCE", "NODE", "INSTANCE", "ADDRESS", "HEALTH", "WORKLOADENTRY")
 	printProblems(e.Out, "Problems", m.problems(planned))
 	return comparison, err == nil
 }
 
-// judge makes a finding of each difference between the mesh and what is planned.
-func (e *explainer) judge(m *mesh, catalogs []catalog, planned istiosink.Service) (hosts, instances terminal.Table) {
+// findDifferences makes a finding of each difference between the mesh and what is planned.
+func (e comparer) findDifferences(m *mesh, catalogs []catalog, planned istiosink.Service) (hosts, instances terminal.Table) {
 	isWhole := m.allSourcesRead(catalogs) &&
 		!slices.ContainsFunc(catalogs, func(c catalog) bool { return c.Services[m.service].Err != nil })
 	if len(m.strays) > 0 {
@@ -45,10 +48,6 @@ func (e *explainer) judge(m *mesh, catalogs []catalog, planned istiosink.Service
 		e.findUnevenHosts(m, planned)
 	}
 	return hosts, instances
-}
-
-func (m *mesh) allSourcesRead(catalogs []catalog) bool {
-	return len(catalogs) == len(m.sink.Spec.Sources)
 }
 
 // whyUnrouted is empty where the sink routes the service.
@@ -68,52 +67,9 @@ func whyUnrouted(m *mesh, catalogs []catalog) string {
 
 type instanceKey struct{ source, node, id string }
 
-// endpoint is a routed instance as it is stored.
-type endpoint struct {
-	*istio.WorkloadEntry
-	inline bool
-}
-
-func (e endpoint) String() string {
-	if e.inline {
-		return "The inline endpoint " + e.Name
-	}
-	return "WorkloadEntry " + e.Name
-}
-
-// cell names it in the table.
-func (e endpoint) cell() string {
-	if e.inline {
-		return "inline"
-	}
-	return e.Name
-}
-
-func endpointsByName(objects, inline []*istio.WorkloadEntry) map[string]endpoint {
-	byName := map[string]endpoint{}
-	for i, entry := range slices.Concat(objects, inline) {
-		byName[entry.Name] = endpoint{entry, i >= len(objects)}
-	}
-	return byName
-}
-
-func wantedEndpoints(planned istiosink.Service) map[string]endpoint {
-	return endpointsByName(planned.WorkloadEntries, istiosink.InlineEntries(planned.ServiceEntries, planned.WorkloadEntries))
-}
-
-// matching sets the entries that a sink should have written beside those that it has.
-type matching struct {
-	*explainer
-	wanted, written map[string]endpoint
-	// outcomes are by entry, since instances can share one.
-	outcomes map[string]string
-	// isWhole means that every source was read. Ports that move depend on all instances, and so do followed names.
-	isWhole, follows bool
-}
-
-func (e *explainer) instances(m *mesh, catalogs []catalog, planned istiosink.Service, isWhole bool) (table terminal.Table) {
+func (e comparer) instances(m *mesh, catalogs []catalog, planned istiosink.Service, isWhole bool) (table terminal.Table) {
 	match := &matching{
-		explainer: e, wanted: wantedEndpoints(planned), written: endpointsByName(m.entries, m.inline),
+		explainer: e.explainer, wanted: wantedEndpoints(planned), written: endpointsByName(m.entries, m.inline),
 		outcomes: map[string]string{}, isWhole: isWhole, follows: len(planned.Follows) > 0,
 	}
 	verdicts := map[instanceKey]istiosink.Verdict{}
@@ -162,43 +118,36 @@ func (e *explainer) instances(m *mesh, catalogs []catalog, planned istiosink.Ser
 	return table
 }
 
-// ofVerdict tells what became of an instance.
-func (m *matching) ofVerdict(verdict istiosink.Verdict) string {
-	if verdict.Entry == nil {
-		return "none (" + verdict.Reason + "): " + verdict.Message
+// hosts checks the service's ServiceEntries. Only a preview from all of its instances tells what their specs should be.
+func (e comparer) hosts(m *mesh, planned istiosink.Service, isWhole bool) (table terminal.Table) {
+	for _, host := range m.hosts {
+		name, cell := host.Spec.Hosts[0], host.Name
+		if wanted := entryOf(planned.ServiceEntries, name); wanted != nil && isWhole {
+			if fields := append(differences(&host.Spec, &wanted.Spec), metadataDifferences(host, wanted)...); len(fields) > 0 {
+				cell += " (out of date)"
+				e.find("ServiceEntry %s doesn't match Consul and the sink's settings in its %s.", host.Name, join(fields))
+			}
+		} else if isWhole && len(routedBy(host, m.entries)) > 0 { // One with no endpoints may be in its grace period.
+			cell += " (stale)"
+			e.find("ServiceEntry %s is stale: according to Consul and the sink's settings, the host %s shouldn't exist.", host.Name, name)
+		}
+		noteExportTo(e.explainer, m.sink, host)
+		table.Add(append(hostRow(host, m.entries), cell)...)
 	}
-	return m.ofEntry(verdict.Entry.Name, fmt.Sprintf("Instance %q on %q", clip(verdict.ID), clip(verdict.Node)))
+	for _, host := range planned.ServiceEntries {
+		if name := host.Spec.Hosts[0]; entryOf(m.hosts, name) == nil {
+			e.find("The host %s has no ServiceEntry.", name)
+		}
+	}
+	return table
 }
 
-func (m *matching) ofEntry(name, subject string) string {
-	if m.outcomes[name] == "" {
-		m.outcomes[name] = m.judge(m.wanted[name], subject)
+// findUnevenHosts is for a service whose instances are right as a whole. One of its hosts may still list too few or too many.
+func (e comparer) findUnevenHosts(m *mesh, planned istiosink.Service) {
+	for _, host := range m.hosts {
+		wanted := entryOf(planned.ServiceEntries, host.Spec.Hosts[0])
+		if wanted != nil && !slices.EqualFunc(host.Spec.Endpoints, wanted.Spec.Endpoints, func(a, b *networking.WorkloadEntry) bool { return proto.Equal(a, b) }) {
+			e.find("ServiceEntry %s doesn't match Consul and the sink's settings in its endpoints.", host.Name)
+		}
 	}
-	return m.outcomes[name]
-}
-
-func (m *matching) judge(want endpoint, subject string) string {
-	switch written, isWritten := m.written[want.Name]; {
-	case !isWritten && want.inline:
-		m.find("%s should be an inline endpoint, and isn't.", subject)
-		return want.cell() + " (missing)"
-	case !isWritten:
-		m.find("%s should have a WorkloadEntry, and has none.", subject)
-		return want.cell() + " (missing)"
-	case !m.agree(written, want):
-		m.find("%s differs from what Consul says.", written)
-		return written.cell() + " (out of date)"
-	default:
-		return written.cell()
-	}
-}
-
-// agree compares only the ports that both name, where some instances are unseen.
-func (m *matching) agree(written, want endpoint) bool {
-	a, b := written.Spec.DeepCopy(), want.Spec.DeepCopy()
-	if !m.isWhole {
-		maps.DeleteFunc(a.Ports, func(name string, _ uint32) bool { return b.Ports[name] == 0 })
-		maps.DeleteFunc(b.Ports, func(name string, _ uint32) bool { return a.Ports[name] == 0 })
-	}
-	return proto.Equal(a, b)
 }

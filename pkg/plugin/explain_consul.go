@@ -14,9 +14,12 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/adapter"
 )
 
-// readConsul gives the catalogs of the sources that can be read from here. They hold the service,
+// consulReader reads Consul from this machine, as the sources in the cluster would.
+type consulReader struct{ *explainer }
+
+// readFor gives the catalogs of the sources that can be read from here. They hold the service,
 // and those that its objects depend on.
-func (e *explainer) readConsul(ctx context.Context, feeding []*source, m *mesh) []catalog {
+func (r consulReader) readFor(ctx context.Context, feeding []*source, m *mesh) []catalog {
 	var catalogs []catalog
 	byName := map[string]*source{}
 	for _, s := range feeding {
@@ -28,8 +31,8 @@ func (e *explainer) readConsul(ctx context.Context, feeding []*source, m *mesh) 
 		var readable []catalog
 		for _, c := range catalogs {
 			s := byName[c.Source]
-			if err := e.readServices(ctx, s, unread, m.service, &c); err != nil {
-				e.note("Consul can't be read from this machine for ConsulSource %s, so its instances are not compared: %v", e.nameOf(s.Namespace, s.Name), hint(err))
+			if err := r.readServices(ctx, s, unread, m.service, &c); err != nil {
+				r.note("Consul can't be read from this machine for ConsulSource %s, so its instances are not compared: %v", r.nameOf(s.Namespace, s.Name), hint(err))
 				continue
 			}
 			readable = append(readable, c)
@@ -45,9 +48,9 @@ func (e *explainer) readConsul(ctx context.Context, feeding []*source, m *mesh) 
 }
 
 // readServices fails where a service other than the one asked about is hidden, since what depends on it can't be judged.
-func (e *explainer) readServices(ctx context.Context, s *source, services []string, asked string, into *catalog) error {
+func (r consulReader) readServices(ctx context.Context, s *source, services []string, asked string, into *catalog) error {
 	for _, name := range services {
-		read, err := e.readSource(ctx, s, name)
+		read, err := r.readSource(ctx, s, name)
 		if err != nil {
 			return err
 		}
@@ -60,23 +63,23 @@ func (e *explainer) readServices(ctx context.Context, s *source, services []stri
 	return nil
 }
 
-func (e *explainer) readSource(ctx context.Context, s *source, service string) (adapter.Catalog, error) {
-	reader, err := e.readerOf(ctx, s)
+func (r consulReader) readSource(ctx context.Context, s *source, service string) (adapter.Catalog, error) {
+	reader, err := r.readerOf(ctx, s)
 	if err != nil {
 		return adapter.Catalog{}, err
 	}
 	return reader.Read(ctx, service)
 }
 
-func (e *explainer) readAllOf(ctx context.Context, s *source, progress func(done, total int)) (adapter.Catalog, error) {
-	reader, err := e.readerOf(ctx, s)
+func (r consulReader) readAll(ctx context.Context, s *source, progress func(done, total int)) (adapter.Catalog, error) {
+	reader, err := r.readerOf(ctx, s)
 	if err != nil {
 		return adapter.Catalog{}, err
 	}
 	return reader.ReadAll(ctx, progress)
 }
 
-func (e *explainer) readerOf(ctx context.Context, original *source) (*adapter.Adapter, error) {
+func (r consulReader) readerOf(ctx context.Context, original *source) (*adapter.Adapter, error) {
 	s := original.DeepCopy()
 	spec := &s.Spec.Consul
 	if address := os.Getenv(api.HTTPAddrEnvName); address != "" {
@@ -84,13 +87,13 @@ func (e *explainer) readerOf(ctx context.Context, original *source) (*adapter.Ad
 	}
 	// Another address may be that of another datacenter's agent.
 	spec.Datacenter = cmp.Or(spec.Datacenter, s.Status.Datacenter)
-	e.edits.apply(s)
-	reader, err := e.access.newAdapter(s, secretsOf(ctx, e.Cluster, s.Namespace), nil)
+	r.edits.apply(s)
+	reader, err := r.access.newAdapter(s, secretsOf(ctx, r.Cluster, s.Namespace), nil)
 	if err != nil {
 		return nil, err
 	}
 	if own := original.Spec.Consul.AllAddresses(); !slices.Equal(spec.AllAddresses(), own) {
-		e.note("For ConsulSource %s, this command used the Consul address %s instead of %s.", e.nameOf(s.Namespace, s.Name), reader.Status().Address, join(own))
+		r.note("For ConsulSource %s, this command used the Consul address %s instead of %s.", r.nameOf(s.Namespace, s.Name), reader.Status().Address, join(own))
 	}
 	return reader, nil
 }

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/names"
 	istiosink "github.com/eventingconsul/eventing-consul/pkg/sink"
 )
 
@@ -34,7 +35,7 @@ type inventory struct {
 	claims map[string]*sinks.ServiceClaim
 }
 
-func (e *explainer) readInventory(ctx context.Context, sink *sinks.IstioSink) (*inventory, error) {
+func readInventory(ctx context.Context, e *explainer, sink *sinks.IstioSink) (*inventory, error) {
 	inv := &inventory{
 		sink: sink, namespaces: []string{sink.Namespace}, unread: map[string]error{},
 		hosts: map[string][]*istio.ServiceEntry{}, claims: map[string]*sinks.ServiceClaim{},
@@ -48,12 +49,12 @@ func (e *explainer) readInventory(ctx context.Context, sink *sinks.IstioSink) (*
 		e.note("Couldn't read what IstioSink %s knows of the cluster's Services, pods and mesh config, so those are not considered: %v", sink.Name, err)
 	}
 	for _, granted := range sink.Status.ClaimNamespaces {
-		if err := e.readTeam(ctx, inv, granted.Name); err != nil {
+		if err := readTeam(ctx, e, inv, granted.Name); err != nil {
 			inv.unread[granted.Name] = err
 		}
 	}
 	if isServed(sink) {
-		if err := e.readServed(ctx, inv); err != nil {
+		if err := readServed(ctx, e, inv); err != nil {
 			return nil, err
 		}
 	}
@@ -65,7 +66,7 @@ func (e *explainer) readInventory(ctx context.Context, sink *sinks.IstioSink) (*
 	return inv, nil
 }
 
-func (e *explainer) readTeam(ctx context.Context, inv *inventory, namespace string) error {
+func readTeam(ctx context.Context, e *explainer, inv *inventory, namespace string) error {
 	claims, err := e.Claims.List(ctx, namespace, "")
 	if err != nil {
 		return err
@@ -90,7 +91,7 @@ func isOf(claim *sinks.ServiceClaim, sink *sinks.IstioSink) bool {
 }
 
 // readEntries gives the sink's WorkloadEntries by service: those of one, or of all if that is "".
-func (e *explainer) readEntries(ctx context.Context, inv *inventory, only string) (map[string][]*istio.WorkloadEntry, error) {
+func readEntries(ctx context.Context, e *explainer, inv *inventory, only string) (map[string][]*istio.WorkloadEntry, error) {
 	all, selector := inv.served, labels.Set{istiosink.LabelSink: inv.sink.Name}
 	if only != "" {
 		selector[istiosink.LabelService] = istiosink.ServiceLabel(only)
@@ -127,7 +128,7 @@ func (inv *inventory) whyUnseen(service string) error {
 }
 
 // noteRefusedClaims looks in all namespaces, since the sink has no rights in that of a claim which it refuses.
-func (e *explainer) noteRefusedClaims(ctx context.Context, sink *sinks.IstioSink, service string) {
+func noteRefusedClaims(ctx context.Context, e *explainer, sink *sinks.IstioSink, service string) {
 	if len(sink.Spec.Delegations) == 0 {
 		return
 	}
@@ -140,4 +141,46 @@ func (e *explainer) noteRefusedClaims(ctx context.Context, sink *sinks.IstioSink
 			e.note("ServiceClaim %s/%s has no effect: %s.", claim.Namespace, claim.Name, accepted.Message)
 		}
 	}
+}
+
+// meshOf takes the objects of one namespace: the one that the service belongs in, unless its hosts are yet to be there.
+func (inv *inventory) meshOf(service string, entries []*istio.WorkloadEntry) *mesh {
+	m := &mesh{inventory: inv, service: service, claim: inv.claims[service], namespace: inv.sink.Namespace}
+	if m.claim != nil {
+		m.namespace = m.claim.Namespace
+	}
+	hosts, shown := inv.hosts[service], m.namespace
+	if len(hosts) > 0 && !slices.ContainsFunc(hosts, func(host *istio.ServiceEntry) bool { return host.Namespace == m.namespace }) {
+		shown = hosts[0].Namespace
+	}
+	isShown := func(namespace string) bool {
+		if namespace != m.namespace && !slices.Contains(m.strays, namespace) {
+			m.strays = append(m.strays, namespace)
+		}
+		return namespace == shown
+	}
+	m.hosts = slices.DeleteFunc(slices.Clone(hosts), func(host *istio.ServiceEntry) bool { return !isShown(host.Namespace) })
+	m.entries = slices.DeleteFunc(slices.Clone(entries), func(entry *istio.WorkloadEntry) bool { return !isShown(entry.Namespace) })
+	m.inline = istiosink.InlineEntries(m.hosts, m.entries)
+	return m
+}
+
+// preview starts from what exists, as the sink does, since a host keeps its port and its owner.
+func (inv *inventory) preview(meshes []*mesh, catalogs []catalog) (names.Comparison, error) {
+	preview, err := istiosink.NewPreview(asInForce(inv.sink), inv.allHosts)
+	if err != nil {
+		return names.Comparison{}, err
+	}
+	if inv.cluster != nil {
+		if err := preview.SetCluster(inv.cluster); err != nil {
+			return names.Comparison{}, err
+		}
+	}
+	preview.Claim(slices.Collect(maps.Values(inv.claims)))
+	var services []string
+	for _, m := range meshes {
+		preview.Restore(slices.Concat(m.entries, m.inline))
+		services = append(services, m.service)
+	}
+	return translate(inv.sink, preview, catalogs, services...), nil
 }

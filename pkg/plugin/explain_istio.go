@@ -15,9 +15,9 @@ import (
 
 // checkMeshConfig tells where the mesh config hides the namespace's entries, however right they are.
 // discoverySelectors hide only what istiod reads from the API server, and not what it is served.
-func (e *explainer) checkMeshConfig(ctx context.Context, namespace string, isServed bool) {
+func checkMeshConfig(ctx context.Context, e *explainer, namespace string, isServed bool) {
 	const unchecked = "Couldn't check whether discoverySelectors hides the namespace %s from Istio: %v"
-	configMaps, err := e.readMeshConfigs(ctx)
+	configMaps, err := readMeshConfigs(ctx, e)
 	if err != nil {
 		e.note(unchecked, namespace, err)
 	}
@@ -25,7 +25,7 @@ func (e *explainer) checkMeshConfig(ctx context.Context, namespace string, isSer
 	confined := 0
 	for _, configMap := range configMaps {
 		name := configMap.Namespace + "/" + configMap.Name
-		seen, err := e.reachUnder(ctx, configMap, namespace)
+		seen, err := reachUnder(ctx, e, configMap, namespace)
 		switch {
 		case err != nil:
 			e.note(unchecked, namespace, fmt.Errorf("ConfigMap %s: %w", name, err))
@@ -52,7 +52,7 @@ func (e *explainer) checkMeshConfig(ctx context.Context, namespace string, isSer
 }
 
 // readMeshConfigs gives every revision's, or the default one's to a user who may read only that.
-func (e *explainer) readMeshConfigs(ctx context.Context) ([]*corev1.ConfigMap, error) {
+func readMeshConfigs(ctx context.Context, e *explainer) ([]*corev1.ConfigMap, error) {
 	all, err := e.ConfigMaps.List(ctx, e.istioNamespace, "")
 	if apierrors.IsForbidden(err) {
 		if one, getErr := e.ConfigMaps.Get(ctx, e.istioNamespace, istiomesh.ConfigName); getErr == nil {
@@ -70,7 +70,7 @@ type reach struct {
 	callers string
 }
 
-func (e *explainer) reachUnder(ctx context.Context, configMap *corev1.ConfigMap, name string) (seen reach, err error) {
+func reachUnder(ctx context.Context, e *explainer, configMap *corev1.ConfigMap, name string) (seen reach, err error) {
 	config, err := istiomesh.ReadConfig(configMap)
 	if err != nil {
 		return reach{}, err
@@ -92,7 +92,7 @@ func (e *explainer) reachUnder(ctx context.Context, configMap *corev1.ConfigMap,
 }
 
 // noteExportTo takes the mesh's mode from the sink's status, which needs no further right.
-func (e *explainer) noteExportTo(sink *sinks.IstioSink, host *istio.ServiceEntry) {
+func noteExportTo(e *explainer, sink *sinks.IstioSink, host *istio.ServiceEntry) {
 	if !istiomesh.Restricts(host.Spec.ExportTo) {
 		return
 	}

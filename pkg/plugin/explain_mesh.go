@@ -1,9 +1,7 @@
 package plugin
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	istio "istio.io/client-go/pkg/apis/networking/v1"
@@ -11,7 +9,6 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
-	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/names"
 	istiosink "github.com/eventingconsul/eventing-consul/pkg/sink"
 )
 
@@ -27,28 +24,6 @@ type mesh struct {
 	entries   []*istio.WorkloadEntry
 	// inline stands for the endpoints that the hosts list.
 	inline []*istio.WorkloadEntry
-}
-
-// meshOf takes the objects of one namespace: the one that the service belongs in, unless its hosts are yet to be there.
-func (inv *inventory) meshOf(service string, entries []*istio.WorkloadEntry) *mesh {
-	m := &mesh{inventory: inv, service: service, claim: inv.claims[service], namespace: inv.sink.Namespace}
-	if m.claim != nil {
-		m.namespace = m.claim.Namespace
-	}
-	hosts, shown := inv.hosts[service], m.namespace
-	if len(hosts) > 0 && !slices.ContainsFunc(hosts, func(host *istio.ServiceEntry) bool { return host.Namespace == m.namespace }) {
-		shown = hosts[0].Namespace
-	}
-	isShown := func(namespace string) bool {
-		if namespace != m.namespace && !slices.Contains(m.strays, namespace) {
-			m.strays = append(m.strays, namespace)
-		}
-		return namespace == shown
-	}
-	m.hosts = slices.DeleteFunc(slices.Clone(hosts), func(host *istio.ServiceEntry) bool { return !isShown(host.Namespace) })
-	m.entries = slices.DeleteFunc(slices.Clone(entries), func(entry *istio.WorkloadEntry) bool { return !isShown(entry.Namespace) })
-	m.inline = istiosink.InlineEntries(m.hosts, m.entries)
-	return m
 }
 
 // has reports whether the mesh routes to some instance of that source.
@@ -70,33 +45,15 @@ func (m *mesh) hasPods() bool {
 
 // whyUnjudged is nil where both sides of the service can be seen.
 func (m *mesh) whyUnjudged(catalogs []catalog) error {
-	why := m.whyUnseen(m.service)
+	if why := m.whyUnseen(m.service); why != nil {
+		return why
+	}
 	for _, c := range catalogs {
 		if err := c.Services[m.service].Err; err != nil {
-			why = cmp.Or(why, fmt.Errorf("its instances in %s can't be read: %w", c.Source, err))
+			return fmt.Errorf("its instances in %s can't be read: %w", c.Source, err)
 		}
 	}
-	return why
-}
-
-// preview starts from what exists, as the sink does, since a host keeps its port and its owner.
-func (inv *inventory) preview(meshes []*mesh, catalogs []catalog) (names.Comparison, error) {
-	preview, err := istiosink.NewPreview(asInForce(inv.sink), inv.allHosts)
-	if err != nil {
-		return names.Comparison{}, err
-	}
-	if inv.cluster != nil {
-		if err := preview.SetCluster(inv.cluster); err != nil {
-			return names.Comparison{}, err
-		}
-	}
-	preview.Claim(slices.Collect(maps.Values(inv.claims)))
-	var services []string
-	for _, m := range meshes {
-		preview.Restore(slices.Concat(m.entries, m.inline))
-		services = append(services, m.service)
-	}
-	return translate(inv.sink, preview, catalogs, services...), nil
+	return nil
 }
 
 // problems adds to the preview's own what only the running sink knows, such as a refused write.
@@ -113,4 +70,8 @@ func (m *mesh) problems(planned istiosink.Service) []common.Problem {
 		}
 	}
 	return problems
+}
+
+func (m *mesh) allSourcesRead(catalogs []catalog) bool {
+	return len(catalogs) == len(m.sink.Spec.Sources)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	istio "istio.io/client-go/pkg/apis/networking/v1"
@@ -75,7 +76,7 @@ func datacentersOf(all []*source) (datacenters []string) {
 }
 
 // answerName prints where a name leads in the mesh and in Consul's DNS. It gives why it fails through this sink, or "".
-func (e *explainer) answerName(q question, m *mesh, c names.Comparison) string {
+func answerName(e *explainer, q question, m *mesh, c names.Comparison) string {
 	if q.short {
 		short := q.Host
 		if q.Host = c.MainHost(q.service); q.name.Kind == consulname.Query {
@@ -170,22 +171,31 @@ func addressTable(name consulname.Name, c names.Comparison, known bool, records 
 	answered, why := map[string]sets.Set[int]{}, map[string]string{}
 	for i, fix := range c.LeftOut(name, records) {
 		for _, address := range c.Addresses(name, records[i]) {
-			answered[address], why[address] = answered[address].Clone().Insert(records[i].Port), cmp.Or(why[address], fix.Why)
+			answered[address] = answered[address].Clone().Insert(records[i].Port)
+			if why[address] == "" {
+				why[address] = fix.Why
+			}
 		}
 	}
 	cell := func(ports sets.Set[int], otherwise string) string {
 		if ports == nil {
 			return otherwise
 		}
-		listed := strings.ReplaceAll(strings.Trim(fmt.Sprint(sets.List(ports.Delete(0))), "[]"), " ", ",")
-		return "port " + cmp.Or(listed, "unset")
+		var numbers []string
+		for _, port := range sets.List(ports.Delete(0)) {
+			numbers = append(numbers, strconv.Itoa(port))
+		}
+		return "port " + cmp.Or(strings.Join(numbers, ","), "unset")
 	}
 	notAnswered := "unknown"
 	if known {
 		notAnswered = "not given"
 	}
 	for _, address := range slices.Sorted(maps.Keys(sets.KeySet(answered).Union(sets.KeySet(reached)))) {
-		notReached := strings.TrimSuffix("not reached: "+why[address], ": ")
+		notReached := "not reached"
+		if why[address] != "" {
+			notReached += ": " + why[address]
+		}
 		table.Add(clip(problem.SafeToShow(address)), cell(answered[address], notAnswered), cell(reached[address], notReached))
 	}
 	return table

@@ -22,7 +22,7 @@ type path struct {
 
 // followPath prints the way from each listed source to the sink. It gives the sources that exist, and how many of them
 // send this service to another sink instead.
-func (e *explainer) followPath(ctx context.Context, m *mesh) (feeding []*source, diverted int) {
+func followPath(ctx context.Context, e *explainer, m *mesh) (feeding []*source, diverted int) {
 	p, sink := &path{explainer: e}, m.sink
 	for _, listed := range sink.Spec.Sources {
 		name := listed.In(sink.Namespace)
@@ -47,8 +47,8 @@ func (e *explainer) followPath(ctx context.Context, m *mesh) (feeding []*source,
 	if m.claim != nil {
 		p.hop("ServiceClaim", m.claim.ObjectMeta, m.claim.Status.Status)
 	}
-	e.checkIstiods(sink)
-	e.noteState(sink)
+	checkIstiods(e, sink)
+	noteState(e, sink)
 	for _, heard := range sink.Status.Sources {
 		if heard.State == sinks.SourceSilent {
 			e.find("IstioSink %s gets no catalog.listed events from ConsulSource %s. Check the source, the Broker and the Trigger's filter.", sink.Name, heard.Name)
@@ -59,7 +59,7 @@ func (e *explainer) followPath(ctx context.Context, m *mesh) (feeding []*source,
 }
 
 // noteState tells where a sink lets the mesh differ from Consul on purpose.
-func (e *explainer) noteState(sink *sinks.IstioSink) {
+func noteState(e *explainer, sink *sinks.IstioSink) {
 	if sink.Spec.Paused {
 		e.note("IstioSink %s is paused, so the mesh doesn't follow Consul.", sink.Name)
 	}
@@ -79,7 +79,7 @@ func (p *path) throughBroker(ctx context.Context, s *source, m *mesh) bool {
 	} else {
 		p.hop("Broker", broker.ObjectMeta, broker.Status)
 	}
-	w, err := p.wayOf(ctx, s, m.sink)
+	w, err := wayOf(ctx, p.explainer, s, m.sink)
 	if err != nil {
 		p.unread("Trigger", p.nameOf(namespace, "*"), err)
 		return true

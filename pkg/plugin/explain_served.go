@@ -23,7 +23,7 @@ func asInForce(sink *sinks.IstioSink) *sinks.IstioSink {
 }
 
 // readServed puts the entries of the sink's snapshot in the place of its objects.
-func (e *explainer) readServed(ctx context.Context, inv *inventory) error {
+func readServed(ctx context.Context, e *explainer, inv *inventory) error {
 	configMaps, err := e.ConfigMaps.List(ctx, inv.sink.Namespace, istiosink.LabelSnapshot)
 	if err != nil {
 		return fmt.Errorf("reading the snapshot of the entries that are served by MCP: %w", err)
@@ -41,7 +41,7 @@ func (e *explainer) readServed(ctx context.Context, inv *inventory) error {
 }
 
 // checkIstiods tells where served entries reach no proxy, or only some.
-func (e *explainer) checkIstiods(sink *sinks.IstioSink) {
+func checkIstiods(e *explainer, sink *sinks.IstioSink) {
 	changing := sink.Status.GetCondition(sinks.ConditionOutputChanged)
 	tell := e.find
 	if changing.IsFalse() {

@@ -14,7 +14,7 @@ import (
 
 // explainClaims is explain in a team's namespace. It goes by the claims' statuses, and on to the sink's namespace for
 // a user who may read that.
-func (e *explainer) explainClaims(ctx context.Context, claims []*sinks.ServiceClaim, asked string) error {
+func explainClaims(ctx context.Context, e *explainer, claims []*sinks.ServiceClaim, asked string) error {
 	var dialed names.Dialed
 	about := slices.DeleteFunc(slices.Clone(claims), func(claim *sinks.ServiceClaim) bool { return claim.ServiceName() != asked })
 	if len(about) == 0 {
@@ -43,7 +43,7 @@ func (e *explainer) explainClaims(ctx context.Context, claims []*sinks.ServiceCl
 	if err != nil {
 		e.note("This is what the sink reports. Consul and the entries are not compared, since the namespace %s can't be read: %v", name.Namespace, err)
 	}
-	e.printClaim(claim, dialed)
+	printClaim(e, claim, dialed)
 	return nil
 }
 
@@ -54,7 +54,7 @@ func hostOf(claim *sinks.ServiceClaim, name string) *sinks.HostStatus {
 	return nil
 }
 
-func (e *explainer) printClaim(claim *sinks.ServiceClaim, dialed names.Dialed) {
+func printClaim(e *explainer, claim *sinks.ServiceClaim, dialed names.Dialed) {
 	terminal.Linef(e.Out, "Service %q, through ServiceClaim %s/%s and IstioSink %s", claim.ServiceName(), claim.Namespace, claim.Name, claim.SinkName())
 	p := &path{explainer: e}
 	p.hop("ServiceClaim", claim.ObjectMeta, claim.Status.Status)

@@ -18,7 +18,7 @@ type way struct {
 	own, others []*trigger.Trigger
 }
 
-func (e *explainer) wayOf(ctx context.Context, s *source, sink *sinks.IstioSink) (w way, _ error) {
+func wayOf(ctx context.Context, e *explainer, s *source, sink *sinks.IstioSink) (w way, _ error) {
 	if w.source = s; !trigger.IsBroker(s.Spec.Sink.Ref) {
 		return w, nil
 	}
@@ -27,7 +27,7 @@ func (e *explainer) wayOf(ctx context.Context, s *source, sink *sinks.IstioSink)
 	for _, t := range triggers {
 		if t.Feeds(broker.Name, sink) {
 			w.own = append(w.own, t)
-		} else if e.feedsAnother(ctx, t, broker.Name, s) {
+		} else if feedsAnother(ctx, e, t, broker.Name, s) {
 			w.others = append(w.others, t)
 		}
 	}
@@ -35,7 +35,7 @@ func (e *explainer) wayOf(ctx context.Context, s *source, sink *sinks.IstioSink)
 }
 
 // feedsAnother reports whether a Trigger delivers to an IstioSink that obeys the source. One that can't be read is taken to.
-func (e *explainer) feedsAnother(ctx context.Context, t *trigger.Trigger, broker string, s *source) bool {
+func feedsAnother(ctx context.Context, e *explainer, t *trigger.Trigger, broker string, s *source) bool {
 	obeys := func(sink *sinks.IstioSink) bool { return t.Feeds(broker, sink) && lists(sink, fullName(s)) }
 	ref := t.Spec.Subscriber.Ref
 	if ref == nil || ref.Kind != "IstioSink" || cmp.Or(ref.Namespace, t.Namespace) == e.Namespace {

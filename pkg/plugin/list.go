@@ -15,7 +15,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/terminal"
 )
 
-func (a *app) list() *cobra.Command {
+func listCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "list", Aliases: []string{"ls"}, Short: "List ConsulSources", Args: cobra.NoArgs,
 		Example: `  # List the sources in all namespaces

@@ -27,11 +27,11 @@ type local struct {
 	access *access
 }
 
-func (a *app) localFlags(cmd *cobra.Command) *local {
+func localFlags(a *app, cmd *cobra.Command) *local {
 	l := &local{app: a, edits: &edits{flags: cmd.Flags()}, access: accessFlags(cmd)}
 	cmd.Flags().StringArrayVarP(&l.files, "filename", "f", nil, "A `file` of ConsulSource, IstioSink and ServiceClaim manifests, or - for standard input (repeatable)")
-	l.edits.addConsul()
-	l.edits.addSelection(cmd)
+	addConsulFlags(l.edits)
+	addSelectionFlags(l.edits, cmd)
 	return l
 }
 

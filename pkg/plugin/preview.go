@@ -5,18 +5,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/eventingconsul/eventing-consul/internal/consulname"
 	"github.com/eventingconsul/eventing-consul/internal/istiomesh"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/manifest"
+	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/names"
 	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/terminal"
 	istiosink "github.com/eventingconsul/eventing-consul/pkg/sink"
 )
 
-func (a *app) preview() *cobra.Command {
+func previewCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "preview",
 		Short: "Show the hosts that Consul's services would get in the mesh",
@@ -29,21 +33,26 @@ work in Consul's DNS but wouldn't in the mesh. This reads Consul from this machi
   kn source consul preview -f bridge.yaml -o yaml`,
 		Args: cobra.NoArgs,
 	}
-	input, output := a.localFlags(cmd), outputFlag(cmd, "yaml", "json")
+	input, output := localFlags(a, cmd), outputFlag(cmd, "yaml", "json")
 	allNames := cmd.Flags().Bool("all-names", false, "List every name and port that works through Consul's DNS and wouldn't in the mesh")
 	cmd.MarkFlagsMutuallyExclusive("all-names", "output")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return input.preview(cmd.Context(), *output, *allNames) }
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return previewer{input}.run(cmd.Context(), *output, *allNames)
+	}
 	return cmd
 }
 
-func (l *local) preview(ctx context.Context, format string, allNames bool) error {
-	set, err := l.read()
+// previewer shows what a sink would make of Consul, with no cluster.
+type previewer struct{ *local }
+
+func (p previewer) run(ctx context.Context, format string, allNames bool) error {
+	set, err := p.read()
 	if err != nil {
 		return err
 	}
 	// With no namespace from the user, the objects get none, and go wherever they are applied.
-	placed := *l.kube.Namespace != "" || len(set.Claims) > 0 || slices.ContainsFunc(set.Sinks, func(s *sinks.IstioSink) bool { return s.Namespace != "" })
-	sink, feeding, err := l.sinkAndSources(set)
+	placed := *p.kube.Namespace != "" || len(set.Claims) > 0 || slices.ContainsFunc(set.Sinks, func(s *sinks.IstioSink) bool { return s.Namespace != "" })
+	sink, feeding, err := p.sinkAndSources(set)
 	if err != nil {
 		return err
 	}
@@ -51,11 +60,11 @@ func (l *local) preview(ctx context.Context, format string, allNames bool) error
 	if err != nil {
 		return fmt.Errorf("IstioSink %q: %w", sink.Name, err)
 	}
-	claimed := l.claim(preview, sink, set.Claims)
+	claimed := p.claim(preview, sink, set.Claims)
 	if istiomesh.ReliesOnExportTo(sink.Spec) {
-		terminal.Linef(l.ErrOut, "Warning: exportTo hides hosts from sidecars only. Callers in ambient mode see them in every namespace.")
+		terminal.Linef(p.ErrOut, "Warning: exportTo hides hosts from sidecars only. Callers in ambient mode see them in every namespace.")
 	}
-	catalogs, err := l.readCatalogs(ctx, sink, feeding)
+	catalogs, err := p.readCatalogs(ctx, sink, feeding)
 	if err != nil {
 		return err
 	}
@@ -63,20 +72,20 @@ func (l *local) preview(ctx context.Context, format string, allNames bool) error
 	planned := comparison.Planned
 
 	if format == "" {
-		gaps := l.gaps(ctx, feeding, comparison)
-		printHosts(l.Out, planned)
-		incomplete := printRemarks(l.Out, catalogs, planned)
-		printGaps(l.Out, gaps, allNames)
+		gaps := p.gaps(ctx, feeding, comparison)
+		printHosts(p.Out, planned)
+		incomplete := printRemarks(p.Out, catalogs, planned)
+		printGaps(p.Out, gaps, allNames)
 		return incomplete
 	}
-	if err := printObjects(l.Out, format, istioObjects(planned, placed)); err != nil {
+	if err := printObjects(p.Out, format, istioObjects(planned, placed)); err != nil {
 		return err
 	}
-	return printRemarks(l.ErrOut, catalogs, planned)
+	return printRemarks(p.ErrOut, catalogs, planned)
 }
 
 // claim puts the files' claims in force, and gives their services.
-func (l *local) claim(preview *istiosink.Preview, sink *sinks.IstioSink, all []*sinks.ServiceClaim) (services []string) {
+func (p previewer) claim(preview *istiosink.Preview, sink *sinks.IstioSink, all []*sinks.ServiceClaim) (services []string) {
 	for _, claim := range all {
 		claim.Namespace = cmp.Or(claim.Namespace, sink.Namespace)
 	}
@@ -86,7 +95,7 @@ func (l *local) claim(preview *istiosink.Preview, sink *sinks.IstioSink, all []*
 			refused[claim] = "it is for IstioSink " + claim.SinkName().String()
 		}
 		if why := refused[claim]; why != "" {
-			terminal.Linef(l.ErrOut, "Warning: leaving out ServiceClaim %s/%s: %s.", claim.Namespace, claim.Name, why)
+			terminal.Linef(p.ErrOut, "Warning: leaving out ServiceClaim %s/%s: %s.", claim.Namespace, claim.Name, why)
 		} else {
 			services = append(services, claim.ServiceName())
 		}
@@ -95,11 +104,11 @@ func (l *local) claim(preview *istiosink.Preview, sink *sinks.IstioSink, all []*
 }
 
 // sinkAndSources makes up whichever of the sink and its source the files lack.
-func (l *local) sinkAndSources(set manifest.Set) (*sinks.IstioSink, []*source, error) {
+func (p previewer) sinkAndSources(set manifest.Set) (*sinks.IstioSink, []*source, error) {
 	if len(set.Sinks) > 1 {
 		return nil, nil, fmt.Errorf("the files have %d IstioSinks, but preview takes only one", len(set.Sinks))
 	}
-	all, err := l.sources(set)
+	all, err := p.sources(set)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -107,7 +116,7 @@ func (l *local) sinkAndSources(set manifest.Set) (*sinks.IstioSink, []*source, e
 		return newSink(defaultSink, all...), all, nil
 	}
 	sink := set.Sinks[0]
-	if err := l.place(&sink.ObjectMeta); err != nil {
+	if err := p.place(&sink.ObjectMeta); err != nil {
 		return nil, nil, err
 	}
 	if len(set.Sources) == 0 {
@@ -118,7 +127,7 @@ func (l *local) sinkAndSources(set manifest.Set) (*sinks.IstioSink, []*source, e
 }
 
 // readCatalogs reads the sources that the sink lists, in its order.
-func (l *local) readCatalogs(ctx context.Context, sink *sinks.IstioSink, all []*source) ([]catalog, error) {
+func (p previewer) readCatalogs(ctx context.Context, sink *sinks.IstioSink, all []*source) ([]catalog, error) {
 	byName := map[string]*source{}
 	for _, s := range all {
 		if byName[fullName(s)] != nil {
@@ -126,17 +135,17 @@ func (l *local) readCatalogs(ctx context.Context, sink *sinks.IstioSink, all []*
 		}
 		byName[fullName(s)] = s
 		if !lists(sink, fullName(s)) {
-			terminal.Linef(l.ErrOut, "Warning: leaving out ConsulSource %s, which the IstioSink doesn't list.", fullName(s))
+			terminal.Linef(p.ErrOut, "Warning: leaving out ConsulSource %s, which the IstioSink doesn't list.", fullName(s))
 		}
 	}
 	var catalogs []catalog
 	for _, listed := range sink.Spec.Sources {
 		name := listed.In(sink.Namespace).String()
 		if byName[name] == nil {
-			terminal.Linef(l.ErrOut, "Warning: leaving out the source %s, which the IstioSink lists but the files don't have.", name)
+			terminal.Linef(p.ErrOut, "Warning: leaving out the source %s, which the IstioSink lists but the files don't have.", name)
 			continue
 		}
-		reader, err := l.newAdapter(byName[name], nil)
+		reader, err := p.newAdapter(byName[name], nil)
 		if err != nil {
 			return nil, err
 		}
@@ -144,11 +153,52 @@ func (l *local) readCatalogs(ctx context.Context, sink *sinks.IstioSink, all []*
 		if err != nil {
 			return nil, hint(err)
 		}
-		terminal.Linef(l.ErrOut, "Read the datacenter %s at %s.", read.Origin.Datacenter, reader.Status().Address)
+		terminal.Linef(p.ErrOut, "Read the datacenter %s at %s.", read.Origin.Datacenter, reader.Status().Address)
 		catalogs = append(catalogs, catalog{Source: name, Catalog: read})
 	}
 	if len(catalogs) == 0 {
 		return nil, errors.New("the IstioSink lists none of the ConsulSources in the files")
 	}
 	return catalogs, nil
+}
+
+// gaps reads what Consul's DNS answers beyond what the sources select, and compares it all with the planned hosts.
+func (p previewer) gaps(ctx context.Context, all []*source, comparison names.Comparison) []names.Gap {
+	comparison.Catalogs = slices.Clone(comparison.Catalogs)
+	var datacenters []string
+	for i, c := range comparison.Catalogs {
+		s := all[slices.IndexFunc(all, func(s *source) bool { return fullName(s) == c.Source })]
+		comparison.Catalogs[i].Services = maps.Clone(c.Services)
+		for _, wider := range widerSources(s) {
+			if err := p.addUnselected(ctx, wider.source, comparison.Catalogs[i]); err != nil {
+				terminal.Linef(p.ErrOut, "Note: the %s of %s are not all checked: %v", wider.what, c.Origin.Datacenter, err)
+			}
+		}
+		if i == 0 {
+			var err error
+			if datacenters, err = p.access.datacenters(ctx, s, withoutSecrets); err != nil {
+				terminal.Linef(p.ErrOut, "Note: other datacenters are not checked: %v", err)
+			}
+		}
+	}
+	gaps := comparison.Gaps()
+	for _, datacenter := range datacenters {
+		if !isWatched(comparison.Catalogs, datacenter) {
+			name := consulname.Name{Kind: consulname.Service, Name: "*", Datacenter: strings.ToLower(datacenter)}
+			gaps = append(gaps, names.Gap{Name: name.Spell(comparison.Domain("")), Fix: fixDatacenter})
+		}
+	}
+	return gaps
+}
+
+func (p previewer) addUnselected(ctx context.Context, wider *source, to catalog) error {
+	reader, err := p.access.newAdapter(wider, withoutSecrets, nil)
+	if err != nil {
+		return err
+	}
+	read, err := reader.Read(ctx, "")
+	if err != nil {
+		return err
+	}
+	return addUnselected(to, read)
 }

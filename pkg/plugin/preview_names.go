@@ -2,14 +2,12 @@ package plugin
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/eventingconsul/eventing-consul/internal/consulname"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
@@ -19,35 +17,6 @@ import (
 )
 
 const namesShown = 3
-
-// gaps reads what Consul's DNS answers beyond what the sources select, and compares it all with the planned hosts.
-func (l *local) gaps(ctx context.Context, all []*source, comparison names.Comparison) []names.Gap {
-	comparison.Catalogs = slices.Clone(comparison.Catalogs)
-	var datacenters []string
-	for i, c := range comparison.Catalogs {
-		s := all[slices.IndexFunc(all, func(s *source) bool { return fullName(s) == c.Source })]
-		comparison.Catalogs[i].Services = maps.Clone(c.Services)
-		for _, wider := range widerSources(s) {
-			if err := l.addUnselected(ctx, wider.source, comparison.Catalogs[i]); err != nil {
-				terminal.Linef(l.ErrOut, "Note: the %s of %s are not all checked: %v", wider.what, c.Origin.Datacenter, err)
-			}
-		}
-		if i == 0 {
-			var err error
-			if datacenters, err = l.access.datacenters(ctx, s, withoutSecrets); err != nil {
-				terminal.Linef(l.ErrOut, "Note: other datacenters are not checked: %v", err)
-			}
-		}
-	}
-	gaps := comparison.Gaps()
-	for _, datacenter := range datacenters {
-		if !isWatched(comparison.Catalogs, datacenter) {
-			name := consulname.Name{Kind: consulname.Service, Name: "*", Datacenter: strings.ToLower(datacenter)}
-			gaps = append(gaps, names.Gap{Name: name.Spell(comparison.Domain("")), Fix: fixDatacenter})
-		}
-	}
-	return gaps
-}
 
 var fixDatacenter = names.Fix{Setting: "create --all-datacenters", Why: "no source watches the datacenter"}
 
@@ -81,18 +50,6 @@ func onlyQueries(s *source) *source {
 	queries := s.DeepCopy()
 	queries.Spec.Services, queries.Spec.Queries = sources.ServiceWatch{Exclude: []common.Glob{"*"}}, &sources.QueryWatch{}
 	return queries
-}
-
-func (l *local) addUnselected(ctx context.Context, wider *source, to catalog) error {
-	reader, err := l.access.newAdapter(wider, withoutSecrets, nil)
-	if err != nil {
-		return err
-	}
-	read, err := reader.Read(ctx, "")
-	if err != nil {
-		return err
-	}
-	return addUnselected(to, read)
 }
 
 // addUnselected adds the instances of a wider reading that a catalog lacks. It tells of the first that can't be seen.

@@ -16,11 +16,6 @@ type target struct {
 	namespace, name string
 }
 
-func (a *app) did(verb string, t target) target {
-	terminal.Linef(a.Out, "%s '%s' %s in namespace '%s'.", t.kind.Name, t.name, verb, t.namespace)
-	return t
-}
-
 // waiting is whether to wait for Ready, and for how long.
 type waiting struct {
 	*app
@@ -28,7 +23,7 @@ type waiting struct {
 	timeout time.Duration
 }
 
-func (a *app) waitFlags(cmd *cobra.Command) *waiting {
+func waitFlags(a *app, cmd *cobra.Command) *waiting {
 	w := &waiting{app: a, enabled: true, timeout: 2 * time.Minute}
 	toggle(cmd, "wait", "Wait until the resources are Ready (the default)", func(on bool) { w.enabled = on })
 	cmd.Flags().Func("wait-timeout", "How long to wait, in seconds or as a `duration` (default 2m)", func(text string) (err error) {

@@ -65,11 +65,11 @@ func newRoot(streams genericiooptions.IOStreams) *cobra.Command {
 		return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
 	})
 	a.kube.AddFlags(root.PersistentFlags())
-	root.AddCommand(a.create(), a.update(), a.delete(), a.list(), a.describe(), a.preview(), a.explain(), a.watch(), a.version())
+	root.AddCommand(createCommand(a), updateCommand(a), deleteCommand(a), listCommand(a), describeCommand(a), previewCommand(a), explainCommand(a), watchCommand(a), versionCommand(a))
 	return root
 }
 
-func (a *app) version() *cobra.Command {
+func versionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print the plugin's version", Example: "  kn source consul version", Args: cobra.NoArgs,
 		Run: func(*cobra.Command, []string) { fmt.Fprintln(a.Out, program.Version()) },
@@ -130,4 +130,9 @@ func (a *app) completeSources(cmd *cobra.Command, _ []string, _ string) (names [
 		names = append(names, source.Name)
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+func (a *app) did(verb string, t target) target {
+	terminal.Linef(a.Out, "%s '%s' %s in namespace '%s'.", t.kind.Name, t.name, verb, t.namespace)
+	return t
 }

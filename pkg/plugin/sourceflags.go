@@ -20,10 +20,10 @@ type source = sources.ConsulSource
 // sourceFlags adds all the flags of create and update.
 func sourceFlags(cmd *cobra.Command) *edits {
 	e := &edits{flags: cmd.Flags()}
-	e.addConsul()
-	e.addSelection(cmd)
-	e.addWatches(cmd)
-	e.addSecrets()
+	addConsulFlags(e)
+	addSelectionFlags(e, cmd)
+	addWatchFlags(e, cmd)
+	addSecretFlags(e)
 	parsedFlag(e, "sink, s", "Where to send events: a URL, or `kind:name`[:namespace], where kind is broker, channel, ksvc, svc or istiosink", parseSink,
 		func(s *source, sink duckv1.Destination) { s.Spec.Sink = sink })
 	parsedFlag(e, "ce-override", "A CloudEvents extension to add to every event, as `key=value`; key- removes it (repeatable)", parseEntry, func(s *source, change entry) {
@@ -43,7 +43,7 @@ func sourceFlags(cmd *cobra.Command) *edits {
 	return e
 }
 
-func (e *edits) addConsul() {
+func addConsulFlags(e *edits) {
 	e.text("address", "Consul's HTTP API, as a `URL` or host:port; separate several with commas for failover", func(s *source, v string) {
 		setAddresses(&s.Spec.Consul, v)
 	})
@@ -56,7 +56,7 @@ func (e *edits) addConsul() {
 	})
 }
 
-func (e *edits) addSelection(cmd *cobra.Command) {
+func addSelectionFlags(e *edits, cmd *cobra.Command) {
 	listFlag(e, "include", "Keep only the services that match one of these `globs`", atCommas, func(s *source, v []common.Glob) { s.Spec.Services.Include = v })
 	listFlag(e, "exclude", "Leave out the services that match one of these `globs`", atCommas, func(s *source, v []common.Glob) { s.Spec.Services.Exclude = v })
 	listFlag(e, "tag", "Keep only the instances that have all of these `tags`", atCommas, func(s *source, v []string) { s.Spec.Services.Tags = v })
@@ -64,7 +64,7 @@ func (e *edits) addSelection(cmd *cobra.Command) {
 	e.toggle(cmd, "queries", "Send the results of prepared queries, as services", func(s *source, on bool) { switchWatch(&s.Spec.Queries, on) })
 }
 
-func (e *edits) addWatches(cmd *cobra.Command) {
+func addWatchFlags(e *edits, cmd *cobra.Command) {
 	e.toggle(cmd, "services", "Send service events (the default)", func(s *source, on bool) { s.Spec.Services.Enabled = &on })
 	e.toggle(cmd, "nodes", "Send node events", func(s *source, on bool) { switchWatch(&s.Spec.Nodes, on) })
 	e.toggle(cmd, "checks", "Send check events", func(s *source, on bool) { switchWatch(&s.Spec.Checks, on) })
@@ -79,7 +79,7 @@ func (e *edits) addWatches(cmd *cobra.Command) {
 		func(s *source, period time.Duration) { s.Spec.ResyncPeriod = &metav1.Duration{Duration: period} })
 }
 
-func (e *edits) addSecrets() {
+func addSecretFlags(e *edits) {
 	e.text("token-secret", "The Secret with the ACL token, as `name[:key]`; the default key is token", func(s *source, v string) {
 		if s.Spec.Consul.Token = secretKey(v, "token"); v != "" {
 			s.Spec.Consul.Login = nil

@@ -9,7 +9,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/cluster"
 )
 
-func (a *app) update() *cobra.Command {
+func updateCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "update NAME",
 		Short: "Change a ConsulSource, and wait until it is Ready",
@@ -21,7 +21,7 @@ func (a *app) update() *cobra.Command {
   kn source consul update consul --filter '' --ce-override team-`,
 		Args: oneArgument("the name of the ConsulSource"), ValidArgsFunction: a.completeSources,
 	}
-	edits, waiting := sourceFlags(cmd), a.waitFlags(cmd)
+	edits, waiting := sourceFlags(cmd), waitFlags(a, cmd)
 	cmd.RunE = a.onCluster(func(ctx context.Context, c *cluster.Cluster, args []string) error {
 		if len(edits.changes) == 0 {
 			return errors.New("nothing to change: give at least one flag, such as --exclude")

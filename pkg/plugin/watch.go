@@ -21,7 +21,7 @@ import (
 
 const statusPeriod = 100 * time.Millisecond
 
-func (a *app) watch() *cobra.Command {
+func watchCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "watch",
 		Short: "Print Consul's changes live, as the events that a Trigger would see",
@@ -34,16 +34,16 @@ changes. This reads Consul from this machine. It needs no cluster, and sends no 
   kn source consul watch --key-prefix config/ -o json`,
 		Args: cobra.NoArgs,
 	}
-	input, output := a.localFlags(cmd), outputFlag(cmd, "json")
-	input.edits.addWatches(cmd)
+	input, output := localFlags(a, cmd), outputFlag(cmd, "json")
+	addWatchFlags(input.edits, cmd)
 	repeats := cmd.Flags().Bool("repeats", false, "Also print the service.synced and catalog.listed events that resend unchanged state")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return input.watch(cmd.Context(), &eventPrinter{out: a.Out, json: *output == "json", repeats: *repeats, first: map[string]string{}})
+		return watchConsul(cmd.Context(), input, &eventPrinter{out: a.Out, json: *output == "json", repeats: *repeats, first: map[string]string{}})
 	}
 	return cmd
 }
 
-func (l *local) watch(ctx context.Context, printer *eventPrinter) error {
+func watchConsul(ctx context.Context, l *local, printer *eventPrinter) error {
 	set, err := l.read()
 	if err != nil {
 		return err

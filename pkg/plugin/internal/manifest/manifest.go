@@ -4,7 +4,6 @@ package manifest
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -137,7 +136,10 @@ func decode(text []byte, head metav1.TypeMeta, into resource, load func() (*crd,
 	}
 	var object unstructured.Unstructured
 	duplicates, err := strictjson.UnmarshalStrict(text, &object.Object)
-	if err = cmp.Or[error](err, utilerrors.NewAggregate(duplicates)); err == nil {
+	if err == nil && len(duplicates) > 0 {
+		err = utilerrors.NewAggregate(duplicates)
+	}
+	if err == nil {
 		err = definition.admit(&object)
 	}
 	if err == nil {

@@ -32,23 +32,6 @@ func HasPort(host *istio.ServiceEntry, number uint32) bool {
 	return slices.ContainsFunc(host.Spec.Ports, func(port *networking.ServicePort) bool { return port.GetNumber() == number })
 }
 
-// Gaps lists what the planned hosts lack. A name is left out while the one that it builds on is missing,
-// as the tags of a service that has no host are.
-func (c Comparison) Gaps() []Gap {
-	s := &search{Comparison: c, hosts: map[string]*istio.ServiceEntry{}, seen: sets.New[string]()}
-	for _, service := range c.Planned {
-		for _, host := range service.ServiceEntries {
-			s.hosts[host.Spec.Hosts[0]] = host
-		}
-	}
-	for _, catalog := range c.Catalogs {
-		for _, service := range slices.Sorted(maps.Keys(catalog.Services)) {
-			s.service(catalog, service, catalog.Services[service])
-		}
-	}
-	return s.gaps
-}
-
 type search struct {
 	Comparison
 	hosts map[string]*istio.ServiceEntry

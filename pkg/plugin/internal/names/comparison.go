@@ -3,9 +3,12 @@ package names
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	istio "istio.io/client-go/pkg/apis/networking/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/eventingconsul/eventing-consul/internal/consulname"
@@ -170,3 +173,20 @@ func isHost(host string) bool {
 }
 
 func isSet(flag *bool) bool { return flag != nil && *flag }
+
+// Gaps lists what the planned hosts lack. A name is left out while the one that it builds on is missing,
+// as the tags of a service that has no host are.
+func (c Comparison) Gaps() []Gap {
+	s := &search{Comparison: c, hosts: map[string]*istio.ServiceEntry{}, seen: sets.New[string]()}
+	for _, service := range c.Planned {
+		for _, host := range service.ServiceEntries {
+			s.hosts[host.Spec.Hosts[0]] = host
+		}
+	}
+	for _, catalog := range c.Catalogs {
+		for _, service := range slices.Sorted(maps.Keys(catalog.Services)) {
+			s.service(catalog, service, catalog.Services[service])
+		}
+	}
+	return s.gaps
+}
