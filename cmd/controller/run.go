@@ -70,7 +70,8 @@ func awaitAPIServer(ctx context.Context, config *rest.Config) error {
 }
 
 func reconcile(ctx context.Context, config *rest.Config, started func()) error {
-	config.QPS, config.Burst = 100, 200
+	config.QPS = 100
+	config.Burst = 200
 	ctx, startInformers := injection.EnableInjectionOrDie(ctx, config)
 
 	logger, level := sharedmain.SetupLoggerOrDie(ctx, component)
@@ -87,7 +88,9 @@ func reconcile(ctx context.Context, config *rest.Config, started func()) error {
 
 	configMaps := sharedmain.SetupConfigMapWatchOrDie(ctx, logger)
 	sharedmain.WatchLoggingConfigOrDie(ctx, configMaps, logger, level, component)
-	sources, sinks, claims := source.NewController(ctx, configMaps), sink.NewController(ctx, configMaps), sink.NewClaimController(ctx, configMaps)
+	sources := source.NewController(ctx, configMaps)
+	sinks := sink.NewController(ctx, configMaps)
+	claims := sink.NewClaimController(ctx, configMaps)
 	if err := configMaps.Start(ctx.Done()); err != nil {
 		return fmt.Errorf("watching the configuration: %w", err)
 	}

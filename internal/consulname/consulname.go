@@ -64,11 +64,14 @@ func parseLabels(labels []string) Name {
 	switch {
 	case name.Kind != Service:
 	case at == 2 && labels[0][0] == '_' && labels[1][0] == '_': // RFC 2782, where the tag stands for the protocol
-		if name.Name, name.Tag = labels[0][1:], labels[1][1:]; name.Tag == "tcp" {
+		name.Name = labels[0][1:]
+		name.Tag = labels[1][1:]
+		if name.Tag == "tcp" {
 			name.Tag = ""
 		}
 	default:
-		name.Name, name.Tag = labels[at-1], strings.Join(labels[:at-1], ".")
+		name.Name = labels[at-1]
+		name.Tag = strings.Join(labels[:at-1], ".")
 	}
 	return name
 }

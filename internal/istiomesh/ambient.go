@@ -30,7 +30,8 @@ const (
 func ModeOf(deployments []*appsv1.Deployment, configMaps []*corev1.ConfigMap) (mode Mode, evidence string) {
 	var ambient []string
 	add := func(found Mode, kind, namespace, name string) {
-		if mode = max(mode, found); found == Ambient {
+		mode = max(mode, found)
+		if found == Ambient {
 			ambient = append(ambient, fmt.Sprintf("%s %s/%s", kind, namespace, name))
 		}
 	}
@@ -64,7 +65,8 @@ func modeOfIstiod(container corev1.Container) Mode {
 }
 
 func modeOfFlag(text string) Mode {
-	switch on, err := strconv.ParseBool(text); {
+	on, err := strconv.ParseBool(text)
+	switch {
 	case err != nil:
 		return Unknown
 	case on:

@@ -49,7 +49,8 @@ func (l annotatingLeases) Update(ctx context.Context, lease *coordinationv1.Leas
 	maps.Copy(lease.Annotations, session.annotations(ctx))
 	sent := time.Now()
 	lease, err := l.LeaseInterface.Update(ctx, lease, options)
-	if l.elector.saw(lease, err); err == nil {
+	l.elector.saw(lease, err)
+	if err == nil {
 		session.term.renew(sent)
 		l.elector.setSession(session)
 	} else {

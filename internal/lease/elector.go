@@ -300,7 +300,8 @@ func (e *Elector) watchOnce(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case event, open := <-watcher.ResultChan():
-			switch lease, isLease := event.Object.(*coordinationv1.Lease); {
+			lease, isLease := event.Object.(*coordinationv1.Lease)
+			switch {
 			case !open:
 				return nil
 			case !isLease:
@@ -318,7 +319,8 @@ func (e *Elector) watchOnce(ctx context.Context) error {
 func (e *Elector) record(lease *coordinationv1.Lease) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	before, next := e.seen, observation{lease: lease, releases: e.seen.releases}
+	before := e.seen
+	next := observation{lease: lease, releases: e.seen.releases}
 	if before.lease != nil && lease != nil {
 		// The watch and the answers overtake each other. Versions that stay behind for long are those of a restored etcd.
 		order, err := resourceversion.CompareResourceVersion(lease.ResourceVersion, before.lease.ResourceVersion)
@@ -334,9 +336,11 @@ func (e *Elector) record(lease *coordinationv1.Lease) {
 		if !renewed.Equal(e.renewed) {
 			e.refused = time.Time{}
 		}
-		e.reached, e.renewed = time.Now(), renewed
+		e.reached = time.Now()
+		e.renewed = renewed
 	}
-	if e.seen = next; before.replaced != nil {
+	e.seen = next
+	if before.replaced != nil {
 		close(before.replaced)
 	}
 }
@@ -420,7 +424,8 @@ func (e *Elector) standBy(ctx context.Context, leaving <-chan struct{}, resign f
 	defer func() { current.end() }()
 	for resigned := false; ctx.Err() == nil; {
 		if isClosed(leaving) {
-			resigned, leaving = true, nil
+			resigned = true
+			leaving = nil
 			resign()
 		}
 		o, replaced := e.observe()

@@ -75,9 +75,11 @@ type Log struct {
 // Add records a problem. Text from Consul must be quoted in the message.
 func (l *Log) Add(reason, message string) {
 	if l.first == nil {
-		l.first, l.count = map[string]string{}, map[string]int{}
+		l.first = map[string]string{}
+		l.count = map[string]int{}
 	}
-	if l.count[reason]++; l.count[reason] == 1 {
+	l.count[reason]++
+	if l.count[reason] == 1 {
 		l.first[reason] = message
 	}
 }
@@ -86,7 +88,8 @@ func (l *Log) Add(reason, message string) {
 func (l *Log) Problems(service string) []common.Problem {
 	var problems []common.Problem
 	for _, reason := range Reasons {
-		switch count := l.count[reason]; {
+		count := l.count[reason]
+		switch {
 		case count == 1:
 			problems = append(problems, New(service, reason, l.first[reason]))
 		case count > 1:

@@ -55,7 +55,8 @@ func readKeys(folder string) (events.Keys, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if key = bytes.TrimSpace(key); len(key) < minKeyBytes {
+		key = bytes.TrimSpace(key)
+		if len(key) < minKeyBytes {
 			return nil, fmt.Errorf("the signing key %q is shorter than %d bytes", entry.Name(), minKeyBytes)
 		}
 		keys = append(keys, key)

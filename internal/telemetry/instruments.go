@@ -63,7 +63,8 @@ func Collect(read func(Set), gauges ...Gauge) (stop func()) {
 		})
 		return nil
 	}, instruments...)
-	if handle(err); err != nil {
+	handle(err)
+	if err != nil {
 		return func() {}
 	}
 	return func() { handle(registration.Unregister()) }

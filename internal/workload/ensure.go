@@ -50,7 +50,8 @@ func Ensure[T object[T]](ctx context.Context, cached lister[T], api client[T], w
 	}
 
 	next := have.DeepCopy()
-	switch owner := metav1.GetControllerOf(have); {
+	owner := metav1.GetControllerOf(have)
+	switch {
 	case owner == nil && have.GetAnnotations()[annotationOwner] == string(ownerUID):
 		// The owner is being deleted with --cascade=orphan, which its cache may not show yet. Adopted, the object would go with it.
 	case owner == nil && have.GetLabels()[labelWorkload] == want.GetLabels()[labelWorkload]:

@@ -22,9 +22,11 @@ func Handle(ctx context.Context, informer cache.SharedInformer, handler cache.Re
 func isUrgent(before, after *coordinationv1.Lease) bool {
 	summary := func(object *coordinationv1.Lease) string {
 		r, _ := lease.ReadReport(object.Annotations)
-		r.Totals.Services, r.Totals.Instances = min(r.Totals.Services, 1), min(r.Totals.Instances, 1)
+		r.Totals.Services = min(r.Totals.Services, 1)
+		r.Totals.Instances = min(r.Totals.Instances, 1)
 		if r.Pause != nil {
-			r.Pause.WaitingServices, r.Pause.WaitingChanges = min(r.Pause.WaitingServices, 1), 0
+			r.Pause.WaitingServices = min(r.Pause.WaitingServices, 1)
+			r.Pause.WaitingChanges = 0
 		}
 		return holderOf(object) + r.Encode()
 	}

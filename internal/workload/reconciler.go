@@ -55,7 +55,8 @@ func NewReconciler(ctx context.Context, component string) *Reconciler {
 // Reconcile creates or repairs the objects that every workload has.
 func (r *Reconciler) Reconcile(ctx context.Context, w Workload) (State, error) {
 	namespace := w.Owner.GetObjectMeta().GetNamespace()
-	core, rbac := r.Informers.Core().V1(), r.Informers.Rbac().V1()
+	core := r.Informers.Core().V1()
+	rbac := r.Informers.Rbac().V1()
 	account, err := Ensure(ctx, core.ServiceAccounts().Lister().ServiceAccounts(namespace), r.Client.CoreV1().ServiceAccounts(namespace),
 		w.serviceAccount(), nil)
 	if err != nil {

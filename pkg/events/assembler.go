@@ -84,7 +84,9 @@ func (p *partial) join() Update {
 	whole := p.parts[1]
 	if whole.Service != nil {
 		service := *whole.Service
-		service.Instances, service.Changes, service.Part = []Instance{}, nil, Part{}
+		service.Instances = []Instance{}
+		service.Changes = nil
+		service.Part = Part{}
 		for number := 1; number <= p.count; number++ {
 			service.Instances = append(service.Instances, p.parts[number].Service.Instances...)
 			service.Changes = append(service.Changes, p.parts[number].Service.Changes...)
@@ -93,7 +95,8 @@ func (p *partial) join() Update {
 		return whole
 	}
 	listing := *whole.Listing
-	listing.Services, listing.Part = []string{}, Part{}
+	listing.Services = []string{}
+	listing.Part = Part{}
 	for number := 1; number <= p.count; number++ {
 		listing.Services = append(listing.Services, p.parts[number].Listing.Services...)
 	}

@@ -38,14 +38,17 @@ func Diff(before, after []Instance) []Change {
 			changes = append(changes, Change{Node: after[0].Node.Name, ID: after[0].ID, Kind: Added, To: after[0].Health})
 			after = after[1:]
 		default:
-			if was, is := before[0], after[0]; !was.Equal(is) {
+			was := before[0]
+			is := after[0]
+			if !was.Equal(is) {
 				change := Change{Node: is.Node.Name, ID: is.ID, Kind: Updated, From: was.Health, To: is.Health}
 				if was.Health != is.Health {
 					change.Kind = HealthChanged
 				}
 				changes = append(changes, change)
 			}
-			before, after = before[1:], after[1:]
+			before = before[1:]
+			after = after[1:]
 		}
 	}
 	return changes

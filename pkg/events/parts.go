@@ -62,7 +62,8 @@ func (s Service) Split() ([][]byte, error) {
 	}
 	return split(s, func() []Service {
 		head := s
-		head.Instances, head.Changes = []Instance{}, nil
+		head.Instances = []Instance{}
+		head.Changes = nil
 		parts := packer[Service]{blank: head}
 		for _, instance := range s.Instances {
 			part := parts.withRoomFor(encodedSize(instance))
@@ -110,7 +111,8 @@ func split[T Service | Listing](whole T, inParts func() []T) ([][]byte, error) {
 	}
 	encoded := make([][]byte, len(parts))
 	for i, part := range parts {
-		if encoded[i], err = json.Marshal(part); err != nil {
+		encoded[i], err = json.Marshal(part)
+		if err != nil {
 			return nil, err
 		}
 		if len(encoded[i]) > MaxDataBytes {
@@ -129,7 +131,8 @@ type packer[T Service | Listing] struct {
 
 func (p *packer[T]) withRoomFor(size int) *T {
 	if size > p.room {
-		p.packed, p.room = append(p.packed, p.blank), maxItemsBytes
+		p.packed = append(p.packed, p.blank)
+		p.room = maxItemsBytes
 	}
 	p.room -= size
 	return &p.packed[len(p.packed)-1]

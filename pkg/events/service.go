@@ -180,7 +180,8 @@ func CompareInstances(a, b Instance) int {
 // Health sums a service up for Trigger filters: passing if all instances are,
 // critical if none is passing or in warning, and otherwise warning.
 func (s Service) Health() Health {
-	serving, passing := 0, 0
+	serving := 0
+	passing := 0
 	for _, instance := range s.Instances {
 		switch instance.Health {
 		case Passing:

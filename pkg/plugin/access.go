@@ -23,7 +23,8 @@ type access struct {
 }
 
 func accessFlags(cmd *cobra.Command) *access {
-	a, flags := &access{}, cmd.Flags()
+	a := &access{}
+	flags := cmd.Flags()
 	flags.StringVar(&a.token, "token", "", "Consul's ACL `token`; other users of this machine can see command lines, so prefer $CONSUL_HTTP_TOKEN")
 	flags.StringVar(&a.tokenFile, "token-file", "", "A `file` with the ACL token ($CONSUL_HTTP_TOKEN_FILE)")
 	flags.StringVar(&a.caFile, "ca-file", "", "A `file` with Consul's CA ($CONSUL_CACERT)")

@@ -41,9 +41,11 @@ func ensureSink(ctx context.Context, c *cluster.Cluster, s *source, name string)
 	}
 	listed := sink.Spec.Sources[0]
 	err = c.Sinks.Edit(ctx, s.Namespace, name, func(existing *sinks.IstioSink) {
-		sink, verb = existing, "unchanged"
+		sink = existing
+		verb = "unchanged"
 		if !lists(sink, fullName(s)) {
-			sink.Spec.Sources, verb = append(sink.Spec.Sources, listed), "updated"
+			sink.Spec.Sources = append(sink.Spec.Sources, listed)
+			verb = "updated"
 		}
 	})
 	return sink, verb, err

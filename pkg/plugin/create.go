@@ -28,7 +28,8 @@ func createCommand(a *app) *cobra.Command {
   kn source consul create payments --address consul.example:8500 --include 'pay-*' --sink ksvc:notifier`,
 		Args: oneArgument("the name of the ConsulSource"), ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	edits, waiting := sourceFlags(cmd), waitFlags(a, cmd)
+	edits := sourceFlags(cmd)
+	waiting := waitFlags(a, cmd)
 	withIstio := cmd.Flags().Bool("istio", false, "Also create an IstioSink and its Trigger, or add the source to an existing IstioSink")
 	sinkName := cmd.Flags().String("istio-sink", defaultSink, "The `name` of the IstioSink to create or add to; implies --istio")
 	everywhere := cmd.Flags().Bool("all-datacenters", false, "Create a source for each federated datacenter: NAME for the agent's own, and NAME-<datacenter> for the others")
@@ -53,15 +54,18 @@ func createCommand(a *app) *cobra.Command {
 		case *listAddress != "" && !*everywhere:
 			return errors.New("--list-address is only for --all-datacenters")
 		}
-		wanted, existing := []*source{s}, map[string]*source{}
+		wanted := []*source{s}
+		existing := map[string]*source{}
 		if *everywhere {
-			if wanted, err = perDatacenter(ctx, c, s, *listAddress); err != nil {
+			wanted, err = perDatacenter(ctx, c, s, *listAddress)
+			if err != nil {
 				return err
 			}
 			if bridged && len(wanted) > maxSinkSources {
 				return fmt.Errorf("there are %d datacenters, but an IstioSink can have at most %d sources", len(wanted), maxSinkSources)
 			}
-			if existing, err = existingSources(ctx, c, wanted); err != nil {
+			existing, err = existingSources(ctx, c, wanted)
+			if err != nil {
 				return err
 			}
 		}
@@ -69,7 +73,8 @@ func createCommand(a *app) *cobra.Command {
 		for _, s := range wanted {
 			verb := "created"
 			if found := existing[s.Name]; found != nil {
-				s, verb = found, "unchanged"
+				s = found
+				verb = "unchanged"
 			} else if err := c.Sources.Create(ctx, s); err != nil {
 				return err
 			}

@@ -30,7 +30,8 @@ func perDatacenter(ctx context.Context, c *cluster.Cluster, s *source, listAddre
 	all := make([]*source, len(datacenters))
 	for i, datacenter := range datacenters {
 		all[i] = s.DeepCopy()
-		if all[i].Spec.Consul.Datacenter = datacenter; i > 0 {
+		all[i].Spec.Consul.Datacenter = datacenter
+		if i > 0 {
 			all[i].Name = datacenterSourceName(s.Name, datacenter)
 		}
 	}

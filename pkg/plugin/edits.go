@@ -41,7 +41,8 @@ func listFlag[T ~string](e *edits, name, usage string, split func(string) []stri
 	var items []T
 	e.flags.Func(name, usage, func(text string) error {
 		for _, item := range split(text) {
-			if item = strings.TrimSpace(item); item != "" {
+			item = strings.TrimSpace(item)
+			if item != "" {
 				items = append(items, T(item))
 			}
 		}

@@ -43,7 +43,8 @@ The exit code is 1 if something is wrong.`,
   kn source consul explain web --address localhost:8500`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	all, format := cmd.Flags().Bool("all", false, "Compare every Consul service with the mesh"), outputFlag(cmd, "json")
+	all := cmd.Flags().Bool("all", false, "Compare every Consul service with the mesh")
+	format := outputFlag(cmd, "json")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		switch {
 		case *all && len(args) > 0:
@@ -62,7 +63,8 @@ The exit code is 1 if something is wrong.`,
 	cmd.Flags().StringVar(&e.istioNamespace, "istio-namespace", "istio-system", "The `namespace` that has Istio's mesh config")
 	cmd.Flags().StringVar(&e.from, "from", "", "Also check that this `pod`, as NAME or NAMESPACE/NAME, can call the hosts")
 	cmd.RunE = a.onCluster(func(ctx context.Context, c *cluster.Cluster, args []string) error {
-		if e.Cluster = c; *all {
+		e.Cluster = c
+		if *all {
 			return auditor{e}.run(ctx, *format)
 		}
 		return e.run(ctx, strings.ToLower(strings.TrimSpace(args[0])))
@@ -163,7 +165,8 @@ func (e *explainer) explainSinks(ctx context.Context, all []*sinks.IstioSink, as
 		if err != nil {
 			return err
 		}
-		inventories, hosts = append(inventories, inv), append(hosts, inv.allHosts...)
+		inventories = append(inventories, inv)
+		hosts = append(hosts, inv.allHosts...)
 	}
 	q, err := questionOf(asked, all, hosts, datacentersOf(sources))
 	if err != nil {
@@ -203,7 +206,8 @@ func (e *explainer) followSinks(ctx context.Context, inventories []*inventory, q
 			continue
 		}
 		why := e.followService(ctx, m, feeding, q)
-		if unrouted = append(unrouted, why...); len(why) == 0 {
+		unrouted = append(unrouted, why...)
+		if len(why) == 0 {
 			routing++
 		}
 	}

@@ -55,14 +55,17 @@ func (a auditor) run(ctx context.Context, format string) error {
 		return fmt.Errorf("the namespace %q has no IstioSink: use -n to name the IstioSink's namespace", a.Namespace)
 	}
 	a.sinks = all
-	total, bar := audit{Differing: []differing{}, Unchecked: []unchecked{}}, terminal.NewProgress(a.ErrOut)
+	total := audit{Differing: []differing{}, Unchecked: []unchecked{}}
+	bar := terminal.NewProgress(a.ErrOut)
 	for _, sink := range all {
 		found, err := a.auditSink(ctx, sink, bar)
-		if bar.Clear(); err != nil {
+		bar.Clear()
+		if err != nil {
 			return err
 		}
 		total.Compared += found.Compared
-		total.Differing, total.Unchecked = append(total.Differing, found.Differing...), append(total.Unchecked, found.Unchecked...)
+		total.Differing = append(total.Differing, found.Differing...)
+		total.Unchecked = append(total.Unchecked, found.Unchecked...)
 	}
 	total.Notes = append([]string{}, a.notes...)
 	if err := a.printAudit(total, format); err != nil {
@@ -78,10 +81,12 @@ func (a auditor) run(ctx context.Context, format string) error {
 }
 
 func (a auditor) auditSink(ctx context.Context, sink *sinks.IstioSink, bar *terminal.Progress) (found audit, err error) {
-	if found, err = a.auditOnce(ctx, sink, bar); err != nil {
+	found, err = a.auditOnce(ctx, sink, bar)
+	if err != nil {
 		return found, err
 	}
-	for pass, before := 1, 0; pass < auditPasses && len(found.Differing) > 0 && len(found.Differing) != before; pass++ {
+	before := 0
+	for pass := 1; pass < auditPasses && len(found.Differing) > 0 && len(found.Differing) != before; pass++ {
 		bar.Show(fmt.Sprintf("Looking again at %d services", len(found.Differing)), 0, 0)
 		select {
 		case <-time.After(auditRest):
@@ -153,7 +158,8 @@ func (a auditor) auditOnce(ctx context.Context, sink *sinks.IstioSink, bar *term
 	}
 	for i, service := range sets.List(services) {
 		bar.Show("Comparing", i, services.Len())
-		m, planned := meshes[service], comparison.Planned[service]
+		m := meshes[service]
+		planned := comparison.Planned[service]
 		if why := m.whyUnjudged(catalogs); why != nil {
 			skip(service, why)
 			continue
@@ -163,7 +169,8 @@ func (a auditor) auditOnce(ctx context.Context, sink *sinks.IstioSink, bar *term
 		}
 		one := &explainer{app: a.app, Cluster: a.Cluster}
 		comparer{one}.findDifferences(m, catalogs, planned)
-		if found.Compared++; len(one.findings) > 0 {
+		found.Compared++
+		if len(one.findings) > 0 {
 			found.Differing = append(found.Differing, differing{Service: service, Sink: sink.Name, Differences: one.findings})
 		}
 	}
@@ -194,7 +201,8 @@ func (a auditor) readWholeSources(ctx context.Context, sink *sinks.IstioSink, ba
 			skip("", fmt.Errorf("this machine can't read Consul for ConsulSource %s: %w", name, hint(err)))
 			continue
 		}
-		if ways[read.Source], err = wayOf(ctx, a.explainer, s, sink); err != nil {
+		ways[read.Source], err = wayOf(ctx, a.explainer, s, sink)
+		if err != nil {
 			a.note("The Triggers for %s can't be read, so this sink is assumed to get all of its services: %v", name, err)
 		}
 		catalogs = append(catalogs, read)

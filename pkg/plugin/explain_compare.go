@@ -43,7 +43,8 @@ func (e comparer) findDifferences(m *mesh, catalogs []catalog, planned istiosink
 		e.find("The service belongs in the namespace %s, but still has entries in %s.", m.namespace, join(m.strays))
 	}
 	found := len(e.findings)
-	hosts, instances = e.hosts(m, planned, isWhole), e.instances(m, catalogs, planned, isWhole)
+	hosts = e.hosts(m, planned, isWhole)
+	instances = e.instances(m, catalogs, planned, isWhole)
 	if isWhole && len(e.findings) == found {
 		e.findUnevenHosts(m, planned)
 	}
@@ -106,7 +107,8 @@ func (e comparer) instances(m *mesh, catalogs []catalog, planned istiosink.Servi
 			continue
 		}
 		entry := rest[name]
-		outcome, from := entry.cell(), entry.Annotations[istiosink.AnnotationSource]
+		outcome := entry.cell()
+		from := entry.Annotations[istiosink.AnnotationSource]
 		if _, isWanted := match.wanted[name]; isWanted {
 			outcome = match.ofEntry(name, "The address "+entry.Spec.Address)
 		} else if seen[from] && (isWhole || !match.follows) {
@@ -121,7 +123,8 @@ func (e comparer) instances(m *mesh, catalogs []catalog, planned istiosink.Servi
 // hosts checks the service's ServiceEntries. Only a preview from all of its instances tells what their specs should be.
 func (e comparer) hosts(m *mesh, planned istiosink.Service, isWhole bool) (table terminal.Table) {
 	for _, host := range m.hosts {
-		name, cell := host.Spec.Hosts[0], host.Name
+		name := host.Spec.Hosts[0]
+		cell := host.Name
 		if wanted := entryOf(planned.ServiceEntries, name); wanted != nil && isWhole {
 			if fields := append(differences(&host.Spec, &wanted.Spec), metadataDifferences(host, wanted)...); len(fields) > 0 {
 				cell += " (out of date)"

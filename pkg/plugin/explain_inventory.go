@@ -41,7 +41,8 @@ func readInventory(ctx context.Context, e *explainer, sink *sinks.IstioSink) (*i
 		hosts: map[string][]*istio.ServiceEntry{}, claims: map[string]*sinks.ServiceClaim{},
 	}
 	var err error
-	if inv.allHosts, err = e.ServiceEntries.List(ctx, sink.Namespace, ""); err != nil {
+	inv.allHosts, err = e.ServiceEntries.List(ctx, sink.Namespace, "")
+	if err != nil {
 		return nil, err
 	}
 	inv.cluster, err = e.ConfigMaps.Get(ctx, sink.Namespace, istiosink.ClusterConfigMap(sink.Name))
@@ -76,7 +77,8 @@ func readTeam(ctx context.Context, e *explainer, inv *inventory, namespace strin
 		if err != nil {
 			return err
 		}
-		inv.namespaces, inv.allHosts = append(inv.namespaces, namespace), append(inv.allHosts, hosts...)
+		inv.namespaces = append(inv.namespaces, namespace)
+		inv.allHosts = append(inv.allHosts, hosts...)
 	}
 	for _, claim := range claims {
 		if claim.IsAccepted() && isOf(claim, inv.sink) {
@@ -92,7 +94,8 @@ func isOf(claim *sinks.ServiceClaim, sink *sinks.IstioSink) bool {
 
 // readEntries gives the sink's WorkloadEntries by service: those of one, or of all if that is "".
 func readEntries(ctx context.Context, e *explainer, inv *inventory, only string) (map[string][]*istio.WorkloadEntry, error) {
-	all, selector := inv.served, labels.Set{istiosink.LabelSink: inv.sink.Name}
+	all := inv.served
+	selector := labels.Set{istiosink.LabelSink: inv.sink.Name}
 	if only != "" {
 		selector[istiosink.LabelService] = istiosink.ServiceLabel(only)
 	}
@@ -149,7 +152,8 @@ func (inv *inventory) meshOf(service string, entries []*istio.WorkloadEntry) *me
 	if m.claim != nil {
 		m.namespace = m.claim.Namespace
 	}
-	hosts, shown := inv.hosts[service], m.namespace
+	hosts := inv.hosts[service]
+	shown := m.namespace
 	if len(hosts) > 0 && !slices.ContainsFunc(hosts, func(host *istio.ServiceEntry) bool { return host.Namespace == m.namespace }) {
 		shown = hosts[0].Namespace
 	}

@@ -56,7 +56,8 @@ func readMeshConfigs(ctx context.Context, e *explainer) ([]*corev1.ConfigMap, er
 	all, err := e.ConfigMaps.List(ctx, e.istioNamespace, "")
 	if apierrors.IsForbidden(err) {
 		if one, getErr := e.ConfigMaps.Get(ctx, e.istioNamespace, istiomesh.ConfigName); getErr == nil {
-			all, err = []*corev1.ConfigMap{one}, nil
+			all = []*corev1.ConfigMap{one}
+			err = nil
 		}
 	}
 	return slices.DeleteFunc(all, func(configMap *corev1.ConfigMap) bool { return !istiomesh.IsConfig(configMap) }), err
@@ -77,14 +78,17 @@ func reachUnder(ctx context.Context, e *explainer, configMap *corev1.ConfigMap, 
 	}
 	namespace := &corev1.Namespace{}
 	if config.UsesLabels() {
-		if namespace, err = e.Namespaces.Get(ctx, "", name); err != nil {
+		namespace, err = e.Namespaces.Get(ctx, "", name)
+		if err != nil {
 			return reach{}, err
 		}
 	}
-	if seen.callers = "ambient callers"; config.ServiceEntryVisibility.ApplyToSidecars {
+	seen.callers = "ambient callers"
+	if config.ServiceEntryVisibility.ApplyToSidecars {
 		seen.callers = "callers"
 	}
-	if seen.discovered, err = config.Discovers(namespace.Labels); err != nil {
+	seen.discovered, err = config.Discovers(namespace.Labels)
+	if err != nil {
 		return reach{}, err
 	}
 	seen.visibility, err = config.VisibilityOf(namespace.Labels)
@@ -97,7 +101,8 @@ func noteExportTo(e *explainer, sink *sinks.IstioSink, host *istio.ServiceEntry)
 		return
 	}
 	e.note("Not every namespace sees %s, since its exportTo is %q.", host.Spec.Hosts[0], host.Spec.ExportTo)
-	switch honored := sink.Status.GetCondition(sinks.ConditionExportToHonored); {
+	honored := sink.Status.GetCondition(sinks.ConditionExportToHonored)
+	switch {
 	case honored.IsTrue() || e.isConfined:
 	case honored.IsFalse():
 		e.note("This mesh has ambient mode, whose callers ignore exportTo and see the hosts in every namespace.")

@@ -70,7 +70,8 @@ func (m *matching) ofEntry(name, subject string) string {
 }
 
 func (m *matching) judge(want endpoint, subject string) string {
-	switch written, isWritten := m.written[want.Name]; {
+	written, isWritten := m.written[want.Name]
+	switch {
 	case !isWritten && want.inline:
 		m.find("%s should be an inline endpoint, and isn't.", subject)
 		return want.cell() + " (missing)"
@@ -87,7 +88,8 @@ func (m *matching) judge(want endpoint, subject string) string {
 
 // agree compares only the ports that both name, where some instances are unseen.
 func (m *matching) agree(written, want endpoint) bool {
-	a, b := written.Spec.DeepCopy(), want.Spec.DeepCopy()
+	a := written.Spec.DeepCopy()
+	b := want.Spec.DeepCopy()
 	if !m.isWhole {
 		maps.DeleteFunc(a.Ports, func(name string, _ uint32) bool { return b.Ports[name] == 0 })
 		maps.DeleteFunc(b.Ports, func(name string, _ uint32) bool { return a.Ports[name] == 0 })

@@ -58,7 +58,8 @@ func (m *mesh) whyUnjudged(catalogs []catalog) error {
 
 // problems adds to the preview's own what only the running sink knows, such as a refused write.
 func (m *mesh) problems(planned istiosink.Service) []common.Problem {
-	problems, reports := slices.Clone(planned.Problems), m.sink.Status.Problems
+	problems := slices.Clone(planned.Problems)
+	reports := m.sink.Status.Problems
 	if m.claim != nil {
 		reports = slices.Concat(reports, m.claim.Status.Problems)
 	}

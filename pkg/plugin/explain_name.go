@@ -49,7 +49,8 @@ func questionOf(asked string, all []*sinks.IstioSink, hosts []*istio.ServiceEntr
 	for _, sink := range all {
 		name, ok := names.Meaning(q.Host, sink.Spec, datacenters)
 		if service := name.ServiceName(); ok && (q.service == service || q.service == "" && strings.Contains(q.Host, ".")) {
-			q.service, q.name = service, name
+			q.service = service
+			q.name = name
 			return q, nil
 		}
 	}
@@ -58,7 +59,8 @@ func questionOf(asked string, all []*sinks.IstioSink, hosts []*istio.ServiceEntr
 	case q.Port == 0:
 		q = question{service: q.Host}
 	default:
-		q.service, q.short = q.Host, true
+		q.service = q.Host
+		q.short = true
 		if query, ok := strings.CutSuffix(q.Host, events.QuerySuffix); ok {
 			q.name = consulname.Name{Kind: consulname.Query, Name: query}
 		} else if !strings.Contains(q.Host, ".") {
@@ -79,7 +81,8 @@ func datacentersOf(all []*source) (datacenters []string) {
 func answerName(e *explainer, q question, m *mesh, c names.Comparison) string {
 	if q.short {
 		short := q.Host
-		if q.Host = c.MainHost(q.service); q.name.Kind == consulname.Query {
+		q.Host = c.MainHost(q.service)
+		if q.name.Kind == consulname.Query {
 			q.Host = q.name.Spell(c.Domain(q.service))
 		}
 		e.note("%s is assumed to mean %s. Callers reach it by the short name only with a search domain, or with hosts.aliases.", short, q.Host)
@@ -168,7 +171,8 @@ func targets(host *istio.ServiceEntry, entries []*istio.WorkloadEntry, dialed ui
 }
 
 func addressTable(name consulname.Name, c names.Comparison, known bool, records []names.Record, reached map[string]sets.Set[int]) (table terminal.Table) {
-	answered, why := map[string]sets.Set[int]{}, map[string]string{}
+	answered := map[string]sets.Set[int]{}
+	why := map[string]string{}
 	for i, fix := range c.LeftOut(name, records) {
 		for _, address := range c.Addresses(name, records[i]) {
 			answered[address] = answered[address].Clone().Insert(records[i].Port)

@@ -23,7 +23,8 @@ type path struct {
 // followPath prints the way from each listed source to the sink. It gives the sources that exist, and how many of them
 // send this service to another sink instead.
 func followPath(ctx context.Context, e *explainer, m *mesh) (feeding []*source, diverted int) {
-	p, sink := &path{explainer: e}, m.sink
+	p := &path{explainer: e}
+	sink := m.sink
 	for _, listed := range sink.Spec.Sources {
 		name := listed.In(sink.Namespace)
 		s, err := e.Sources.Get(ctx, name.Namespace, name.Name)
@@ -73,7 +74,8 @@ func noteState(e *explainer, sink *sinks.IstioSink) {
 // throughBroker is false where the service is meant for another sink.
 func (p *path) throughBroker(ctx context.Context, s *source, m *mesh) bool {
 	at := brokerOf(s)
-	namespace, name := at.Namespace, at.Name
+	namespace := at.Namespace
+	name := at.Name
 	if broker, err := p.Brokers.Get(ctx, namespace, name); err != nil {
 		p.unread("Broker", p.nameOf(namespace, name), err)
 	} else {

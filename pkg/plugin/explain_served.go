@@ -36,7 +36,8 @@ func readServed(ctx context.Context, e *explainer, inv *inventory) error {
 	}
 	e.note("IstioSink %s serves MCP. Its entries are read from its snapshot, which may be a few seconds old.", inv.sink.Name)
 	inv.allHosts = slices.DeleteFunc(inv.allHosts, func(host *istio.ServiceEntry) bool { return istiosink.Owns(inv.sink, host) })
-	inv.allHosts, inv.served = append(inv.allHosts, hosts...), entries
+	inv.allHosts = append(inv.allHosts, hosts...)
+	inv.served = entries
 	return nil
 }
 

@@ -19,7 +19,8 @@ func explainClaims(ctx context.Context, e *explainer, claims []*sinks.ServiceCla
 	about := slices.DeleteFunc(slices.Clone(claims), func(claim *sinks.ServiceClaim) bool { return claim.ServiceName() != asked })
 	if len(about) == 0 {
 		var err error
-		if dialed, err = names.ParseDialed(asked); err != nil {
+		dialed, err = names.ParseDialed(asked)
+		if err != nil {
 			return err
 		}
 		about = slices.DeleteFunc(slices.Clone(claims), func(claim *sinks.ServiceClaim) bool {
@@ -35,7 +36,8 @@ func explainClaims(ctx context.Context, e *explainer, claims []*sinks.ServiceCla
 	all, err := e.Sinks.List(ctx, name.Namespace, "")
 	if err == nil && len(all) > 0 && claim.IsAccepted() {
 		// The selector keeps this trial of the user's rights small.
-		if _, err = e.ServiceEntries.List(ctx, name.Namespace, istiosink.LabelSinkNamespace); err == nil {
+		_, err = e.ServiceEntries.List(ctx, name.Namespace, istiosink.LabelSinkNamespace)
+		if err == nil {
 			e.Namespace = name.Namespace
 			return e.explainSinks(ctx, all, asked)
 		}

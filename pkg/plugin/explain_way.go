@@ -19,7 +19,8 @@ type way struct {
 }
 
 func wayOf(ctx context.Context, e *explainer, s *source, sink *sinks.IstioSink) (w way, _ error) {
-	if w.source = s; !trigger.IsBroker(s.Spec.Sink.Ref) {
+	w.source = s
+	if !trigger.IsBroker(s.Spec.Sink.Ref) {
 		return w, nil
 	}
 	broker := brokerOf(s)

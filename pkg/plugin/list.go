@@ -29,9 +29,11 @@ func listCommand(a *app) *cobra.Command {
 	noHeaders := cmd.Flags().Bool("no-headers", false, "Don't print the header line")
 	output := kubectlOutputFlags(cmd)
 	cmd.RunE = a.onCluster(func(ctx context.Context, c *cluster.Cluster, _ []string) error {
-		namespace, firstColumn := c.Namespace, 1
+		namespace := c.Namespace
+		firstColumn := 1
 		if *everywhere {
-			namespace, firstColumn = metav1.NamespaceAll, 0
+			namespace = metav1.NamespaceAll
+			firstColumn = 0
 		}
 		if output.chosen() {
 			return output.print(a.Out, func() (runtime.Object, error) { return c.Sources.ListRaw(ctx, namespace, *selector) })

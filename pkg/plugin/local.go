@@ -42,7 +42,8 @@ func (l *local) read() (manifest.Set, error) {
 			return set, err
 		}
 	}
-	if slices.Sort(set.Ignored); len(set.Ignored) > 0 {
+	slices.Sort(set.Ignored)
+	if len(set.Ignored) > 0 {
 		terminal.Linef(l.ErrOut, "Ignoring the objects of kind %s.", strings.Join(slices.Compact(set.Ignored), ", "))
 	}
 	if len(l.files) > 0 && len(set.Sources)+len(set.Sinks) == 0 {

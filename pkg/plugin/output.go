@@ -18,9 +18,11 @@ import (
 
 // outputFlag adds -o, with a choice of formats. The result is empty until one is chosen.
 func outputFlag(cmd *cobra.Command, formats ...string) *string {
-	chosen, choice := new(""), strings.Join(formats, " or ")
+	chosen := new("")
+	choice := strings.Join(formats, " or ")
 	cmd.Flags().FuncP("output", "o", "Output `format`: "+choice, func(text string) error {
-		if *chosen = strings.ToLower(strings.TrimSpace(text)); !slices.Contains(formats, *chosen) {
+		*chosen = strings.ToLower(strings.TrimSpace(text))
+		if !slices.Contains(formats, *chosen) {
 			return fmt.Errorf("must be %s", choice)
 		}
 		return nil

@@ -33,7 +33,8 @@ work in Consul's DNS but wouldn't in the mesh. This reads Consul from this machi
   kn source consul preview -f bridge.yaml -o yaml`,
 		Args: cobra.NoArgs,
 	}
-	input, output := localFlags(a, cmd), outputFlag(cmd, "yaml", "json")
+	input := localFlags(a, cmd)
+	output := outputFlag(cmd, "yaml", "json")
 	allNames := cmd.Flags().Bool("all-names", false, "List every name and port that works through Consul's DNS and wouldn't in the mesh")
 	cmd.MarkFlagsMutuallyExclusive("all-names", "output")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -121,7 +122,8 @@ func (p previewer) sinkAndSources(set manifest.Set) (*sinks.IstioSink, []*source
 	}
 	if len(set.Sources) == 0 {
 		first := sink.Spec.Sources[0].In(sink.Namespace)
-		all[0].Namespace, all[0].Name = first.Namespace, first.Name
+		all[0].Namespace = first.Namespace
+		all[0].Name = first.Name
 	}
 	return sink, all, nil
 }
@@ -176,7 +178,8 @@ func (p previewer) gaps(ctx context.Context, all []*source, comparison names.Com
 		}
 		if i == 0 {
 			var err error
-			if datacenters, err = p.access.datacenters(ctx, s, withoutSecrets); err != nil {
+			datacenters, err = p.access.datacenters(ctx, s, withoutSecrets)
+			if err != nil {
 				terminal.Linef(p.ErrOut, "Note: other datacenters are not checked: %v", err)
 			}
 		}

@@ -37,7 +37,8 @@ func widerSources(s *source) (wider []widerSource) {
 	selection := s.Spec.WithDefaults().Services
 	if !*selection.Enabled || len(selection.Include)+len(selection.Exclude)+len(selection.Tags)+len(selection.Filter) > 0 {
 		services := s.DeepCopy()
-		services.Spec.Services, services.Spec.Queries = sources.ServiceWatch{}, nil
+		services.Spec.Services = sources.ServiceWatch{}
+		services.Spec.Queries = nil
 		wider = append(wider, widerSource{"unselected services", services})
 	}
 	if s.Spec.Consul.Peer == "" && (s.Spec.Queries == nil || len(s.Spec.Queries.Names) > 0) {
@@ -48,14 +49,16 @@ func widerSources(s *source) (wider []widerSource) {
 
 func onlyQueries(s *source) *source {
 	queries := s.DeepCopy()
-	queries.Spec.Services, queries.Spec.Queries = sources.ServiceWatch{Exclude: []common.Glob{"*"}}, &sources.QueryWatch{}
+	queries.Spec.Services = sources.ServiceWatch{Exclude: []common.Glob{"*"}}
+	queries.Spec.Queries = &sources.QueryWatch{}
 	return queries
 }
 
 // addUnselected adds the instances of a wider reading that a catalog lacks. It tells of the first that can't be seen.
 func addUnselected(to catalog, wider adapter.Catalog) (err error) {
 	for _, name := range slices.Sorted(maps.Keys(wider.Services)) {
-		whole, service := wider.Services[name], to.Services[name]
+		whole := wider.Services[name]
+		service := to.Services[name]
 		if err == nil && whole.Err != nil && service.Err == nil {
 			err = fmt.Errorf("%q: %w", clip(name), whole.Err)
 		}
@@ -82,7 +85,8 @@ func printGaps(w io.Writer, gaps []names.Gap, all bool) {
 	}) {
 		cells := byFix[fix]
 		if !all {
-			cells, cut = []string{firstFew(cells, namesShown)}, cut || len(cells) > namesShown
+			cut = cut || len(cells) > namesShown
+			cells = []string{firstFew(cells, namesShown)}
 		}
 		for _, cell := range cells {
 			table.Add(cmp.Or(fix.Setting, "none"), fix.Why, cell)

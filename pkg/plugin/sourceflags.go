@@ -81,14 +81,18 @@ func addWatchFlags(e *edits, cmd *cobra.Command) {
 
 func addSecretFlags(e *edits) {
 	e.text("token-secret", "The Secret with the ACL token, as `name[:key]`; the default key is token", func(s *source, v string) {
-		if s.Spec.Consul.Token = secretKey(v, "token"); v != "" {
+		s.Spec.Consul.Token = secretKey(v, "token")
+		if v != "" {
 			s.Spec.Consul.Login = nil
 		}
 	})
 	e.text("auth-method", "The `name` of Consul's auth method to log in with, in place of a token", func(s *source, v string) {
 		login := cmp.Or(s.Spec.Consul.Login, &sources.Login{})
-		if login.AuthMethod, s.Spec.Consul.Login = v, nil; v != "" {
-			s.Spec.Consul.Login, s.Spec.Consul.Token = login, nil
+		login.AuthMethod = v
+		s.Spec.Consul.Login = nil
+		if v != "" {
+			s.Spec.Consul.Login = login
+			s.Spec.Consul.Token = nil
 		}
 	})
 	e.text("ca-secret", "The Secret with Consul's CA, as `name[:key]`; the default key is ca.crt", func(s *source, v string) {

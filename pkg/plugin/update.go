@@ -21,7 +21,8 @@ func updateCommand(a *app) *cobra.Command {
   kn source consul update consul --filter '' --ce-override team-`,
 		Args: oneArgument("the name of the ConsulSource"), ValidArgsFunction: a.completeSources,
 	}
-	edits, waiting := sourceFlags(cmd), waitFlags(a, cmd)
+	edits := sourceFlags(cmd)
+	waiting := waitFlags(a, cmd)
 	cmd.RunE = a.onCluster(func(ctx context.Context, c *cluster.Cluster, args []string) error {
 		if len(edits.changes) == 0 {
 			return errors.New("nothing to change: give at least one flag, such as --exclude")

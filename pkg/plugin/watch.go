@@ -34,7 +34,8 @@ changes. This reads Consul from this machine. It needs no cluster, and sends no 
   kn source consul watch --key-prefix config/ -o json`,
 		Args: cobra.NoArgs,
 	}
-	input, output := localFlags(a, cmd), outputFlag(cmd, "json")
+	input := localFlags(a, cmd)
+	output := outputFlag(cmd, "json")
 	addWatchFlags(input.edits, cmd)
 	repeats := cmd.Flags().Bool("repeats", false, "Also print the service.synced and catalog.listed events that resend unchanged state")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -82,7 +83,8 @@ func watchConsul(ctx context.Context, l *local, printer *eventPrinter) error {
 		}, statusPeriod, watching.Done())
 	})
 	watcher.Run(watching)
-	if work.Wait(); ctx.Err() != nil {
+	work.Wait()
+	if ctx.Err() != nil {
 		return nil // An interrupt is how a watch ends.
 	}
 	return context.Cause(watching)

@@ -34,7 +34,8 @@ type reconciler struct {
 
 // ReconcileKind runs an adapter for the source, and tells in its status what the adapter sees.
 func (r *reconciler) ReconcileKind(ctx context.Context, source *sources.ConsulSource) knative.Event {
-	status, conditions := &source.Status, source.Status.Manage()
+	status := &source.Status
+	conditions := source.Status.Manage()
 	defer workload.LogFailures(ctx, &status.Status)()
 	status.CloudEventAttributes = resources.EventAttributes(source)
 	status.SigningSecret = workload.SigningSecret(source.Name, source.Spec.SigningSecret)

@@ -17,7 +17,9 @@ const (
 func Warn(conditions apis.ConditionManager, kind apis.ConditionType, reason, message string) {
 	warning := apis.Condition{Type: kind, Status: corev1.ConditionTrue, Severity: apis.ConditionSeverityWarning}
 	if reason != "" {
-		warning.Status, warning.Reason, warning.Message = corev1.ConditionFalse, reason, message
+		warning.Status = corev1.ConditionFalse
+		warning.Reason = reason
+		warning.Message = message
 		if ready := conditions.GetTopLevelCondition(); ready.IsTrue() {
 			conditions.SetCondition(apis.Condition{Type: ready.Type, Status: ready.Status, Reason: reason, Message: message})
 		}

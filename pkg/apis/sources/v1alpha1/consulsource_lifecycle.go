@@ -40,12 +40,16 @@ func (s *ConsulSourceStatus) Manage() apis.ConditionManager { return conditionSe
 
 // MarkSink records where events go.
 func (s *ConsulSourceStatus) MarkSink(sink *duckv1.Addressable) {
-	s.SinkURI, s.SinkCACerts, s.SinkAudience = sink.URL, sink.CACerts, sink.Audience
+	s.SinkURI = sink.URL
+	s.SinkCACerts = sink.CACerts
+	s.SinkAudience = sink.Audience
 	s.Manage().MarkTrue(ConditionSinkProvided)
 }
 
 // MarkNoSink records why events have nowhere to go.
 func (s *ConsulSourceStatus) MarkNoSink(cause error) {
-	s.SinkURI, s.SinkCACerts, s.SinkAudience = nil, nil, nil
+	s.SinkURI = nil
+	s.SinkCACerts = nil
+	s.SinkAudience = nil
 	s.Manage().MarkFalse(ConditionSinkProvided, "SinkNotFound", "%v", cause)
 }

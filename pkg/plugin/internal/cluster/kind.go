@@ -34,7 +34,8 @@ func (k Kind[T]) List(ctx context.Context, namespace, selector string) ([]*T, er
 	}
 	objects := make([]*T, len(list.Items))
 	for i := range list.Items {
-		if objects[i], err = convert[T](&list.Items[i]); err != nil {
+		objects[i], err = convert[T](&list.Items[i])
+		if err != nil {
 			return nil, err
 		}
 	}

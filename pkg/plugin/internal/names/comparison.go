@@ -82,10 +82,12 @@ func (v verdicts) of(record Record) istiosink.Verdict {
 // LeftOut gives the fix for each of a name's records that its host doesn't route to. That of the others is zero.
 func (c Comparison) LeftOut(name consulname.Name, records []Record) []Fix {
 	service := name.ServiceName()
-	verdicts, roles := c.verdicts(service), c.Settings(service).SplitByTag
+	verdicts := c.verdicts(service)
+	roles := c.Settings(service).SplitByTag
 	fixes := make([]Fix, len(records))
 	for i, record := range records {
-		switch verdict := verdicts.of(record); {
+		verdict := verdicts.of(record)
+		switch {
 		case !record.Fits():
 			fixes[i] = Fix{"", "instances are too big for an event"}
 		case !record.Selected && name.Kind == consulname.Query:
@@ -131,10 +133,12 @@ func (c Comparison) HostFix(host string, name consulname.Name, records []Record,
 	plain := isSet(settings.Hosts.MergeDatacenters) || slices.ContainsFunc(records, func(r Record) bool { return r.Selected && r.Source == c.First })
 	var needed, why []string
 	if name.Tag != "" && !hostsTag(settings, name.Tag) {
-		needed, why = append(needed, fmt.Sprintf("hosts.tags: [%q]", cmp.Or(tagGlob, name.Tag))), append(why, "tag")
+		needed = append(needed, fmt.Sprintf("hosts.tags: [%q]", cmp.Or(tagGlob, name.Tag)))
+		why = append(why, "tag")
 	}
 	if name.HasPlace() && plain && !isSet(settings.Hosts.Datacenters) {
-		needed, why = append(needed, "hosts.datacenters: true"), append(why, "datacenter")
+		needed = append(needed, "hosts.datacenters: true")
+		why = append(why, "datacenter")
 	}
 	switch {
 	case !name.HasPlace() && !plain:

@@ -58,7 +58,8 @@ func answer(name consulname.Name, catalogs []Catalog) (records []Record) {
 			for _, instance := range instances {
 				key := [2]string{instance.Node.Name, instance.ID}
 				if healthy := instance.Health == events.Passing || instance.Health == events.Warning; healthy && !seen[key] && name.Selects(&instance) {
-					seen[key], records = true, append(records, Record{instance, catalog.Source, selected, catalog.Origin})
+					seen[key] = true
+					records = append(records, Record{instance, catalog.Source, selected, catalog.Origin})
 				}
 			}
 		}

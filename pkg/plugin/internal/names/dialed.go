@@ -25,16 +25,19 @@ var schemePorts = map[string]string{"http": "80", "ws": "80", "https": "443", "w
 
 // ParseDialed reads a host, a host:port or a URL. Its errors leave out the text, since a URL can hold a password.
 func ParseDialed(text string) (Dialed, error) {
-	host, port := fold(text), ""
+	host := fold(text)
+	port := ""
 	if strings.Contains(host, "://") {
 		// A JDBC URL has a second scheme in front, and a gRPC target has its host in the path.
 		parsed, err := url.Parse(strings.Replace(strings.TrimPrefix(host, "jdbc:"), ":///", "://", 1))
 		if err != nil || parsed.Hostname() == "" {
 			return Dialed{}, errors.New("the URL has no valid host and port")
 		}
-		host, port = parsed.Hostname(), cmp.Or(parsed.Port(), schemePorts[parsed.Scheme])
+		host = parsed.Hostname()
+		port = cmp.Or(parsed.Port(), schemePorts[parsed.Scheme])
 	} else if before, after, err := net.SplitHostPort(host); err == nil && before != "" && after != "" && strings.Trim(after, "0123456789") == "" {
-		host, port = before, after
+		host = before
+		port = after
 	}
 	number, err := strconv.ParseUint(port, 10, 16)
 	if port != "" && (err != nil || number == 0) {
@@ -97,13 +100,16 @@ func underAlias(host, alias string) (consulname.Name, bool) {
 func underSuffix(labels, datacenters []string) consulname.Name {
 	name := consulname.Name{Kind: consulname.Service}
 	if last := len(labels) - 1; last > 0 && slices.Contains(datacenters, labels[last]) {
-		name.Datacenter, labels = labels[last], labels[:last]
+		name.Datacenter = labels[last]
+		labels = labels[:last]
 	}
 	last := len(labels) - 1
 	if rest := strings.Join(labels[:last], "."); rest != "" && labels[last] == string(consulname.Query) {
-		name.Kind, name.Name = consulname.Query, rest
+		name.Kind = consulname.Query
+		name.Name = rest
 	} else {
-		name.Name, name.Tag = labels[last], rest
+		name.Name = labels[last]
+		name.Tag = rest
 	}
 	return name
 }

@@ -49,9 +49,11 @@ func (s *search) add(thing string, gap Gap) {
 
 func (s *search) service(catalog Catalog, key string, service adapter.Service) {
 	placed := consulname.PlaceOf(catalog.Origin)
-	placed.Kind, placed.Name = consulname.Service, key
+	placed.Kind = consulname.Service
+	placed.Name = key
 	if service.Query != "" {
-		placed.Kind, placed.Name = consulname.Query, fold(service.Query)
+		placed.Kind = consulname.Query
+		placed.Name = fold(service.Query)
 	} else if strings.Contains(key, ".") {
 		return // Consul's DNS reads such a name as a tag of another service.
 	}
@@ -92,7 +94,8 @@ func (s *search) check(name consulname.Name, records []Record) bool {
 		return false
 	}
 	// An entry has all the ports that its instances name, also those that no host has.
-	verdicts, lacking := s.verdicts(service), map[uint32]int{}
+	verdicts := s.verdicts(service)
+	lacking := map[uint32]int{}
 	for i, fix := range s.LeftOut(name, records) {
 		port := uint32(records[i].Port)
 		switch {

@@ -36,7 +36,8 @@ func (p *Progress) Show(title string, done, total int) {
 	if p.terminal == nil || title == p.title && done < total && time.Since(p.drawnAt) < redrawPeriod {
 		return
 	}
-	p.title, p.drawnAt = title, time.Now()
+	p.title = title
+	p.drawnAt = time.Now()
 	line := fmt.Sprintf("%.36s", Inert(title)) // A line that wraps couldn't be erased.
 	if total > 0 {
 		filled := barWidth * min(done, total) / total

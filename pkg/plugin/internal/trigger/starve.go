@@ -56,7 +56,9 @@ func Starvation(triggers []*Trigger, source *sources.ConsulSource, service strin
 	var lost []string
 	byHealth := false
 	for _, eventType := range serviceTypes {
-		passing, warning, critical := isBlocked(eventType, service, events.Passing), isBlocked(eventType, service, events.Warning), isBlocked(eventType, service, events.Critical)
+		passing := isBlocked(eventType, service, events.Passing)
+		warning := isBlocked(eventType, service, events.Warning)
+		critical := isBlocked(eventType, service, events.Critical)
 		if passing && warning && critical {
 			lost = append(lost, strings.TrimPrefix(eventType, events.TypePrefix))
 		} else if passing || warning || critical || blocksChangesOfHealth(triggers, source, eventType, service) {

@@ -39,7 +39,8 @@ func Collect(services []string, objectsOf func(service string) []output.Object) 
 		for _, host := range stored.ServiceEntries {
 			count += len(host.Spec.Endpoints)
 		}
-		b, count = append(b, service{services[0], stored.ServiceEntries, stored.WorkloadEntries}), count+1+len(stored.WorkloadEntries)
+		b = append(b, service{services[0], stored.ServiceEntries, stored.WorkloadEntries})
+		count = count + 1 + len(stored.WorkloadEntries)
 	}
 	return b
 }
@@ -48,7 +49,8 @@ func Collect(services []string, objectsOf func(service string) []output.Object) 
 func (b Backlog) Encode() (encoded string, kept int, err error) {
 	lines := make([][]byte, len(b))
 	for i, s := range b {
-		if lines[i], err = json.Marshal(s); err != nil {
+		lines[i], err = json.Marshal(s)
+		if err != nil {
 			return "", 0, err
 		}
 	}
@@ -78,7 +80,8 @@ func Apply(encoded string, stored output.Stored) (output.Stored, error) {
 	if err != nil {
 		return output.Stored{}, err
 	}
-	ahead, replaced := output.Stored{Foreign: stored.Foreign}, map[string]bool{}
+	ahead := output.Stored{Foreign: stored.Foreign}
+	replaced := map[string]bool{}
 	for values := json.NewDecoder(bytes.NewReader(content)); ; {
 		var s service
 		if err := values.Decode(&s); errors.Is(err, io.EOF) {
@@ -90,7 +93,8 @@ func Apply(encoded string, stored output.Stored) (output.Stored, error) {
 			return output.Stored{}, errors.New("it has an empty object")
 		}
 		replaced[s.Name] = true
-		ahead.ServiceEntries, ahead.WorkloadEntries = append(ahead.ServiceEntries, s.ServiceEntries...), append(ahead.WorkloadEntries, s.WorkloadEntries...)
+		ahead.ServiceEntries = append(ahead.ServiceEntries, s.ServiceEntries...)
+		ahead.WorkloadEntries = append(ahead.WorkloadEntries, s.WorkloadEntries...)
 	}
 	for _, object := range stored.Objects() {
 		if !replaced[object.GetAnnotations()[translate.AnnotationService]] {

@@ -52,9 +52,11 @@ func Renew(now time.Time, entries map[string][]byte, hosts []string) error {
 		}
 		authorities = append(authorities, ca)
 	}
-	entries[CACerts], entries[caKeys] = nil, nil
+	entries[CACerts] = nil
+	entries[caKeys] = nil
 	for _, ca := range authorities {
-		entries[CACerts], entries[caKeys] = append(entries[CACerts], ca.certPEM...), append(entries[caKeys], ca.keyPEM...)
+		entries[CACerts] = append(entries[CACerts], ca.certPEM...)
+		entries[caKeys] = append(entries[caKeys], ca.keyPEM...)
 	}
 
 	if current, err := Load(entries); err == nil && current.serves(now, hosts) && current.serves(now.Add(serverRenewedBefore), hosts) {
@@ -65,7 +67,8 @@ func Renew(now time.Time, entries map[string][]byte, hosts []string) error {
 	if err != nil {
 		return fmt.Errorf("issuing a certificate: %w", err)
 	}
-	entries[serverCert], entries[serverKey] = server.certPEM, server.keyPEM
+	entries[serverCert] = server.certPEM
+	entries[serverKey] = server.keyPEM
 	return nil
 }
 
@@ -111,7 +114,8 @@ func issue(template *x509.Certificate, signer *pair) (pair, error) {
 }
 
 func newPair(cert, key *pem.Block) (p pair, err error) {
-	p.certPEM, p.keyPEM = pem.EncodeToMemory(cert), pem.EncodeToMemory(key)
+	p.certPEM = pem.EncodeToMemory(cert)
+	p.keyPEM = pem.EncodeToMemory(key)
 	p.Certificate, err = tls.X509KeyPair(p.certPEM, p.keyPEM)
 	return p, err
 }

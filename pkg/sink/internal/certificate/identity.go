@@ -42,7 +42,8 @@ func (i *Identity) PeerConfig() *tls.Config {
 // MutualConfig is for either end of a connection on which each pod proves that it is one of the same sink.
 func (i *Identity) MutualConfig() *tls.Config {
 	config := i.PeerConfig()
-	config.Certificates, config.ClientAuth = []tls.Certificate{i.Server}, tls.RequireAnyClientCert
+	config.Certificates = []tls.Certificate{i.Server}
+	config.ClientAuth = tls.RequireAnyClientCert
 	// The pods have one certificate, which is a server's. The usual check of a client would refuse it for that.
 	config.VerifyConnection = func(state tls.ConnectionState) error {
 		_, err := state.PeerCertificates[0].Verify(x509.VerifyOptions{Roots: i.roots})

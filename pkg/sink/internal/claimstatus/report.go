@@ -31,19 +31,28 @@ func Report(was sinks.ServiceClaimStatus, seen Seen) sinks.ServiceClaimStatus {
 	}
 	switch {
 	case gravest.Reason == problem.WriteRefused || gravest.Reason == problem.WriteFailed || gravest.Reason != "" && len(seen.Hosts) == 0:
-		applied.Reason, applied.Message = gravest.Reason, gravest.Message
+		applied.Reason = gravest.Reason
+		applied.Message = gravest.Message
 	case seen.Excluded:
-		applied.Reason, applied.Message = "Excluded", "the IstioSink's settings exclude the service from the mesh: ask its owner to include it"
+		applied.Reason = "Excluded"
+		applied.Message = "the IstioSink's settings exclude the service from the mesh: ask its owner to include it"
 	case len(seen.Hosts) == 0:
-		applied.Reason, applied.Message = "ServiceNotFound", "the IstioSink has no instance of the service to route to: check its name in Consul, or set podSelector and port"
+		applied.Reason = "ServiceNotFound"
+		applied.Message = "the IstioSink has no instance of the service to route to: check its name in Consul, or set podSelector and port"
 	case !seen.Moving && (seen.IsWritten || wasApplied):
 		applied.Status = corev1.ConditionTrue
 	case seen.IsPaused:
-		applied.Status, applied.Reason, applied.Message = corev1.ConditionUnknown, "Paused", "the IstioSink is paused, and will apply the claim when it resumes"
+		applied.Status = corev1.ConditionUnknown
+		applied.Reason = "Paused"
+		applied.Message = "the IstioSink is paused, and will apply the claim when it resumes"
 	case seen.Moving:
-		applied.Status, applied.Reason, applied.Message = corev1.ConditionUnknown, "Moving", "the service's entries are moving to this namespace"
+		applied.Status = corev1.ConditionUnknown
+		applied.Reason = "Moving"
+		applied.Message = "the service's entries are moving to this namespace"
 	default:
-		applied.Status, applied.Reason, applied.Message = corev1.ConditionUnknown, "Writing", "the service's entries are being written"
+		applied.Status = corev1.ConditionUnknown
+		applied.Reason = "Writing"
+		applied.Message = "the service's entries are being written"
 	}
 	status.Manage().SetCondition(applied)
 	markReady(&status)
@@ -54,11 +63,14 @@ func Report(was sinks.ServiceClaimStatus, seen Seen) sinks.ServiceClaimStatus {
 func markReady(status *sinks.ServiceClaimStatus) {
 	ready := apis.Condition{Type: apis.ConditionReady, Status: corev1.ConditionTrue}
 	if current := status.GetCondition(sinks.ConditionSinkCurrent); current.IsFalse() {
-		ready.Reason, ready.Message = current.Reason, current.Message
+		ready.Reason = current.Reason
+		ready.Message = current.Message
 	}
 	for _, kind := range []apis.ConditionType{sinks.ConditionAccepted, sinks.ConditionSinkReady, sinks.ConditionApplied} {
 		if c := status.GetCondition(kind); c != nil && !c.IsTrue() {
-			ready.Status, ready.Reason, ready.Message = c.Status, c.Reason, c.Message
+			ready.Status = c.Status
+			ready.Reason = c.Reason
+			ready.Message = c.Message
 			break
 		}
 	}

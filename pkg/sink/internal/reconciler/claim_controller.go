@@ -22,7 +22,9 @@ const claimElectionName = "eventing-consul.serviceclaim.reconciler"
 
 // NewClaimController has a claim reconciled whenever something changes that its verdict or its status depends on.
 func NewClaimController(ctx context.Context) *controller.Impl {
-	claims, istioSinks, namespaces := claiminformer.Get(ctx), sinkinformer.Get(ctx), namespaceinformer.Get(ctx)
+	claims := claiminformer.Get(ctx)
+	istioSinks := sinkinformer.Get(ctx)
+	namespaces := namespaceinformer.Get(ctx)
 	impl := claimreconciler.NewImpl(ctx, &claimReconciler{sinks: istioSinks.Lister(), claims: claims.Lister(), namespaces: namespaces.Lister()})
 	impl.Name = claimElectionName
 	enqueueIf := func(concerns func(*sinks.ServiceClaim) bool) {
@@ -43,7 +45,8 @@ func NewClaimController(ctx context.Context) *controller.Impl {
 	workload.Handle(ctx, istioSinks.Informer(), cache.ResourceEventHandlerFuncs{
 		AddFunc: ofSink, DeleteFunc: ofSink,
 		UpdateFunc: func(before, after any) {
-			was, is := before.(*sinks.IstioSink), after.(*sinks.IstioSink)
+			was := before.(*sinks.IstioSink)
+			is := after.(*sinks.IstioSink)
 			if was.UID != is.UID || was.Generation != is.Generation || claimstatus.SinkState(was) != claimstatus.SinkState(is) {
 				ofSink(is)
 			}
@@ -65,7 +68,8 @@ func onClaimChange(changed func(*sinks.ServiceClaim)) cache.ResourceEventHandler
 		}
 	}
 	return cache.ResourceEventHandlerFuncs{AddFunc: tell, DeleteFunc: tell, UpdateFunc: func(before, after any) {
-		was, is := before.(*sinks.ServiceClaim), after.(*sinks.ServiceClaim)
+		was := before.(*sinks.ServiceClaim)
+		is := after.(*sinks.ServiceClaim)
 		if was.UID != is.UID {
 			changed(was)
 		}

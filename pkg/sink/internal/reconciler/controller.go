@@ -25,7 +25,8 @@ const (
 
 // NewController wires the reconciler to all that it depends on.
 func NewController(ctx context.Context, configMaps configmap.Watcher) *controller.Impl {
-	workloads, sources := workload.NewReconciler(ctx, component), sourceinformer.Get(ctx)
+	workloads := workload.NewReconciler(ctx, component)
+	sources := sourceinformer.Get(ctx)
 	r := &reconciler{image: os.Getenv("SINK_IMAGE"), workloads: workloads, sources: sources.Lister(), istio: watchInstallation(ctx)}
 	r.snapshots = watchSnapshots(ctx, workloads.Client)
 	r.grants = newGrants(ctx)

@@ -108,7 +108,8 @@ func (g *grants) reconcile(ctx context.Context, sink *sinks.IstioSink, pods work
 		}
 	}
 	for _, binding := range bindings {
-		switch namespace := binding.Namespace; {
+		namespace := binding.Namespace
+		switch {
 		case accepted.Has(namespace):
 		case !slices.Contains(seen.Vacated, namespace): // The sink needs its rights to take its entries back.
 			add(namespace, true, g.repair(ctx, binding, newGrant(sink, namespace, pods.Name())))
@@ -133,7 +134,8 @@ func (g *grants) grant(ctx context.Context, want *rbacv1.RoleBinding) error {
 	api := g.client.RbacV1().RoleBindings(want.Namespace)
 	have, err := g.informers.Rbac().V1().RoleBindings().Lister().RoleBindings(want.Namespace).Get(want.Name)
 	if apierrors.IsNotFound(err) { // The cache may lag, and doesn't show one that has lost its labels.
-		if have, err = api.Get(ctx, want.Name, metav1.GetOptions{}); apierrors.IsNotFound(err) {
+		have, err = api.Get(ctx, want.Name, metav1.GetOptions{})
+		if apierrors.IsNotFound(err) {
 			_, err = api.Create(ctx, want, metav1.CreateOptions{})
 			return err
 		}
@@ -150,7 +152,9 @@ func (g *grants) repair(ctx context.Context, have, want *rbacv1.RoleBinding) (er
 	}
 	next := have.DeepCopy()
 	delete(next.Annotations, annotationDeleteEntries)
-	next.Subjects, next.Labels, next.Annotations = want.Subjects, kmap.Union(next.Labels, want.Labels), kmap.Union(next.Annotations, want.Annotations)
+	next.Subjects = want.Subjects
+	next.Labels = kmap.Union(next.Labels, want.Labels)
+	next.Annotations = kmap.Union(next.Annotations, want.Annotations)
 	if !equality.Semantic.DeepEqual(have, next) {
 		_, err = g.client.RbacV1().RoleBindings(next.Namespace).Update(ctx, next, metav1.UpdateOptions{})
 	}

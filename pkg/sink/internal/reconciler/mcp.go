@@ -84,7 +84,8 @@ func markMCP(sink *sinks.IstioSink, seen lease.MCPReport) error {
 
 // markNoPod takes back what the last pod said of its istiods.
 func markNoPod(sink *sinks.IstioSink) {
-	if sink.Status.MCP.Istiods = nil; sink.Spec.Output.Is(sinks.OutputMCP) {
+	sink.Status.MCP.Istiods = nil
+	if sink.Spec.Output.Is(sinks.OutputMCP) {
 		common.Warn(sink.Status.Manage(), sinks.ConditionIstiodConnected, "NoIstiod", "the sink has no available pod, so an istiod that has it in configSources can't start")
 	}
 }
@@ -102,7 +103,8 @@ func whyUnserved(address string, istiods []lease.Istiod) lease.Condition {
 
 // whyChanging tells the next step of a change of output.
 func whyChanging(spec sinks.IstioSinkSpec, address string, seen lease.MCPReport) lease.Condition {
-	isMCP, isRetired := spec.Output.Is(sinks.OutputMCP), spec.RetiredOutput != ""
+	isMCP := spec.Output.Is(sinks.OutputMCP)
+	isRetired := spec.RetiredOutput != ""
 	switch {
 	case isMCP && seen.Objects == lease.ObjectsNone:
 		return lease.Condition{}

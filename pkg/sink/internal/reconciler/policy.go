@@ -43,7 +43,8 @@ func authorizationOf(sink *sinks.IstioSink, policies []unstructured.Unstructured
 	var a authorization
 	var faults []string
 	for _, policy := range policies {
-		switch rule, applies, err := ruleOf(sink, policy); {
+		rule, applies, err := ruleOf(sink, policy)
+		switch {
 		case err != nil:
 			faults = append(faults, fmt.Sprintf("the EventPolicy %s allows no sender: %v", policy.GetName(), err))
 		case applies:
@@ -53,12 +54,15 @@ func authorizationOf(sink *sinks.IstioSink, policies []unstructured.Unstructured
 	}
 	switch {
 	case len(faults) > 0:
-		a.reason, a.message = "EventPoliciesNotReady", strings.Join(faults, "; ")
+		a.reason = "EventPoliciesNotReady"
+		a.message = strings.Join(faults, "; ")
 	case len(a.rules) > 0:
 		a.ready = true
 	default:
-		a.rules, a.ready = defaultRules(sink.Namespace, defaultMode), true
-		a.reason, a.message = "DefaultAuthorizationMode", "no EventPolicy applies, and default-authorization-mode is "+defaultMode
+		a.rules = defaultRules(sink.Namespace, defaultMode)
+		a.ready = true
+		a.reason = "DefaultAuthorizationMode"
+		a.message = "no EventPolicy applies, and default-authorization-mode is " + defaultMode
 	}
 	return a
 }
@@ -133,7 +137,8 @@ func ruleOf(sink *sinks.IstioSink, policy unstructured.Unstructured) (rule acces
 }
 
 func (s policyStatus) checkReady(generation int64) error {
-	switch ready := s.GetCondition(apis.ConditionReady); {
+	ready := s.GetCondition(apis.ConditionReady)
+	switch {
 	case ready == nil || s.ObservedGeneration != generation:
 		return errors.New("its senders have not been resolved by Knative yet")
 	case !ready.IsTrue():

@@ -53,7 +53,8 @@ func newWorkload(sink *sinks.IstioSink, image string, listed []listedSource) (wo
 	for i, source := range listed {
 		if source.signingSecret != "" {
 			folder := fmt.Sprintf("%s/keys/%02d", workload.MountRoot, i)
-			folders[source.name.String()], w.Mounts = folder, append(w.Mounts, workload.SecretMount(folder, source.signingSecret))
+			folders[source.name.String()] = folder
+			w.Mounts = append(w.Mounts, workload.SecretMount(folder, source.signingSecret))
 		}
 	}
 	keys, err := workload.JSONEnv(program.EnvSourceKeys, folders)
@@ -88,7 +89,8 @@ func newAddresses(sink *sinks.IstioSink, flags features, host, caCerts string) d
 	plain := duckv1.Addressable{Name: new("http"), URL: apis.HTTP(host)}
 	secure := duckv1.Addressable{Name: new("https"), URL: apis.HTTPS(host), CACerts: &caCerts}
 	if flags.oidc {
-		plain.Audience, secure.Audience = new(audienceOf(sink)), new(audienceOf(sink))
+		plain.Audience = new(audienceOf(sink))
+		secure.Audience = new(audienceOf(sink))
 	}
 	switch flags.encryption {
 	case strict:

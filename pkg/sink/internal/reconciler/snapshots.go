@@ -55,7 +55,8 @@ func shardNames(w workload.Workload) (names []string) {
 // its last report shows that the objects are written and no istiod is left. The status and the snapshot each remember that
 // it serves, so that the loss of one stops nothing.
 func (s snapshots) reconcile(ctx context.Context, sink *sinks.IstioSink, pods workload.Workload, last lease.Report) (serves bool, err error) {
-	saved, served := s.exists(pods), sink.Status.MCP != nil
+	saved := s.exists(pods)
+	served := sink.Status.MCP != nil
 	switch {
 	case sink.Spec.RetiredOutput.Is(sinks.OutputMCP):
 		if saved && served && !isUnused(last, sink.Generation) {

@@ -32,7 +32,9 @@ func whyUnheard(listed []listedSource, seen lease.Report) lease.Condition {
 	find := func(state sinks.SourceState) int {
 		return slices.IndexFunc(seen.Sources, func(source sinks.SourceStatus) bool { return source.State == state })
 	}
-	switch silent, waiting := find(sinks.SourceSilent), find(sinks.SourceWaiting); {
+	silent := find(sinks.SourceSilent)
+	waiting := find(sinks.SourceWaiting)
+	switch {
 	case silent < 0 && waiting < 0:
 		return lease.Condition{}
 	case seen.Delivery.Reason != "":
@@ -75,7 +77,8 @@ func whyHeld(seen lease.Report) lease.Condition {
 }
 
 func whyPaused(sink *sinks.IstioSink) lease.Condition {
-	switch pause := sink.Status.Pause; {
+	pause := sink.Status.Pause
+	switch {
 	case pause != nil:
 		return lease.Condition{Reason: "Paused", Message: fmt.Sprintf(
 			"the sink is paused, and %d changes to %d services are waiting: to resume, set spec.paused to false", pause.WaitingChanges, pause.WaitingServices)}

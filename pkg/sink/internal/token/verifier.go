@@ -73,8 +73,10 @@ func (v *Verifier) refetch(ctx context.Context, now time.Time) *keyring {
 	}
 	next := &keyring{fetched: now, verified: map[[sha256.Size]byte]*jwt.Claims{}}
 	// Other requests wait for this fetch, so it outlasts the one that began it.
-	if next.issuer, next.err = v.fetch(context.WithoutCancel(ctx)); next.err != nil {
-		next.issuer, next.err = last.issuer, fmt.Errorf("%w: %w", ErrNoKeys, next.err)
+	next.issuer, next.err = v.fetch(context.WithoutCancel(ctx))
+	if next.err != nil {
+		next.issuer = last.issuer
+		next.err = fmt.Errorf("%w: %w", ErrNoKeys, next.err)
 	}
 	v.latest.Store(next)
 	return next
@@ -97,7 +99,8 @@ func (v *Verifier) Verify(ctx context.Context, now time.Time, token, audience st
 }
 
 func (v *Verifier) signedClaims(ctx context.Context, now time.Time, token string) (*jwt.Claims, error) {
-	ring, digest := v.latest.Load(), sha256.Sum256([]byte(token))
+	ring := v.latest.Load()
+	digest := sha256.Sum256([]byte(token))
 	if claims := ring.recall(digest); claims != nil {
 		return claims, nil
 	}
@@ -109,7 +112,8 @@ func (v *Verifier) signedClaims(ctx context.Context, now time.Time, token string
 	if len(ring.issuer.Keys.Key(keyID)) == 0 {
 		ring = v.refetch(ctx, now) // The cluster may have a new key.
 	}
-	keys, claims := ring.issuer.Keys.Key(keyID), &jwt.Claims{}
+	keys := ring.issuer.Keys.Key(keyID)
+	claims := &jwt.Claims{}
 	switch {
 	case len(keys) == 0 && ring.err != nil:
 		return nil, ring.err
