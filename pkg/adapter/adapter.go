@@ -133,8 +133,20 @@ func (a *Adapter) Run(ctx context.Context) {
 }
 
 // Status tells what the adapter sees. It is safe to call during Run.
-func (a *Adapter) Status() Status {
-	s := a.snapshot()
+func (a *Adapter) Status() Status { return statusOf(a.snapshot()) }
+
+// Statuses gives the status whenever it may have changed, but only after a pause each time, until the context ends.
+func (a *Adapter) Statuses(ctx context.Context, pause time.Duration) iter.Seq[Status] {
+	return func(yield func(Status) bool) {
+		for s := range a.snapshots(ctx, pause) {
+			if !yield(statusOf(s)) {
+				return
+			}
+		}
+	}
+}
+
+func statusOf(s snapshot) Status {
 	return Status{
 		Address:    s.Address,
 		Datacenter: s.Datacenter,

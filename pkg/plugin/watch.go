@@ -11,7 +11,6 @@ import (
 
 	"github.com/cloudevents/sdk-go/v2/event"
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/eventingconsul/eventing-consul/internal/logonce"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter"
@@ -19,7 +18,8 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/terminal"
 )
 
-const statusPeriod = 100 * time.Millisecond
+// statusPause lets a burst of changes cost one look at the status.
+const statusPause = 100 * time.Millisecond
 
 func watchCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
@@ -76,11 +76,11 @@ func watchConsul(ctx context.Context, l *local, printer *eventPrinter) error {
 	status := statusPrinter{out: l.ErrOut}
 	var work sync.WaitGroup
 	work.Go(func() {
-		wait.Until(func() {
-			if err := status.print(watcher.Status()); err != nil {
+		for seen := range watcher.Statuses(watching, statusPause) {
+			if err := status.print(seen); err != nil {
 				stop(hint(err))
 			}
-		}, statusPeriod, watching.Done())
+		}
 	})
 	watcher.Run(watching)
 	work.Wait()
