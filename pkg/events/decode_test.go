@@ -11,7 +11,7 @@ const goodSequence = "01767225600000000000"
 
 // decodings are also the fuzzer's seed corpus.
 var decodings = []struct{ name, eventType, subject, sequence, data, wantError string }{
-	{"a service", TypeServiceRegistered, "my%20web", goodSequence, goldenData, ""},
+	{"a service", TypeServiceRegistered, "my%20web", goodSequence, `{"name":"my web","instances":[{"id":"web-1","node":{"name":"n1"},"port":8080,"tags":["v1"],"health":"passing"}],"changes":[{"kind":"added"}]}`, ""},
 	{"a removal", TypeServiceDeregistered, "web", goodSequence, `{"name":"web","instances":[]}`, ""},
 	{"an unknown field", TypeServiceSynced, "web", goodSequence, `{"name":"web","instances":[],"later":1}`, ""},
 	{"a part", TypeServiceSynced, "web", goodSequence, `{"name":"web","instances":[],"part":{"number":2,"count":2}}`, ""},

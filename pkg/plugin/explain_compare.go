@@ -10,6 +10,7 @@ import (
 	networking "istio.io/api/networking/v1"
 
 	"github.com/eventingconsul/eventing-consul/internal/problem"
+	"github.com/eventingconsul/eventing-consul/internal/wire"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/names"
@@ -92,7 +93,7 @@ func (e comparer) instances(m *mesh, catalogs []catalog, planned istiosink.Servi
 			add(instance, match.ofVerdict(verdicts[instanceKey{c.Source, instance.Node.Name, instance.ID}]))
 		}
 		for _, instance := range service.Unselected {
-			if instance.Fits() {
+			if wire.Fits(instance) {
 				add(instance, "none (NotSelected): the source's settings leave it out")
 			} else {
 				add(instance, "none ("+problem.TooLarge+"): it is too big for an event")

@@ -14,6 +14,7 @@ import (
 	cloudevents "github.com/cloudevents/sdk-go/v2"
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 
+	"github.com/eventingconsul/eventing-consul/internal/wire"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
@@ -225,9 +226,9 @@ func checkPause(r release, stored recording) {
 
 // checkOldRemovalIsStale plays a Broker that delivers, after the upgrade, an event from before it.
 func checkOldRemovalIsStale(f *fixture, service string, sequence events.Sequence) {
-	data, err := events.Service{Name: service, Origin: events.Origin{Datacenter: "dc1"}}.Split()
+	data, err := wire.SplitService(events.Service{Name: service, Origin: events.Origin{Datacenter: "dc1"}})
 	f.must(err)
-	removal := events.Envelope{
+	removal := wire.Envelope{
 		Type: events.TypeServiceDeregistered, Source: events.Source(f.Namespace, f.Source().Name),
 		Sequence: sequence, Datacenter: "dc1", Time: time.Now(), Subject: service,
 	}.Wrap(events.Keys{[]byte(storedKey)}, data...)[0]

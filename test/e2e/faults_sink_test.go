@@ -13,6 +13,7 @@ import (
 	cehttp "github.com/cloudevents/sdk-go/v2/protocol/http"
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/eventingconsul/eventing-consul/internal/wire"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
@@ -96,7 +97,7 @@ func TestFaultBadEventsAreRefused(t *testing.T) {
 	}
 	keys := events.Keys{f.generatedKey()}
 	wrap := func(keys events.Keys, at time.Time, data string) event.Event {
-		return events.Envelope{
+		return wire.Envelope{
 			Type: events.TypeServiceDeregistered, Source: events.Source(f.Namespace, "consul"),
 			Subject: "web", Sequence: events.SequenceAt(at), Time: at, Datacenter: "dc1",
 		}.Wrap(keys, []byte(data))[0]

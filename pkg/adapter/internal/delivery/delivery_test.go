@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/eventingconsul/eventing-consul/internal/program"
+	"github.com/eventingconsul/eventing-consul/internal/wire"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
@@ -44,7 +45,7 @@ func TestSendTellsWhatWentWrong(t *testing.T) {
 			}
 			// The user's timeout wins over the one that is asked for.
 			got := ""
-			if err := sender.Send(WithTimeout(t.Context(), time.Nanosecond), events.Envelope{Type: events.TypeKeyPut, Source: "/test"}.Wrap(nil, []byte("{}"))[0]); err != nil {
+			if err := sender.Send(WithTimeout(t.Context(), time.Nanosecond), wire.Envelope{Type: events.TypeKeyPut, Source: "/test"}.Wrap(nil, []byte("{}"))[0]); err != nil {
 				got = err.Error()
 			}
 			if got != c.want {

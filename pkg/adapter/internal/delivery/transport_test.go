@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/eventingconsul/eventing-consul/internal/program"
+	"github.com/eventingconsul/eventing-consul/internal/wire"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
@@ -62,7 +63,7 @@ func startHTTPS(t *testing.T, handler http.HandlerFunc) (url, certificate string
 }
 
 func sendOne(t *testing.T, sender *Sender) error {
-	return sender.Send(t.Context(), events.Envelope{Type: events.TypeKeyPut, Source: "/test"}.Wrap(nil, []byte("{}"))[0])
+	return sender.Send(t.Context(), wire.Envelope{Type: events.TypeKeyPut, Source: "/test"}.Wrap(nil, []byte("{}"))[0])
 }
 
 func TestWhatKnativeMountsIsUsedWithNoVariable(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cloudevents/sdk-go/v2/event"
 
+	"github.com/eventingconsul/eventing-consul/internal/wire"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
@@ -34,7 +35,7 @@ type Result struct {
 
 // Message is one thing to say, as one event or in parts. Its payload never changes.
 type Message struct {
-	Envelope events.Envelope
+	Envelope wire.Envelope
 	// One of these is the payload.
 	service *events.Service
 	listing *events.Listing
@@ -74,9 +75,9 @@ func (m *Message) Events(source string, keys events.Keys) ([]event.Event, error)
 		service.OverallHealth = service.Health()
 		service.PreviousHealth = envelope.PreviousHealth
 		envelope.Health = service.OverallHealth
-		parts, err = service.Split()
+		parts, err = wire.SplitService(service)
 	case m.listing != nil:
-		parts, err = m.listing.Split()
+		parts, err = wire.SplitListing(*m.listing)
 	}
 	if err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/eventingconsul/eventing-consul/internal/wire"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
@@ -333,10 +334,10 @@ func (o *Outbox) queueChange(now time.Time, s *service, previous []events.Instan
 	last := s.change
 	previousHealth := s.healthToTell(previous)
 	// A change that subscribers haven't had is told as part of this one, unless the two cancel out.
-	if last == nil || last.inFlight || len(events.Diff(s.before, s.Instances)) == 0 {
+	if last == nil || last.inFlight || len(wire.Diff(s.before, s.Instances)) == 0 {
 		s.before = previous
 	}
-	message := o.serviceMessage(now, s.changeType(), s, events.Diff(s.before, s.Instances))
+	message := o.serviceMessage(now, s.changeType(), s, wire.Diff(s.before, s.Instances))
 	message.Envelope.PreviousHealth = previousHealth
 	if last != nil && !last.inFlight && last.failures == 0 {
 		message.queuedAt = last.queuedAt
@@ -508,9 +509,9 @@ func (o *Outbox) names(keep func(*service) bool) []string {
 }
 
 // newEnvelope takes a sequence. The state that goes with it must be taken at the same moment.
-func (o *Outbox) newEnvelope(now time.Time, eventType, subject string) events.Envelope {
+func (o *Outbox) newEnvelope(now time.Time, eventType, subject string) wire.Envelope {
 	o.sequence = o.sequence.Next(now)
-	return events.Envelope{Type: eventType, Subject: subject, Sequence: o.sequence, Time: now, Datacenter: o.origin.Datacenter}
+	return wire.Envelope{Type: eventType, Subject: subject, Sequence: o.sequence, Time: now, Datacenter: o.origin.Datacenter}
 }
 
 func (o *Outbox) catalog() events.Catalog {

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/eventingconsul/eventing-consul/internal/consulname"
+	"github.com/eventingconsul/eventing-consul/internal/wire"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
@@ -78,7 +79,7 @@ func (a nodeAddresses) fill(instances []events.Instance, origin events.Origin) (
 			used.Insert(further.Name)
 		}
 		instance.AddressNode = &node
-		if instance.Fits() {
+		if wire.Fits(instance) {
 			filled[i] = instance
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/eventingconsul/eventing-consul/internal/wire"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
@@ -59,7 +60,7 @@ func (s selection) keep(all []events.Instance) (selected []events.Instance, over
 		if !s.hasTags(instance.Tags) {
 			return true
 		}
-		if !instance.Fits() {
+		if !wire.Fits(instance) {
 			oversized++
 			return true
 		}

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/eventingconsul/eventing-consul/internal/wire"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/outbox"
@@ -164,7 +165,7 @@ func (s *service) take(ctx context.Context, reply consul.Reply[reading]) error {
 	if doubt != nil {
 		instances = flatten(s.rows.known)
 	}
-	changes := events.Diff(s.instances, instances)
+	changes := wire.Diff(s.instances, instances)
 	s.instances = instances
 	s.remember(doubt != nil)
 

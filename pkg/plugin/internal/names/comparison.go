@@ -13,6 +13,7 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/internal/consulname"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
+	"github.com/eventingconsul/eventing-consul/internal/wire"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	istiosink "github.com/eventingconsul/eventing-consul/pkg/sink"
@@ -88,7 +89,7 @@ func (c Comparison) LeftOut(name consulname.Name, records []Record) []Fix {
 	for i, record := range records {
 		verdict := verdicts.of(record)
 		switch {
-		case !record.Fits():
+		case !wire.Fits(record.Instance):
 			fixes[i] = Fix{"", "instances are too big for an event"}
 		case !record.Selected && name.Kind == consulname.Query:
 			fixes[i] = Fix{"queries: {}", "ConsulSource " + record.Source + " doesn't send the prepared query"}

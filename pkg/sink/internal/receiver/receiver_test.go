@@ -16,6 +16,7 @@ import (
 	cehttp "github.com/cloudevents/sdk-go/v2/protocol/http"
 	"go.uber.org/goleak"
 
+	"github.com/eventingconsul/eventing-consul/internal/wire"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 )
@@ -50,8 +51,8 @@ func newTestReceiver(t *testing.T) (*Receiver, *recorder) {
 }
 
 // signed makes an event of mesh/consul about web. The changes come before the signature.
-func signed(data string, changes ...func(*events.Envelope)) event.Event {
-	envelope := events.Envelope{
+func signed(data string, changes ...func(*wire.Envelope)) event.Event {
+	envelope := wire.Envelope{
 		Type: events.TypeServiceSynced, Source: events.Source("mesh", "consul"), Subject: "web",
 		Sequence: events.SequenceAt(time.Now()), Time: time.Now(), Datacenter: "dc1",
 	}
@@ -61,12 +62,12 @@ func signed(data string, changes ...func(*events.Envelope)) event.Event {
 	return envelope.Wrap(events.Keys{[]byte(testKey)}, []byte(data))[0]
 }
 
-func from(namespace, name string) func(*events.Envelope) {
-	return func(e *events.Envelope) { e.Source = events.Source(namespace, name) }
+func from(namespace, name string) func(*wire.Envelope) {
+	return func(e *wire.Envelope) { e.Source = events.Source(namespace, name) }
 }
 
-func at(moment time.Time) func(*events.Envelope) {
-	return func(e *events.Envelope) { e.Sequence = events.SequenceAt(moment) }
+func at(moment time.Time) func(*wire.Envelope) {
+	return func(e *wire.Envelope) { e.Sequence = events.SequenceAt(moment) }
 }
 
 func requestOf(t *testing.T, e event.Event, headers ...string) *http.Request {

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/eventingconsul/eventing-consul/internal/wire"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
@@ -169,7 +170,7 @@ func (a *adapterPod) send(message *adapter.Message) {
 }
 
 // isRepeat is false for changes, and for what an adapter says first of a service or of the catalog.
-func (a *adapterPod) isRepeat(e events.Envelope) bool {
+func (a *adapterPod) isRepeat(e wire.Envelope) bool {
 	said := a.said.Has(e.Subject)
 	a.said.Insert(e.Subject)
 	return said && (e.Type == events.TypeServiceSynced || e.Type == events.TypeCatalogListed)
