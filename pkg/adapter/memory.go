@@ -75,15 +75,22 @@ func (k *memoryKeeper) value(isLast bool) string {
 	}
 	memory := k.watcher.Memory()
 	packed, err := packMemory(storedMemory{memory, k.release})
-	if err == nil {
-		k.failing.End(memoryAnnotation)
-	} else if k.failing.Begin(memoryAnnotation) {
-		k.logger.Warnw("The services can't be remembered, so a restart would remove those that the token has lost", zap.Error(err))
-	}
+	k.logFailure(err)
 	k.packed = packed
 	k.edition = edition
 	k.restsUntil = time.Now().Add(time.Duration(len(memory.Services)) * restPerService)
 	return packed
+}
+
+func (k *memoryKeeper) logFailure(err error) {
+	if err == nil {
+		k.failing.End(memoryAnnotation)
+		return
+	}
+	isNew := k.failing.Begin(memoryAnnotation)
+	if isNew {
+		k.logger.Warnw("The services can't be remembered, so a restart would remove those that the token has lost", zap.Error(err))
+	}
 }
 
 // packMemory gives as much as fits. With an error, that is only the origin.

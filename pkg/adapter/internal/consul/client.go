@@ -51,7 +51,7 @@ func NewClient(config Config) *Client {
 		config.WarningsChanged = func() {}
 	}
 	c := &Client{config: config, link: newLink(config), throttle: throttle{turn: semaphore.NewWeighted(1), changed: config.WarningsChanged}}
-	c.failover = &failover{config: config, link: c.link, errorLog: &c.errorLog, suspected: clock.NewSignal()}
+	c.failover = &failover{config: config, link: c.link, errorLog: &c.errorLog, woken: clock.NewSignal()}
 	if config.login != nil {
 		c.login = &login{config: config, link: c.link, failover: c.failover, errorLog: &c.errorLog, woken: clock.NewSignal()}
 	}
@@ -443,7 +443,7 @@ func call[T any](ctx context.Context, c *Client, r request) (Reply[T], error) {
 			return Reply[T]{}, err
 		}
 		with := c.link.borrow()
-		answered := c.failover.suspectIfSlow(r)
+		answered := c.failover.probeIfSlow(r)
 		reply, err := exchange[T](ctx, with, r)
 		answered()
 		interrupted := c.link.giveBack(with)

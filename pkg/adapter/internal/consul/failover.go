@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// suspectAfter is how long an immediate read may take before its address is probed.
-	suspectAfter = 5 * time.Second
+	// slowAfter is how long an immediate read may take before its address is probed.
+	slowAfter = 5 * time.Second
 	// probeTimeout is long enough for Consul to say that it has no leader.
 	probeTimeout = 8 * time.Second
 	// probePeriod is the least time between two searches for an address.
@@ -28,14 +28,14 @@ const (
 
 // failover chooses the link's address.
 //
-// The address in use becomes suspect with two failed reads or a slow one. It is then probed, and after it the others,
-// and the first that works is used. While that isn't the first address, those before it are tried now and then.
+// After two failed reads or a slow one, the address in use is probed, and after it the others.
+// The first that works is used. While that isn't the first address, those before it are tried now and then.
 // It never moves to an address whose catalog is older than the one that has been read.
 type failover struct {
-	config    Config
-	link      *link
-	errorLog  *errorLog
-	suspected clock.Signal
+	config   Config
+	link     *link
+	errorLog *errorLog
+	woken    clock.Signal
 
 	mu sync.Mutex
 	// failures counts the immediate reads that have failed since the leader last answered.
@@ -51,7 +51,7 @@ func (f *failover) run(ctx context.Context) {
 	for ctx.Err() == nil {
 		candidates, next := f.takeDue(time.Now())
 		if len(candidates) == 0 {
-			clock.Await(ctx, f.suspected, next)
+			clock.Await(ctx, f.woken, next)
 		} else if err := f.choose(ctx, candidates); err != nil {
 			logging.FromContext(ctx).Debugw("No other address of Consul works", zap.Error(err))
 		}
@@ -89,22 +89,22 @@ func (f *failover) observe(r request, err error) {
 	case r.After > 0 || statusOf(err) == http.StatusTooManyRequests || ReasonOf(err) == ReasonUnreadable:
 	case err != nil:
 		f.failures++
-		f.suspected.Raise()
+		f.woken.Raise()
 	case r.ToLeader():
 		f.failures = 0
 	}
 }
 
-// suspectIfSlow has the address probed unless the function that it returns is called soon.
-func (f *failover) suspectIfSlow(r request) (answered func()) {
+// probeIfSlow has the address probed unless the function that it returns is called soon.
+func (f *failover) probeIfSlow(r request) (answered func()) {
 	if r.After > 0 {
 		return func() {}
 	}
-	timer := time.AfterFunc(suspectAfter, func() {
+	timer := time.AfterFunc(slowAfter, func() {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.slow = true
-		f.suspected.Raise()
+		f.woken.Raise()
 	})
 	return func() { timer.Stop() }
 }

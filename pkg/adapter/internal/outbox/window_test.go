@@ -125,7 +125,7 @@ func TestDrowningSinkGetsTimeToRecover(t *testing.T) {
 		begin  func() *fixture
 		within time.Duration
 	}{
-		"in a first sync": {func() *fixture { return newFixture(243) }, 30 * time.Second},
+		"in a first sync": {func() *fixture { return newFixture(243) }, 15 * time.Second},
 		"after a burst of changes": {func() *fixture {
 			f := settled(243)
 			f.change(243, "b")

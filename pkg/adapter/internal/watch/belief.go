@@ -2,11 +2,11 @@ package watch
 
 import "github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 
-// change is how a value differs from the last one that was believed.
-type change int
+// difference is how a value differs from the last one that was believed.
+type difference int
 
 const (
-	same change = iota
+	same difference = iota
 	changed
 	// shrunk means that some row has left, and emptied that all have.
 	shrunk
@@ -14,7 +14,7 @@ const (
 )
 
 // believe tells whether a reply from any server will do. Where it won't, the leader is asked, whose word is final.
-func believe(lastIndex uint64, reply consul.Meta, how change) bool {
+func believe(lastIndex uint64, reply consul.Meta, how difference) bool {
 	switch {
 	case reply.Lagging || reply.Index < lastIndex:
 		return false
@@ -26,7 +26,7 @@ func believe(lastIndex uint64, reply consul.Meta, how change) bool {
 	return how != emptied
 }
 
-func compareRows[K comparable, V any](last, now map[K]V, equal func(a, b V) bool) change {
+func compareRows[K comparable, V any](last, now map[K]V, equal func(a, b V) bool) difference {
 	if len(now) == 0 && len(last) > 0 {
 		return emptied
 	}

@@ -37,7 +37,7 @@ type catalog struct {
 
 	mu sync.Mutex
 	// listed is nil before the first list.
-	listed   listing
+	listed   listedServices
 	services map[string]*service
 	// serviceOf holds each instance's service, by node and ID.
 	serviceOf map[string]map[string]string
@@ -86,7 +86,7 @@ func (c *catalog) audit(turn int) {
 }
 
 // apply takes a list. Afresh means that nothing which was read before can be relied on.
-func (c *catalog) apply(ctx context.Context, listed listing, afresh bool) {
+func (c *catalog) apply(ctx context.Context, listed listedServices, afresh bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	previous := c.listed

@@ -42,6 +42,7 @@ const (
 	listPath      = "/v1/catalog/services"
 	healthPath    = "/v1/health/service/"
 	checksPath    = "/v1/health/state/any"
+	nodesPath     = "/v1/catalog/nodes"
 	authorizePath = "/v1/internal/acl/authorize"
 )
 
@@ -179,7 +180,7 @@ func (c *fakeConsul) answer(r *http.Request) (body string, index uint64) {
 			}
 		}
 		return "{" + strings.Join(items, ",") + "}", c.listIndex
-	case "/v1/catalog/nodes", checksPath:
+	case nodesPath, checksPath:
 	case authorizePath:
 		var asked []struct{ Resource, Segment string }
 		if err := json.NewDecoder(r.Body).Decode(&asked); err != nil {

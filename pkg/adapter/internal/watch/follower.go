@@ -26,7 +26,7 @@ const (
 // from another goroutine than the follower's.
 type subject[T any] interface {
 	read(context.Context, consul.Query) (consul.Reply[T], error)
-	compare(last, now T) change
+	compare(last, now T) difference
 	// take gets each reply that is believed, also one with nothing new. It must not change the value.
 	take(context.Context, consul.Reply[T]) error
 	// fail gets the error of a read or of take. One that isn't lasting may be no more than a race.
@@ -122,6 +122,7 @@ func (f *follower[T]) run(ctx context.Context) {
 	}
 }
 
+// forget ends the query, and lets go of the last value.
 func (f *follower[T]) forget() {
 	f.closeQuery()
 	f.queries.Wait()
@@ -170,7 +171,7 @@ func (f *follower[T]) offer(ctx context.Context, reply consul.Reply[T]) bool {
 	return believe(f.index.Load(), reply.Meta, how) && f.take(ctx, reply, how) == nil
 }
 
-func (f *follower[T]) take(ctx context.Context, reply consul.Reply[T], how change) error {
+func (f *follower[T]) take(ctx context.Context, reply consul.Reply[T], how difference) error {
 	if how == same && f.index.Load() > 0 {
 		reply.Value = f.last // Others hold on to that, so the copy can go.
 	}
@@ -266,8 +267,9 @@ func (f *follower[T]) settle(ctx context.Context, got answer[T]) bool {
 		return false
 	}
 	f.after = max(f.after, reply.Index)
+	known := f.index.Load()
 	var current bool
-	switch known := f.index.Load(); {
+	switch {
 	case reply.Lagging:
 	case reply.Index < known: // A read has overtaken it.
 		current = true

@@ -20,8 +20,8 @@ const (
 	auditPeriod = 5 * time.Second
 )
 
-// listing holds the selected services, by lower-cased name.
-type listing = map[string]consul.Listed
+// listedServices holds the selected services, by lower-cased name.
+type listedServices = map[string]consul.Listed
 
 // serviceList is the list of services, as a follower's subject. It hands each list to the catalog.
 //
@@ -30,7 +30,7 @@ type listing = map[string]consul.Listed
 type serviceList struct {
 	*env
 	catalog  *catalog
-	follower *follower[listing]
+	follower *follower[listedServices]
 
 	suspended bool
 	// confirmedAt is when the leader's last answer was asked for.
@@ -72,7 +72,7 @@ func (l *serviceList) confirm(ctx context.Context) error {
 	}
 }
 
-func (l *serviceList) read(ctx context.Context, query consul.Query) (consul.Reply[listing], error) {
+func (l *serviceList) read(ctx context.Context, query consul.Query) (consul.Reply[listedServices], error) {
 	if query.ToLeader() {
 		l.mu.Lock()
 		l.begun++
@@ -83,13 +83,13 @@ func (l *serviceList) read(ctx context.Context, query consul.Query) (consul.Repl
 	return reply, err
 }
 
-func (l *serviceList) compare(last, now listing) change {
+func (l *serviceList) compare(last, now listedServices) difference {
 	return compareRows(last, now, consul.Listed.Equal)
 }
 
 func (l *serviceList) rereadAfter() time.Duration { return auditPeriod }
 
-func (l *serviceList) take(ctx context.Context, reply consul.Reply[listing]) error {
+func (l *serviceList) take(ctx context.Context, reply consul.Reply[listedServices]) error {
 	before := l.follower.index.Load()
 	if reply.FromLeader {
 		l.confirmedAt = reply.Began
@@ -102,6 +102,7 @@ func (l *serviceList) take(ctx context.Context, reply consul.Reply[listing]) err
 	wentBack := reply.Index < before
 	if wentBack {
 		logging.FromContext(ctx).Infow("Consul's index went back, so all is read again", "from", before, "to", reply.Index)
+		l.catalog.sweep.wakeTables() // Their queries would sleep through changes too.
 	}
 	if reply.Index != before {
 		l.catalog.sweep.want(behindAfter)

@@ -103,7 +103,6 @@ func TestTheSelectionsHashFollowsQueries(t *testing.T) {
 }
 
 func TestNodesAreWatchedOnlyWhileAnAddressNamesOne(t *testing.T) {
-	const nodesPath = "/v1/catalog/nodes"
 	withRig(t, func(r *rig) {
 		var names, nodesFail atomic.Bool
 		r.consul.interceptWith(func(w http.ResponseWriter, request *http.Request) bool {

@@ -132,7 +132,7 @@ func (s *service) isStillListed(ctx context.Context) (bool, error) {
 	return listed, err
 }
 
-func (s *service) compare(last, now reading) change {
+func (s *service) compare(last, now reading) difference {
 	how := compareRows(last.byNode, now.byNode, func(a, b []events.Instance) bool { return slices.EqualFunc(a, b, events.Instance.Equal) })
 	// With no token, nobody would ask whether what has left is hidden.
 	if how == same && last.oversized != now.oversized || how == shrunk && !s.client.HasToken() {

@@ -93,6 +93,10 @@ func (s *sweep) setNeeded(needed bool) {
 		s.passDue = time.Time{}
 	})
 	s.want(behindAfter)
+	s.wakeTables()
+}
+
+func (s *sweep) wakeTables() {
 	s.checks.wake()
 	s.nodes.wake()
 }

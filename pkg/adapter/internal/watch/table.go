@@ -64,7 +64,7 @@ func (t *table[K, V]) read(ctx context.Context, query consul.Query) (consul.Repl
 	return t.request(ctx, query)
 }
 
-func (t *table[K, V]) compare(last, now map[K]V) change { return compareRows(last, now, t.equal) }
+func (t *table[K, V]) compare(last, now map[K]V) difference { return compareRows(last, now, t.equal) }
 
 func (t *table[K, V]) rereadAfter() time.Duration {
 	shortest := rereadPeriod
