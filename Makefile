@@ -3,7 +3,7 @@
 
 SHORT := -short
 # The race detector would only slow these packages down, as they share nothing between goroutines.
-SEQUENTIAL := /(simulation|pipeline|translate|desired|chart|compat)$$
+SEQUENTIAL := /(simulation|restore|step|pipeline|translate|desired|chart|compat)$$
 
 # Knative's programs bind every address, so they run only in a network that has nothing but loopback.
 PRIVATE := unshare --map-root-user --net sh -c 'ip link set lo up && GOPROXY=off exec "$$@"' --

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/eventingconsul/eventing-consul/internal/clusterview"
+	"github.com/eventingconsul/eventing-consul/internal/problem"
 	"github.com/eventingconsul/eventing-consul/internal/workload"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
@@ -21,8 +22,7 @@ import (
 
 // Preview works out the objects that a sink would write, with no cluster. It isn't safe for concurrent use.
 type Preview struct {
-	mapping *translate.Mapping
-	state   *desired.State
+	state *desired.State
 	// stored waits for the first Update.
 	stored   output.Stored
 	settings map[string]sinks.Settings
@@ -35,13 +35,15 @@ func NewPreview(sink *sinks.IstioSink, existing []*istio.ServiceEntry) (*Preview
 	if err != nil {
 		return nil, err
 	}
-	p := &Preview{mapping: mapping, state: desired.New(mapping), settings: map[string]sinks.Settings{}}
+	environment := desired.Environment{Mapping: mapping, Cluster: &clusterview.View{}, AnyListFits: sink.Spec.Output.Is(sinks.OutputMCP)}
+	p := &Preview{state: desired.New(environment), settings: map[string]sinks.Settings{}}
 	for _, host := range existing {
 		host = host.DeepCopy()
-		if host.Namespace = cmp.Or(host.Namespace, sink.Namespace); Owns(sink, host) && len(host.Spec.Hosts) > 0 {
+		host.Namespace = cmp.Or(host.Namespace, sink.Namespace)
+		if Owns(sink, host) && len(host.Spec.Hosts) > 0 {
 			p.stored.Add(host)
 		} else {
-			p.state.SetForeign(output.Foreign{Namespace: host.Namespace, Name: host.Name, Hosts: host.Spec.Hosts, Addresses: host.Spec.Addresses})
+			p.state.SetForeign(output.ForeignOf(host))
 		}
 	}
 	return p, nil
@@ -52,7 +54,7 @@ func NewPreview(sink *sinks.IstioSink, existing []*istio.ServiceEntry) (*Preview
 func (p *Preview) Restore(entries []*istio.WorkloadEntry) {
 	for _, entry := range entries {
 		entry = entry.DeepCopy()
-		entry.Namespace = cmp.Or(entry.Namespace, p.mapping.Namespace)
+		entry.Namespace = cmp.Or(entry.Namespace, p.state.Mapping.Namespace)
 		p.stored.Add(entry)
 	}
 }
@@ -60,9 +62,9 @@ func (p *Preview) Restore(entries []*istio.WorkloadEntry) {
 // Claim puts in force those of the sink's claims that it would admit, and tells why it refuses each of the others.
 // It goes before Update.
 func (p *Preview) Claim(claims []*sinks.ServiceClaim) (refused map[*sinks.ServiceClaim]string) {
-	mapping, refusals := p.mapping.WithClaims(claims)
-	p.mapping, refused = mapping, map[*sinks.ServiceClaim]string{}
-	p.state.Configure(mapping)
+	mapping, refusals := p.state.Mapping.WithClaims(claims)
+	p.state.Mapping = mapping
+	refused = map[*sinks.ServiceClaim]string{}
 	for claim, why := range refusals {
 		refused[claim] = why.Message
 	}
@@ -90,7 +92,7 @@ func (p *Preview) Settings(service string) sinks.Settings {
 	if settings, updated := p.settings[service]; updated {
 		return settings
 	}
-	return p.mapping.Settings(service)
+	return p.state.Mapping.Settings(service)
 }
 
 // View is what one source says of a service.
@@ -132,15 +134,20 @@ type Verdict struct {
 func (p *Preview) Update(views map[string][]View) map[string]Service {
 	p.state.Restore(p.stored, func(string, translate.Service) {})
 	p.stored = output.Stored{}
-	services, snapshot := make(map[string]Service, len(views)), make(catalog.Snapshot, len(views))
+	services := make(map[string]Service, len(views))
+	fixed := make(catalog.Fixed, len(views))
 	for name, given := range views {
-		snapshot[name] = catalogViews(given)
+		fixed[name] = catalogViews(given)
 	}
 	for queue := slices.Sorted(maps.Keys(views)); len(queue) > 0; queue = queue[1:] {
 		name := queue[0]
 		if _, given := views[name]; given {
-			service, affected := p.state.Update(name, snapshot)
-			services[name], p.settings[name], queue = previewOf(service), service.Settings, append(queue, affected...)
+			var log problem.Log
+			input := p.state.Input(name, fixed)
+			service, affected := p.state.Settle(input, translate.Build(translate.Resolve(input, &log)), &log)
+			services[name] = previewOf(service)
+			p.settings[name] = service.Settings
+			queue = append(queue, affected...)
 		}
 	}
 	return services

@@ -41,8 +41,8 @@ type process struct {
 	elector    *lease.Elector
 	// replica is nil where the pod doesn't serve MCP.
 	replica *replica
-	// leader is the session that takes events, if there is one. Only setLeader changes it.
-	leader        atomic.Pointer[session]
+	// leader takes the events, if this pod has one. Only setLeader changes it.
+	leader        atomic.Pointer[leader]
 	leaderChanged broadcast.Signal
 }
 
@@ -144,13 +144,13 @@ func (p *process) leaderAddress() string {
 	return net.JoinHostPort(ip, strconv.Itoa(mcp.PeerPort))
 }
 
-// setLeader gives the events to a session from now on, or with nil to the holder of the Lease.
-func (p *process) setLeader(s *session) {
-	p.leader.Store(s)
+// setLeader gives the events to a leader from now on, or with nil to the holder of the Lease.
+func (p *process) setLeader(l *leader) {
+	p.leader.Store(l)
 	p.leaderChanged.Notify()
 }
 
-// hasLeader reports whether an event has somewhere to go: to this pod's session, or to another pod that holds the Lease.
+// hasLeader reports whether an event has somewhere to go: to this pod's leader, or to another pod that holds the Lease.
 func (p *process) hasLeader() bool {
 	holder := p.elector.Holder()
 	return p.leader.Load() != nil || holder != "" && holder != p.elector.Identity
@@ -175,8 +175,8 @@ func (p *process) awaitLeader(ctx context.Context) {
 
 func (p *process) route(standby http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if s := p.leader.Load(); s != nil {
-			s.receiver.ServeHTTP(w, r)
+		if l := p.leader.Load(); l != nil {
+			l.receiver.ServeHTTP(w, r)
 		} else {
 			standby.ServeHTTP(w, r)
 		}

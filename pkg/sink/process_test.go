@@ -15,12 +15,12 @@ func TestARequestWakesWhenThePodsOwnSessionBegins(t *testing.T) {
 			p.awaitLeader(t.Context())
 			woken <- true
 		}()
-		for want, leader := range []*session{nil, {}} {
+		for want, l := range []*leader{nil, {}} {
 			synctest.Wait()
-			p.setLeader(leader)
+			p.setLeader(l)
 			synctest.Wait()
 			if len(woken) != want {
-				t.Errorf("with a session: %t, %d requests woke", leader != nil, len(woken))
+				t.Errorf("with a leader: %t, %d requests woke", l != nil, len(woken))
 			}
 		}
 	})

@@ -7,9 +7,6 @@ package sink
 import (
 	"context"
 	"fmt"
-	"time"
-
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/eventingconsul/eventing-consul/internal/program"
 )
@@ -29,11 +26,4 @@ func Run(ctx context.Context) error {
 		return err
 	}
 	return p.run(ctx)
-}
-
-const readyPoll = 20 * time.Millisecond
-
-// await polls until a condition holds. It is false if the context ends first.
-func await(ctx context.Context, period time.Duration, holds func() bool) bool {
-	return wait.PollUntilContextCancel(ctx, period, true, func(context.Context) (bool, error) { return holds(), nil }) == nil
 }

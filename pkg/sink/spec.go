@@ -1,93 +1,53 @@
 package sink
 
 import (
-	"context"
-	"time"
-
-	"knative.dev/pkg/logging"
-
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/pipeline"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/validspec"
 )
 
-// specHandler applies each change of the sink's own IstioSink, so that a new mapping needs no restart.
-func (s *session) specHandler(ctx context.Context) kubernetes.Handler {
-	return kubernetes.Handler{
-		Listed: func(objects []output.Object, _ string) {
-			s.mu.Lock()
-			defer s.unlock()
-			s.setFailure(ctx, watchingSpec, nil)
-			if len(objects) == 0 {
-				s.setDeleted(true)
-			} else {
-				s.configure(ctx, objects[0].(*sinks.IstioSink))
-			}
-		},
-		Changed: func(object output.Object) {
-			s.mu.Lock()
-			defer s.unlock()
-			s.configure(ctx, object.(*sinks.IstioSink))
-		},
-		Deleted: func(output.Object) {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.setDeleted(true)
-		},
-		Failed: func(err error) {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.setFailure(ctx, watchingSpec, err)
-		},
-	}
+// spec is the sink's own IstioSink, with the last valid spec in force where the present one is invalid.
+type spec struct {
+	// sink is nil until it has been seen.
+	sink *sinks.IstioSink
+	// config is nil until there has been a valid spec. packed is that spec, as the Lease has it.
+	config *pipeline.Config
+	packed string
+	// isDeleted stops all writes, which would only fight the garbage collector.
+	isDeleted bool
 }
 
-func (s *session) setDeleted(deleted bool) {
-	if s.deleted = deleted; s.output != nil {
-		s.output.SetPaused(deleted || s.paused)
-	}
+// isOf reports whether a version of the IstioSink has nothing new that the pipeline goes by.
+func (s spec) isOf(sink *sinks.IstioSink) bool {
+	return s.sink != nil && s.sink.UID == sink.UID && s.sink.Generation == sink.Generation &&
+		s.sink.Annotations[sinks.ReleaseAnnotation] == sink.Annotations[sinks.ReleaseAnnotation]
 }
 
-// configure leaves the last valid spec in force where this one is invalid.
-func (s *session) configure(ctx context.Context, sink *sinks.IstioSink) {
-	// Writes stop before a new spec applies, and resume only under it. An invalid one can do both.
-	if sink.Spec.Paused {
-		s.setPaused(ctx, true)
-	}
-	defer s.setPaused(ctx, sink.Spec.Paused)
-	defer s.setDeleted(sink.DeletionTimestamp != nil)
-	s.followTeams(ctx, sink.Status.ClaimNamespaces)
-	if s.sink != nil && s.sink.UID == sink.UID && s.sink.Generation == sink.Generation &&
-		s.sink.Annotations[sinks.ReleaseAnnotation] == sink.Annotations[sinks.ReleaseAnnotation] {
-		return
-	}
+// with gives the spec after a change of the IstioSink, and tells why that is invalid, if it is.
+func (s spec) with(sink *sinks.IstioSink) (spec, error) {
 	s.sink = sink
-	inForce, err := validspec.InForce(sink, s.validSpec)
-	s.setFailure(ctx, checkingSpec, err)
+	inForce, invalid := validspec.InForce(sink, s.packed)
 	if inForce == nil {
-		return
+		return s, invalid
 	}
 	s.sink = inForce
 	config, err := pipeline.NewConfig(inForce)
-	if err == nil {
-		s.validSpec, err = lease.Pack(inForce.Spec)
-	}
 	if err != nil { // An earlier release's spec may be invalid now.
-		s.setFailure(ctx, checkingSpec, err)
-		return
+		return s, err
 	}
-	if len(s.validSpec) > validspec.MaxBytes {
-		logging.FromContext(ctx).Warnw("The spec is too big to be stored, so the sink can't restart while a later one is invalid", "bytes", len(s.validSpec))
+	packed, err := lease.Pack(inForce.Spec)
+	if err != nil {
+		return s, err
 	}
-	if s.config == nil {
-		close(s.configured)
+	s.config = &config
+	s.packed = packed
+	return s, invalid
+}
+
+func (s spec) generation() int64 {
+	if s.sink == nil {
+		return 0
 	}
-	unchanged := s.config != nil && config.Equal(*s.config)
-	if s.config = &config; s.pipeline != nil && !unchanged {
-		s.advanceChangeover(time.Now())
-		s.pipeline.Configure(time.Now(), s.configInForce())
-	}
+	return s.sink.Generation
 }

@@ -1,108 +1,94 @@
 package sink
 
 import (
-	"cmp"
-	"context"
-	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
-
-	"go.uber.org/zap"
-	"knative.dev/pkg/logging"
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/pipeline"
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/validspec"
 )
-
-// step is something that a session does beside the output's work, and that can fail.
-type step string
-
-const (
-	watchingSpec    step = "watching the IstioSink"
-	checkingSpec    step = "checking the IstioSink"
-	watchingCluster step = "watching the view of the cluster"
-	restoring       step = "restoring the entries"
-)
-
-// setFailure records how a step went, and logs each new error once. The caller holds s.mu.
-func (s *session) setFailure(ctx context.Context, at step, err error) {
-	var failure lease.Condition
-	if err != nil && at == checkingSpec {
-		failure = lease.NewCondition("InvalidSpec", err)
-	} else if err != nil {
-		failure = kubernetes.ConditionOf(err)
-	}
-	if err != nil && failure != s.failures[at] {
-		logging.FromContext(ctx).Warnw("The sink can't work", "while", at, zap.Error(err))
-	}
-	s.failures[at] = failure
-}
 
 // status is how a session was doing at one moment.
 type status struct {
-	at       time.Time
-	starting bool
-	failure  lease.Condition
-	// These are zero while it is starting. Problems include the output's.
+	at         time.Time
+	starting   bool
+	generation int64
+	failure    lease.Condition
+
+	// The rest is zero while it is starting. Problems include the output's.
 	pipeline.Status
-	output output.Status
-	mcp    *lease.MCPReport
-	claims lease.ClaimsReport
+	output   output.Status
+	delivery lease.Condition
+	claims   lease.ClaimsReport
 	// waiting is nil unless the sink is paused.
 	waiting map[string]int
 }
 
-// readStatus needs s.mu.
-func (s *session) readStatus() *status {
-	current := &status{at: time.Now(), starting: s.pipeline == nil}
-	if s.pipeline != nil {
-		current.Status, current.output = s.pipeline.Status(current.at), s.output.Status()
-		current.Problems = append(current.Problems, current.output.Problems...)
-		current.output.Failure, current.mcp = cmp.Or(current.output.Failure, s.whyUnanswered()), s.mcpReport(current.at)
-		if current.claims = s.claimsReport(current.at); s.paused {
-			current.waiting = s.output.Waiting()
+// report gives it as the controller reads it.
+func (s *status) report(revision string) lease.Report {
+	report := lease.Report{
+		Revision:   revision,
+		Generation: s.generation,
+		Starting:   s.starting,
+		Failure:    s.failure,
+		Delivery:   s.delivery,
+		MCP:        s.output.MCP,
+		Claims:     s.claims,
+		Totals:     problem.Totals(s.Services, s.Instances, s.Problems),
+	}
+	for _, source := range s.Sources {
+		report.Sources = append(report.Sources, source.SourceStatus)
+	}
+	if s.waiting != nil {
+		report.Pause = &sinks.PauseStatus{WaitingServices: int32(len(s.waiting))}
+		for _, changes := range s.waiting {
+			report.Pause.WaitingChanges += int32(changes)
 		}
 	}
-	current.failure = cmp.Or(s.failures[watchingSpec], s.failures[watchingCluster], s.failures[restoring], s.failures[checkingSpec], current.output.Failure)
-	return current
+	return report
 }
 
-// Annotations implements lease.Session. The log and the metrics get the same status.
-func (s *session) Annotations() map[string]string {
-	annotations, current := s.report()
-	if !current.starting {
-		s.saveWaiting(annotations, current.waiting)
-	}
-	return annotations
-}
+// fault is a reason for a condition to be False, and the source or the namespace that it is about, if any.
+type fault struct{ reason, subject string }
 
-func (s *session) report() (annotations map[string]string, _ *status) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	current := s.readStatus()
-	s.latest.Store(current)
-	s.log.update(current)
-
-	report := lease.Report{Revision: s.self.Revision, Starting: current.starting, Failure: current.failure, Delivery: s.receiver.LastRefusal(), MCP: current.mcp, Claims: current.claims}
-	if s.sink != nil {
-		report.Generation = s.sink.Generation
+// faults gives each with its cause. It leaves out the session's own activities, which log their failures themselves.
+func (s *status) faults() map[fault]string {
+	faults := map[fault]string{}
+	if failure := s.output.Failure; failure.Reason != "" {
+		faults[fault{reason: failure.Reason}] = failure.Message
 	}
-	if current.starting {
-		report.MCP = s.lastMCP // for the next leader, should this one not get further
-	} else {
-		s.checkpoint, report.Pause = s.pipeline.Checkpoint(), pauseStatus(current.waiting)
-		report.Totals = problem.Totals(current.Services, current.Instances, current.Problems)
-		for _, source := range current.Sources {
-			report.Sources = append(report.Sources, source.SourceStatus)
+	for namespace, failure := range s.claims.Failures {
+		faults[fault{"NamespaceUnusable", namespace}] = "in the namespace " + namespace + ": " + failure
+	}
+	for _, source := range s.Sources {
+		if source.State == sinks.SourceSilent {
+			faults[fault{"SourceSilent", source.Name}] = "no catalog.listed event arrives from ConsulSource " + source.Name
+		}
+		if source.HeldUntil != nil {
+			faults[fault{"RemovalsHeld", source.Name}] = fmt.Sprintf("%d services of ConsulSource %s disappeared at once, and stay in the mesh until %s",
+				source.HeldRemovals, source.Name, source.HeldUntil.UTC().Format(time.RFC3339))
 		}
 	}
-	checkpoint, _ := json.Marshal(s.checkpoint) // Plain data always encodes.
-	annotations = map[string]string{lease.ReportAnnotation: report.Encode(), checkpointAnnotation: string(checkpoint), validspec.Annotation: ""}
-	if len(s.validSpec) <= validspec.MaxBytes {
-		annotations[validspec.Annotation] = s.validSpec
+	return faults
+}
+
+// whyUnanswered is the failure of an output that waits for the whole catalog.
+func whyUnanswered(missing catalog.Missing, isPaused bool) lease.Condition {
+	why := "the last service has only just arrived"
+	switch {
+	case isPaused:
+		why = "the sink was paused before it had all services"
+	case len(missing.Listings) > 0:
+		why = "no catalog.listed event has arrived from " + strings.Join(missing.Listings, " or ")
+	case len(missing.Services) > 0:
+		why = fmt.Sprintf("no event has arrived yet for %d of the listed services, such as %.128s", len(missing.Services), events.Escape(slices.Min(missing.Services)))
 	}
-	return annotations, current
+	return lease.NewCondition("CatalogIncomplete", fmt.Errorf("the sink won't answer istiod until it has the whole catalog, because a partial answer would remove hosts: %s", why))
 }

@@ -18,10 +18,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/pipeline"
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/receiver"
 )
 
 // reader is made once, since instruments stay with the first provider that is set.
@@ -48,19 +45,13 @@ func readWriting(t *testing.T) float64 {
 	return 0
 }
 
-type reporting struct {
-	output.Output
-	status output.Status
-}
-
-func (r *reporting) Status() output.Status { return r.status }
-
 func TestFaultsAreLoggedOnceAndShowInAMetric(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		core, logs := observer.New(zap.InfoLevel)
-		s, out := newSession(logging.WithLogger(t.Context(), zap.New(core).Sugar()), &process{gate: receiver.NewGate(nil)}, nil), &reporting{}
-		defer s.collectMetrics()()
-		s.configure(t.Context(), &sinks.IstioSink{
+		s := newTestSession(logging.WithLogger(t.Context(), zap.New(core).Sugar()))
+		out := &fakeOutput{}
+		defer s.monitor.collectMetrics()()
+		s.inputs.setSink(t.Context(), &sinks.IstioSink{
 			ObjectMeta: metav1.ObjectMeta{Name: "istio", Namespace: "mesh"}, Spec: sinks.IstioSinkSpec{Sources: []sinks.Source{{Name: "east"}}},
 		})
 		expect := func(writing float64, want string) {
@@ -76,7 +67,7 @@ func TestFaultsAreLoggedOnceAndShowInAMetric(t *testing.T) {
 			}
 		}
 		expect(0, "")
-		s.output, s.pipeline = out, pipeline.New(time.Now(), *s.config, catalog.Checkpoint{}, output.Stored{}, discard{})
+		l := s.lead(t, out)
 		expect(1, "")
 		out.status = output.Status{
 			Failure: lease.Condition{Reason: "WritesRefused"}, Problems: []common.Problem{problem.New("web", problem.WriteRefused, "no")},
@@ -87,8 +78,8 @@ func TestFaultsAreLoggedOnceAndShowInAMetric(t *testing.T) {
 		time.Sleep(time.Hour)
 		expect(1, "warn SourceSilent")
 
-		s.mu.Lock()
-		defer s.mu.Unlock()
+		l.mu.Lock()
+		defer l.mu.Unlock()
 		if time.Sleep(lease.StalledAfter + time.Second); readWriting(t) != 0 {
 			t.Error("the data path is stuck, and the metric says that it writes")
 		}

@@ -15,6 +15,10 @@ import (
 const forgetAfter = 10 * time.Second
 
 // phase tells what becomes of the objects in the cluster. It is pure.
+//
+// They are Writing until none is missing, and then Written. Once the user has retired them and every istiod has the
+// entries by MCP, they are Removing, and None when istiod has had the time to see the last one go. A spec that chooses
+// the objects again leads back to Writing. So at every moment each istiod has a source with all of the entries.
 type phase struct {
 	objects lease.ObjectsState
 	// lastSeen is when there last was an object to remove.

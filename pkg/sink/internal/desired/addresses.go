@@ -46,8 +46,13 @@ func (a *addresses) assign(host string, fixed netip.Addr, mapping *translate.Map
 	}
 	isShared := within == clusterview.SharedRange
 	first := firstChoice(within, share, host)
-	for address = first; isShared && !share.Allows(address) || !isSpare(address) || a.hosts[address] != "" || isForeign(address); {
-		if address = address.Next(); !within.Contains(address) {
+	isFree := func(address netip.Addr) bool {
+		return (!isShared || share.Allows(address)) && isSpare(address) && a.hosts[address] == "" && !isForeign(address)
+	}
+	address = first
+	for !isFree(address) {
+		address = address.Next()
+		if !within.Contains(address) {
 			address = within.Addr()
 		}
 		if address == first {
@@ -61,7 +66,8 @@ func (a *addresses) assign(host string, fixed netip.Addr, mapping *translate.Map
 
 func (a *addresses) take(host string, address netip.Addr) {
 	delete(a.hosts, a.byHost[host])
-	a.byHost[host], a.hosts[address] = address, host
+	a.byHost[host] = address
+	a.hosts[address] = host
 }
 
 func (a *addresses) release(host string) {

@@ -5,75 +5,74 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 )
 
-// foreignEntries indexes the ServiceEntries that the sink doesn't own.
+// foreignEntries indexes the ServiceEntries that the sink doesn't own, each by namespace/name.
 type foreignEntries struct {
-	claims    map[types.NamespacedName]foreignClaim
-	byHost    map[string]sets.Set[types.NamespacedName]
-	addresses map[netip.Addr]int
+	entries   map[string]foreignEntry
+	byHost    index[string]
+	byAddress index[netip.Addr]
 }
 
-type foreignClaim struct {
-	hosts     []string
-	addresses []netip.Addr
+type foreignEntry struct {
+	namespace, name string
+	hosts           []string
+	addresses       []netip.Addr
 }
 
 func newForeignEntries() foreignEntries {
-	return foreignEntries{claims: map[types.NamespacedName]foreignClaim{}, byHost: map[string]sets.Set[types.NamespacedName]{}, addresses: map[netip.Addr]int{}}
+	return foreignEntries{entries: map[string]foreignEntry{}, byHost: index[string]{}, byAddress: index[netip.Addr]{}}
 }
 
-// set replaces an entry's claim, and returns the hosts that it had or has.
-func (f foreignEntries) set(entry output.Foreign) []string {
-	name, hosts, addresses := types.NamespacedName{Namespace: entry.Namespace, Name: entry.Name}, entry.Hosts, entry.Addresses
-	old := f.claims[name]
-	for _, host := range old.hosts {
-		if f.byHost[host].Delete(name).Len() == 0 {
-			delete(f.byHost, host)
-		}
-	}
-	for _, address := range old.addresses {
-		if f.addresses[address]--; f.addresses[address] == 0 {
-			delete(f.addresses, address)
-		}
-	}
-	delete(f.claims, name)
+// set replaces what an entry takes, and returns the hosts that it had or has.
+func (f foreignEntries) set(given output.Foreign) []string {
+	key := given.Namespace + "/" + given.Name
+	old := f.entries[key]
+	f.byHost.remove(key, old.hosts...)
+	f.byAddress.remove(key, old.addresses...)
+	delete(f.entries, key)
 
-	var claim foreignClaim
-	for _, host := range hosts {
-		host = strings.TrimSuffix(strings.ToLower(host), ".")
-		claim.hosts = append(claim.hosts, host)
-		f.byHost[host] = f.byHost[host].Clone().Insert(name)
+	entry := foreignEntry{namespace: given.Namespace, name: given.Name}
+	for _, host := range given.Hosts {
+		entry.hosts = append(entry.hosts, strings.TrimSuffix(strings.ToLower(host), "."))
 	}
-	for _, text := range addresses {
+	for _, text := range given.Addresses {
 		first, _, _ := strings.Cut(text, "/")
-		if address, err := netip.ParseAddr(first); err == nil {
-			claim.addresses = append(claim.addresses, address)
-			f.addresses[address]++
+		if address, err := netip.ParseAddr(first); err == nil { // What is no address takes none.
+			entry.addresses = append(entry.addresses, address)
 		}
 	}
-	if len(hosts)+len(addresses) > 0 {
-		f.claims[name] = claim
+	if len(entry.hosts)+len(entry.addresses) > 0 {
+		f.entries[key] = entry
+		f.byHost.add(key, entry.hosts...)
+		f.byAddress.add(key, entry.addresses...)
 	}
-	return slices.Concat(old.hosts, claim.hosts)
+	return slices.Concat(old.hosts, entry.hosts)
 }
 
-// claimant names an entry that claims the host, if one does. A team's entries count only for the hosts in its namespace.
-func (f foreignEntries) claimant(host, sinkNamespace, hostNamespace string) (first string) {
-	for entry := range f.byHost[host] {
-		name := entry.Name
-		if entry.Namespace != hostNamespace {
-			name = entry.String()
-		}
-		if (entry.Namespace == sinkNamespace || entry.Namespace == hostNamespace) && (first == "" || name < first) {
-			first = name
+// in names the entries of a namespace.
+func (f foreignEntries) in(namespace string) (names []string) {
+	for _, entry := range f.entries {
+		if entry.namespace == namespace {
+			names = append(names, entry.name)
 		}
 	}
-	return first
+	slices.Sort(names)
+	return names
 }
 
-func (f foreignEntries) hasAddress(address netip.Addr) bool { return f.addresses[address] > 0 }
+// rival names an entry that has the host, if one does. A team's entries count only for the hosts in its namespace.
+func (f foreignEntries) rival(host, sinkNamespace, hostNamespace string) string {
+	for _, key := range f.byHost.at(host) {
+		switch entry := f.entries[key]; entry.namespace {
+		case hostNamespace:
+			return entry.name
+		case sinkNamespace:
+			return key
+		}
+	}
+	return ""
+}
+
+func (f foreignEntries) hasAddress(address netip.Addr) bool { return f.byAddress[address].Len() > 0 }

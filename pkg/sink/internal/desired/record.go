@@ -1,86 +1,96 @@
 package desired
 
 import (
-	"net/netip"
-
-	istio "istio.io/client-go/pkg/apis/networking/v1"
+	"slices"
 
 	"github.com/eventingconsul/eventing-consul/internal/clusterview"
+	"github.com/eventingconsul/eventing-consul/internal/problem"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
-	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/packed"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
 
 // record is what is kept of a service between its updates.
 type record struct {
-	placed
-	// unplaced means that it has had no update since it was restored. Its move then has all that is stored.
-	unplaced       bool
-	move           *move
-	selectorChange *selectorChange
-	// workloadEntries counts the entries that are objects too.
-	workloadEntries    int
-	instances          int
+	// placement is in the service's home. One that has had no update since it was restored has no home yet, and the
+	// placement only holds what its first translation starts from.
+	placement
+	hasHome  bool
+	standIns []standIn
+
+	instances, skipped int
+	// usedEntries is the service's share of the budget of WorkloadEntries.
+	usedEntries        int
 	facts              []clusterview.Fact
 	unrouted           []translate.Verdict
 	follows            []string
 	waits, mayGoInline bool
 	problems           []common.Problem
-	skipped            int
 	// denied are the hosts that it wants and can't have.
 	denied  []string
 	summary *Summary
 }
 
-// placed is a service's objects in one namespace, and the claim that put them there, if any.
-type placed struct {
-	namespace string
-	claim     *sinks.ServiceClaim
-	hosts     []packedHost
-	entries   []packed.Object
-}
-
-type packedHost struct {
-	entry   packed.Object
-	fixedIP netip.Addr
-}
-
-func recordOf(s Service, namespace string, claim *sinks.ServiceClaim) record {
+func newRecord(service Service, home placement, views []catalog.View) record {
 	r := record{
-		placed: place(s.Service, namespace, claim), workloadEntries: len(s.WorkloadEntries()),
-		instances: s.Instances(), facts: s.Facts, follows: s.Follows, waits: s.Waits, mayGoInline: s.MayGoInline, problems: s.Problems,
+		placement:   home,
+		hasHome:     true,
+		instances:   service.Instances(),
+		usedEntries: home.workloadEntries(),
+		facts:       service.Facts,
+		follows:     service.Follows,
+		waits:       service.Waits,
+		mayGoInline: service.MayGoInline,
+		problems:    service.Problems,
+		summary:     summarize(home.claim, service.Service, views),
 	}
-	for _, verdict := range s.Verdicts {
+	for _, view := range views {
+		r.skipped += view.Oversized
+	}
+	for _, verdict := range service.Verdicts {
 		if verdict.Entry == nil {
 			r.unrouted = append(r.unrouted, verdict)
+		}
+		if verdict.Reason != problem.LeftToDNS && slices.Contains(problem.Reasons, verdict.Reason) {
+			r.skipped++
 		}
 	}
 	return r
 }
 
 func (r record) isEmpty() bool {
-	return len(r.hosts)+len(r.entries)+len(r.unrouted)+len(r.problems)+len(r.follows) == 0 && r.claim == nil && r.move == nil
+	return r.placement.isEmpty() && len(r.standIns)+len(r.unrouted)+len(r.problems)+len(r.follows) == 0 && r.claim == nil
 }
 
-func place(s translate.Service, namespace string, claim *sinks.ServiceClaim) placed {
-	p := placed{namespace: namespace, claim: claim, entries: make([]packed.Object, len(s.Entries))}
-	for _, host := range s.Hosts {
-		p.hosts = append(p.hosts, packedHost{packed.Pack(host.Entry), host.FixedIP})
-	}
-	for i, entry := range s.Entries {
-		p.entries[i] = packed.Pack(entry)
-	}
-	return p
+func (r record) isIn(namespace string) bool {
+	return r.hasHome && r.namespace == namespace || slices.ContainsFunc(r.standIns, func(s standIn) bool { return s.namespace == namespace })
 }
 
-// objects gives what the next translation carries over from.
-func (p placed) objects() (s translate.Service) {
-	for _, host := range p.hosts {
-		s.Hosts = append(s.Hosts, translate.Host{Entry: host.entry.Unpack().(*istio.ServiceEntry), FixedIP: host.fixedIP})
+// previous gives what the next translation starts from. A service with no hosts of its own borrows those that it is
+// leaving behind, for their ports and addresses.
+func (r record) previous() translate.Service {
+	service := r.unpack()
+	service.Verdicts = r.unrouted
+	if !r.hasHosts() && len(r.standIns) > 0 {
+		service.Hosts = r.standIns[0].unpack().Hosts
 	}
-	for _, entry := range p.entries {
-		s.Entries = append(s.Entries, entry.Unpack().(*istio.WorkloadEntry))
+	return service
+}
+
+// standInsFor gives all the service's hosts that are outside a home.
+func (r record) standInsFor(home string) []standIn {
+	all := slices.Clone(r.standIns)
+	if r.hasHome {
+		all = append(all, standIn{placement: r.placement})
 	}
-	return s
+	return slices.DeleteFunc(all, func(s standIn) bool { return s.namespace == home || !s.hasHosts() })
+}
+
+func (r record) wanted() output.Wanted {
+	wanted := output.Wanted{Objects: r.objects}
+	for _, s := range r.standIns {
+		wanted.StandIns = append(wanted.StandIns, output.StandIn{Namespace: s.namespace, Objects: s.objects, Stays: s.stays})
+	}
+	return wanted
 }

@@ -1,10 +1,8 @@
-// Package desired holds the objects that should exist. It has each service translated, and settles what services
-// compete for, which is hosts and virtual IPs. It is pure.
+// Package desired holds the objects that should exist. It settles what services compete for, which is hosts, virtual
+// IPs and room for WorkloadEntries. It is pure, and knows nothing of the order of writes.
 package desired
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -18,244 +16,306 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
 
-// State is the objects of every service. A host stays with whoever had it first.
+// istiod's work for a change grows with the WorkloadEntries in the namespace, so Auto keeps those within a budget.
+const (
+	// A new service gets WorkloadEntries while the catalog is small and they fit.
+	smallCatalog = 200
+	roomForNew   = 500
+	// mostWorkloadEntries is far above that, so that the growth of a small catalog moves no service.
+	mostWorkloadEntries = 1000
+)
+
+// Environment is all that the objects depend on, beside the catalog and what they were before.
+type Environment struct {
+	Mapping *translate.Mapping
+	Cluster *clusterview.View
+	// Unread are the namespaces that may have claims which can't be read.
+	Unread sets.Set[string]
+	// AnyListFits means that the output puts no limit on inline endpoints, so that Auto always chooses those.
+	AnyListFits bool
+}
+
+// State is the objects of every service. The methods that change it return the services that need an update.
 type State struct {
-	mapping  *translate.Mapping
-	cluster  *clusterview.View
+	// Environment may be changed, with an update of the services that depend on the change.
+	Environment
 	services map[string]record
-	owners   map[string]string // the service of each host
-	// waiting holds the services that want a host which they can't have. They ask again when it is free.
-	waiting map[string]sets.Set[string]
+	registry *registry
 	// followers holds the services whose objects depend on each service in the catalog.
-	followers map[string]sets.Set[string]
-	// moving holds the services that have a move, and reselecting those that have a selectorChange.
-	moving, reselecting sets.Set[string]
-	foreign             foreignEntries
-	addresses           addresses
-	// rangeFull means that some host went without a virtual IP.
-	rangeFull bool
-	// workloadEntries counts those that are objects. leaving is the service that is to give its own up.
-	workloadEntries int
-	leaving         string
+	followers index[string]
+	// moving holds the services that have stand-ins.
+	moving sets.Set[string]
+	// usedEntries counts the WorkloadEntries that are objects. shedding is the service that is to give its own up.
+	usedEntries int
+	shedding    string
 }
 
 // Service is one service's part of a State.
 type Service struct {
 	translate.Service
 	Problems []common.Problem
-	// Objects are those that should exist now. During a move they are in several namespaces.
-	Objects []output.Object
-	// Previous is what it had before. Its verdicts are only those with no entry.
-	Previous translate.Service
+	Wanted   output.Wanted
 }
 
 // New starts an empty state.
-func New(mapping *translate.Mapping) *State {
+func New(environment Environment) *State {
 	return &State{
-		mapping: mapping, cluster: &clusterview.View{}, services: map[string]record{}, owners: map[string]string{},
-		waiting: map[string]sets.Set[string]{}, followers: map[string]sets.Set[string]{},
-		moving: sets.New[string](), reselecting: sets.New[string](), foreign: newForeignEntries(), addresses: newAddresses(),
+		Environment: environment,
+		services:    map[string]record{},
+		registry:    newRegistry(),
+		followers:   index[string]{},
+		moving:      sets.New[string](),
 	}
 }
 
-// Configure changes the mapping. Every service needs an Update afterwards.
-func (d *State) Configure(mapping *translate.Mapping) { d.mapping = mapping }
-
-// SetCluster replaces what is known of the rest of the cluster. It returns the services that need an Update.
-func (d *State) SetCluster(view *clusterview.View) (affected []string) {
-	changed := view.ChangedSince(d.cluster)
-	d.cluster = view
-	for name, r := range d.services {
-		if changed.HasAny(r.facts...) {
-			affected = append(affected, name)
+// Restore adopts stored objects, with their ports and virtual IPs. It calls believed for those that may stand for
+// their service until that is heard of.
+func (d *State) Restore(stored output.Stored, believed func(service string, objects translate.Service)) (affected []string) {
+	starts := map[string]*start{}
+	for _, c := range copiesOf(stored, d.Mapping, d.Cluster.Share) {
+		r := d.services[c.service]
+		if r.isIn(c.namespace) {
+			continue
 		}
+		// One at a time, since all inline endpoints as entries would double the memory.
+		objects := translate.Restore(c.hosts, c.entries)
+		found := place(objects, c.namespace, nil)
+		copied := standIn{placement: found}
+		if c.namespace != d.Mapping.Namespace {
+			copied.found = &found
+			copied.untrusted = !d.Mapping.Delegates(c.namespace, c.service) // A team can write such objects for any service.
+		}
+		if !copied.untrusted {
+			believed(c.service, objects)
+		}
+		if !copied.untrusted && r.placement.isEmpty() {
+			if starts[c.service] == nil {
+				starts[c.service] = &start{}
+			}
+			starts[c.service].add(found, d.registry.restore(c.service, objects.Hosts))
+		}
+		if copied.hasHosts() {
+			r.standIns = append(r.standIns, copied)
+		}
+		d.store(c.service, r)
+		affected = append(affected, c.service)
 	}
-	slices.Sort(affected)
+	for name, s := range starts {
+		r := d.services[name]
+		r.placement = s.merge(d.Mapping.NamespaceUnder(d.Mapping.Claims()[name]))
+		r.hasHome = false
+		d.store(name, r)
+	}
+	for _, entry := range stored.Foreign {
+		affected = append(affected, d.SetForeign(entry)...)
+	}
 	return affected
 }
 
-func (d *State) translate(name string, claim *sinks.ServiceClaim, from translate.Catalog, previous translate.Service, log *problem.Log) translate.Service {
-	in := translate.Input{Name: name, Mapping: d.mappingFor(name, from), Claim: claim, Catalog: from, Cluster: d.cluster, Previous: previous}
-	return translate.Translate(in, log)
+// Input gives what a service is to be translated from.
+func (d *State) Input(name string, from translate.Catalog) translate.Input {
+	return d.input(name, d.Mapping.Claims()[name], from, d.services[name].previous())
 }
 
-// Update translates a service anew. It also returns the services that need an Update in turn,
-// because a host or an address that they wait for is free now.
-func (d *State) Update(name string, from translate.Catalog) (next Service, affected []string) {
-	kept, claim := d.services[name], d.mapping.Claims()[name]
-	namespace := d.mapping.NamespaceUnder(claim)
-	move := kept.moveTo(namespace)
-	next.Previous = kept.objects()
-	next.Previous.Verdicts = kept.unrouted
-	if len(kept.hosts) == 0 {
-		next.Previous.Hosts = kept.move.borrowHosts()
+func (d *State) input(name string, claim *sinks.ServiceClaim, from translate.Catalog, previous translate.Service) translate.Input {
+	return translate.Input{
+		Name:     name,
+		Mapping:  d.Mapping,
+		Claim:    claim,
+		Catalog:  from,
+		Cluster:  d.Cluster,
+		Forms:    translate.Forms{NoRoomForEntries: d.AnyListFits || !d.hasRoom(name, from), AnyListFits: d.AnyListFits},
+		Previous: previous,
 	}
-	for _, host := range kept.denied {
-		if d.waiting[host].Delete(name).Len() == 0 {
-			delete(d.waiting, host)
-		}
-	}
-	var log problem.Log
-	next.Service = d.translate(name, claim, from, next.Previous, &log)
-	d.setFollows(name, kept.follows, next.Follows)
-	for _, host := range next.Previous.Hosts {
-		switch owner, isWanted := d.owners[host.Name()], next.Host(host.Name()) != nil; {
-		case owner == name && !isWanted:
-			affected = append(affected, d.free(host.Name())...)
-		case owner == "" && isWanted:
-			d.addresses.restore(host)
-		}
-	}
+}
+
+// Settle makes a translation the service's objects, as far as their hosts and addresses are free.
+func (d *State) Settle(in translate.Input, built translate.Service, log *problem.Log) (settled Service, affected []string) {
+	name := in.Name
+	before := d.services[name]
+	d.registry.waiting.remove(name, before.denied...)
+	affected = d.registry.carryOver(name, in.Previous, built)
 	var denied []string
-	next.Hosts = slices.DeleteFunc(next.Hosts, func(host translate.Host) bool {
-		granted, freed := d.grant(name, host, &log)
-		if affected = append(affected, freed...); !granted {
+	built.Hosts = slices.DeleteFunc(built.Hosts, func(host translate.Host) bool {
+		isGranted, displaced := d.registry.grant(name, host, d.Mapping, d.Cluster.Share, log)
+		affected = append(affected, displaced...)
+		if !isGranted {
 			denied = append(denied, host.Name())
-			d.waiting[host.Name()] = d.waiting[host.Name()].Clone().Insert(name)
 		}
-		return !granted
+		return !isGranted
 	})
 	if len(denied) > 0 {
-		next.Service = next.WithoutUnusedCopies()
+		d.registry.waiting.add(name, denied...)
+		built = built.WithoutUnusedCopies()
 	}
-	next.Problems = log.Problems(name)
-	change := selectorChangeOf(kept, next.Previous, next.Service, namespace)
-	if change != nil {
-		change.interim = next.KeepSelectedBy(change.old)
-	}
-	next.Objects = append(objectsOf(next.Service, !move.hidesHosts()), d.updateOldCopies(name, move, next.Service, from)...)
 
-	r, views := recordOf(next, namespace, claim), from.Views(name)
-	r.move, r.selectorChange = move, change
-	r.denied, r.skipped, r.summary = denied, countSkipped(views, next.Verdicts), summarize(claim, next.Service, views)
-	d.workloadEntries += r.workloadEntries - kept.workloadEntries
+	settled = Service{Service: built, Problems: log.Problems(name)}
+	home := d.Mapping.NamespaceUnder(in.Claim)
+	r := newRecord(settled, place(built, home, in.Claim), in.Catalog.Views(name))
+	r.denied = denied
+	translateAgain := func(old placement) translate.Service {
+		again := d.input(name, old.claim, in.Catalog, old.unpack())
+		return translate.Build(translate.Resolve(again, &problem.Log{})) // The home's objects have the same problems.
+	}
+	isHeardOf := slices.ContainsFunc(in.Catalog.Views(name), func(view catalog.View) bool { return !view.Restored })
+	for _, s := range before.standInsFor(home) {
+		s = s.follow(built, isHeardOf, translateAgain)
+		s.stays = d.stays(name, r, s, in.Catalog)
+		r.standIns = append(r.standIns, s)
+	}
 	d.store(name, r)
-	return next, affected
+	settled.Wanted = r.wanted()
+	return settled, affected
+}
+
+// stays reports whether a service may yet belong where a stand-in is. An unread namespace may claim it. And untrusted
+// objects stand for no service, so they stay until the source has told whether it exists.
+func (d *State) stays(name string, r record, s standIn, from translate.Catalog) bool {
+	return d.Unread.Has(s.namespace) || s.untrusted && !r.hasHosts() && from.Awaits(name)
 }
 
 func (d *State) store(name string, r record) {
+	before := d.services[name]
+	d.followers.remove(name, before.follows...)
+	d.followers.add(name, r.follows...)
+	d.usedEntries += r.usedEntries - before.usedEntries
 	d.moving.Delete(name)
-	d.reselecting.Delete(name)
-	if r.isEmpty() {
-		delete(d.services, name)
-		return
-	}
-	if d.services[name] = r; r.move != nil {
+	if len(r.standIns) > 0 {
 		d.moving.Insert(name)
 	}
-	if r.selectorChange != nil {
-		d.reselecting.Insert(name)
+	d.services[name] = r
+	if r.isEmpty() {
+		delete(d.services, name)
 	}
 }
 
-func countSkipped(views []catalog.View, verdicts []translate.Verdict) (instances int) {
-	for _, view := range views {
-		instances += view.Oversized
-	}
-	for _, verdict := range verdicts {
-		if verdict.Reason != problem.LeftToDNS && slices.Contains(problem.Reasons, verdict.Reason) {
-			instances++
+// ReviewMoves forgets the stand-ins of which the output has nothing left, and finds those that may go now, or must stay.
+func (d *State) ReviewMoves(from translate.Catalog, holds func(service, namespace string) bool) (affected []string) {
+	for _, name := range sets.List(d.moving) {
+		r := d.services[name]
+		count := len(r.standIns)
+		r.standIns = slices.DeleteFunc(r.standIns, func(s standIn) bool { return !s.stays && !holds(name, s.namespace) })
+		hasChanged := func(s standIn) bool { return s.stays != d.stays(name, r, s, from) }
+		if len(r.standIns) < count || slices.ContainsFunc(r.standIns, hasChanged) {
+			d.store(name, r)
+			affected = append(affected, name)
 		}
-	}
-	return instances
-}
-
-func (d *State) grant(service string, host translate.Host, log *problem.Log) (granted bool, affected []string) {
-	name, owner := host.Name(), d.owners[host.Name()]
-	if owner != "" && owner != service {
-		log.Add(problem.HostClaimed, fmt.Sprintf("the host %s is skipped, because the service %.64q already has it", name, owner))
-		return false, nil
-	}
-	if rival := d.foreign.claimant(name, d.mapping.Namespace, host.Entry.Namespace); rival != "" && owner == "" {
-		log.Add(problem.HostClaimed, fmt.Sprintf("the host %s is skipped, because the ServiceEntry %s already has it", name, rival))
-		return false, nil
-	} else if rival != "" {
-		log.Add(problem.HostClaimed, fmt.Sprintf("the newer ServiceEntry %s also has the host %s: remove it from one of the two", rival, name))
-	}
-	// Without an address, a TCP service would take over its port on every address.
-	if spec := &host.Entry.Spec; len(spec.Addresses) == 0 {
-		address, displaced, ok := d.addresses.assign(name, host.FixedIP, d.mapping, d.cluster.Share, d.foreign.hasAddress)
-		if !ok {
-			log.Add(problem.NoVirtualIP, fmt.Sprintf("the host %s is skipped, because %s has no free address: widen virtualIPRange", name, d.mapping.VirtualIPs))
-			delete(d.owners, name)
-			d.rangeFull = true
-			return false, nil
-		}
-		spec.Addresses = []string{address.String()}
-		if displaced != "" {
-			affected = append(affected, d.owners[displaced])
-		}
-	}
-	d.owners[name] = service
-	return true, affected
-}
-
-func (d *State) free(host string) (affected []string) {
-	delete(d.owners, host)
-	d.addresses.release(host)
-	return append(sets.List(d.waiting[host]), d.waitingForAddress()...)
-}
-
-// waitingForAddress names the services that may have found the range full, now that it may have room.
-func (d *State) waitingForAddress() (affected []string) {
-	if !d.rangeFull {
-		return nil
-	}
-	d.rangeFull = false
-	for _, host := range slices.Sorted(maps.Keys(d.waiting)) {
-		affected = append(affected, sets.List(d.waiting[host])...)
 	}
 	return affected
 }
 
-// SetForeign records what someone else's ServiceEntry claims: nothing, once it is deleted.
-// It returns the services that need an Update.
+func (d *State) hasRoom(name string, from translate.Catalog) bool {
+	if d.services[name].hasHosts() {
+		return name != d.shedding
+	}
+	wanted := d.usedEntries
+	for _, view := range from.Views(name) {
+		wanted += len(view.Instances)
+	}
+	return from.Size() <= smallCatalog && wanted <= roomForNew
+}
+
+// Shed chooses the biggest service that can give up its WorkloadEntries, while such services have too many. To call it
+// once a second spreads a migration out. Entries that must stay don't count, or one giant would move all the others.
+func (d *State) Shed() (affected []string) {
+	var biggest string
+	var most, movable int
+	for name, r := range d.services {
+		if !r.mayGoInline {
+			continue
+		}
+		movable += r.usedEntries
+		if r.usedEntries > most || r.usedEntries == most && name < biggest {
+			biggest = name
+			most = r.usedEntries
+		}
+	}
+	if movable <= mostWorkloadEntries {
+		d.shedding = ""
+		return nil
+	}
+	d.shedding = biggest
+	return []string{biggest}
+}
+
+// SetCluster replaces what is known of the rest of the cluster.
+func (d *State) SetCluster(view *clusterview.View) (affected []string) {
+	changed := view.ChangedSince(d.Cluster)
+	d.Cluster = view
+	return d.where(func(r record) bool { return changed.HasAny(r.facts...) })
+}
+
+// SetForeign records what someone else's ServiceEntry takes: nothing, once it is deleted.
 func (d *State) SetForeign(entry output.Foreign) (affected []string) {
-	if entry.Namespace != d.mapping.Namespace {
+	if entry.Namespace != d.Mapping.Namespace {
 		entry.Addresses = nil // Or a team could use up the range.
 	}
-	claimed := d.foreign.set(entry)
-	if len(claimed) == 0 {
-		return nil
-	}
-	for _, host := range claimed {
-		affected = append(affected, sets.List(d.waiting[host])...)
-		if owner := d.owners[host]; owner != "" {
-			affected = append(affected, owner)
-		}
-	}
-	return append(affected, d.waitingForAddress()...)
+	return d.registry.setForeign(entry)
 }
 
-// ForgetForeign takes back what the ServiceEntries of a namespace claim, where that is no longer watched.
+// ForgetForeign frees what the ServiceEntries of a namespace take, where that is no longer watched.
 func (d *State) ForgetForeign(namespace string) (affected []string) {
-	for key := range d.foreign.claims {
-		if key.Namespace == namespace {
-			affected = append(affected, d.SetForeign(output.Foreign{Namespace: namespace, Name: key.Name})...)
-		}
+	for _, name := range d.registry.foreign.in(namespace) {
+		affected = append(affected, d.SetForeign(output.Foreign{Namespace: namespace, Name: name})...)
 	}
 	return affected
 }
 
-// Services names the services that have objects or problems.
-func (d *State) Services() []string { return slices.Collect(maps.Keys(d.services)) }
-
-// Totals counts the services that have a host and the routed instances, and gathers all problems.
-func (d *State) Totals() (services, instances int, problems []common.Problem) {
-	for _, s := range d.services {
-		if len(s.hosts) > 0 {
-			services++
-			instances += s.instances
-		}
-		problems = append(problems, s.problems...)
-	}
-	return services, instances, problems
+// WithFollowers adds to the services that have changed in the catalog those whose objects depend on them.
+func (d *State) WithFollowers(changed []string) []string {
+	followers := slices.DeleteFunc(d.followers.at(changed...), func(name string) bool { return slices.Contains(changed, name) })
+	return append(changed, followers...)
 }
 
-// Skipped counts the instances that get no traffic for a fault in their registration.
-func (d *State) Skipped() (instances int) {
-	for _, s := range d.services {
-		instances += s.skipped
+// Waiting names the services that depend on one which was yet to be heard of. A listing may end that wait.
+func (d *State) Waiting() []string { return d.where(func(r record) bool { return r.waits }) }
+
+// Services names those that have objects or problems.
+func (d *State) Services() []string { return d.where(func(record) bool { return true }) }
+
+// Uses reports whether some service has objects in a namespace, or belongs there.
+func (d *State) Uses(namespace string) bool {
+	return len(d.where(func(r record) bool { return r.isIn(namespace) })) > 0
+}
+
+func (d *State) where(holds func(record) bool) (services []string) {
+	for name, r := range d.services {
+		if holds(r) {
+			services = append(services, name)
+		}
 	}
-	return instances
+	slices.Sort(services)
+	return services
+}
+
+// Wanted gives a service's objects, as they were last settled.
+func (d *State) Wanted(service string) output.Wanted { return d.services[service].wanted() }
+
+// Summary is zero for a service that isn't claimed.
+func (d *State) Summary(service string) (summary Summary) {
+	if r := d.services[service]; r.summary != nil {
+		summary = *r.summary
+		summary.Moving = len(r.standIns) > 0
+	}
+	return summary
+}
+
+// Totals is a count of a State.
+type Totals struct {
+	// Services have a host. Instances are routed to, and Skipped are not, for a fault in their registration.
+	Services, Instances, Skipped int
+	Problems                     []common.Problem
+}
+
+// Totals counts.
+func (d *State) Totals() (totals Totals) {
+	for _, r := range d.services {
+		if r.hasHosts() {
+			totals.Services++
+			totals.Instances += r.instances
+		}
+		totals.Skipped += r.skipped
+		totals.Problems = append(totals.Problems, r.problems...)
+	}
+	return totals
 }

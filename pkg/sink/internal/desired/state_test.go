@@ -8,6 +8,8 @@ import (
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/eventingconsul/eventing-consul/internal/clusterview"
+	"github.com/eventingconsul/eventing-consul/internal/problem"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
@@ -39,7 +41,7 @@ func mappingOf(t *testing.T, spec string) *translate.Mapping {
 }
 
 func newRig(t *testing.T, spec string) *rig {
-	return &rig{State: desired.New(mappingOf(t, spec)), t: t, views: map[string][]catalog.View{}, updated: map[string]desired.Service{}}
+	return &rig{State: desired.New(desired.Environment{Mapping: mappingOf(t, spec), Cluster: &clusterview.View{}}), t: t, views: map[string][]catalog.View{}, updated: map[string]desired.Service{}}
 }
 
 func (r *rig) update(services ...string) {
@@ -47,8 +49,11 @@ func (r *rig) update(services ...string) {
 		if i > 100 {
 			r.t.Fatalf("services affect each other without end: %v", services[:10])
 		}
-		updated, affected := r.Update(services[i], catalog.Snapshot(r.views))
-		r.updated[services[i]], services = updated, append(services, affected...)
+		var log problem.Log
+		input := r.Input(services[i], catalog.Fixed(r.views))
+		updated, affected := r.Settle(input, translate.Build(translate.Resolve(input, &log)), &log)
+		r.updated[services[i]] = updated
+		services = append(services, affected...)
 	}
 }
 
@@ -113,7 +118,7 @@ func TestRestartKeepsAddressAndPort(t *testing.T) {
 	r.register("web", 81)
 	r.expect("web", "web.service.consul=241.0.0.7:80")
 
-	r.Configure(mappingOf(t, `virtualIPRange: 10.0.0.9/32`))
+	r.Mapping = mappingOf(t, `virtualIPRange: 10.0.0.9/32`)
 	r.update("web")
 	r.expect("web", "web.service.consul=10.0.0.9:80")
 }
@@ -136,7 +141,7 @@ func TestFullRange(t *testing.T) {
 func TestFixedAddressDisplacesItsHolder(t *testing.T) {
 	r := newRig(t, ``)
 	r.register("web", 80)
-	r.Configure(mappingOf(t, `services: [{name: db, virtualIP: `+webIP+`}]`))
+	r.Mapping = mappingOf(t, `services: [{name: db, virtualIP: `+webIP+`}]`)
 	r.register("db", 80)
 	r.expect("db", "db.service.consul="+webIP+":80")
 	r.expect("web", "web.service.consul=241.178.78.117:80")
@@ -180,8 +185,8 @@ func TestTotals(t *testing.T) {
 	r.register("bad", 0)
 	r.views["bad"][0].Oversized = 2
 	r.update("bad")
-	if services, instances, problems := r.Totals(); services != 1 || instances != 2 || len(problems) != 3 || r.Skipped() != 5 {
-		t.Errorf("got %d services, %d instances, %d skipped and %v", services, instances, r.Skipped(), problems)
+	if got := r.Totals(); got.Services != 1 || got.Instances != 2 || len(got.Problems) != 3 || got.Skipped != 5 {
+		t.Errorf("got %+v", got)
 	}
 	r.forget("web")
 	r.forget("bad")

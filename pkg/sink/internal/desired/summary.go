@@ -14,34 +14,27 @@ type Summary struct {
 	Excluded, Moving bool
 }
 
-// Summary is zero for a service that isn't claimed.
-func (d *State) Summary(service string) (summary Summary) {
-	if r := d.services[service]; r.summary != nil {
-		summary = *r.summary
-		summary.Moving = r.move != nil
-	}
-	return summary
-}
-
 func summarize(claim *sinks.ServiceClaim, service translate.Service, views []catalog.View) *Summary {
 	if claim == nil {
 		return nil
 	}
 	summary := &Summary{Excluded: *service.Settings.Exclude}
-	summary.AppliedGeneration, summary.Instances = claim.Generation, int32(service.Instances())
+	summary.AppliedGeneration = claim.Generation
+	summary.Instances = int32(service.Instances())
 	for _, view := range views {
 		summary.RegisteredInstances += int32(len(view.Instances) + view.Oversized)
 	}
 	summary.RegisteredInstances = max(summary.RegisteredInstances, summary.Instances) // A restored source tells of none.
 	for _, host := range service.Hosts {
-		spec, status := &host.Entry.Spec, sinks.HostStatus{Name: host.Name()}
+		spec := &host.Entry.Spec
+		status := sinks.HostStatus{Name: host.Name(), Endpoints: int32(len(spec.Endpoints))}
 		if spec.Resolution != networking.ServiceEntry_NONE && len(spec.Addresses) > 0 {
 			status.VirtualIP = spec.Addresses[0]
 		}
 		for _, port := range spec.Ports {
 			status.Ports = append(status.Ports, sinks.PortStatus{Port: int32(port.GetNumber()), Protocol: port.GetProtocol()})
 		}
-		if status.Endpoints = int32(len(spec.Endpoints)); status.Endpoints == 0 {
+		if status.Endpoints == 0 {
 			for _, entry := range service.Entries {
 				if host.Routes(entry) {
 					status.Endpoints++

@@ -15,6 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes/queuetest"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
@@ -41,6 +43,7 @@ func host(name string) *istio.ServiceEntry { return &istio.ServiceEntry{ObjectMe
 // fixture is a scheduler with a clock, and a fake API server that answers its writes.
 type fixture struct {
 	*Scheduler
+	queue   *queuetest.Queue
 	t       *testing.T
 	now     time.Time
 	version int
@@ -49,10 +52,31 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T) *fixture {
-	return &fixture{Scheduler: NewScheduler(types.NamespacedName{Name: "istio"}, nil), t: t, now: time.Unix(1e9, 0), admit: func(Write) error { return nil }}
+	f := &fixture{t: t, now: time.Unix(1e9, 0), admit: func(Write) error { return nil }}
+	now := func() time.Time { return f.now }
+	f.queue = queuetest.New(now)
+	f.Scheduler = NewScheduler(types.NamespacedName{Name: "istio"}, []output.Listing{{}}, now, f.queue.Wrap)
+	return f
 }
 
-func (f *fixture) want(objects ...output.Object) { f.Set("web", objects, output.Cause{}) }
+func (f *fixture) want(objects ...output.Object) { f.give("web", objects...) }
+
+func (f *fixture) give(service string, objects ...output.Object) {
+	var wanted output.Wanted
+	for _, object := range objects {
+		wanted.Objects = append(wanted.Objects, output.Pack(object))
+	}
+	f.Set(service, wanted, output.Cause{})
+}
+
+func (f *fixture) Pending() int { return f.Status().Pending }
+
+func (f *fixture) Problems() []common.Problem { return f.Status().Problems }
+
+// outage is empty while there is none.
+func (f *fixture) outage() string { return f.Status().Failure.Message }
+
+func entryKey(name string) output.Key { return output.Key{Kind: output.WorkloadEntry, Name: name} }
 
 func (f *fixture) nextVersion() string {
 	f.version++
@@ -65,11 +89,12 @@ func (f *fixture) see(object output.Object) {
 }
 
 func (f *fixture) take() (writes []Write) {
-	for write, ok := f.Next(f.now); ok; write, ok = f.Next(f.now) {
-		writes = append(writes, write)
-	}
-	if at, ok := f.NextAt(f.now); ok && !at.After(f.now) {
-		f.t.Fatal("there is no write, yet NextAt says now")
+	for f.queue.IsReady() {
+		if wait, isPaused := f.Opens(); wait > 0 || isPaused {
+			break
+		}
+		service, _ := f.queue.Take()
+		writes = append(writes, f.Begin(service)...)
 	}
 	return writes
 }
@@ -78,17 +103,15 @@ func (f *fixture) answer(write Write) {
 	err := f.admit(write)
 	if err == nil && write.Object != nil {
 		write.Object.SetResourceVersion(f.nextVersion())
+		write.Object.SetUID(types.UID(write.Key.Name))
 	}
-	f.Done(f.now, write, write.Object, err)
+	f.Done(write, write.Object, err)
 }
 
 // run gives the writes of so long, each of which takes 10 ms. A bar parts those that weren't under way together.
 func (f *fixture) run(span time.Duration) string {
 	var batches []string
 	for end := f.now.Add(span); f.now.Before(end); {
-		if f.now.Nanosecond() == 0 {
-			f.Tick(f.now)
-		}
 		var batch []string
 		writes := f.take()
 		f.now = f.now.Add(10 * time.Millisecond)

@@ -1,10 +1,8 @@
 package kubernetes
 
 import (
-	"math"
+	"slices"
 	"time"
-
-	"k8s.io/apimachinery/pkg/util/wait"
 )
 
 // istiod pushes only after 100 ms without a change, or after 10 s. Steady writes would hold back
@@ -16,8 +14,6 @@ const (
 	longBurst  = 4 * time.Second
 	// One that follows straight on a gap takes them only for steadyBurst. The changes that waited would wait on for it.
 	steadyBurst = 20 * time.Millisecond
-	// stall is how long anything waits for a write under way, so that one that hangs doesn't hold up the rest.
-	stall = 500 * time.Millisecond
 )
 
 // istiod's quiet begins only when it has worked through a burst. It matches each changed entry against
@@ -27,8 +23,15 @@ const (
 	longestLag       = 600 * time.Millisecond
 )
 
-var outageBackoff = wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Steps: math.MaxInt, Cap: 3 * time.Second}
+const (
+	// No turn begins while maxWrites are under way.
+	maxWrites = 16
+	// A write that gets no answer counts as under way for stall, however soon or late it fails. So one that hangs holds
+	// up no other service for longer, and an API server that is down gets few requests.
+	stall = 500 * time.Millisecond
+)
 
+// pacer tells when a turn may begin.
 type pacer struct {
 	began time.Time
 	// steady means that this burst began as soon as it could.
@@ -37,22 +40,19 @@ type pacer struct {
 	active time.Time
 	// lag is how long istiod is likely busy after that.
 	lag time.Duration
-	// inFlight leaves out the writes that have stalled.
-	inFlight int
+	// underWay has the start of each such write, the oldest first.
+	underWay []time.Time
 	// drained means that the last write left none waiting. To wait for the answers too would let steady churn prolong a burst.
 	drained bool
-
-	// While the API server fails, single writes probe it, at growing intervals. nextProbe is zero otherwise.
-	nextProbe time.Time
-	backoff   wait.Backoff
 }
 
-// opens tells when the next write may start.
+// opens tells when the next turn may begin, unless an answer comes before.
 func (p *pacer) opens(now time.Time) time.Time {
+	p.underWay = slices.DeleteFunc(p.underWay, func(began time.Time) bool { return now.Sub(began) >= stall })
 	age := now.Sub(p.began)
 	switch {
-	case p.isProbing():
-		return p.nextProbe
+	case len(p.underWay) >= maxWrites:
+		return p.underWay[0].Add(stall)
 	case age >= longBurst || p.drained && (age >= shortBurst || p.steady && age >= steadyBurst):
 		return p.gapEnds()
 	}
@@ -60,7 +60,7 @@ func (p *pacer) opens(now time.Time) time.Time {
 }
 
 func (p *pacer) gapEnds() time.Time {
-	if p.inFlight > 0 {
+	if len(p.underWay) > 0 {
 		return p.active.Add(stall)
 	}
 	return p.active.Add(p.lag + gap)
@@ -68,34 +68,24 @@ func (p *pacer) gapEnds() time.Time {
 
 func (p *pacer) start(now time.Time, backlog bool) {
 	if !now.Before(p.gapEnds()) {
-		p.began, p.steady = now, now.Sub(p.gapEnds()) < steadyBurst
+		p.began = now
+		p.steady = now.Sub(p.gapEnds()) < steadyBurst
 	}
-	p.inFlight++
+	p.underWay = append(p.underWay, now)
 	p.moveTo(now, 0)
 	p.drained = !backlog
-	if p.isProbing() {
-		p.nextProbe = now.Add(p.backoff.Step())
+}
+
+// answered takes a write that was made or refused, and the number of objects that istiod compares with for it.
+func (p *pacer) answered(now, began time.Time, neighbours int) {
+	if at := slices.IndexFunc(p.underWay, began.Equal); at >= 0 {
+		p.underWay = slices.Delete(p.underWay, at, at+1)
 	}
-}
-
-func (p *pacer) moveTo(now time.Time, work time.Duration) {
-	p.active, p.lag = now, min(max(p.lag-now.Sub(p.active), 0)+work, longestLag)
-}
-
-// forget stops waiting for a write, which has ended or stalled.
-func (p *pacer) forget() { p.inFlight-- }
-
-func (p *pacer) done(now time.Time, neighbours int) {
 	p.moveTo(now, time.Duration(neighbours)*workPerNeighbour)
 }
 
-func (p *pacer) isProbing() bool { return !p.nextProbe.IsZero() }
-
-func (p *pacer) startProbing(now time.Time) {
-	if !p.isProbing() {
-		p.backoff = outageBackoff
-		p.nextProbe = now.Add(p.backoff.Step())
-	}
+func (p *pacer) moveTo(now time.Time, work time.Duration) {
+	left := max(p.lag-now.Sub(p.active), 0)
+	p.lag = min(left+work, longestLag)
+	p.active = now
 }
-
-func (p *pacer) stopProbing() { p.nextProbe = time.Time{} }

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"testing"
 	"time"
-
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 )
 
 func TestBurstsLeaveGaps(t *testing.T) {
@@ -33,7 +31,7 @@ func TestBurstsLeaveGaps(t *testing.T) {
 			}
 			for round := range 10 * time.Second / test.every {
 				for i := range test.services {
-					f.Set(fmt.Sprint(i), []output.Object{entry(fmt.Sprint(i), fmt.Sprint(round))}, output.Cause{})
+					f.give(fmt.Sprint(i), entry(fmt.Sprint(i), fmt.Sprint(round)))
 				}
 				if wrote := f.run(test.every); round == 0 && wrote == "" {
 					t.Error("the first change wasn't written at once")
@@ -55,7 +53,7 @@ func TestSlowAnswersDoNotProlongABurst(t *testing.T) {
 	var unanswered []Write
 	var starts []time.Duration
 	for i := 0; f.now.Sub(began) < 2*shortBurst; i++ {
-		f.Set(fmt.Sprint(i), []output.Object{entry(fmt.Sprint(i), "1")}, output.Cause{})
+		f.give(fmt.Sprint(i), entry(fmt.Sprint(i), "1"))
 		for _, write := range f.take() {
 			unanswered, starts = append(unanswered, write), append(starts, f.now.Sub(began))
 		}
@@ -88,8 +86,7 @@ func TestGapsGrowWithIstiodsWork(t *testing.T) {
 		var p pacer
 		for range test.writes {
 			p.start(start, false)
-			p.forget()
-			p.done(start, test.neighbours)
+			p.answered(start, start, test.neighbours)
 		}
 		if opens := p.opens(start.Add(shortBurst)); opens.Sub(start) != test.want {
 			t.Errorf("%d writes among %d objects: a gap of %s, want %s", test.writes, test.neighbours, opens.Sub(start), test.want)
@@ -107,7 +104,7 @@ func TestGapsGrowWithIstiodsWork(t *testing.T) {
 	f.want(entry("a", "2"))
 	f.answer(f.take()[0])
 	f.want(entry("a", "3"))
-	if opens, _ := f.NextAt(f.now.Add(shortBurst)); opens.Sub(f.now).Round(time.Millisecond) != 155*time.Millisecond {
+	if opens := f.pacer.opens(f.now.Add(shortBurst)); opens.Sub(f.now).Round(time.Millisecond) != 155*time.Millisecond {
 		t.Errorf("a change among the 6000 objects of a namespace: a gap of %s, want 155ms", opens.Sub(f.now))
 	}
 }
@@ -116,8 +113,7 @@ func TestABurstAfterAGapEndsSooner(t *testing.T) {
 	var p pacer
 	write := func(at time.Time) {
 		p.start(at, false)
-		p.forget()
-		p.done(at, 0)
+		p.answered(at, at, 0)
 	}
 	start := time.Unix(1000, 0)
 	write(start)

@@ -8,9 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	istio "istio.io/client-go/pkg/apis/networking/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
@@ -23,14 +21,14 @@ const (
 	rereadsAtOnce = 16
 )
 
-var resourceOf = map[Kind]string{ServiceEntry: "serviceentries", WorkloadEntry: "workloadentries"}
+var resourceOf = map[output.Kind]string{output.ServiceEntry: "serviceentries", output.WorkloadEntry: "workloadentries"}
 
-// Preloader reads the entries while the last leader is still at work. A snapshot then takes only a list of their
+// Preloader reads the entries while the last leader is still at work. A listing then takes only a list of their
 // metadata, which is far quicker to decode, and a read of those that have changed since.
 type Preloader struct {
 	client       Client
-	listMetadata func(context.Context, Kind) (*metav1.PartialObjectMetadataList, error)
-	preloaded    atomic.Pointer[Snapshot]
+	listMetadata func(context.Context, output.Kind) (*metav1.PartialObjectMetadataList, error)
+	preloaded    atomic.Pointer[output.Listing]
 }
 
 // NewPreloader makes the preloader of a client's namespace.
@@ -39,81 +37,63 @@ func NewPreloader(config *rest.Config, namespace string, client Client) (*Preloa
 	if err != nil {
 		return nil, fmt.Errorf("making the API client: %w", err)
 	}
-	return &Preloader{client: client, listMetadata: func(ctx context.Context, kind Kind) (*metav1.PartialObjectMetadataList, error) {
+	return &Preloader{client: client, listMetadata: func(ctx context.Context, kind output.Kind) (*metav1.PartialObjectMetadataList, error) {
 		return api.Resource(istio.SchemeGroupVersion.WithResource(resourceOf[kind])).Namespace(namespace).List(ctx, metav1.ListOptions{})
 	}}, nil
 }
 
-// Preload reads the entries, and keeps them until the next Snapshot or the end of the context.
+// Preload reads the entries, and keeps them until the next List or the end of the context.
 func (p *Preloader) Preload(ctx context.Context) error {
-	snapshot, err := p.client.Snapshot(ctx)
+	listing, err := p.client.List(ctx)
 	if err != nil {
 		return err
 	}
-	p.preloaded.Store(&snapshot)
+	p.preloaded.Store(&listing)
 	context.AfterFunc(ctx, func() { p.preloaded.Store(nil) })
 	return nil
 }
 
-// Snapshot gives the entries as they are now, however old the preloaded ones are.
-func (p *Preloader) Snapshot(ctx context.Context) (Snapshot, error) {
+// List gives the entries as they are now, however old the preloaded ones are.
+func (p *Preloader) List(ctx context.Context) (output.Listing, error) {
 	preloaded := p.preloaded.Swap(nil) // Whoever restores from the objects changes them.
 	if preloaded == nil {
-		return p.client.Snapshot(ctx)
+		return p.client.List(ctx)
 	}
-	known := make(map[Key]output.Object, len(preloaded.Objects))
+	known := make(map[output.Key]output.Object, len(preloaded.Objects))
 	for _, object := range preloaded.Objects {
-		known[KeyOf(object)] = object
+		known[output.KeyOf(object)] = object
 	}
-	snapshot := Snapshot{namespace: p.client.namespace, versions: map[Kind]string{}}
-	changed := map[int]Key{} // by their place among the objects
+	listing := output.Listing{Namespace: p.client.namespace, Versions: map[output.Kind]string{}}
+	changed := map[int]output.Key{} // by their place among the objects
 	for _, kind := range kinds {
 		list, err := p.listMetadata(ctx, kind)
 		if err != nil {
-			return Snapshot{}, entriesError(kind, err)
+			return output.Listing{}, entriesError(kind, err)
 		}
-		snapshot.versions[kind] = list.ResourceVersion
+		listing.Versions[kind] = list.ResourceVersion
 		for _, current := range list.Items {
-			key := Key{kind, current.Namespace, current.Name}
+			key := output.Key{Kind: kind, Namespace: current.Namespace, Name: current.Name}
 			if object := known[key]; object == nil || object.GetResourceVersion() != current.ResourceVersion {
-				changed[len(snapshot.Objects)] = key
+				changed[len(listing.Objects)] = key
 			}
-			snapshot.Objects = append(snapshot.Objects, known[key])
+			listing.Objects = append(listing.Objects, known[key])
 		}
 	}
 	if len(changed) > maxRereads {
-		return p.client.Snapshot(ctx)
+		return p.client.List(ctx)
 	}
 	// These may be newer than the list. The watch that begins there then brings nothing that isn't known.
 	var reading errgroup.Group
 	reading.SetLimit(rereadsAtOnce)
 	for i, key := range changed {
 		reading.Go(func() (err error) {
-			snapshot.Objects[i], err = p.client.read(ctx, key)
+			listing.Objects[i], err = p.client.read(ctx, key)
 			return err
 		})
 	}
 	if err := reading.Wait(); err != nil {
-		return Snapshot{}, err
+		return output.Listing{}, err
 	}
-	snapshot.Objects = slices.DeleteFunc(snapshot.Objects, func(object output.Object) bool { return object == nil })
-	return snapshot, nil
-}
-
-// read gives an entry, or nil where it is gone. It lists, which is all that a sink may do.
-func (c Client) read(ctx context.Context, key Key) (object output.Object, err error) {
-	selector := byName(key.Name)
-	source := listWatch(c.workloadEntries, selector)
-	if key.Kind == ServiceEntry {
-		source = listWatch(c.serviceEntries, selector)
-	}
-	list, err := source.ListWithContext(ctx, metav1.ListOptions{})
-	if err != nil {
-		return nil, entriesError(key.Kind, err)
-	}
-	err = meta.EachListItem(list, func(item runtime.Object) error {
-		object = item.(output.Object)
-		return nil
-	})
-	return object, err
+	listing.Objects = slices.DeleteFunc(listing.Objects, func(object output.Object) bool { return object == nil })
+	return listing, nil
 }

@@ -12,6 +12,8 @@ import (
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 	istioclient "istio.io/client-go/pkg/clientset/versioned/typed/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 )
 
 // entryStore holds the version of each WorkloadEntry, and counts those that are read in full.
@@ -40,12 +42,12 @@ func (noHosts) List(context.Context, metav1.ListOptions) (*istio.ServiceEntryLis
 	return &istio.ServiceEntryList{}, nil
 }
 
-func TestASnapshotReadsOnlyWhatHasChangedSinceThePreload(t *testing.T) {
+func TestAListingReadsOnlyWhatHasChangedSinceThePreload(t *testing.T) {
 	store := &entryStore{versions: map[string]string{"deleted": "1", "same": "2", "updated": "3", "vanishing": "4"}}
 	p := &Preloader{client: Client{serviceEntries: noHosts{}, workloadEntries: store}}
-	p.listMetadata = func(_ context.Context, kind Kind) (*metav1.PartialObjectMetadataList, error) {
+	p.listMetadata = func(_ context.Context, kind output.Kind) (*metav1.PartialObjectMetadataList, error) {
 		list := &metav1.PartialObjectMetadataList{ListMeta: metav1.ListMeta{ResourceVersion: "8"}}
-		if kind == WorkloadEntry {
+		if kind == output.WorkloadEntry {
 			for _, name := range slices.Sorted(maps.Keys(store.versions)) {
 				list.Items = append(list.Items, metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: name, ResourceVersion: store.versions[name]}})
 			}
@@ -63,13 +65,13 @@ func TestASnapshotReadsOnlyWhatHasChangedSinceThePreload(t *testing.T) {
 		watchFrom string
 	}{{2, "8"}, {3, ""}} {
 		store.read.Store(0)
-		snapshot, err := p.Snapshot(t.Context())
+		listing, err := p.List(t.Context())
 		var got []string
-		for _, object := range snapshot.Objects {
+		for _, object := range listing.Objects {
 			got = append(got, fmt.Sprint(object.GetName(), "@", object.GetResourceVersion()))
 		}
-		if err != nil || strings.Join(got, " ") != "created@5 same@2 updated@6" || store.read.Load() != want.reads || snapshot.versions[WorkloadEntry] != want.watchFrom {
-			t.Errorf("got %q at %v after %d reads, and the error %v; want %+v", got, snapshot.versions, store.read.Load(), err, want)
+		if err != nil || strings.Join(got, " ") != "created@5 same@2 updated@6" || store.read.Load() != want.reads || listing.Versions[output.WorkloadEntry] != want.watchFrom {
+			t.Errorf("got %q at %v after %d reads, and the error %v; want %+v", got, listing.Versions, store.read.Load(), err, want)
 		}
 	}
 }

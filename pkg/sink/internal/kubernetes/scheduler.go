@@ -2,175 +2,493 @@ package kubernetes
 
 import (
 	"cmp"
-	"maps"
+	"fmt"
 	"slices"
+	"sync"
 	"time"
 
+	istio "istio.io/client-go/pkg/apis/networking/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/util/workqueue"
 
+	"github.com/eventingconsul/eventing-consul/internal/clusterview"
+	"github.com/eventingconsul/eventing-consul/internal/logonce"
+	"github.com/eventingconsul/eventing-consul/internal/problem"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/broadcast"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/packed"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/step"
 )
 
-// Scheduler compares the desired objects with the observed ones, and tells which write comes next. Equal state costs
-// no write, and a hand edit is one more difference. It is the Writer without its I/O, its clock and its lock.
+const (
+	// turnLength is how many writes of one service begin together.
+	turnLength = 16
+	// A service's failed writes are tried again after a backoff between these.
+	shortestBackoff = 100 * time.Millisecond
+	longestBackoff  = 10 * time.Second
+)
+
+// Queue holds the names of the services that have writes to make.
+type Queue = workqueue.TypedDelayingInterface[string]
+
+// Scheduler tells which writes come next. It is the Writer without its I/O, and takes its clock and its queue's timers
+// from outside. Equal state costs no write, and a hand edit is one more difference.
+//
+// Whoever drives it takes a service from the Queue, waits until Opens, calls Begin, and passes each write's result to Done.
 type Scheduler struct {
-	sink types.NamespacedName
-	// open holds the namespaces that may be written in.
-	open    sets.Set[string]
-	desired map[Key]desired
-	keys    map[string][]Key // the desired keys of each service
-	// shadowed is what another service wants under the same key. That takes a restored object that was edited by hand.
-	shadowed map[Key]desired
-	observed map[Key]observed
-	inFlight map[Key]*request
-	failures map[Key]*failure
-	// nameHolders has the one entry that may carry a workload's name at each address.
-	nameHolders map[nameSlot]Key
-	// unseenHosts may exist and select entries, though neither an answer nor the watch has shown them.
-	unseenHosts sets.Set[Key]
-	// postponed holds the premature writes, until the next Tick.
-	postponed sets.Set[Key]
-	queue     queue
+	Queue   Queue
+	now     func() time.Time
+	lanes   *lanes
+	backoff workqueue.TypedRateLimiter[string]
+	// changed tells of what may open the pacer, or settle the last service.
+	changed broadcast.Signal
+	failing logonce.Set[string]
+
+	mu        sync.Mutex
+	inventory inventory
 	pacer     pacer
-
-	troubles map[string]trouble // by service
-	// lastUnanswered is the latest failure of the API server's, unless it has answered since.
-	lastUnanswered *failure
-	// lastSuccess is when the latest write began that has succeeded.
-	lastSuccess time.Time
-	lastTick    time.Time
+	failures  failures
+	// pausedAt is zero unless it is paused.
+	pausedAt time.Time
 }
 
-type desired struct {
-	service string
-	object  packed.Object
-	form    form
-	digest  uint64
-	slot    nameSlot
-}
-
-// NewScheduler starts from the objects in the namespace of the named IstioSink.
-func NewScheduler(sink types.NamespacedName, objects []output.Object) *Scheduler {
+// NewScheduler starts from the listings of the namespaces that the named IstioSink may write in. withTimers adds
+// AddAfter to the work queue.
+func NewScheduler(sink types.NamespacedName, listings []output.Listing, now func() time.Time, withTimers func(workqueue.TypedInterface[string]) Queue) *Scheduler {
+	order := &lanes{isNew: sets.New[string]()}
 	s := &Scheduler{
-		sink: sink, open: sets.New(sink.Namespace), desired: map[Key]desired{}, keys: map[string][]Key{}, shadowed: map[Key]desired{}, observed: map[Key]observed{},
-		inFlight: map[Key]*request{}, failures: map[Key]*failure{}, postponed: sets.New[Key](), unseenHosts: sets.New[Key](),
-		queue: queue{jobs: map[string]*job{}}, troubles: map[string]trouble{}, nameHolders: map[nameSlot]Key{},
+		Queue:     withTimers(workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[string]{Queue: order})),
+		now:       now,
+		lanes:     order,
+		backoff:   workqueue.NewTypedItemExponentialFailureRateLimiter[string](shortestBackoff, longestBackoff),
+		inventory: inventory{sink: sink, open: sets.New[string](), objects: map[output.Key]*object{}, services: map[string]*service{}},
+		failures:  failures{byKey: map[output.Key]*failure{}},
 	}
-	for _, object := range objects {
-		s.Observe(object)
+	for _, listing := range listings {
+		s.Join(listing, func() {})
 	}
 	return s
 }
 
-// HasObjects reports whether the cluster has any object of the sink's.
-func (s *Scheduler) HasObjects() bool {
-	for _, object := range s.observed {
-		if object.owned {
+// Set implements output.Target.
+func (s *Scheduler) Set(name string, wanted output.Wanted, cause output.Cause) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	svc := s.inventory.service(name)
+	if len(svc.written.Records) == 0 {
+		s.lanes.setNew(name, true)
+	}
+	if !cause.Observed.IsZero() {
+		svc.cause = cause
+	}
+	others := s.inventory.want(svc, wanted)
+	s.schedule(append(others, svc)...)
+}
+
+// schedule queues each service for when it next has something to do. One that is busy gets here when its turn ends.
+func (s *Scheduler) schedule(services ...*service) {
+	now := s.now()
+	scheduled := sets.New[*service]()
+	for _, svc := range services {
+		if svc != nil && !scheduled.Has(svc) && svc.writing == 0 {
+			s.look(now, svc)
+			if len(svc.next.Changes) > 0 {
+				s.Queue.Add(svc.name)
+			}
+		}
+		scheduled.Insert(svc)
+	}
+}
+
+// look works out a service's next step, and sets its timers if that has no change yet.
+func (s *Scheduler) look(now time.Time, svc *service) {
+	for _, key := range s.inventory.prune(now, svc) {
+		delete(s.failures.byKey, key)
+	}
+	isFailing := svc.look(now)
+	if isFailing && len(svc.next.Changes) == 0 && !svc.retryAt.IsZero() && !now.Before(svc.retryAt) {
+		svc.retry()
+		isFailing = svc.look(now)
+	}
+	s.forgetFailures(svc)
+	if len(svc.next.Changes) > 0 {
+		return
+	}
+	svc.cause = output.Cause{}
+	s.lanes.setNew(svc.name, false)
+	if isFailing {
+		if svc.retryAt.IsZero() {
+			svc.retryAt = now.Add(s.backoff.When(svc.name))
+		}
+		s.Queue.AddAfter(svc.name, svc.retryAt.Sub(now))
+	}
+	if !svc.next.Again.IsZero() {
+		s.Queue.AddAfter(svc.name, svc.next.Again.Sub(now))
+	}
+	if len(svc.written.Records) == 0 && len(svc.wanted.All()) == 0 {
+		delete(s.inventory.services, svc.name)
+	}
+	s.changed.Notify()
+}
+
+// forgetFailures ends those of the keys that need no write any more, and the service's backoff with the last.
+func (s *Scheduler) forgetFailures(svc *service) {
+	remaining := make(sets.Set[output.Key], len(svc.next.Remaining))
+	for _, change := range svc.next.Remaining {
+		remaining.Insert(change.Key)
+	}
+	isFailing := false
+	for key, record := range svc.written.Records {
+		if !remaining.Has(key) || record.Blocked {
+			record.Failed = nil
+			delete(s.failures.byKey, key)
+		}
+		isFailing = isFailing || record.Failed != nil || s.failures.count(key) > 0
+	}
+	if !isFailing {
+		svc.retryAt = time.Time{}
+		svc.isUnanswered = false
+		s.backoff.Forget(svc.name)
+		s.failing.End(svc.name)
+	}
+}
+
+// Opens tells how long the next turn must wait, unless an answer comes before. During a pause none may begin.
+func (s *Scheduler) Opens() (wait time.Duration, isPaused bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := s.now()
+	return s.pacer.opens(now).Sub(now), !s.pausedAt.IsZero()
+}
+
+// Begin gives the writes of a turn, for a service from the Queue. They are to be made at once.
+func (s *Scheduler) Begin(name string) (writes []Write) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := s.now()
+	svc := s.inventory.service(name)
+	s.look(now, svc)
+	if len(svc.next.Changes) == 0 {
+		s.Queue.Done(name)
+		return nil
+	}
+	if !s.pausedAt.IsZero() {
+		s.Queue.Done(name)
+		s.Queue.Add(name)
+		return nil
+	}
+	changes := s.chooseTurn(svc)
+	isBacklog := s.Queue.Len() > 0 || len(svc.next.Remaining) > len(changes)
+	for _, change := range changes {
+		o := s.inventory.objects[change.Key]
+		o.writing++
+		write := o.write(change)
+		write.service = svc
+		write.began = now
+		write.Cause = svc.cause
+		writes = append(writes, write)
+		s.pacer.start(now, isBacklog)
+	}
+	svc.writing = len(writes)
+	svc.isUnanswered = false
+	return writes
+}
+
+// chooseTurn gives a service that gets no answers one write at a time, of those that have been tried least.
+func (s *Scheduler) chooseTurn(svc *service) []step.Change {
+	changes := svc.next.Changes
+	length := min(turnLength, len(changes))
+	if svc.isUnanswered {
+		length = 1
+		slices.SortStableFunc(changes, func(a, b step.Change) int { return cmp.Compare(s.failures.count(a.Key), s.failures.count(b.Key)) })
+	}
+	svc.next.Changes = changes[length:]
+	return changes[:length]
+}
+
+// Done takes the API server's answer to a write: the object, unless it was a delete or failed.
+// It reports whether the service has just begun to fail.
+func (s *Scheduler) Done(write Write, answer output.Object, err error) (isNews bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer s.changed.Notify()
+	now := s.now()
+	svc := write.service
+	o := write.object
+	if write.Verb == Delete && apierrors.IsNotFound(err) {
+		err = nil
+	}
+	o.writing--
+	o.takeAnswer(now, s.inventory.sink, write, answer, err)
+	s.inventory.file(o, o.service)
+	hasRecovered := !isUnanswered(err) && s.failures.wasUnanswered(write.Key)
+	s.failures.note(write, err)
+	s.noteOutcome(write, err)
+	if isUnanswered(err) {
+		svc.isUnanswered = true
+		svc.setAsideStep()
+	} else {
+		s.pacer.answered(now, write.began, s.neighbours(write))
+	}
+	isNews = err != nil && s.failing.Begin(svc.name)
+
+	svc.writing--
+	if svc.writing == 0 {
+		s.Queue.Done(svc.name)
+	}
+	if hasRecovered {
+		s.retryUnanswered()
+	}
+	s.schedule(svc, o.service)
+	return isNews
+}
+
+func (s *Scheduler) noteOutcome(write Write, err error) {
+	// A write that has lost a race is tried again as soon as the watch has told what won.
+	if err != nil && (!isRace(err) || write.object.version == write.base) {
+		write.object.Failed = &step.Failure{Digest: write.change.Digest(), Refused: isRefusal(err)}
+	}
+	written := &write.service.written
+	switch {
+	case write.Key.IsHost() || write.Verb != Create:
+	case isRefusal(err):
+		written.Refusing = write.Key.Namespace
+	case err == nil && written.Refusing == write.Key.Namespace:
+		written.Refusing = ""
+	}
+}
+
+// retryUnanswered ends the backoff of the services that got no answer, now that the API server may be back.
+func (s *Scheduler) retryUnanswered() {
+	for _, key := range s.failures.keys() {
+		svc := s.inventory.services[s.failures.byKey[key].service]
+		if svc != nil && s.failures.wasUnanswered(key) && !svc.retryAt.IsZero() {
+			svc.retry()
+			s.schedule(svc)
+		}
+	}
+}
+
+// neighbours counts the objects that istiod compares with, for a write.
+func (s *Scheduler) neighbours(write Write) int {
+	// A new service's entries come before its host, and a host with no selector has nothing to match.
+	host := write.change.Object
+	if s.lanes.hasNew(write.service.name) || write.Key.IsHost() && (host == nil || host.Labels == 0) {
+		return 0
+	}
+	return len(s.inventory.objects)
+}
+
+// Observe records objects as the API server has them. Like the next two methods, it returns what the desired state
+// must know of other people's ServiceEntries.
+func (s *Scheduler) Observe(objects ...output.Object) []output.Foreign {
+	return s.observe(objects, nil, 0)
+}
+
+// ObserveDeleted records that an object was gone at a resource version.
+func (s *Scheduler) ObserveDeleted(key output.Key, resourceVersion string) []output.Foreign {
+	return s.observe(nil, []output.Key{key}, versionOf(resourceVersion))
+}
+
+// ObserveList records all the objects of one kind in a namespace, after a gap in the watch.
+func (s *Scheduler) ObserveList(namespace string, kind output.Kind, objects []output.Object, resourceVersion string) []output.Foreign {
+	listed := make(sets.Set[output.Key], len(objects))
+	for _, object := range objects {
+		listed.Insert(output.KeyOf(object))
+	}
+	s.mu.Lock()
+	known := s.inventory.keysIn(namespace)
+	s.mu.Unlock()
+	gone := slices.DeleteFunc(known, func(key output.Key) bool { return key.Kind != kind || listed.Has(key) })
+	return s.observe(objects, gone, versionOf(resourceVersion))
+}
+
+func (s *Scheduler) observe(objects []output.Object, gone []output.Key, goneAt uint64) (foreign []output.Foreign) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := s.now()
+	isForeignHost := func(key output.Key) bool {
+		o := s.inventory.objects[key]
+		return key.IsHost() && o != nil && o.isForeign()
+	}
+	var concerned []*service
+	for _, actual := range objects {
+		key := output.KeyOf(actual)
+		wasForeign := isForeignHost(key)
+		concerned = append(concerned, s.inventory.observe(now, actual))
+		if isForeignHost(key) {
+			foreign = append(foreign, output.ForeignOf(actual.(*istio.ServiceEntry)))
+		} else if wasForeign {
+			foreign = append(foreign, output.Foreign{Namespace: key.Namespace, Name: key.Name})
+		}
+	}
+	for _, key := range gone {
+		if isForeignHost(key) {
+			foreign = append(foreign, output.Foreign{Namespace: key.Namespace, Name: key.Name})
+		}
+		concerned = append(concerned, s.inventory.observeGone(now, key, goneAt))
+	}
+	s.schedule(concerned...)
+	return foreign
+}
+
+// Join implements output.Output, but watches nothing.
+func (s *Scheduler) Join(listing output.Listing, restore func()) {
+	s.Observe(listing.Objects...)
+	restore()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.inventory.open.Insert(listing.Namespace)
+	var concerned []*service
+	for _, key := range s.inventory.keysIn(listing.Namespace) {
+		o := s.inventory.objects[key]
+		s.inventory.file(o, o.service)
+		concerned = append(concerned, o.service)
+	}
+	s.schedule(concerned...)
+}
+
+// Leave implements output.Output.
+func (s *Scheduler) Leave(namespace string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.inventory.open.Delete(namespace)
+	var concerned []*service
+	for _, key := range s.inventory.keysIn(namespace) {
+		o := s.inventory.objects[key]
+		concerned = append(concerned, s.inventory.observeGone(s.now(), key, o.version))
+		o.version = 0 // If the namespace joins again, its listing is news.
+	}
+	s.schedule(concerned...)
+}
+
+// SetPaused implements output.Output.
+func (s *Scheduler) SetPaused(paused bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer s.changed.Notify()
+	switch {
+	case !paused:
+		s.pausedAt = time.Time{}
+	case s.pausedAt.IsZero():
+		s.pausedAt = s.now()
+	}
+}
+
+// Holds implements output.Target.
+func (s *Scheduler) Holds(name, namespace string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	svc := s.inventory.services[name]
+	if svc == nil {
+		return false
+	}
+	for key := range svc.written.Records {
+		if key.Namespace == namespace && s.inventory.objects[key].mayExist() {
 			return true
 		}
 	}
 	return false
 }
 
-// Set implements output.Setter.
-func (s *Scheduler) Set(service string, objects []output.Object, cause output.Cause) {
-	previous := s.keys[service]
-	keys := make([]Key, len(objects))
-	kept := make(map[Key]bool, len(objects))
-	for i, object := range objects {
-		key := KeyOf(object)
-		keys[i], kept[key] = key, true
-		next := desired{service: service, object: packed.Pack(object), form: formOf(object), digest: digest(object), slot: slotOf(object)}
-		if other, isTaken := s.desired[key]; isTaken && other.service != service {
-			s.shadowed[key] = other
-		}
-		changed := s.desired[key].digest != next.digest
-		if s.desired[key] = next; changed {
-			s.retryChanged(key)
-		}
-	}
-	for _, key := range previous {
-		if !kept[key] {
-			s.drop(service, key)
-		}
-	}
-	if s.keys[service] = keys; len(keys) == 0 {
-		delete(s.keys, service)
-	}
-	for _, key := range slices.Concat(keys, previous) {
-		if at, needed := s.stepFor(key); needed {
-			s.queue.add(service, key, at, len(previous) > 0, cause)
-		}
-	}
+// IsVacant implements output.Output.
+func (s *Scheduler) IsVacant(namespace string) bool {
+	return !s.hasObject(func(key output.Key) bool { return key.Namespace == namespace })
 }
 
-func (s *Scheduler) drop(service string, key Key) {
-	other, isShadowed := s.shadowed[key]
-	if s.desired[key].service == service {
-		delete(s.desired, key)
-		delete(s.failures, key)
-		if isShadowed {
-			s.desired[key] = other
+// HasObjects reports whether the cluster has any object of the sink's, or may be about to.
+func (s *Scheduler) HasObjects() bool {
+	return s.hasObject(func(output.Key) bool { return true })
+}
+
+func (s *Scheduler) hasObject(counts func(output.Key) bool) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for key, o := range s.inventory.objects {
+		if counts(key) && o.mayExist() {
+			return true
 		}
-	} else if other.service != service {
-		return
 	}
-	delete(s.shadowed, key)
+	return false
 }
 
-// enqueue queues a key if it needs a write.
-func (s *Scheduler) enqueue(key Key) {
-	if at, needed := s.stepFor(key); needed {
-		s.queue.add(s.serviceOf(key), key, at, true, output.Cause{})
-	}
+// IsWritten implements output.Output.
+func (s *Scheduler) IsWritten(name, namespace string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	svc := s.inventory.services[name]
+	isThere := func(change step.Change) bool { return change.Key.Namespace == namespace }
+	return svc == nil || svc.writing == 0 && !slices.ContainsFunc(svc.next.Remaining, isThere)
 }
 
-// stepFor tells whether a key needs a write, and at which step of its service's work.
-func (s *Scheduler) stepFor(key Key) (at step, needed bool) {
-	want, isDesired := s.writable(key)
-	have, isObserved := s.observed[key]
-	isObserved = isObserved && !have.deleting
-	switch {
-	case !s.open.Has(key.Namespace):
-		return 0, false
-	case !isDesired && key.Kind == ServiceEntry:
-		return stepDeleteHosts, isObserved && have.owned
-	case !isDesired:
-		return stepDelete, isObserved && have.owned
-	case isObserved && (!have.owned || have.digest == want.digest || have.written == want.digest):
-		return 0, false
-	case key.Kind == WorkloadEntry:
-		return stepWorkloadEntries, true
-	}
-	return stepServiceEntries, true
-}
-
-// Pending counts the writes that are queued, under way or waiting for a retry.
-func (s *Scheduler) Pending() int {
-	return s.queue.size() + len(s.inFlight) + len(s.failures) + len(s.postponed)
-}
-
-// Waiting counts each service's objects that differ from the desired ones.
+// Waiting implements output.Output.
 func (s *Scheduler) Waiting() map[string]int {
-	keys := sets.KeySet(s.failures).Union(s.postponed)
-	for _, j := range s.queue.jobs {
-		keys.Insert(slices.Collect(maps.Keys(j.queued))...)
-	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	waiting := map[string]int{}
-	for key := range keys {
-		if _, needed := s.stepFor(key); needed {
-			waiting[s.serviceOf(key)]++
+	for name, svc := range s.inventory.services {
+		if count := svc.pending(); count > 0 {
+			waiting[name] = count
 		}
 	}
 	return waiting
 }
 
-func (s *Scheduler) serviceOf(key Key) string {
-	return cmp.Or(s.desired[key].service, s.observed[key].service)
+// Status implements output.Output.
+func (s *Scheduler) Status() (status output.Status) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := s.now()
+	if !s.pausedAt.IsZero() {
+		now = s.pausedAt // A failure that isn't retried says nothing of how long it lasts.
+	}
+	logs := map[string]*problem.Log{}
+	tell := func(service string, key output.Key, reason, cause string) {
+		name := key.Name
+		if key.Namespace != s.inventory.sink.Namespace {
+			name = key.Namespace + "/" + name
+		}
+		if logs[service] == nil {
+			logs[service] = &problem.Log{}
+		}
+		logs[service].Add(reason, fmt.Sprintf("%s %s: %s", key.Kind, name, cause))
+	}
+	s.failures.report(now, tell)
+	s.inventory.report(now, tell)
+	for service, log := range logs {
+		status.Problems = append(status.Problems, log.Problems(service)...)
+	}
+	for _, svc := range s.inventory.services {
+		status.Pending += svc.pending()
+	}
+	if err := s.failures.outage(now, s.inventory.sink.Namespace); err != nil {
+		status.Failure = ConditionOf(err)
+	}
+	return status
 }
 
-func compareKeys(a, b Key) int {
-	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace))
+// IsSettled reports whether there is no change left that waiting would get made.
+func (s *Scheduler) IsSettled() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, svc := range s.inventory.services {
+		if s.pausedAt.IsZero() && !svc.isSettled() {
+			return false
+		}
+	}
+	return true
 }
+
+// LimitsLists implements output.Target.
+func (*Scheduler) LimitsLists() bool { return true }
+
+// AwaitsCatalog implements output.Target. istiod reads each object as it is written.
+func (*Scheduler) AwaitsCatalog() bool { return false }
+
+// MarkComplete implements output.Target.
+func (*Scheduler) MarkComplete() {}
+
+// Advance implements output.Output. The queue has its own timers.
+func (*Scheduler) Advance(sinks.IstioSinkSpec, *clusterview.View) bool { return false }

@@ -1,7 +1,6 @@
 package kubernetes
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -37,14 +36,14 @@ func TestWrites(t *testing.T) {
 		{"someone's annotation", edit(func(e *istio.WorkloadEntry) { e.Annotations["note"] = "hi" }), ""},
 		{"given to another sink", edit(func(e *istio.WorkloadEntry) { e.Labels[translate.LabelSink] = "other" }), ""},
 		{"replaced by someone's own", edit(func(e *istio.WorkloadEntry) { e.Labels, e.UID = nil, "theirs" }), ""},
-		{"deleted by hand", func(f *fixture) { f.ObserveDeleted(Key{WorkloadEntry, "", "a"}, f.nextVersion()) }, "create a"},
+		{"deleted by hand", func(f *fixture) { f.ObserveDeleted(entryKey("a"), f.nextVersion()) }, "create a"},
 		{"a stray of the sink's", func(f *fixture) { f.see(entry("z", "1")) }, "delete z"},
 		{"someone else's", edit(func(e *istio.WorkloadEntry) { e.Name, e.Labels = "z", nil }), ""},
 		{"a watch that lags", func(f *fixture) {
 			old := entry("a", "0")
 			old.ResourceVersion = "1"
 			f.Observe(old)
-			f.ObserveDeleted(KeyOf(old), "2")
+			f.ObserveDeleted(output.KeyOf(old), "2")
 		}, ""},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -86,7 +85,7 @@ func TestForeignObjectInTheWayIsReported(t *testing.T) {
 	if problems := f.Problems(); len(problems) != 1 || !strings.Contains(problems[0].Message, "WorkloadEntry a: it already exists and isn't labelled as this sink's") {
 		t.Errorf("the problems are %v", problems)
 	}
-	f.ObserveDeleted(KeyOf(theirs), f.nextVersion())
+	f.ObserveDeleted(output.KeyOf(theirs), f.nextVersion())
 	f.expect(time.Second, "create a")
 }
 
@@ -103,7 +102,7 @@ func TestMutatingWebhookCausesNoLoop(t *testing.T) {
 		if answer.SetResourceVersion(f.nextVersion()); watchFirst {
 			f.Observe(answer)
 		}
-		f.Done(f.now, write, answer, nil)
+		f.Done(write, answer, nil)
 		f.Observe(answer)
 		f.see(mutated()) // as when istiod writes its status
 		f.want(entry("a", "1"))
@@ -118,11 +117,11 @@ func TestRefusalCostsOnlyItself(t *testing.T) {
 	f.admit = func(w Write) error { return map[string]error{"bad": errRefused}[w.Key.Name] }
 	f.see(entry("old", "1"))
 	f.want(entry("bad", "1"), entry("a", "1"), host("h"))
-	f.expect(time.Second, "create bad, create a | create h | delete old")
+	f.expect(shortestBackoff, "create bad, create a | create h | delete old")
 	f.run(time.Minute)
-	f.expect(64*time.Second, "create bad | create bad | create bad | create bad")
-	if problems := f.Problems(); len(problems) != 1 || !strings.Contains(problems[0].Message, "the webhook says no") || f.Outage() != nil {
-		t.Errorf("the problems are %v, and the outage is %v", problems, f.Outage())
+	f.expect(4*longestBackoff, "create bad | create bad | create bad | create bad")
+	if problems := f.Problems(); len(problems) != 1 || !strings.Contains(problems[0].Message, "the webhook says no") || f.outage() != "" {
+		t.Errorf("the problems are %v, and the outage is %v", problems, f.outage())
 	}
 	f.want(entry("a", "1"), host("h"))
 	if f.Problems() != nil || f.Pending() != 0 {
@@ -135,7 +134,7 @@ func TestUnansweredWriteMayHaveLanded(t *testing.T) {
 	f.want(entry("a", "1"))
 	f.run(time.Second)
 	f.want(entry("a", "2"))
-	f.Done(f.now, f.take()[0], nil, errDown)
+	f.Done(f.take()[0], nil, errDown)
 	f.want(entry("a", "1"))
 	f.expect(time.Minute, "update a")
 }
@@ -150,19 +149,20 @@ func TestLostRaceIsRetriedOnceTheWatchExplains(t *testing.T) {
 		t.Fatalf("wrote %q, want tries that lose to the dying entry", wrote)
 	}
 	f.admit = func(Write) error { return nil }
-	f.ObserveDeleted(KeyOf(dying), f.nextVersion())
+	f.ObserveDeleted(output.KeyOf(dying), f.nextVersion())
 	f.expect(200*time.Millisecond, "create a")
 }
 
-func TestOutage(t *testing.T) {
+func TestAnAnswerEndsTheBackoffOfAllWhoGotNone(t *testing.T) {
 	f := newFixture(t)
 	f.admit = func(Write) error { return errDown }
-	for i := range 10 { // Left to their own backoff, so many would make 40 tries a minute.
-		f.Set(fmt.Sprint(i), []output.Object{entry(fmt.Sprint(i), "1")}, output.Cause{})
+	for i := range 10 {
+		f.give(fmt.Sprint(i), entry(fmt.Sprint(i), "1"))
+		f.run(time.Second)
 	}
 	f.run(5 * time.Minute)
-	if tries := strings.Count(f.run(time.Minute), "create"); tries < 19 || tries > 20 || !errors.Is(f.Outage(), errDown) {
-		t.Errorf("%d tries in a minute and the outage %v, want one each 3 s and its cause", tries, f.Outage())
+	if !strings.Contains(f.outage(), errDown.Error()) {
+		t.Errorf("the outage is %q, want its cause", f.outage())
 	}
 	f.admit = func(Write) error { return nil }
 	for range 1000 {
@@ -170,8 +170,9 @@ func TestOutage(t *testing.T) {
 			break
 		}
 	}
-	if f.run(200 * time.Millisecond); f.Pending() != 0 || f.Outage() != nil {
-		t.Errorf("%d writes still wait after the first went through, and the outage is %v", f.Pending(), f.Outage())
+	f.run(time.Second)
+	if f.Pending() != 0 || f.outage() != "" {
+		t.Errorf("%d writes still wait after the first went through, and the outage is %q", f.Pending(), f.outage())
 	}
 }
 
@@ -182,7 +183,7 @@ func TestHangingWriteHoldsUpNoOtherService(t *testing.T) {
 		t.Fatalf("%d writes hang, want 1", len(hanging))
 	}
 	f.run(time.Second)
-	f.Set("db", []output.Object{entry("b", "1")}, output.Cause{})
+	f.give("db", entry("b", "1"))
 	f.expect(10*time.Millisecond, "create b")
 }
 
@@ -193,21 +194,97 @@ func TestBigServiceStarvesNoOther(t *testing.T) {
 		big = append(big, entry(fmt.Sprint(i), "1"))
 	}
 	f.want(big...)
-	f.Set("db", []output.Object{entry("small", "1")}, output.Cause{})
+	f.give("db", entry("small", "1"))
 	batches := strings.Split(f.run(time.Second), " | ")
-	if first := strings.Count(batches[0], "create"); first != MaxWriters || !strings.HasPrefix(batches[1], "create small") {
+	if first := strings.Count(batches[0], "create"); first != turnLength || !strings.HasPrefix(batches[1], "create small") {
 		t.Errorf("%d writes at once, and then %s", first, batches[1])
 	}
 }
 
-func TestNewHostsTrailTheirEntries(t *testing.T) {
+func TestAChangeGoesBeforeABacklogOfNewServices(t *testing.T) {
 	f := newFixture(t)
-	const about = 128
-	for i := range 4 * about {
-		f.Set(fmt.Sprint(i), []output.Object{entry(fmt.Sprint("e", i), "1"), host(fmt.Sprint("h", i))}, output.Cause{})
+	f.want(entry("a", "1"))
+	f.run(time.Second)
+	for i := range 500 {
+		f.give(fmt.Sprint(i), entry(fmt.Sprint("e", i), "1"), host(fmt.Sprint("h", i)))
 	}
-	before, _, _ := strings.Cut(f.run(time.Minute), "create h")
-	if entries := strings.Count(before, "create e"); entries < about/2 || entries > 2*about || f.Pending() != 0 {
-		t.Errorf("the first host came after %d entries, want about %d; %d writes are pending", entries, about, f.Pending())
+	f.run(50 * time.Millisecond)
+	f.want(entry("a", "2"))
+	if wrote := f.run(time.Minute); !strings.HasPrefix(wrote, "update a") || f.Pending() != 0 {
+		t.Errorf("wrote %.60q first, and %d writes are pending", wrote, f.Pending())
+	}
+}
+
+func TestOnlyARefusedWriteIsNotWaitedFor(t *testing.T) {
+	for err, isSettled := range map[error]bool{errRefused: true, errDown: false, errExists: false} {
+		f := newFixture(t)
+		f.want(entry("a", "192.0.2.1"))
+		writes := f.take()
+		if len(writes) != 1 || f.IsSettled() {
+			t.Fatalf("%d writes are under way and IsSettled is %t, want 1 and false", len(writes), f.IsSettled())
+		}
+		f.Done(writes[0], nil, err)
+		if f.IsSettled() != isSettled {
+			t.Errorf("after the answer %q, IsSettled is %t", err, f.IsSettled())
+		}
+	}
+}
+
+func TestAPauseKeepsEveryWriteBack(t *testing.T) {
+	f := newFixture(t)
+	f.want(entry("a", "1"))
+	service, _ := f.queue.Take()
+	f.SetPaused(true)
+	if writes := f.Begin(service); writes != nil {
+		t.Errorf("a turn that was taken before the pause has the writes %v", writes)
+	}
+	f.see(entry("stray", "1"))
+	f.expect(time.Minute, "")
+	if waiting := f.Waiting(); len(waiting) != 1 || waiting["web"] != 2 {
+		t.Errorf("%v wait, want two changes of web", waiting)
+	}
+	f.SetPaused(false)
+	f.expect(time.Second, "create a | delete stray")
+}
+
+func TestAnObjectPassesToTheServiceThatWantsIt(t *testing.T) {
+	f := newFixture(t)
+	f.want(host("h"))
+	f.run(time.Second)
+	taken := host("h")
+	taken.Annotations[translate.AnnotationService] = "db"
+	f.give("db", taken)
+	f.expect(time.Minute, "update h")
+	f.give("db")
+	f.expect(time.Minute, "update h")
+	f.want()
+	f.expect(time.Minute, "delete h")
+	f.ObserveDeleted(output.KeyOf(taken), f.nextVersion())
+	if n := f.inventory; len(n.objects)+len(n.services) > 0 {
+		t.Errorf("%v and %v are still in memory", n.objects, n.services)
+	}
+}
+
+func TestANamespaceIsWrittenOnlyOnceItsServicesAreRestored(t *testing.T) {
+	f := newFixture(t)
+	inBlue := func(name string) output.Object {
+		e := entry(name, "1")
+		e.Namespace = "blue"
+		e.ResourceVersion = "7"
+		e.Labels[translate.LabelSinkNamespace] = "mesh"
+		return e
+	}
+	f.inventory.sink.Namespace = "mesh"
+	for range 2 {
+		f.Join(output.Listing{Namespace: "blue", Objects: []output.Object{inBlue("kept"), inBlue("stray")}}, func() {
+			f.expect(time.Second, "")
+			f.want(inBlue("kept"))
+		})
+		f.expect(time.Second, "delete stray")
+		f.Leave("blue")
+		f.expect(time.Minute, "")
+		if !f.IsVacant("blue") || f.Pending() != 0 {
+			t.Errorf("the namespace is still known, and %d writes are pending", f.Pending())
+		}
 	}
 }

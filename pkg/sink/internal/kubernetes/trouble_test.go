@@ -17,15 +17,12 @@ import (
 )
 
 // server answers in 10 ms, except for the writes that hang until they time out.
-// Like the Writer, it asks the scheduler only after a change, or when NextAt says so.
 type server struct {
 	*fixture
 	hangs    func(Write) bool
 	open     []answer
 	requests int
 	landed   map[string]time.Time
-	changed  bool
-	wake     time.Time
 }
 
 type answer struct {
@@ -46,8 +43,7 @@ func (s *server) set(service string, count int, address string) {
 		e.Annotations[translate.AnnotationService] = service
 		objects = append(objects, e)
 	}
-	s.Set(service, objects, output.Cause{})
-	s.changed = true
+	s.give(service, objects...)
 }
 
 // setInline gives a service one host, which lists so many endpoints.
@@ -56,26 +52,19 @@ func (s *server) setInline(service string, count int, address string) {
 	for i := range count {
 		h.Spec.Endpoints = append(h.Spec.Endpoints, &networking.WorkloadEntry{Address: fmt.Sprint(address, ".", i)})
 	}
-	s.Set(service, []output.Object{h}, output.Cause{})
-	s.changed = true
+	s.give(service, h)
 }
 
 func (s *server) pass(span time.Duration) {
 	for end := s.now.Add(span); s.now.Before(end); {
-		if s.now.Nanosecond() == 0 {
-			s.Tick(s.now)
-			s.changed = true
-		}
-		if s.changed || !s.wake.IsZero() && !s.now.Before(s.wake) {
-			s.ask()
-		}
+		s.ask()
 		s.now = s.now.Add(10 * time.Millisecond)
 		s.open = slices.DeleteFunc(s.open, func(a answer) bool {
 			if s.now.Before(a.at) {
 				return false
 			}
-			if s.changed = true; a.hung {
-				s.Done(s.now, a.write, nil, context.DeadlineExceeded)
+			if a.hung {
+				s.Done(a.write, nil, context.DeadlineExceeded)
 			} else {
 				s.answer(a.write)
 				s.landed[a.write.Key.Name] = s.now
@@ -88,14 +77,11 @@ func (s *server) pass(span time.Duration) {
 func (s *server) ask() {
 	for _, write := range s.take() {
 		a := answer{write: write, at: s.now, hung: s.hangs(write)}
-		if s.requests++; a.hung {
+		s.requests++
+		if a.hung {
 			a.at = s.now.Add(writeTimeout)
 		}
 		s.open = append(s.open, a)
-	}
-	s.changed, s.wake = false, time.Time{}
-	if at, ok := s.NextAt(s.now); ok {
-		s.wake = at
 	}
 }
 
@@ -136,8 +122,8 @@ func TestHangingServicesDelayNoOther(t *testing.T) {
 					t.Fatal("a change has waited for a minute")
 				}
 				worst = max(worst, s.landed[other+"-0"].Sub(changed))
-				if named := s.named(problem.WriteFailed); s.now.Sub(began) > 15*time.Second && !slices.Equal(named, stuck) || s.Outage() != nil {
-					t.Errorf("after %s the problems name %v, and the outage is %v", s.now.Sub(began), named, s.Outage())
+				if named := s.named(problem.WriteFailed); s.now.Sub(began) > 15*time.Second && !slices.Equal(named, stuck) || s.outage() != "" {
+					t.Errorf("after %s the problems name %v, and the outage is %v", s.now.Sub(began), named, s.outage())
 					break
 				}
 			}
@@ -195,15 +181,13 @@ func TestOutageCostsFewRequests(t *testing.T) {
 			s.set(fmt.Sprint(i), 2, "1")
 		}
 		s.pass(time.Minute)
-		first := s.requests
-		s.pass(time.Minute)
-		t.Logf("hangs %t: %d requests in the first minute, and %d in the second", hangs, first, s.requests-first)
-		if second := s.requests - first; first > 100 || second == 0 || second > 20 || s.Outage() == nil {
-			t.Errorf("hangs %t: %d and %d requests, and the outage is %v", hangs, first, second, s.Outage())
+		// The pacer lets a turn begin while fewer than maxWrites count as under way.
+		if most := int(time.Minute/stall) * (maxWrites + 1); s.requests == 0 || s.requests > most || s.outage() == "" {
+			t.Errorf("hangs %t: %d requests in a minute, want up to %d; the outage is %q", hangs, s.requests, most, s.outage())
 		}
 		s.admit, s.hangs = func(Write) error { return nil }, func(Write) bool { return false }
-		if s.pass(15 * time.Second); s.Pending() != 0 || s.Outage() != nil || s.Problems() != nil {
-			t.Errorf("hangs %t: afterwards %d writes are pending, and the outage is %v", hangs, s.Pending(), s.Outage())
+		if s.pass(15 * time.Second); s.Pending() != 0 || s.outage() != "" || s.Problems() != nil {
+			t.Errorf("hangs %t: afterwards %d writes are pending, and the outage is %v", hangs, s.Pending(), s.outage())
 		}
 	}
 }
@@ -230,8 +214,8 @@ func TestRefusalsThatStopTheSink(t *testing.T) {
 			test.change(s)
 			s.pass(15 * time.Second)
 			for range 60 {
-				if err := s.Outage(); (err != nil) != test.stopped || err != nil && !strings.Contains(err.Error(), "the webhook says no") {
-					t.Fatalf("the outage is %v, want one: %t", err, test.stopped)
+				if got := s.outage(); (got != "") != test.stopped || got != "" && !strings.Contains(got, "the webhook says no") {
+					t.Fatalf("the outage is %q, want one: %t", got, test.stopped)
 				}
 				s.pass(time.Second)
 			}
@@ -239,8 +223,8 @@ func TestRefusalsThatStopTheSink(t *testing.T) {
 				t.Error("no problem names a service")
 			}
 			s.admit = func(Write) error { return nil }
-			if s.pass(20 * time.Second); s.Outage() != nil || s.Pending() != 0 {
-				t.Errorf("afterwards the outage is %v, and %d writes are pending", s.Outage(), s.Pending())
+			if s.pass(20 * time.Second); s.outage() != "" || s.Pending() != 0 {
+				t.Errorf("afterwards the outage is %v, and %d writes are pending", s.outage(), s.Pending())
 			}
 		})
 	}
@@ -258,8 +242,8 @@ func TestOneRefusedServiceMakesNoConditionFlap(t *testing.T) {
 		if i%60 == 5 {
 			s.set("web", 1, fmt.Sprint(i))
 		}
-		if s.pass(time.Second); s.Outage() != nil || len(s.named(problem.WriteRefused)) != 1 {
-			t.Fatalf("after %d s the outage is %v, and the problems are %v", i, s.Outage(), s.Problems())
+		if s.pass(time.Second); s.outage() != "" || len(s.named(problem.WriteRefused)) != 1 {
+			t.Fatalf("after %d s the outage is %v, and the problems are %v", i, s.outage(), s.Problems())
 		}
 	}
 }

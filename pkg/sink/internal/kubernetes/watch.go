@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	istio "istio.io/client-go/pkg/apis/networking/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -13,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 
-	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 )
 
@@ -26,34 +23,6 @@ type Handler struct {
 	Failed func(error)
 }
 
-// WatchSink watches one IstioSink until the context ends.
-func (c Client) WatchSink(ctx context.Context, name string, handler Handler) {
-	runReflector(ctx, listWatch(c.apis.sinks.IstioSinks(c.namespace), byName(name)), &sinks.IstioSink{}, &reflectorStore{Handler: handler})
-}
-
-// WatchConfigMap watches one ConfigMap until the context ends.
-func (c Client) WatchConfigMap(ctx context.Context, name string, handler Handler) {
-	runReflector(ctx, listWatch(c.apis.core.ConfigMaps(c.namespace), byName(name)), &corev1.ConfigMap{}, &reflectorStore{Handler: handler})
-}
-
-// WatchClaims watches the namespace's ServiceClaims until the context ends.
-func (c Client) WatchClaims(ctx context.Context, handler Handler) {
-	runReflector(ctx, listWatch(c.apis.sinks.ServiceClaims(c.namespace), ""), &sinks.ServiceClaim{}, &reflectorStore{Handler: handler})
-}
-
-// watchEntries watches one kind of entries until the context ends, beginning where a list ended.
-func (c Client) watchEntries(ctx context.Context, kind Kind, from string, handler Handler) {
-	source, example := c.entries(kind)
-	runReflector(ctx, source, example, &reflectorStore{Handler: handler, resumeFrom: from})
-}
-
-func (c Client) entries(kind Kind) (source *cache.ListWatch, example output.Object) {
-	if kind == ServiceEntry {
-		return listWatch(c.serviceEntries, ""), &istio.ServiceEntry{}
-	}
-	return listWatch(c.workloadEntries, ""), &istio.WorkloadEntry{}
-}
-
 type listWatcher[L runtime.Object] interface {
 	List(context.Context, metav1.ListOptions) (L, error)
 	Watch(context.Context, metav1.ListOptions) (watch.Interface, error)
@@ -63,7 +32,8 @@ func listWatch[L runtime.Object](client listWatcher[L], selector string) *cache.
 	return &cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			// A cached list may lack the last leader's last writes, and with them a host's port and address.
-			options.FieldSelector, options.ResourceVersion = selector, ""
+			options.ResourceVersion = ""
+			options.FieldSelector = selector
 			return client.List(ctx, options)
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {

@@ -21,8 +21,8 @@ func TestOneEntryAtAnAddressHasTheWorkloadName(t *testing.T) {
 		t.Helper()
 		f.expect(time.Second, writes)
 		var got []string
-		for key, have := range f.observed {
-			if have.slot != 0 {
+		for key, o := range f.inventory.objects {
+			if o.seen != nil && (o.Object == nil || o.Object.Workload != 0) {
 				got = append(got, key.Name)
 			}
 		}
@@ -38,8 +38,8 @@ func TestOneEntryAtAnAddressHasTheWorkloadName(t *testing.T) {
 	t.Log("The name passes on only when its holder is gone, or has moved.")
 	f.want(named("b", "1"), named("d", "2"))
 	expect("create d | delete a, delete c", "a", "c")
-	f.ObserveDeleted(Key{WorkloadEntry, "", "a"}, f.nextVersion())
-	f.ObserveDeleted(Key{WorkloadEntry, "", "c"}, f.nextVersion())
+	f.ObserveDeleted(entryKey("a"), f.nextVersion())
+	f.ObserveDeleted(entryKey("c"), f.nextVersion())
 	expect("update b, update d", "b", "d")
 	f.want(named("b", "3"), named("d", "2"), named("e", "1"))
 	expect("update b, create e | update e", "b", "d", "e")

@@ -1,8 +1,8 @@
-// Package kubernetes is the output that writes the desired objects to the API server, where istiod reads them.
+// Package kubernetes is the sink's use of the API server. Its Writer is the output that puts the wanted objects there,
+// where istiod reads them.
 package kubernetes
 
 import (
-	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -13,9 +13,12 @@ import (
 	"go.opentelemetry.io/otel/trace"
 	"go.uber.org/zap"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/workqueue"
 	"knative.dev/pkg/logging"
 
+	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/internal/telemetry"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/broadcast"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 )
 
@@ -26,136 +29,81 @@ var (
 
 // Writer implements output.Output. It watches the namespaces, and makes the writes that its Scheduler asks for.
 type Writer struct {
-	client    Client
-	onForeign func([]output.Foreign)
-	changed   chan struct{}
+	*Scheduler
+	client  Client
+	foreign chan []output.Foreign
+	// watching lasts as long as the watches may.
+	watching context.Context
 
-	mu        sync.Mutex
-	scheduler *Scheduler
-	// versions are where each namespace's watches begin.
-	versions    map[string]map[Kind]string
-	watchErrors map[watched]error
-	paused      bool
+	watchesMu sync.Mutex
+	watches   map[string]*namespaceWatch
 }
 
-type watched struct {
-	namespace string
-	kind      Kind
-}
-
-// NewWriter makes the writer of the named IstioSink. It calls onForeign with no lock held, so that may call Set.
-func NewWriter(client Client, sink types.NamespacedName, snapshot Snapshot, onForeign func([]output.Foreign)) *Writer {
-	return &Writer{
-		client: client, versions: map[string]map[Kind]string{sink.Namespace: snapshot.versions}, onForeign: onForeign, changed: make(chan struct{}, 1),
-		scheduler: NewScheduler(sink, snapshot.Objects), watchErrors: map[watched]error{},
+// NewWriter makes the writer of the named IstioSink, which watches the listed namespaces until the context ends.
+func NewWriter(ctx context.Context, client Client, sink types.NamespacedName, listings []output.Listing) *Writer {
+	withTimers := func(queue workqueue.TypedInterface[string]) Queue {
+		return workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[string]{Queue: queue})
 	}
-}
-
-// unlockAndWake ends a change, and has Run look at it.
-func (w *Writer) unlockAndWake() {
-	w.mu.Unlock()
-	select {
-	case w.changed <- struct{}{}:
-	default:
+	w := &Writer{
+		Scheduler: NewScheduler(sink, listings, time.Now, withTimers),
+		client:    client,
+		foreign:   make(chan []output.Foreign),
+		watching:  ctx,
+		watches:   map[string]*namespaceWatch{},
 	}
-}
-
-// Set implements output.Output.
-func (w *Writer) Set(service string, objects []output.Object, cause output.Cause) {
-	w.mu.Lock()
-	defer w.unlockAndWake()
-	w.scheduler.Set(service, objects, cause)
-}
-
-// SetPaused implements output.Output.
-func (w *Writer) SetPaused(paused bool) {
-	w.mu.Lock()
-	defer w.unlockAndWake()
-	w.paused = paused
-}
-
-// Status implements output.Output.
-func (w *Writer) Status() output.Status {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	status := output.Status{Problems: w.scheduler.Problems(), Pending: w.scheduler.Pending()}
-	if err := cmp.Or(w.watchError(w.client.namespace), w.scheduler.Outage()); err != nil {
-		status.Failure = ConditionOf(err)
+	context.AfterFunc(ctx, w.Queue.ShutDown)
+	for _, listing := range listings {
+		w.watch(listing)
 	}
-	return status
+	return w
 }
 
-func (w *Writer) watchError(namespace string) error {
-	return cmp.Or(w.watchErrors[watched{namespace, ServiceEntry}], w.watchErrors[watched{namespace, WorkloadEntry}])
-}
-
-// Waiting implements output.Output.
-func (w *Writer) Waiting() map[string]int {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.scheduler.Waiting()
-}
-
-// HasObjects reports whether the cluster has any object of the sink's.
-func (w *Writer) HasObjects() bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.scheduler.HasObjects()
-}
-
-// Run implements output.Output.
+// Run implements output.Output. The context must end with that of NewWriter.
 func (w *Writer) Run(ctx context.Context) {
-	var work sync.WaitGroup
-	defer work.Wait()
-	work.Go(func() { w.Watch(ctx, w.client.namespace) })
-	tick := time.NewTicker(time.Second)
-	defer tick.Stop()
+	var writing sync.WaitGroup
+	defer writing.Wait()
 	for {
-		writes, later := w.due()
-		for _, write := range writes {
-			work.Go(func() { w.write(ctx, write) })
+		service, isShutDown := w.Queue.Get()
+		if isShutDown || !w.awaitTurn(ctx) {
+			return
+		}
+		for _, write := range w.Begin(service) {
+			writing.Go(func() { w.write(ctx, write) })
+		}
+	}
+}
+
+// awaitTurn is false if the context ends first.
+func (w *Writer) awaitTurn(ctx context.Context) bool {
+	for ctx.Err() == nil {
+		changed := w.changed.Next()
+		wait, isPaused := w.Opens()
+		var opened <-chan time.Time
+		switch {
+		case isPaused:
+		case wait <= 0:
+			return true
+		default:
+			opened = time.After(wait)
 		}
 		select {
+		case <-changed:
+		case <-opened:
 		case <-ctx.Done():
-			return
-		case <-w.changed:
-		case <-later:
-		case <-tick.C:
-			if w.mu.Lock(); !w.paused { // A failure that isn't retried says nothing of how long it lasts.
-				w.scheduler.Tick(time.Now())
-			}
-			w.mu.Unlock()
 		}
 	}
-}
-
-func (w *Writer) due() (writes []Write, later <-chan time.Time) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.paused {
-		return nil, nil
-	}
-	now := time.Now()
-	for write, ok := w.scheduler.Next(now); ok; write, ok = w.scheduler.Next(now) {
-		writes = append(writes, write)
-	}
-	if at, ok := w.scheduler.NextAt(now); ok {
-		later = time.After(at.Sub(now))
-	}
-	return writes, later
+	return false
 }
 
 func (w *Writer) write(ctx context.Context, write Write) {
-	kind, verb := string(write.Key.Kind), string(write.Verb)
+	kind := string(write.Key.Kind)
+	verb := string(write.Verb)
 	ctx, span := otel.Tracer(telemetry.Scope).Start(trace.ContextWithSpanContext(ctx, write.Cause.Span), verb+" "+kind,
 		trace.WithSpanKind(trace.SpanKindClient), trace.WithAttributes(attribute.String("k8s.object.name", write.Key.Name)))
 	defer span.End()
 
 	answer, err := w.client.In(write.Key.Namespace).write(ctx, write)
-	w.mu.Lock()
-	isNews := w.scheduler.Done(time.Now(), write, answer, err)
-	w.unlockAndWake()
-
+	isNews := w.Done(write, answer, err)
 	if err != nil {
 		span.SetStatus(codes.Error, err.Error())
 		writesMetric.Add(ctx, 1, kind, verb, "failed")
@@ -173,38 +121,52 @@ func (w *Writer) write(ctx context.Context, write Write) {
 	logging.FromContext(ctx).Debugw("Wrote", "verb", verb, "kind", kind, "namespace", write.Key.Namespace, "name", write.Key.Name)
 }
 
-func (w *Writer) handler(ctx context.Context, of watched) Handler {
-	observe := func(record func() []output.Foreign) {
-		var claims []output.Foreign
-		if w.mu.Lock(); ctx.Err() == nil { // Or it would fill a namespace that has been closed.
-			claims = record()
-		}
-		w.unlockAndWake()
-		if len(claims) > 0 {
-			w.onForeign(claims)
+// Drain implements output.Output. A leader whose Lease has expired can write nothing more.
+func (w *Writer) Drain(ctx context.Context) error {
+	if !broadcast.Await(ctx, w.changed.Next, func() bool { return w.IsSettled() || lease.Check(ctx) != nil }) {
+		return ctx.Err()
+	}
+	return nil
+}
+
+// Join implements output.Output.
+func (w *Writer) Join(listing output.Listing, restore func()) {
+	w.Scheduler.Join(listing, restore)
+	w.watch(listing)
+}
+
+func (w *Writer) watch(listing output.Listing) {
+	w.watchesMu.Lock()
+	defer w.watchesMu.Unlock()
+	w.watches[listing.Namespace] = watchNamespace(w.watching, w.client.In(listing.Namespace), listing.Versions, w.Scheduler, w.foreign)
+}
+
+// Leave implements output.Output.
+func (w *Writer) Leave(namespace string) {
+	w.watchesMu.Lock()
+	watch := w.watches[namespace]
+	delete(w.watches, namespace)
+	w.watchesMu.Unlock()
+	watch.stop() // First, or it would fill the namespace again.
+	w.Scheduler.Leave(namespace)
+}
+
+// Foreign implements output.Output.
+func (w *Writer) Foreign() <-chan []output.Foreign { return w.foreign }
+
+// Status implements output.Output.
+func (w *Writer) Status() output.Status {
+	status := w.Scheduler.Status()
+	status.Unwatched = map[string]error{}
+	w.watchesMu.Lock()
+	defer w.watchesMu.Unlock()
+	for namespace, watch := range w.watches {
+		if err := watch.err(); err != nil {
+			status.Unwatched[namespace] = err
 		}
 	}
-	return Handler{
-		Listed: func(objects []output.Object, resourceVersion string) {
-			observe(func() []output.Foreign {
-				delete(w.watchErrors, of)
-				return w.scheduler.ObserveList(of.namespace, of.kind, objects, resourceVersion)
-			})
-		},
-		Changed: func(object output.Object) {
-			observe(func() []output.Foreign { return w.scheduler.Observe(object) })
-		},
-		Deleted: func(object output.Object) {
-			observe(func() []output.Foreign { return w.scheduler.ObserveDeleted(KeyOf(object), object.GetResourceVersion()) })
-		},
-		Failed: func(err error) {
-			w.mu.Lock()
-			defer w.mu.Unlock()
-			err = entriesError(of.kind, err)
-			if known := w.watchErrors[of]; known == nil || known.Error() != err.Error() {
-				logging.FromContext(ctx).Warnw("Watching failed", "kind", of.kind, "namespace", of.namespace, zap.Error(err))
-			}
-			w.watchErrors[of] = err
-		},
+	if err := status.Unwatched[w.client.namespace]; err != nil {
+		status.Failure = ConditionOf(err)
 	}
+	return status
 }

@@ -53,9 +53,9 @@ type key struct {
 	name string
 }
 
-func keyOf(object output.Object) key {
-	name := object.GetNamespace() + "/" + object.GetName()
-	if _, isHost := object.(*istio.ServiceEntry); isHost {
+func servedKey(of output.Key) key {
+	name := of.Namespace + "/" + of.Name
+	if of.IsHost() {
 		return key{serviceEntries, name}
 	}
 	return key{workloadEntries, name}
@@ -72,7 +72,8 @@ type entry struct {
 }
 
 func encode(object output.Object, created time.Time) (*entry, error) {
-	k, labels := keyOf(object), object.GetLabels()
+	k := servedKey(output.KeyOf(object))
+	labels := object.GetLabels()
 	var spec proto.Message
 	switch typed := object.(type) {
 	case *istio.ServiceEntry:
@@ -80,7 +81,8 @@ func encode(object output.Object, created time.Time) (*entry, error) {
 	case *istio.WorkloadEntry:
 		// istiod may not push the removal of one of two entries that agree in workload name and address.
 		// It can meet any two here, since it may skip the states in between.
-		spec, labels = &typed.Spec, kmap.ExcludeKeys(labels, translate.LabelWorkloadName)
+		labels = kmap.ExcludeKeys(labels, translate.LabelWorkloadName)
+		spec = &typed.Spec
 	}
 	body, err := deterministic.Marshal(spec)
 	if err != nil {

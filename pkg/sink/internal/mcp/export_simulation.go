@@ -6,14 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 )
 
-// Resume is Restore for the simulation, in which the Store outlasts its pod and so stands in for the snapshot.
-func Resume(store *Store, written output.Stored, last lease.ObjectsState) (*Output, output.Stored, error) {
-	return restoreFrom(store.sorted(), store, nil, written, last)
-}
+// Served is ReadServed for tests, in which the Store outlasts its pod and so stands in for the snapshot.
+func (s *Store) Served() *Served { return &Served{store: s, state: s.sorted()} }
 
 // Objects gives what an istiod would be served.
 func (s *Store) Objects() (output.Stored, error) { return storedOf(s.sorted().entries) }

@@ -15,156 +15,211 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/broadcast"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
 
 const (
 	// A crash loses what isn't saved, so a change is saved at once. Only under steady churn does it wait: for its turn
 	// after a burst of saves, and for a rest that grows with what the last one had to pack.
-	savePeriod, saveBurst   = time.Second, 20
-	restPerMiB, longestRest = 250 * time.Millisecond, 5 * time.Second
+	savePeriod  = time.Second
+	saveBurst   = 20
+	restPerMiB  = 250 * time.Millisecond
+	longestRest = 5 * time.Second
 	// saveDelay lets an answer go first, which the save would compete with. It ends before istiod pushes that answer.
 	saveDelay = 40 * time.Millisecond
 	// checkPeriod is how often an idle sink looks whether someone has removed a shard.
 	checkPeriod = 15 * time.Second
 )
 
-// Output implements output.Output. It puts the objects into the leader's Store, and saves that.
+// Output puts the wanted objects into the leader's Store, in the steps of step.Next, and saves that.
 type Output struct {
 	store    *Store
 	snapshot *Snapshot
+	now      func() time.Time
 	turns    *rate.Limiter
 	// hurried is closed when saves are to wait no more.
-	hurried chan struct{}
-	hurry   sync.Once
+	hurried  chan struct{}
+	hurry    sync.Once
+	hasSaved broadcast.Signal
 
-	mu sync.Mutex
-	// deferred holds the changes that came during a pause. It is nil at other times.
-	deferred map[string]deferredChange
-	// unset holds the restored services that haven't been Set.
-	unset    sets.Set[string]
-	problems map[string]common.Problem
-	saved    revision
-	saveErr  error
+	mu       sync.Mutex
+	services map[string]*servedService
+	// unfinished holds the services that have further steps to take, when time or the end of a pause allows.
+	unfinished sets.Set[string]
+	paused     bool
+	problems   map[string]common.Problem
+	saved      revision
+	saveErr    error
 }
 
-type deferredChange struct {
-	entries     []*entry
-	differences int
-}
-
-func newOutput(store *Store, snapshot *Snapshot) *Output {
-	return &Output{
-		store: store, snapshot: snapshot, unset: store.serviceNames(), turns: rate.NewLimiter(rate.Every(savePeriod), saveBurst),
-		hurried: make(chan struct{}), problems: map[string]common.Problem{},
+// newOutput takes the objects that the Store has. Those of a service that is never Set are removed at the first Advance.
+func newOutput(store *Store, snapshot *Snapshot, objects []output.Object, now func() time.Time) *Output {
+	o := &Output{
+		store:      store,
+		snapshot:   snapshot,
+		now:        now,
+		turns:      rate.NewLimiter(rate.Every(savePeriod), saveBurst),
+		hurried:    make(chan struct{}),
+		services:   map[string]*servedService{},
+		unfinished: sets.New[string](),
+		problems:   map[string]common.Problem{},
 	}
+	for _, object := range objects {
+		name := translate.ServiceOf(object)
+		o.service(name).record(output.KeyOf(object)).Set(now(), output.Pack(object))
+		o.unfinished.Insert(name)
+	}
+	return o
 }
 
-// Set implements output.Output.
-func (o *Output) Set(service string, objects []output.Object, _ output.Cause) {
+func (o *Output) service(name string) *servedService {
+	if o.services[name] == nil {
+		o.services[name] = newServedService()
+	}
+	return o.services[name]
+}
+
+// Set replaces what one service should have.
+func (o *Output) Set(name string, wanted output.Wanted) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.set(service, objects)
+	o.service(name).want(wanted)
+	o.advance(name)
 }
 
-func (o *Output) set(service string, objects []output.Object) {
-	o.unset.Delete(service)
-	now, entries := time.Now(), make([]*entry, len(objects))
-	for i, object := range objects {
-		created := now.Truncate(time.Second)
-		if known := o.store.get(keyOf(object)); known != nil {
-			created = known.created
+// Advance takes the steps that time has allowed. Call it every second. isShadowed tells whether a service has objects
+// in a namespace of the cluster, which istiod may prefer to the served ones.
+func (o *Output) Advance(isShadowed func(service, namespace string) bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for name := range o.unfinished {
+		for key, record := range o.services[name].written.Records {
+			if key.IsHost() && isShadowed(name, key.Namespace) {
+				record.Shadow(o.now())
+			}
 		}
-		var err error
-		if entries[i], err = encode(object, created); err != nil {
-			o.problems[service] = problem.New(service, problem.WriteFailed, fmt.Sprintf("%s can't be encoded: %v", object.GetName(), err))
-			return
+	}
+	o.advanceAll()
+}
+
+func (o *Output) advanceAll() {
+	for _, name := range sets.List(o.unfinished) {
+		if !o.paused {
+			o.advance(name)
 		}
 	}
-	delete(o.problems, service)
-	if o.deferred == nil {
-		o.store.set(now, service, entries)
-	} else if differences := o.store.differences(service, entries); differences > 0 {
-		o.deferred[service] = deferredChange{entries, differences}
-	} else {
-		delete(o.deferred, service)
+}
+
+func (o *Output) advance(name string) {
+	now := o.now()
+	service := o.services[name]
+	o.unfinished.Insert(name)
+	if o.paused {
+		service.noteWaiting(now, o.store)
+		return
+	}
+	entries, err := service.advance(now, o.store)
+	if err != nil {
+		o.problems[name] = problem.New(name, problem.WriteFailed, err.Error())
+		return
+	}
+	delete(o.problems, name)
+	o.store.set(now, name, entries)
+	if service.isFinished() {
+		o.unfinished.Delete(name)
+	}
+	if service.isEmpty() {
+		delete(o.services, name)
 	}
 }
 
-// RemoveUnset removes the restored services that haven't been Set, such as one that left during a pause. Run calls it.
-func (o *Output) RemoveUnset() {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	for service := range o.unset {
-		o.set(service, nil)
-	}
-}
-
-// IsWritten implements output.Output.
-func (o *Output) IsWritten(service, _ string) bool {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	_, hasFailed := o.problems[service]
-	return o.deferred[service].differences == 0 && !hasFailed
-}
-
-// Waiting implements output.Output.
-func (o *Output) Waiting() map[string]int {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	waiting := make(map[string]int, len(o.deferred))
-	for service, change := range o.deferred {
-		waiting[service] = change.differences
-	}
-	return waiting
-}
-
-// SetPaused implements output.Output.
+// SetPaused stops or resumes all changes of the Store.
 func (o *Output) SetPaused(paused bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if paused && o.deferred == nil {
-		o.deferred = map[string]deferredChange{}
-	} else if !paused {
-		for service, change := range o.deferred {
-			o.store.set(time.Now(), service, change.entries)
-		}
-		o.deferred = nil
+	wasPaused := o.paused
+	o.paused = paused
+	if wasPaused {
+		o.advanceAll()
 	}
+}
+
+// Holds reports whether a service is served with objects in a namespace.
+func (o *Output) Holds(name, namespace string) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.services[name] != nil && o.services[name].hasObjectsIn(namespace)
+}
+
+// IsWritten reports whether a service is served as it was last Set.
+func (o *Output) IsWritten(name string) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	_, hasFailed := o.problems[name]
+	return o.services[name] == nil || o.services[name].waiting == 0 && !hasFailed
+}
+
+// Waiting counts each service's changes that have yet to be made.
+func (o *Output) Waiting() map[string]int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.waiting()
+}
+
+func (o *Output) waiting() map[string]int {
+	waiting := map[string]int{}
+	for name := range o.unfinished {
+		if count := o.services[name].waiting; count > 0 {
+			waiting[name] = count
+		}
+	}
+	return waiting
 }
 
 // Complete reports whether istiod is being answered.
 func (o *Output) Complete() bool { return o.store.Complete() }
 
-// MarkComplete lets istiod be answered, now that no service is missing.
-func (o *Output) MarkComplete() { o.store.markComplete(time.Now()) }
+// MarkComplete lets istiod be answered, now that no service is missing, unless a pause keeps some back.
+func (o *Output) MarkComplete() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if !o.paused || len(o.waiting()) == 0 {
+		o.store.markComplete(o.now())
+	}
+}
 
-// Hurry has every change saved at once, as a leader that is leaving needs.
-func (o *Output) Hurry() { o.hurry.Do(func() { close(o.hurried) }) }
-
-// Status implements output.Output.
+// Status tells how it is doing.
 func (o *Output) Status() output.Status {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	status := output.Status{Problems: slices.Collect(maps.Values(o.problems)), Pending: len(o.deferred)}
+	status := output.Status{Problems: slices.Collect(maps.Values(o.problems)), Pending: len(o.waiting())}
 	if o.saveErr != nil {
 		status.Failure = lease.NewCondition("SnapshotNotSaved", fmt.Errorf("the snapshot can't be saved, so istiod is still served but a restart would lose the latest changes: %w", o.saveErr))
 	}
 	return status
 }
 
-// Settled implements output.Output.
-func (o *Output) Settled() bool {
+// Drain has every change saved at once, and waits for that. A leader whose Lease has expired can save nothing more.
+func (o *Output) Drain(ctx context.Context) error {
+	o.hurry.Do(func() { close(o.hurried) })
+	if !broadcast.Await(ctx, o.hasSaved.Next, func() bool { return o.isSaved() || lease.Check(ctx) != nil }) {
+		return ctx.Err()
+	}
+	return nil
+}
+
+func (o *Output) isSaved() bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	at, complete, _ := o.store.head()
-	return !complete || o.saved == at
+	return !complete || o.saved == at && (o.paused || len(o.waiting()) == 0)
 }
 
-// Run implements output.Output. Afterwards the Store is the Follower's again.
+// Run saves the Store's changes until the context ends. Afterwards the Store is the Follower's again.
 func (o *Output) Run(ctx context.Context) {
 	defer o.store.resign()
-	o.RemoveUnset()
 	var heads [Shards]metav1.ObjectMeta
 	check := time.NewTicker(checkPeriod)
 	defer check.Stop()
@@ -197,13 +252,19 @@ func (o *Output) save(ctx context.Context, heads *[Shards]metav1.ObjectMeta, che
 		size, err = o.snapshot.save(ctx, current, heads)
 	}
 	o.mu.Lock()
-	rest, hurried := max(o.turns.Reserve().Delay(), min(restPerMiB*time.Duration(size)>>20, longestRest)), o.hurried
-	if o.saveErr = err; err == nil {
+	o.saveErr = err
+	if err == nil {
 		o.saved = current.revision
-	} else {
-		rest, hurried = max(rest, savePeriod), nil
 	}
 	o.mu.Unlock()
+	o.hasSaved.Notify()
+
+	rest := max(o.turns.Reserve().Delay(), min(restPerMiB*time.Duration(size)>>20, longestRest))
+	hurried := o.hurried
+	if err != nil {
+		rest = max(rest, savePeriod)
+		hurried = nil
+	}
 	select {
 	case <-time.After(rest):
 	case <-hurried:

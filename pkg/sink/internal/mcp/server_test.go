@@ -37,7 +37,7 @@ func withServer(t *testing.T, config func() *tls.Config, test func(*testing.T, *
 	synctest.Test(t, func(t *testing.T) {
 		r := &rig{Server: &Server{Store: &Store{}}, t: t, listener: bufconn.Listen(1 << 20)}
 		r.Store.lead(state{})
-		r.output = newOutput(r.Store, nil)
+		r.output = newOutput(r.Store, nil, nil, time.Now)
 		var serving sync.WaitGroup
 		t.Cleanup(serving.Wait)
 		config := config()
@@ -108,7 +108,7 @@ func (r *rig) take(d fakeIstiod, want string) {
 
 func (r *rig) add(services ...string) {
 	for _, service := range services {
-		r.output.Set(service, []output.Object{host(service, service)}, output.Cause{})
+		r.output.Set(service, output.Wanted{Objects: []*output.Packed{output.Pack(host(service, service))}})
 		synctest.Wait()
 	}
 }

@@ -47,7 +47,8 @@ type saved [Shards]state
 
 // over takes from the snapshot only the shards that are newer than a pod's own state, if that is complete.
 func (s saved) over(own state) state {
-	ownShards, all := split(own.entries), state{complete: true}
+	ownShards := split(own.entries)
+	all := state{complete: true}
 	for i, shard := range s {
 		if own.complete && shard.revision <= own.revision {
 			shard = state{ownShards[i], own.revision, true}
@@ -104,7 +105,8 @@ func unpack(packed []byte) (shard []*entry, err error) {
 		if err != nil {
 			return nil, err
 		}
-		shard, raw = append(shard, e), raw[length:]
+		shard = append(shard, e)
+		raw = raw[length:]
 	}
 	return shard, nil
 }

@@ -12,7 +12,6 @@ import (
 
 	"go.uber.org/zap"
 	"go.uber.org/zap/zaptest/observer"
-	istio "istio.io/client-go/pkg/apis/networking/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -137,31 +136,20 @@ func TestWhatALeaderStartsFrom(t *testing.T) {
 		}
 		return shards
 	}
-	objects := output.Stored{ServiceEntries: []*istio.ServiceEntry{host("a", "object"), host("b", "object")}}
-	for _, object := range objects.ServiceEntries {
-		object.CreationTimestamp = metav1.NewTime(epoch)
-	}
 	for name, test := range map[string]struct {
-		saved              saved
-		mirrored           state
-		written            output.Stored
-		want               string
-		wroteAll, complete bool
+		saved    saved
+		mirrored state
+		want     string
+		complete bool
 	}{
-		"nothing":                       {wroteAll: true},
+		"nothing":                       {},
 		"the snapshot":                  {saved: snapshot(2, 1), mirrored: mirror(1), want: "saved", complete: true},
 		"a newer mirror":                {saved: snapshot(1, 1), mirrored: mirror(2), want: "mirrored", complete: true},
 		"a shard that has fallen back":  {saved: snapshot(1, 9), mirrored: mirror(5), want: "mirrored", complete: true},
 		"a mirror fills in for a shard": {saved: snapshot(2, 0), mirrored: mirror(1), want: "saved", complete: true},
 		"a part":                        {saved: snapshot(1, 0), want: "saved"},
-		"all the objects":               {written: objects, wroteAll: true, want: "object object", complete: true},
-		"some of the objects":           {written: objects, want: "object object"},
-		"objects add to a snapshot":     {saved: snapshot(1, 1), written: objects, want: "saved object", complete: true},
 	} {
-		start, err := startingState(epoch, test.saved.over(test.mirrored), test.written, test.wroteAll)
-		if err != nil {
-			t.Fatal(err)
-		}
+		start := test.saved.over(test.mirrored)
 		stored, err := storedOf(start.entries)
 		var got []string
 		for _, entry := range stored.ServiceEntries {

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/sets"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/broadcast"
 )
 
 // Store holds what a pod serves. The zero value is empty, and serves nothing until it is complete.
@@ -18,7 +18,7 @@ type Store struct {
 	complete bool
 	// led means that this pod is the leader, whose entries nothing from outside may replace.
 	led     bool
-	changed chan struct{}
+	changed broadcast.Signal
 }
 
 // revision orders the states of all pods' stores and of the snapshot. It is a time in microseconds that never goes back.
@@ -42,10 +42,7 @@ func (s *Store) state() state {
 func (s *Store) head() (at revision, complete bool, changed <-chan struct{}) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.changed == nil {
-		s.changed = make(chan struct{})
-	}
-	return s.revision, s.complete, s.changed
+	return s.revision, s.complete, s.changed.Next()
 }
 
 // Complete reports whether istiod is being answered.
@@ -74,22 +71,18 @@ func (s *Store) lead(from state) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.replace(from)
-	s.led, s.services = true, map[string][]key{}
+	s.led = true
+	s.services = map[string][]key{}
 	for _, e := range s.entries {
 		s.services[e.service] = append(s.services[e.service], e.key)
 	}
 }
 
-func (s *Store) serviceNames() sets.Set[string] {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return sets.KeySet(s.services)
-}
-
 func (s *Store) resign() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.led, s.services = false, nil
+	s.led = false
+	s.services = nil
 }
 
 func (s *Store) isLed() bool {
@@ -99,11 +92,13 @@ func (s *Store) isLed() bool {
 }
 
 func (s *Store) replace(next state) {
-	s.entries, s.revision, s.complete = make(map[key]*entry, len(next.entries)), next.revision, next.complete
+	s.entries = make(map[key]*entry, len(next.entries))
+	s.revision = next.revision
+	s.complete = next.complete
 	for _, e := range next.entries {
 		s.entries[e.key] = e
 	}
-	s.notify()
+	s.changed.Notify()
 }
 
 // set replaces all the entries of one service. Equal ones are no change.
@@ -111,11 +106,14 @@ func (s *Store) set(now time.Time, service string, entries []*entry) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	changed := false
-	keys, kept := make([]key, len(entries)), make(map[key]bool, len(entries))
+	keys := make([]key, len(entries))
+	kept := make(map[key]bool, len(entries))
 	for i, e := range entries {
-		keys[i], kept[e.key] = e.key, true
+		keys[i] = e.key
+		kept[e.key] = true
 		if old := s.entries[e.key]; old == nil || old.version != e.version {
-			s.entries[e.key], changed = e, true
+			s.entries[e.key] = e
+			changed = true
 		}
 	}
 	for _, k := range s.services[service] {
@@ -124,25 +122,13 @@ func (s *Store) set(now time.Time, service string, entries []*entry) {
 			changed = true
 		}
 	}
-	if s.services[service] = keys; len(keys) == 0 {
+	s.services[service] = keys
+	if len(keys) == 0 {
 		delete(s.services, service)
 	}
 	if changed {
 		s.advance(now)
 	}
-}
-
-// differences counts the entries that set would add, replace or remove.
-func (s *Store) differences(service string, entries []*entry) (count int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	gone := sets.New(s.services[service]...)
-	for _, e := range entries {
-		if gone.Delete(e.key); s.entries[e.key] == nil || s.entries[e.key].version != e.version {
-			count++
-		}
-	}
-	return count + gone.Len()
 }
 
 func (s *Store) markComplete(now time.Time) {
@@ -156,12 +142,5 @@ func (s *Store) markComplete(now time.Time) {
 
 func (s *Store) advance(now time.Time) {
 	s.revision = max(s.revision+1, revision(now.UnixMicro()))
-	s.notify()
-}
-
-func (s *Store) notify() {
-	if s.changed != nil {
-		close(s.changed)
-		s.changed = nil
-	}
+	s.changed.Notify()
 }

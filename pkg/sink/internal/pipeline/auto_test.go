@@ -30,10 +30,16 @@ func newAutoFixture(t *testing.T, endpoints string, size int) *autoFixture {
 	return f
 }
 
-func (*autoFixture) IsWritten(string, string) bool { return true }
+func (*autoFixture) Holds(string, string) bool { return false }
+func (*autoFixture) LimitsLists() bool         { return true }
+func (*autoFixture) AwaitsCatalog() bool       { return false }
+func (*autoFixture) MarkComplete()             {}
 
-func (f *autoFixture) Set(service string, objects []output.Object, _ output.Cause) {
-	f.objects[service] = objects
+func (f *autoFixture) Set(service string, wanted output.Wanted, _ output.Cause) {
+	f.objects[service] = nil
+	for _, object := range wanted.Objects {
+		f.objects[service] = append(f.objects[service], object.Unpack())
+	}
 }
 
 func (f *autoFixture) restart(endpoints string) {
@@ -52,7 +58,7 @@ func (f *autoFixture) restart(endpoints string) {
 		}
 	}
 	f.objects = map[string][]output.Object{}
-	f.Pipeline = New(f.now, config, catalog.Checkpoint{}, stored, f)
+	f.Pipeline = Restore(f.now, config, catalog.Checkpoint{}, stored, f)
 }
 
 func (f *autoFixture) hear(service string, instances int, edits ...func(*events.Instance)) {

@@ -37,7 +37,7 @@ func (f *fixture) newClaim(namespace, spec string) *sinks.ServiceClaim {
 
 func (f *fixture) claim(claims ...*sinks.ServiceClaim) {
 	f.claims = claims
-	f.SetClaims(claims, output.Stored{})
+	f.SetClaims(claims, f.unread, output.Stored{})
 }
 
 func TestAMoveTakesFiveSteps(t *testing.T) {
@@ -109,7 +109,7 @@ func TestNoHostIsEverWithoutEndpoints(t *testing.T) {
 
 func refuseEntriesIn(namespace string) func(kubernetes.Write) error {
 	return func(write kubernetes.Write) error {
-		if write.Key.Namespace == namespace && write.Key.Kind == kubernetes.WorkloadEntry {
+		if write.Key.Namespace == namespace && write.Key.Kind == output.WorkloadEntry {
 			return apierrors.NewBadRequest("over the quota")
 		}
 		return nil
@@ -127,8 +127,8 @@ func TestAMoveThatIsRefusedLeavesTheServiceFollowingConsul(t *testing.T) {
 	if got := f.endpointsOf(f.hostsInCluster()["mesh web.service.consul"]); !slices.Equal(got, []string{"10.0.0.2"}) {
 		t.Errorf("the endpoints are %v", got)
 	}
-	if problems := f.scheduler.Problems(); len(problems) != 1 || !strings.Contains(problems[0].Message, "blue/") || f.scheduler.Outage() != nil || !f.Summary("web").Moving {
-		t.Errorf("the problems are %v and the outage %v, want a problem of this service alone", problems, f.scheduler.Outage())
+	if status := f.scheduler.Status(); len(status.Problems) != 1 || !strings.Contains(status.Problems[0].Message, "blue/") || status.Failure.Reason != "" || !f.Summary("web").Moving {
+		t.Errorf("the status is %+v, want a problem of this service alone", status)
 	}
 	f.register("east", "web", "health: critical")
 	f.expectHosts("mesh web.service.consul")
@@ -305,10 +305,11 @@ func TestNothingLeavesANamespaceThatCannotBeRead(t *testing.T) {
 	f.claim(f.newClaim("blue", "service: web, port: 80, podSelector: {app: web}"))
 	f.settleFully()
 	f.claims = nil
+	f.unread = sets.New("blue")
 	f.start(f.sinkWith(delegating))
-	f.SetUnread(sets.New("blue"))
 	f.expectHosts("blue web.service.consul")
-	f.SetUnread(nil)
+	f.unread = nil
+	f.claim()
 	f.expectHosts()
 }
 

@@ -36,10 +36,10 @@ func TestAChangeOfTheClusterReachesTheServicesThatItConcerns(t *testing.T) {
 		{"it gives that back", clusterview.View{}, "db", "create ServiceEntry mesh/east, create ServiceEntry mesh/east, create WorkloadEntry mesh/east"},
 		{
 			"a Service selects an instance", clusterview.View{Namespaces: selecting}, "db web",
-			"delete WorkloadEntry mesh/east, update ServiceEntry mesh/east, update ServiceEntry mesh/east",
+			"update ServiceEntry mesh/east, update ServiceEntry mesh/east | delete WorkloadEntry mesh/east",
 		},
 	} {
-		counting := &countingOutput{Setter: f.scheduler}
+		counting := &countingOutput{Target: f.scheduler}
 		f.output = counting
 		f.SetCluster(&step.view)
 		concerned := strings.Join(counting.services, " ")
@@ -50,13 +50,13 @@ func TestAChangeOfTheClusterReachesTheServicesThatItConcerns(t *testing.T) {
 }
 
 type countingOutput struct {
-	output.Setter
+	output.Target
 	services []string
 }
 
-func (c *countingOutput) Set(service string, objects []output.Object, cause output.Cause) {
+func (c *countingOutput) Set(service string, wanted output.Wanted, cause output.Cause) {
 	c.services = append(c.services, service)
-	c.Setter.Set(service, objects, cause)
+	c.Target.Set(service, wanted, cause)
 }
 
 func TestSinksThatShareTheDefaultRangeHandOutDifferentAddresses(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/yaml"
 
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
@@ -17,6 +18,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes/queuetest"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
@@ -25,12 +27,14 @@ import (
 type fixture struct {
 	*Pipeline
 	scheduler *kubernetes.Scheduler
+	queue     *queuetest.Queue
 	t         *testing.T
 	now       time.Time
-	objects   map[kubernetes.Key]output.Object
+	objects   map[output.Key]output.Object
 	version   int
-	// claims and checkpoint are what a start finds beside the objects.
+	// claims, unread and checkpoint are what a start finds beside the objects.
 	claims     []*sinks.ServiceClaim
+	unread     sets.Set[string]
 	checkpoint catalog.Checkpoint
 	// refuse may fail a write, and afterWrite sees each that is made.
 	refuse     func(kubernetes.Write) error
@@ -41,7 +45,7 @@ var teams = []string{"blue", "green"}
 
 // startWith starts a sink of the sources east and west, with more of its spec in flow YAML.
 func startWith(t *testing.T, spec string) *fixture {
-	f := &fixture{t: t, now: time.Unix(1e9, 0), objects: map[kubernetes.Key]output.Object{}}
+	f := &fixture{t: t, now: time.Unix(1e9, 0), objects: map[output.Key]output.Object{}}
 	f.start(f.sinkWith(spec))
 	return f
 }
@@ -117,16 +121,21 @@ func sinkOf(sources ...common.ObjectName) *sinks.IstioSink {
 }
 
 func (f *fixture) start(sink *sinks.IstioSink) {
-	var objects []output.Object
-	for _, object := range f.objects {
-		objects = append(objects, object.DeepCopyObject().(output.Object))
+	var listings []output.Listing
+	for _, namespace := range append([]string{sink.Namespace}, teams...) {
+		listing := output.Listing{Namespace: namespace}
+		for _, object := range f.objects {
+			if object.GetNamespace() == namespace {
+				listing.Objects = append(listing.Objects, object.DeepCopyObject().(output.Object))
+			}
+		}
+		listings = append(listings, listing)
 	}
 	name := types.NamespacedName{Namespace: sink.Namespace, Name: sink.Name}
-	f.scheduler = kubernetes.NewScheduler(name, objects)
-	f.Pipeline = New(f.now, f.configOf(sink), f.checkpoint, kubernetes.Snapshot{Objects: objects}.Stored(name), f.scheduler)
-	for _, namespace := range teams {
-		f.scheduler.Open(namespace)
-	}
+	now := func() time.Time { return f.now }
+	f.queue = queuetest.New(now)
+	f.scheduler = kubernetes.NewScheduler(name, listings, now, f.queue.Wrap)
+	f.Pipeline = Restore(f.now, f.configOf(sink), f.checkpoint, output.StoredIn(name, listings...), f.scheduler)
 }
 
 func (f *fixture) configOf(sink *sinks.IstioSink) Config {
@@ -134,7 +143,7 @@ func (f *fixture) configOf(sink *sinks.IstioSink) Config {
 	if err != nil {
 		f.t.Fatal(err)
 	}
-	return config.WithClaims(f.claims)
+	return config.WithClaims(f.claims, f.unread)
 }
 
 func (f *fixture) hear(datacenter, service string, addresses ...string) {
@@ -158,26 +167,32 @@ func (f *fixture) settle() string {
 	var writes []string
 	f.now = f.now.Add(time.Second)
 	f.Tick(f.now)
-	f.scheduler.Tick(f.now)
-	for write, ok := f.scheduler.Next(f.now); ok; write, ok = f.scheduler.Next(f.now) {
-		if f.refuse != nil && f.refuse(write) != nil {
-			f.scheduler.Done(f.now, write, nil, f.refuse(write))
-			continue
+	for service, ok := f.queue.Take(); ok; service, ok = f.queue.Take() {
+		for _, write := range f.scheduler.Begin(service) {
+			if f.refuse != nil && f.refuse(write) != nil {
+				f.scheduler.Done(write, nil, f.refuse(write))
+			} else {
+				writes = append(writes, f.carryOut(write))
+			}
 		}
-		object := write.Object
-		if write.Verb == kubernetes.Delete {
-			object = f.objects[write.Key]
-			delete(f.objects, write.Key)
-		} else {
-			object.SetResourceVersion(f.nextVersion())
-			f.objects[write.Key] = object
-		}
-		f.scheduler.Done(f.now, write, write.Object, nil)
-		if f.afterWrite != nil {
-			f.afterWrite()
-		}
-		writes = append(writes, strings.Join(append([]string{string(write.Verb), string(write.Key.Kind)}, translate.Sources(object)...), " "))
 	}
 	slices.Sort(writes)
 	return strings.Join(writes, ", ")
+}
+
+func (f *fixture) carryOut(write kubernetes.Write) (name string) {
+	object := write.Object
+	if write.Verb == kubernetes.Delete {
+		object = f.objects[write.Key]
+		delete(f.objects, write.Key)
+		f.scheduler.ObserveDeleted(write.Key, f.nextVersion())
+	} else {
+		object.SetResourceVersion(f.nextVersion())
+		f.objects[write.Key] = object
+	}
+	f.scheduler.Done(write, write.Object, nil)
+	if f.afterWrite != nil {
+		f.afterWrite()
+	}
+	return strings.Join(append([]string{string(write.Verb), string(write.Key.Kind)}, translate.Sources(object)...), " ")
 }

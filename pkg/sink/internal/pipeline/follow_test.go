@@ -8,7 +8,6 @@ import (
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 
 	"github.com/eventingconsul/eventing-consul/pkg/events"
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
@@ -35,7 +34,7 @@ func (f *fixture) hearListing(names ...string) {
 }
 
 func TestAServiceFollowsTheOneThatItsAddressNames(t *testing.T) {
-	f := &fixture{t: t, now: time.Unix(1_800_000_000, 0), objects: map[kubernetes.Key]output.Object{}}
+	f := &fixture{t: t, now: time.Unix(1_800_000_000, 0), objects: map[output.Key]output.Object{}}
 	sink := sinkOf("dc1")
 	f.start(sink)
 	// The service consul is excluded, so it has no objects to be restored from.

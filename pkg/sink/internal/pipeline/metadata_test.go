@@ -5,7 +5,6 @@ import (
 	"time"
 
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 )
 
@@ -13,14 +12,14 @@ func TestAnnotationsOfEntryMetadata(t *testing.T) {
 	const update = "update ServiceEntry mesh/east"
 	plain, annotated := sinkOf("east"), sinkOf("east")
 	annotated.Spec.EntryMetadata.Annotations = map[string]sinks.EntryAnnotationValue{"ours": "set"}
-	f := &fixture{t: t, now: time.Unix(1e9, 0), objects: map[kubernetes.Key]output.Object{}}
+	f := &fixture{t: t, now: time.Unix(1e9, 0), objects: map[output.Key]output.Object{}}
 	f.start(plain)
 	hear := func() { f.hear("east", "web", "10.0.0.1") }
 	hear()
 	f.settle()
-	var host kubernetes.Key
+	var host output.Key
 	for key := range f.objects {
-		if key.Kind == kubernetes.ServiceEntry {
+		if key.Kind == output.ServiceEntry {
 			host = key
 		}
 	}

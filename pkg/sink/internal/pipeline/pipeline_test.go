@@ -8,21 +8,20 @@ import (
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 )
 
 func TestWorkFollowsChange(t *testing.T) {
 	const westGoes = "delete ServiceEntry mesh/west, delete WorkloadEntry mesh/west"
 	both := sinkOf("east", "west")
-	claim := func(f *fixture) kubernetes.Key {
+	claim := func(f *fixture) output.Key {
 		theirs := &istio.ServiceEntry{
 			ObjectMeta: metav1.ObjectMeta{Namespace: "mesh", Name: "theirs", ResourceVersion: f.nextVersion()},
 			Spec:       networking.ServiceEntry{Hosts: []string{"db.service.consul"}},
 		}
 		f.SetForeign(f.scheduler.Observe(theirs))
 		f.hear("east", "db", "10.0.0.5")
-		return kubernetes.KeyOf(theirs)
+		return output.KeyOf(theirs)
 	}
 	for _, test := range []struct {
 		name string
@@ -39,10 +38,10 @@ func TestWorkFollowsChange(t *testing.T) {
 		{"a source is taken off", func(f *fixture) { f.Configure(f.now, f.configOf(sinkOf("east"))) }, westGoes},
 		{"a source is taken off across a restart", func(f *fixture) { f.start(sinkOf("east")) }, westGoes},
 		{"a list lacks the entries", func(f *fixture) {
-			f.SetForeign(f.scheduler.ObserveList("mesh", kubernetes.WorkloadEntry, nil, f.nextVersion()))
+			f.SetForeign(f.scheduler.ObserveList("mesh", output.WorkloadEntry, nil, f.nextVersion()))
 		},
 			"create WorkloadEntry mesh/east, create WorkloadEntry mesh/west"},
-		{"a list from before the entries", func(f *fixture) { f.SetForeign(f.scheduler.ObserveList("mesh", kubernetes.WorkloadEntry, nil, "0")) }, ""},
+		{"a list from before the entries", func(f *fixture) { f.SetForeign(f.scheduler.ObserveList("mesh", output.WorkloadEntry, nil, "0")) }, ""},
 		{"someone else has the host", func(f *fixture) { claim(f) }, "create WorkloadEntry mesh/east"},
 		{"they give it up", func(f *fixture) {
 			key := claim(f)
@@ -51,7 +50,7 @@ func TestWorkFollowsChange(t *testing.T) {
 		}, "create ServiceEntry mesh/east"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			f := &fixture{t: t, now: time.Unix(1e9, 0), objects: map[kubernetes.Key]output.Object{}}
+			f := &fixture{t: t, now: time.Unix(1e9, 0), objects: map[output.Key]output.Object{}}
 			f.start(both)
 			f.hear("east", "web", "10.0.0.1")
 			f.hear("west", "web", "10.1.0.1")

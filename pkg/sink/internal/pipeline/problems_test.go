@@ -30,11 +30,9 @@ func TestOverdueServiceIsAProblemUnlessExcluded(t *testing.T) {
 	}
 }
 
-type panicking struct{}
+type panicking struct{ output.Target }
 
-func (panicking) IsWritten(string, string) bool { return true }
-
-func (panicking) Set(string, []output.Object, output.Cause) { panic("a bug") }
+func (panicking) Set(string, output.Wanted, output.Cause) { panic("a bug") }
 
 func TestChangeThatAPanicCutShortIsReportedAndMadeAgain(t *testing.T) {
 	f := &fixture{t: t, now: time.Unix(1e9, 0)}
@@ -48,7 +46,7 @@ func TestChangeThatAPanicCutShortIsReportedAndMadeAgain(t *testing.T) {
 		t.Errorf("the problems are %s", got)
 	}
 	f.output = f.scheduler
-	if f.hear("east", "web", "10.0.0.1"); f.scheduler.Pending() != 2 || f.problems() != nil {
-		t.Errorf("after a repeat, %d writes are pending and the problems are %v; want 2 and none", f.scheduler.Pending(), f.problems())
+	if f.hear("east", "web", "10.0.0.1"); f.scheduler.Status().Pending != 2 || f.problems() != nil {
+		t.Errorf("after a repeat, %d writes are pending and the problems are %v; want 2 and none", f.scheduler.Status().Pending, f.problems())
 	}
 }

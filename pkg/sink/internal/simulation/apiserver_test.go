@@ -30,10 +30,10 @@ var errUnavailable = apierrors.NewServiceUnavailable("the simulated API server i
 // apiServer keeps objects by resource version. A stored object never changes; an edit replaces it.
 type apiServer struct {
 	*world
-	objects map[kubernetes.Key]output.Object
+	objects map[output.Key]output.Object
 	version int
 	outages int
-	watches map[kubernetes.Kind]*watch
+	watches map[output.Kind]*watch
 	// told is the version up to which the sink has been told of WorkloadEntries.
 	told int
 }
@@ -45,7 +45,7 @@ type watch struct {
 }
 
 func newAPIServer(w *world) apiServer {
-	api := apiServer{world: w, objects: map[kubernetes.Key]output.Object{}}
+	api := apiServer{world: w, objects: map[output.Key]output.Object{}}
 	theirs := metav1.ObjectMeta{
 		Namespace: namespace, Name: "theirs", Labels: map[string]string{translate.LabelSink: "another"},
 		Annotations: map[string]string{translate.AnnotationService: "svc0", translate.AnnotationSource: namespace + "/east"},
@@ -55,19 +55,19 @@ func newAPIServer(w *world) apiServer {
 	return api
 }
 
-func isForeign(key kubernetes.Key) bool { return key.Name == "theirs" }
+func isForeign(key output.Key) bool { return key.Name == "theirs" }
 
 func clone(object output.Object) output.Object { return object.DeepCopyObject().(output.Object) }
 
-func (api *apiServer) keys(kind kubernetes.Kind) []kubernetes.Key {
-	keys := slices.DeleteFunc(slices.Collect(maps.Keys(api.objects)), func(key kubernetes.Key) bool { return key.Kind != kind })
-	slices.SortFunc(keys, func(a, b kubernetes.Key) int {
+func (api *apiServer) keys(kind output.Kind) []output.Key {
+	keys := slices.DeleteFunc(slices.Collect(maps.Keys(api.objects)), func(key output.Key) bool { return key.Kind != kind })
+	slices.SortFunc(keys, func(a, b output.Key) int {
 		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Namespace, b.Namespace))
 	})
 	return keys
 }
 
-func (api *apiServer) list(kind kubernetes.Kind) (objects []output.Object) {
+func (api *apiServer) list(kind output.Kind) (objects []output.Object) {
 	for _, key := range api.keys(kind) {
 		objects = append(objects, clone(api.objects[key]))
 	}
@@ -80,7 +80,7 @@ func (api *apiServer) nextVersion() string {
 }
 
 func (api *apiServer) store(object output.Object) {
-	key := kubernetes.KeyOf(object)
+	key := output.KeyOf(object)
 	object.SetResourceVersion(api.nextVersion())
 	object.SetUID(types.UID("uid-" + object.GetResourceVersion()))
 	if before := api.objects[key]; before != nil {
@@ -90,7 +90,7 @@ func (api *apiServer) store(object output.Object) {
 	api.announce(key.Kind, func() { api.sink.core.SetForeign(api.sink.core.scheduler.Observe(object)) })
 }
 
-func (api *apiServer) remove(key kubernetes.Key) {
+func (api *apiServer) remove(key output.Key) {
 	delete(api.objects, key)
 	version := api.nextVersion()
 	api.announce(key.Kind, func() { api.sink.core.SetForeign(api.sink.core.scheduler.ObserveDeleted(key, version)) })
@@ -98,15 +98,15 @@ func (api *apiServer) remove(key kubernetes.Key) {
 
 func (api *apiServer) watchAnew() {
 	api.told = api.version
-	api.watches = map[kubernetes.Kind]*watch{kubernetes.ServiceEntry: {}, kubernetes.WorkloadEntry: {}}
+	api.watches = map[output.Kind]*watch{output.ServiceEntry: {}, output.WorkloadEntry: {}}
 }
 
 func (api *apiServer) isWatchCurrent() bool {
 	isCurrent := func(w *watch) bool { return !w.broken && w.busyUntil < api.elapsed }
-	return isCurrent(api.watches[kubernetes.ServiceEntry]) && isCurrent(api.watches[kubernetes.WorkloadEntry])
+	return isCurrent(api.watches[output.ServiceEntry]) && isCurrent(api.watches[output.WorkloadEntry])
 }
 
-func (api *apiServer) announce(kind kubernetes.Kind, tell func()) {
+func (api *apiServer) announce(kind output.Kind, tell func()) {
 	w := api.watches[kind]
 	if w == nil || w.broken || api.sink.core == nil {
 		return
@@ -122,7 +122,7 @@ func (api *apiServer) announce(kind kubernetes.Kind, tell func()) {
 		if w.broken {
 			return
 		}
-		if kind == kubernetes.WorkloadEntry {
+		if kind == output.WorkloadEntry {
 			api.told = max(api.told, version)
 		}
 		api.sink.drive(c, tell)
@@ -131,7 +131,7 @@ func (api *apiServer) announce(kind kubernetes.Kind, tell func()) {
 
 // breakWatch drops one kind's changes for a while. Then comes a list, which may be late itself.
 func (api *apiServer) breakWatch() {
-	kind := pick(api.world, kubernetes.ServiceEntry, kubernetes.WorkloadEntry)
+	kind := pick(api.world, output.ServiceEntry, output.WorkloadEntry)
 	broken := api.watches[kind]
 	broken.broken = true
 	api.after(api.spell(), func() {
@@ -206,7 +206,7 @@ func (api *apiServer) carryOut(write kubernetes.Write, told int) (output.Object,
 
 // editByHand deletes or spoils one of the sink's objects, whether or not the sink is running.
 func (api *apiServer) editByHand() {
-	keys := slices.DeleteFunc(api.keys(pick(api.world, kubernetes.ServiceEntry, kubernetes.WorkloadEntry)), isForeign)
+	keys := slices.DeleteFunc(api.keys(pick(api.world, output.ServiceEntry, output.WorkloadEntry)), isForeign)
 	if len(keys) == 0 {
 		return
 	}

@@ -65,9 +65,9 @@ type judge struct {
 	written map[placed]int
 	idle    bool
 	// hadEndpoints holds the endpoints that were written when each host's deletion was last asked for.
-	hadEndpoints map[kubernetes.Key]map[placed]int
+	hadEndpoints map[output.Key]map[placed]int
 	// unexported holds since when each host has been exported to nobody.
-	unexported map[kubernetes.Key]time.Duration
+	unexported map[output.Key]time.Duration
 	// isConnected means that istiod has the sink among its configSources, and served is what it last got from there.
 	isConnected bool
 	served      output.Stored
@@ -84,8 +84,8 @@ type judge struct {
 
 func newJudge(w *world) judge {
 	return judge{
-		world: w, down: map[endpoint][]int{}, written: map[placed]int{}, unexported: map[kubernetes.Key]time.Duration{},
-		hadEndpoints: map[kubernetes.Key]map[placed]int{}, deletedByHand: map[int]*istio.WorkloadEntry{},
+		world: w, down: map[endpoint][]int{}, written: map[placed]int{}, unexported: map[output.Key]time.Duration{},
+		hadEndpoints: map[output.Key]map[placed]int{}, deletedByHand: map[int]*istio.WorkloadEntry{},
 		obeyed: map[string]events.Sequence{}, known: map[string]events.Sequence{},
 		excused: sets.New[subject](), superseded: sets.New[subject](),
 	}
@@ -133,7 +133,7 @@ func (j *judge) noteSettled() {
 }
 
 func (j *judge) checkRequest(write kubernetes.Write) {
-	if write.Verb == kubernetes.Delete && write.Key.Kind == kubernetes.ServiceEntry {
+	if write.Verb == kubernetes.Delete && write.Key.Kind == output.ServiceEntry {
 		j.hadEndpoints[write.Key] = maps.Clone(j.written)
 	}
 	if isForeign(write.Key) {
@@ -148,7 +148,7 @@ func (j *judge) checkRequest(write kubernetes.Write) {
 // checkWrite judges a write that is about to land. Before is nil for a create, and after for a delete.
 // Told is how far the sink knew of WorkloadEntries when it sent the write.
 func (j *judge) checkWrite(before, after output.Object, told int) {
-	for e, revision := range revisions(after, statedBy(after)) {
+	for e, revision := range revisions(after, j.givenBy(after)) {
 		at := placed{e, after.GetNamespace()}
 		if revision < j.written[at] && !j.isExcused(e.subject) {
 			j.fail(keepsOrder, "%v went from revision %d to %d", at, j.written[at], revision)
@@ -169,16 +169,40 @@ func (j *judge) checkWrite(before, after output.Object, told int) {
 		}
 	case *istio.ServiceEntry:
 		if after, remains := after.(*istio.ServiceEntry); !remains {
-			j.checkHostRemoval(known, before, before.Namespace, j.hadEndpoints[kubernetes.KeyOf(before)])
-		} else if isExported(after) {
+			j.checkHostRemoval(known, before, before.Namespace, j.hadEndpoints[output.KeyOf(before)])
+		} else if isExported(before) && isExported(after) {
 			routed := append(routedBy(known, after), j.deletedUnheard(after, told)...)
 			j.checkRemovals(before.Namespace, revisions(before, routedBy(known, before)), revisions(after, routed))
 		}
 	}
 }
 
+// givenBy gives the endpoints that callers get through an object. A host that is exported to nobody gives them none.
+// Nor does an entry while its host lists endpoints, and they get it when the host selects again.
+func (j *judge) givenBy(object output.Object) []*networking.WorkloadEntry {
+	inCluster := j.api.stored()
+	switch object := object.(type) {
+	case *istio.ServiceEntry:
+		if !isExported(object) {
+			return nil
+		}
+		before, _ := j.api.objects[output.KeyOf(object)].(*istio.ServiceEntry)
+		if before != nil && before.Spec.WorkloadSelector == nil {
+			return routedBy(inCluster, object)
+		}
+	case *istio.WorkloadEntry:
+		listsInstead := func(host *istio.ServiceEntry) bool {
+			return host.Namespace == object.Namespace && subjectOf(host) == subjectOf(object) && host.Spec.WorkloadSelector == nil
+		}
+		if slices.ContainsFunc(inCluster.ServiceEntries, listsInstead) {
+			return nil
+		}
+	}
+	return statedBy(object)
+}
+
 func (j *judge) noteExport(host *istio.ServiceEntry) {
-	key := kubernetes.KeyOf(host)
+	key := output.KeyOf(host)
 	if _, was := j.unexported[key]; isExported(host) {
 		delete(j.unexported, key)
 	} else if !was {
@@ -188,7 +212,7 @@ func (j *judge) noteExport(host *istio.ServiceEntry) {
 
 // isServed reports whether istiod would fall back on an object of that name from MCP.
 func (j *judge) isServed(object output.Object) bool {
-	return slices.ContainsFunc(j.served.Objects(), func(served output.Object) bool { return kubernetes.KeyOf(served) == kubernetes.KeyOf(object) })
+	return slices.ContainsFunc(j.served.Objects(), func(served output.Object) bool { return output.KeyOf(served) == output.KeyOf(object) })
 }
 
 // checkServed judges what istiod has got by MCP since the last call, for the hosts that it has only from there.
@@ -203,7 +227,7 @@ func (j *judge) checkServed() {
 	}
 	after := j.knownToIstiod()
 	for _, was := range before.ServiceEntries {
-		key := kubernetes.KeyOf(was)
+		key := output.KeyOf(was)
 		if j.api.objects[key] != nil {
 			continue
 		}
@@ -212,7 +236,7 @@ func (j *judge) checkServed() {
 		for e, revision := range revisions(was, routedBy(before, was)) {
 			j.written[placed{e, place}] = revision
 		}
-		at := slices.IndexFunc(after.ServiceEntries, func(host *istio.ServiceEntry) bool { return kubernetes.KeyOf(host) == key })
+		at := slices.IndexFunc(after.ServiceEntries, func(host *istio.ServiceEntry) bool { return output.KeyOf(host) == key })
 		if at < 0 {
 			j.checkHostRemoval(before, was, place, j.written)
 			continue
@@ -236,7 +260,7 @@ func (j *judge) checkEntryRemoval(known output.Stored, entry *istio.WorkloadEntr
 		}
 	}
 	isOffered := slices.ContainsFunc(known.ServiceEntries, func(host *istio.ServiceEntry) bool { return isExported(host) && selects(host, entry) })
-	if (j.switches || j.claims || j.changesOutput) && !isOffered {
+	if (j.switches || j.crowded || j.claims || j.changesOutput) && !isOffered {
 		j.note("handed over", entry.Name)
 	} else {
 		j.checkRemovals(entry.Namespace, revisions(entry, statedBy(entry)), nil)
@@ -275,8 +299,8 @@ func (j *judge) checkHostRemoval(known output.Stored, host *istio.ServiceEntry, 
 	hasMoved := slices.ContainsFunc(known.ServiceEntries, func(other *istio.ServiceEntry) bool {
 		return other.Name == host.Name && other.Namespace != host.Namespace && isExported(other)
 	})
-	since, isUnexported := j.unexported[kubernetes.KeyOf(host)]
-	delete(j.unexported, kubernetes.KeyOf(host))
+	since, isUnexported := j.unexported[output.KeyOf(host)]
+	delete(j.unexported, output.KeyOf(host))
 	if isUnexported && j.elapsed-since >= istiodsDebounce {
 		j.note("moved", host.Namespace, host.Name)
 		return

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/eventingconsul/eventing-consul/pkg/events"
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
@@ -81,7 +80,7 @@ func (j *judge) followsMCP() bool { return j.isConnected && j.sink.served.Comple
 func (j *judge) knownToIstiod() output.Stored {
 	known := j.api.stored()
 	for _, object := range j.served.Objects() {
-		if j.api.objects[kubernetes.KeyOf(object)] == nil {
+		if j.api.objects[output.KeyOf(object)] == nil {
 			known.Add(object)
 		}
 	}
@@ -90,7 +89,7 @@ func (j *judge) knownToIstiod() output.Stored {
 
 // stored gives the sink's objects.
 func (api *apiServer) stored() (stored output.Stored) {
-	for _, key := range slices.Concat(api.keys(kubernetes.ServiceEntry), api.keys(kubernetes.WorkloadEntry)) {
+	for _, key := range slices.Concat(api.keys(output.ServiceEntry), api.keys(output.WorkloadEntry)) {
 		if !isForeign(key) {
 			stored.Add(api.objects[key])
 		}

@@ -9,7 +9,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/eventingconsul/eventing-consul/internal/lease"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/mcp"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
@@ -30,7 +29,7 @@ func (w *world) changeClaim() {
 			Spec:       sinks.ServiceClaimSpec{Service: service},
 		}
 	}
-	s.drive(s.core, func() { s.core.SetClaims(slices.Collect(maps.Values(s.claims)), output.Stored{}) })
+	s.drive(s.core, func() { s.core.SetClaims(slices.Collect(maps.Values(s.claims)), nil, output.Stored{}) })
 }
 
 // pause lasts until the faults stop at most, and so often longer than a grace period.
@@ -78,24 +77,4 @@ func (w *world) changeOutput() {
 			})
 		}
 	})
-}
-
-// advanceChangeover does what the session does each second for a pod that serves MCP.
-func (s *sinkPod) advanceChangeover() {
-	c := s.core
-	if c.changeover == nil {
-		return
-	}
-	served := c.changeover.Served
-	if c.Missing().IsZero() && len(served.Waiting()) == 0 {
-		served.MarkComplete()
-	}
-	var istiods []lease.Istiod
-	if s.judge.followsMCP() {
-		istiods = []lease.Istiod{{State: lease.IstiodSynced}}
-	}
-	if c.changeover.Advance(s.now(), s.spec().Spec, istiods) {
-		s.note("objects " + string(c.changeover.Objects()))
-		c.Configure(s.now(), s.config(c))
-	}
 }

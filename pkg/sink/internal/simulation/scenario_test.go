@@ -53,7 +53,6 @@ func newWorld(seed uint64, s sabotage) *world {
 	}
 	w.sink.inline = w.chance(0.3)
 	w.sink.claims = map[string]*sinks.ServiceClaim{}
-	w.sink.lastObjects = lease.ObjectsWritten
 	w.broker.world, w.sink.world = w, w
 	w.judge, w.api = newJudge(w), newAPIServer(w)
 	w.datacenters = []*datacenter{newDatacenter(w, "east")}
@@ -140,8 +139,9 @@ func (w *world) awaitOldOutput() {
 		return
 	}
 	w.runFor(15 * time.Second)
-	if w.sink.lastObjects != lease.ObjectsNone || len(w.api.stored().Objects()) > 0 {
-		w.fail(converges, "the retired objects are %s, and %d are left", w.sink.lastObjects, len(w.api.stored().Objects()))
+	objects := w.sink.core.output.Status().MCP.Objects
+	if objects != lease.ObjectsNone || len(w.api.stored().Objects()) > 0 {
+		w.fail(converges, "the retired objects are %s, and %d are left", objects, len(w.api.stored().Objects()))
 	}
 	if difference := w.judge.difference(lingering{}); difference != "" {
 		w.fail(converges, "after the change of output: %s", difference)

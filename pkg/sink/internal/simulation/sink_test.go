@@ -3,7 +3,7 @@
 package simulation
 
 import (
-	"encoding/json"
+	"context"
 	"maps"
 	"slices"
 	"time"
@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/eventingconsul/eventing-consul/internal/clusterview"
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
@@ -20,9 +21,11 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/changeover"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes/queuetest"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/mcp"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/pipeline"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/restore"
 )
 
 // core is the sink without its I/O.
@@ -30,8 +33,6 @@ type core struct {
 	*pipeline.Pipeline
 	scheduler *writer
 	output    output.Output
-	// changeover is that output where the pod serves MCP.
-	changeover *changeover.Output
 }
 
 // sinkPod drives a core as the receiver, the session and the writer do.
@@ -41,10 +42,8 @@ type sinkPod struct {
 	core       *core
 	assemblers map[string]*events.Assembler
 	offset     time.Duration
-	// These three are on the Lease.
-	checkpoint  []byte
-	waiting     string
-	lastObjects lease.ObjectsState
+	// lease has the annotations of the sink's Lease.
+	lease map[string]string
 	// served is nil until the sink first serves MCP.
 	served    *mcp.Store
 	alarm     alarm
@@ -66,6 +65,7 @@ func (s *sinkPod) spec() *sinks.IstioSink {
 	sink.Spec.Removal = sinks.Removal{
 		GracePeriod: &metav1.Duration{Duration: gracePeriod}, HoldTimeout: &metav1.Duration{Duration: holdTimeout},
 	}
+	sink.Spec.Paused = s.paused
 	sink.Spec.Output = s.chosen
 	sink.Spec.RetiredOutput = s.retired
 	for _, team := range teams {
@@ -102,9 +102,9 @@ func (s *sinkPod) start() {
 	s.every(time.Second, func() bool {
 		return s.drive(c, func() {
 			c.Tick(s.now())
-			s.advanceChangeover()
-			if !s.paused {
-				c.scheduler.Tick(s.now())
+			if c.output.Advance(s.spec().Spec, &clusterview.View{}) {
+				s.note("objects " + string(c.output.Status().MCP.Objects))
+				c.Configure(s.now(), s.config())
 			}
 			if c.output.Status().Pending == 0 && s.api.isWatchCurrent() {
 				s.judge.noteSettled()
@@ -121,74 +121,57 @@ func (s *sinkPod) start() {
 }
 
 func (s *sinkPod) restore() (*core, error) {
-	var checkpoint catalog.Checkpoint
-	if s.checkpoint != nil {
-		if err := json.Unmarshal(s.checkpoint, &checkpoint); err != nil {
-			return nil, err
-		}
-	}
-	snapshot := kubernetes.Snapshot{Objects: append(s.api.list(kubernetes.ServiceEntry), s.api.list(kubernetes.WorkloadEntry)...)}
-	name := types.NamespacedName{Namespace: namespace, Name: "istio"}
-	c := &core{scheduler: &writer{Scheduler: kubernetes.NewScheduler(name, snapshot.Objects)}}
-	c.output = c.scheduler
-	stored := snapshot.Stored(name)
-	if s.served != nil {
-		served, restored, err := mcp.Resume(s.served, stored, s.lastObjects)
-		if err != nil {
-			return nil, err
-		}
-		c.changeover = changeover.New(s.now(), served, c.scheduler, s.chosen, s.lastObjects)
-		c.output = c.changeover
-		stored = restored
-	}
-	if !s.paused {
-		s.waiting = ""
-	}
-	stored, err := backlog.Apply(s.waiting, stored)
+	notes, err := restore.ReadNotes(s.lease)
 	if err != nil {
 		return nil, err
 	}
+	var listings []output.Listing
+	for _, in := range append([]string{namespace}, teams...) {
+		objects := append(s.api.list(output.ServiceEntry), s.api.list(output.WorkloadEntry)...)
+		objects = slices.DeleteFunc(objects, func(object output.Object) bool { return object.GetNamespace() != in })
+		listings = append(listings, output.Listing{Namespace: in, Objects: objects})
+	}
+	name := types.NamespacedName{Namespace: namespace, Name: "istio"}
+	memory := restore.Memory{Notes: notes, InCluster: output.StoredIn(name, listings...), Clients: s.istiods}
+	if s.served != nil {
+		memory.Served = s.served.Served()
+	}
 	if s.sabotage == noRestore {
-		stored = output.Stored{}
+		memory.InCluster = output.Stored{}
 	}
-	c.output.SetPaused(s.paused)
-	c.Pipeline = pipeline.New(s.now(), s.config(c), checkpoint, stored, c.output)
-	c.SetPaused(s.now(), s.paused)
-	if c.changeover != nil {
-		c.changeover.Served.RemoveUnset()
-	}
-	for _, team := range teams {
-		c.scheduler.Open(team)
-	}
-	return c, nil
+	w := &writer{queue: queuetest.New(s.now)}
+	w.Scheduler = kubernetes.NewScheduler(name, listings, s.now, w.queue.Wrap)
+	restored, err := memory.Restore(context.Background(), restore.Start{
+		Now: s.now, Config: s.config(), Spec: s.spec().Spec, NewWriter: func() changeover.Writer { return w },
+	})
+	return &core{Pipeline: restored.Pipeline, scheduler: w, output: restored.Output}, err
 }
 
-func (s *sinkPod) config(c *core) pipeline.Config {
+func (s *sinkPod) istiods(time.Time) []lease.Istiod {
+	if !s.judge.followsMCP() {
+		return nil
+	}
+	return []lease.Istiod{{State: lease.IstiodSynced}}
+}
+
+func (s *sinkPod) config() pipeline.Config {
 	config, err := pipeline.NewConfig(s.spec())
 	if err != nil {
 		panic(err) // The simulation writes the spec.
 	}
-	config = config.WithClaims(slices.Collect(maps.Values(s.claims)))
-	if c.changeover != nil && !c.changeover.HasObjects() {
-		return config
-	}
-	return config.ForKubernetes()
+	return config.WithClaims(slices.Collect(maps.Values(s.claims)), nil)
 }
 
 func (s *sinkPod) saveCheckpoint() {
-	s.checkpoint, _ = json.Marshal(s.core.Checkpoint()) // Plain data always encodes.
 	var waiting []string
 	if s.paused {
 		waiting = slices.Sorted(maps.Keys(s.core.output.Waiting()))
 	}
-	var err error
-	s.waiting, _, err = backlog.Collect(waiting, s.core.Objects).Encode()
+	encoded, _, err := backlog.Collect(waiting, s.core.Objects).Encode()
 	if err != nil {
 		s.fail(wellFormed, "saving the backlog: %v", err)
 	}
-	if s.core.changeover != nil {
-		s.lastObjects = s.core.changeover.Objects()
-	}
+	s.lease = restore.Notes{Checkpoint: s.core.Checkpoint(), Backlog: encoded}.Annotations(lease.Report{MCP: s.core.output.Status().MCP})
 	s.judge.noteCheckpoint()
 	for _, source := range s.core.Status(s.now()).Sources {
 		if source.HeldRemovals > 0 {
@@ -225,7 +208,7 @@ func (s *sinkPod) handOver(then func()) {
 	s.draining = true
 	deadline := s.elapsed + lease.WindDown
 	s.every(20*time.Millisecond, func() bool {
-		if !s.core.output.Settled() && s.elapsed < deadline {
+		if !s.isDrained() && s.elapsed < deadline {
 			return true
 		}
 		s.stop(false)
@@ -238,6 +221,10 @@ func (s *sinkPod) handOver(then func()) {
 	})
 }
 
+func (s *sinkPod) isDrained() bool {
+	return s.core.scheduler.IsSettled() && (s.paused || s.core.output.Status().Pending == s.core.scheduler.Status().Pending)
+}
+
 func (s *sinkPod) switchEndpoints() {
 	s.inline = !s.inline
 	s.note("endpoints switch", s.inline)
@@ -245,7 +232,12 @@ func (s *sinkPod) switchEndpoints() {
 }
 
 func (s *sinkPod) reconfigure() {
-	s.drive(s.core, func() { s.core.Configure(s.now(), s.config(s.core)) })
+	s.drive(s.core, func() {
+		if s.core.output.Advance(s.spec().Spec, &clusterview.View{}) {
+			s.note("objects " + string(s.core.output.Status().MCP.Objects))
+		}
+		s.core.Configure(s.now(), s.config())
+	})
 }
 
 // drive changes a core and starts its writes, unless that core has been stopped.
@@ -261,19 +253,26 @@ func (s *sinkPod) drive(c *core, change func()) (running bool) {
 
 func (s *sinkPod) writeDue() {
 	c := s.core
-	if c == nil || c.scheduler.paused {
+	if c == nil {
 		return
 	}
-	for {
-		write, ok := c.scheduler.Next(s.now())
-		if !ok {
-			break
+	for c.scheduler.queue.IsReady() {
+		wait, isPaused := c.scheduler.Opens()
+		if isPaused {
+			return
 		}
-		s.api.request(write, func(answer output.Object, err error) {
-			s.drive(c, func() { c.scheduler.Done(s.now(), write, answer, err) })
-		})
+		if wait > 0 {
+			s.setAlarm(&s.alarm, wait, s.writeDue)
+			return
+		}
+		service, _ := c.scheduler.queue.Take()
+		for _, write := range c.scheduler.Begin(service) {
+			s.api.request(write, func(answer output.Object, err error) {
+				s.drive(c, func() { c.scheduler.Done(write, answer, err) })
+			})
+		}
 	}
-	if at, ok := c.scheduler.NextAt(s.now()); ok {
+	if at, ok := c.scheduler.queue.NextDue(); ok {
 		s.setAlarm(&s.alarm, at.Sub(s.now()), s.writeDue)
 	}
 }

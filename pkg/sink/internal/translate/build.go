@@ -14,7 +14,6 @@ import (
 
 // plan is a service's hosts and endpoints, before they have the form of objects.
 type plan struct {
-	mainHost  string
 	hosts     []*plannedHost
 	endpoints []*endpoint
 	outcomes  []*outcome
@@ -60,7 +59,6 @@ func build(s *subject, backends []*backend) plan {
 		subject: s, fixedPorts: map[*backend]fixedPorts{}, mainReadings: map[*backend]*reading{},
 		shared: map[*backend][]*endpoint{}, own: map[string][]*endpoint{}, withUDP: sets.New[*backend](),
 	}
-	p.mainHost = backends[0].mainHost()
 	var carried []*backend
 	for _, b := range backends {
 		p.outcomes = append(p.outcomes, b.outcomes...)
@@ -267,7 +265,7 @@ func (p *builder) siblingPorts(b *backend) (ports hostPorts) {
 
 func (p *builder) chooseEndpoints(b *backend, h *plannedHost) {
 	h.selector = h.scope.selector(b)
-	h.endpoints = filter(p.shared[b], func(e *endpoint) bool { return selects(h.selector, e.labels) })
+	h.endpoints = filter(p.shared[b], func(e *endpoint) bool { return Selects(h.selector, e.labels) })
 	if h.scope.mayHaveOwnEndpoints() && !h.hasOwnEndpoints {
 		h.hasOwnEndpoints = !routeAlike(h.endpoints, endpointsOf(h.reading), h.ports)
 	}

@@ -16,23 +16,23 @@ import (
 const Nobody = "~"
 
 // underClaim overlays the sink's settings with a claim's, which may be nil.
-func (m *Mapping) underClaim(settings sinks.Settings, claim *sinks.ServiceClaim) sinks.Settings {
+func underClaim(settings sinks.Settings, sinkNamespace string, claim *sinks.ServiceClaim) sinks.Settings {
 	if claim == nil {
 		return settings
 	}
 	// The sink's own "." goes on meaning the sink's namespace, so that a claim alone changes nobody's view of a host.
-	settings.ExportTo = spellOut(settings.ExportTo, m.Namespace)
+	settings.ExportTo = spellOut(settings.ExportTo, sinkNamespace)
 	return overlay(settings, claim.Spec.Settings())
 }
 
 // withinLimits gives the settings under a claim, but with what the platform has restricted as it was: who sees the
 // hosts, and which waypoint their calls pass.
-func (m *Mapping) withinLimits(platform sinks.Settings, claim *sinks.ServiceClaim, cluster *clusterview.Reader, log *problem.Log) sinks.Settings {
-	settings := m.underClaim(platform, claim)
+func withinLimits(platform sinks.Settings, sinkNamespace string, claim *sinks.ServiceClaim, cluster *clusterview.Reader, log *problem.Log) sinks.Settings {
+	settings := underClaim(platform, sinkNamespace, claim)
 	if claim == nil {
 		return settings
 	}
-	allowed := spellOut(platform.ExportTo, m.Namespace)
+	allowed := spellOut(platform.ExportTo, sinkNamespace)
 	if restrictsExport(platform) {
 		wanted := spellOut(settings.ExportTo, claim.Namespace)
 		settings.ExportTo = narrow(allowed, wanted)
@@ -40,7 +40,7 @@ func (m *Mapping) withinLimits(platform sinks.Settings, claim *sinks.ServiceClai
 			log.Add(problem.ClaimLimited, "the claim's exportTo applies only within the IstioSink's, which is "+strings.Join(allowed, ", "))
 		}
 	}
-	fixed := m.fixedLabels(platform, cluster)
+	fixed := fixedLabels(platform, sinkNamespace, cluster)
 	// A host is exported to its waypoint, so one outside those namespaces would widen exportTo too.
 	if _, isFixed := fixed[istiomesh.LabelWaypoint]; !isFixed && restrictsExport(platform) {
 		waypoint, _ := istiomesh.WaypointNamespace(selectorOf(settings.EntryMetadata.Labels), claim.Namespace)
@@ -59,7 +59,7 @@ func (m *Mapping) withinLimits(platform sinks.Settings, claim *sinks.ServiceClai
 
 // fixedLabels gives those of Istio's labels that the platform has chosen. A waypoint is named with its namespace,
 // since the host is in another one now. The choice of no waypoint restricts nothing.
-func (m *Mapping) fixedLabels(platform sinks.Settings, cluster *clusterview.Reader) map[string]sinks.EntryLabelValue {
+func fixedLabels(platform sinks.Settings, sinkNamespace string, cluster *clusterview.Reader) map[string]sinks.EntryLabelValue {
 	fixed := map[string]sinks.EntryLabelValue{}
 	for key, value := range platform.EntryMetadata.Labels {
 		if strings.HasPrefix(key, "istio.io/") && key != istiomesh.LabelWaypoint && key != istiomesh.LabelWaypointNamespace {
@@ -68,9 +68,9 @@ func (m *Mapping) fixedLabels(platform sinks.Settings, cluster *clusterview.Read
 	}
 	labels := selectorOf(platform.EntryMetadata.Labels)
 	name := labels[istiomesh.LabelWaypoint]
-	namespace, isChosen := istiomesh.WaypointNamespace(labels, m.Namespace)
+	namespace, isChosen := istiomesh.WaypointNamespace(labels, sinkNamespace)
 	if !isChosen {
-		own := cluster.Namespace(m.Namespace)
+		own := cluster.Namespace(sinkNamespace)
 		name = own.WaypointName
 		namespace = own.Waypoint
 	}

@@ -40,7 +40,7 @@ func TestNamesThatAreLeftToDNS(t *testing.T) {
 
 func runWeb(t *testing.T, cluster clusterview.View, spec string, instances ...string) outcome {
 	t.Helper()
-	return runIn(t, &cluster, spec, "web", outcome{}, catalog.Snapshot{"web": {viewOf(t, 1, instances...)}})
+	return runIn(t, &cluster, spec, "web", outcome{}, catalog.Fixed{"web": {viewOf(t, 1, instances...)}})
 }
 
 func (o outcome) hostNames() (names list) {
@@ -102,7 +102,7 @@ func TestAClusterIPIsNoEndpoint(t *testing.T) {
 	same(t, "alone", runWeb(t, cluster, ``, ``).LeftToDNS, list{"web.service.consul"})
 	same(t, "in another network", runWeb(t, cluster, `network: far`, ``).routes(), list{"web:8080 TCP 10.0.1.1:8080"})
 	stored := runWeb(t, clusterview.View{}, ``, ``, ``)
-	restored := catalog.Snapshot{"web": {{Source: "mesh/dc1", Restored: true}}}
+	restored := catalog.Fixed{"web": {{Source: "mesh/dc1", Restored: true}}}
 	same(t, "a stored one", runIn(t, &cluster, ``, "web", stored, restored).routes(), list{"web:8080 TCP 10.0.1.2:8080"})
 }
 

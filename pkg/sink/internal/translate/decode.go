@@ -12,6 +12,26 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
+// Restore gives what one namespace's stored objects say of a service. It may change them.
+//
+// A leader can end between two steps of a change of form, and leave an instance both in a list and as an entry. Only the
+// form that callers are given has followed Consul, so the entries that count are those that would be objects now.
+func Restore(hosts []*istio.ServiceEntry, entries []*istio.WorkloadEntry) Service {
+	service := Service{Entries: entries}
+	for _, entry := range hosts {
+		service.Hosts = append(service.Hosts, Host{Entry: entry})
+	}
+	service.Entries = service.WorkloadEntries()
+	for _, entry := range service.Entries {
+		// MCP serves no entry with the name in its metadata, and the cluster has it on only one at an address.
+		if name, isNamed := entry.Spec.Labels[LabelWorkloadName]; isNamed {
+			metav1.SetMetaDataLabel(&entry.ObjectMeta, LabelWorkloadName, name)
+		}
+	}
+	service.Entries = append(service.Entries, InlineEntries(hosts, service.Entries)...)
+	return service
+}
+
 // decode reads the objects that a service had.
 func decode(previous Service) memory {
 	var m memory
@@ -38,7 +58,7 @@ func decodeHost(host Host) storedHost {
 		hasOwnEndpoints:  annotations[annotationOwnEndpoints] != "",
 		isBesideUDP:      annotations[annotationUDP] != "",
 		sharedAddress:    annotations[annotationSharedAddress] != "",
-		wentInline:       annotations[annotationInline] != "" || spec.WorkloadSelector == nil && spec.Resolution != networking.ServiceEntry_NONE,
+		wentInline:       annotations[annotationInline] != "" || host.isInline(),
 	}
 	for _, port := range stored.ports {
 		if port.name == interfacePortName(port.number) {

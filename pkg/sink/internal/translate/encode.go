@@ -47,7 +47,7 @@ type encoder struct {
 
 func encode(s *subject, p plan) Service {
 	c := &encoder{subject: s, entries: make(map[*endpoint]*istio.WorkloadEntry, len(p.endpoints))}
-	c.result = Service{Settings: s.settings, PodSelector: s.podSelector, LeftToDNS: p.leftToDNS, mainHost: p.mainHost}
+	c.result = Service{Settings: s.settings, LeftToDNS: p.leftToDNS}
 	for _, e := range p.endpoints {
 		c.entries[e] = c.workloadEntry(e)
 		c.result.Entries = append(c.result.Entries, c.entries[e])
@@ -173,8 +173,8 @@ func (c *encoder) addHosts(p plan) {
 		return
 	}
 	c.strangers = filter(strangersIn(c.subject), func(selector clusterview.Selector) bool {
-		isSelected := func(m *member) bool { return selects(selector.Labels, m.labels) }
-		return slices.ContainsFunc(p.endpoints, func(e *endpoint) bool { return selects(selector.Labels, e.labels) }) ||
+		isSelected := func(m *member) bool { return Selects(selector.Labels, m.labels) }
+		return slices.ContainsFunc(p.endpoints, func(e *endpoint) bool { return Selects(selector.Labels, e.labels) }) ||
 			slices.ContainsFunc(p.hosts, func(h *plannedHost) bool { return slices.ContainsFunc(h.reading.candidates, isSelected) })
 	})
 	listing := map[*plannedHost]*istio.ServiceEntry{}
@@ -297,16 +297,11 @@ func (c *encoder) setResolution(h *plannedHost, spec *networking.ServiceEntry) {
 	}
 }
 
-func (c *encoder) isOverMCP() bool { return c.mapping.spec.Output.Is(sinks.OutputMCP) }
-
 // prefersInline is the settings' choice for the service as a whole.
 func (c *encoder) prefersInline() bool {
 	choice := fold(c.settings.Endpoints)
-	switch {
-	case c.isOverMCP():
-		return choice != "workloadentries"
-	case choice == "auto":
-		return c.mapping.noRoom || c.memory.wentInline() // A service never goes back, so it can't flap.
+	if choice == "auto" {
+		return c.forms.NoRoomForEntries || c.memory.wentInline() // A service never goes back, so it can't flap.
 	}
 	return choice == "inline"
 }
@@ -324,7 +319,7 @@ func (c *encoder) chooseInline(h *plannedHost, entry *istio.ServiceEntry) bool {
 	}
 	// With neither endpoints nor a selector, proxies would resolve the host itself.
 	hasNothingToResolve := len(h.endpoints) == 0 && entry.Spec.Resolution != networking.ServiceEntry_STATIC
-	if !isListable || c.isOverMCP() { // What is served by MCP meets neither ztunnel nor etcd.
+	if !isListable || c.forms.AnyListFits {
 		return isListable && !hasNothingToResolve
 	}
 	// A scheduler that has put two instances on one node will do so again, so the host doesn't go back.
@@ -373,7 +368,7 @@ func (c *encoder) list(h *plannedHost, host *istio.ServiceEntry) {
 	for _, e := range h.endpoints {
 		// A stored endpoint may no longer fit: istiod would refuse the whole host for its hostname.
 		fits := isIP(e.key.machine.address) || spec.Resolution != networking.ServiceEntry_STATIC
-		if fits && selects(h.selector, e.labels) {
+		if fits && Selects(h.selector, e.labels) {
 			spec.Endpoints = append(spec.Endpoints, asEndpoint(c.entries[e], spec.Ports))
 		}
 	}

@@ -55,7 +55,7 @@ func (e *endpoint) add(m *member) {
 		e.named = map[string]int{}
 	} else {
 		for _, key := range slices.Sorted(maps.Keys(m.labels)) {
-			if isOwnLabel(key) && len(e.labels) < maxLabels {
+			if IsOwnLabel(key) && len(e.labels) < maxLabels {
 				e.labels[key] = m.labels[key]
 			}
 		}

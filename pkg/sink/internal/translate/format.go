@@ -10,7 +10,9 @@ import (
 	networking "istio.io/api/networking/v1"
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
+	"knative.dev/pkg/kmap"
 
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 )
@@ -67,7 +69,9 @@ const (
 	labelScope      = Domain + "/scope"
 	labelTagPrefix  = "tag." + Domain + "/"
 	labelPortPrefix = "port." + Domain + "/"
-	present         = "true"
+	// labelInterimPrefix begins the label that a host selects by between two selectors that clash.
+	labelInterimPrefix = "interim." + Domain + "/"
+	present            = "true"
 )
 
 // Labels of an inline endpoint alone, which has no metadata to say what it stands for.
@@ -148,10 +152,26 @@ func OwnsAnnotation(object metav1.Object, key string) bool {
 	return strings.HasPrefix(key, Domain+"/") || slices.Contains(strings.Split(object.GetAnnotations()[annotationManaged], ","), key)
 }
 
+// OwnAnnotations gives the sink's annotations on an object. They must not be changed.
+func OwnAnnotations(object metav1.Object) map[string]string {
+	isForeign := func(key string) bool { return !OwnsAnnotation(object, key) }
+	for key := range object.GetAnnotations() {
+		if isForeign(key) {
+			return kmap.Filter(object.GetAnnotations(), isForeign)
+		}
+	}
+	return object.GetAnnotations()
+}
+
+// InterimSelector gives one that clashes with no other. Hosts that are to have the same selector share it.
+func InterimSelector(host Host) map[string]string {
+	return map[string]string{labelInterimPrefix + hash(labels.Set(host.Entry.Spec.WorkloadSelector.Labels).String()): present}
+}
+
 // SinkOf names the IstioSink that an object's labels give it to. The name is empty where they give it to none.
 func SinkOf(object metav1.Object) types.NamespacedName {
-	labels := object.GetLabels()
-	return types.NamespacedName{Namespace: cmp.Or(labels[LabelSinkNamespace], object.GetNamespace()), Name: labels[LabelSink]}
+	has := object.GetLabels()
+	return types.NamespacedName{Namespace: cmp.Or(has[LabelSinkNamespace], object.GetNamespace()), Name: has[LabelSink]}
 }
 
 // Owners gives the owner references that the deletion policy asks for.
@@ -161,6 +181,9 @@ func Owners(sink *sinks.IstioSink) []metav1.OwnerReference {
 	}
 	return []metav1.OwnerReference{{APIVersion: sinks.SchemeGroupVersion.String(), Kind: sink.GetGroupVersionKind().Kind, Name: sink.Name, UID: sink.UID}}
 }
+
+// ServiceOf names the service that an object stands for.
+func ServiceOf(object metav1.Object) string { return object.GetAnnotations()[AnnotationService] }
 
 // Sources gives the sources that an object stands for.
 func Sources(object metav1.Object) []string {

@@ -59,22 +59,22 @@ type outcome struct {
 
 func run(t *testing.T, spec, service string, previous outcome, views ...catalog.View) outcome {
 	t.Helper()
-	return runAmong(t, spec, service, previous, catalog.Snapshot{service: views})
+	return runAmong(t, spec, service, previous, catalog.Fixed{service: views})
 }
 
-func runAmong(t *testing.T, spec, service string, previous outcome, all catalog.Snapshot) outcome {
+func runAmong(t *testing.T, spec, service string, previous outcome, all catalog.Fixed) outcome {
 	t.Helper()
 	return runIn(t, &clusterview.View{}, spec, service, previous, all)
 }
 
-func runIn(t *testing.T, cluster *clusterview.View, spec, service string, previous outcome, all catalog.Snapshot) outcome {
+func runIn(t *testing.T, cluster *clusterview.View, spec, service string, previous outcome, all catalog.Fixed) outcome {
 	t.Helper()
 	mapping, err := translate.NewMapping(sinkWith(t, spec))
 	if err != nil {
 		t.Fatal(err)
 	}
 	var log problem.Log
-	result := outcome{Service: translate.Translate(translate.Input{Name: service, Mapping: mapping, Catalog: all, Cluster: cluster, Previous: previous.Service}, &log)}
+	result := outcome{Service: translate.Build(translate.Resolve(translate.Input{Name: service, Mapping: mapping, Catalog: all, Cluster: cluster, Previous: previous.Service}, &log))}
 	for _, p := range log.Problems(service) {
 		result.reasons, result.said = append(result.reasons, p.Reason), result.said+p.Message+"\n"
 	}

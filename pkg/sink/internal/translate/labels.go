@@ -79,7 +79,7 @@ func whyNoLabel(key, value string, count int) string {
 		return "its key is not valid in Kubernetes"
 	case !isLabelValue(value):
 		return "its value is not valid in Kubernetes"
-	case isOwnLabel(key) || key == "istio-locality" || isUnder(key, "istio.io") || isUnder(key, "gateway.networking.k8s.io"):
+	case IsOwnLabel(key) || key == "istio-locality" || isUnder(key, "istio.io") || isUnder(key, "gateway.networking.k8s.io"):
 		return "its key is reserved"
 	case count >= maxConsulLabels:
 		return fmt.Sprintf("an instance gets at most %d labels", maxConsulLabels)
@@ -99,7 +99,7 @@ func nameCanonicalService(labels map[string]string, service string) {
 func dropPodLabels(s *subject, labels, given map[string]string) {
 	selectors := s.mapping.pods[s.namespace]
 	for _, service := range slices.Sorted(maps.Keys(selectors)) {
-		if !selects(selectors[service], labels) {
+		if !Selects(selectors[service], labels) {
 			continue
 		}
 		for key := range selectors[service] {
@@ -118,18 +118,18 @@ func dropPodLabels(s *subject, labels, given map[string]string) {
 func strangersIn(s *subject) []clusterview.Selector {
 	return filter(s.cluster.Namespace(s.namespace).Selectors, func(selector clusterview.Selector) bool {
 		for key := range selector.Labels {
-			if isOwnLabel(key) {
+			if IsOwnLabel(key) {
 				return false
 			}
 		}
-		return !selects(selector.Labels, s.podSelector)
+		return !Selects(selector.Labels, s.podSelector)
 	})
 }
 
 // hideFrom drops one label for each selector that would take an entry in.
 func hideFrom(s *subject, strangers []clusterview.Selector, labels map[string]string) {
 	for _, selector := range strangers {
-		if !selects(selector.Labels, labels) {
+		if !Selects(selector.Labels, labels) {
 			continue
 		}
 		for _, key := range slices.Sorted(maps.Keys(selector.Labels)) {
@@ -147,7 +147,8 @@ func allows(globs []common.Glob, key string) bool {
 	return globs == nil || common.MatchesAny(globs, key)
 }
 
-func selects(selector, labels map[string]string) bool {
+// Selects reports whether the labels have all of the selector's.
+func Selects(selector, labels map[string]string) bool {
 	for key, value := range selector {
 		if has, ok := labels[key]; !ok || has != value {
 			return false
@@ -156,7 +157,8 @@ func selects(selector, labels map[string]string) bool {
 	return true
 }
 
-func isOwnLabel(key string) bool { return isUnder(key, Domain) }
+// IsOwnLabel reports whether a key is one of the bridge's.
+func IsOwnLabel(key string) bool { return isUnder(key, Domain) }
 
 func isUnder(key, domain string) bool {
 	prefix, _, ok := strings.Cut(key, "/")

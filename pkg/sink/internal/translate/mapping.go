@@ -39,8 +39,7 @@ type Mapping struct {
 	// Owners are the owner references that the deletion policy puts on every object.
 	Owners []metav1.OwnerReference
 
-	spec   sinks.IstioSinkSpec
-	noRoom bool
+	spec sinks.IstioSinkSpec
 	// ipOfService has the last of FixedIPs that each service was given.
 	ipOfService map[string]netip.Addr
 	claims      map[string]*sinks.ServiceClaim
@@ -103,21 +102,10 @@ func (m *Mapping) fixedIPOf(service string) netip.Addr { return m.ipOfService[se
 
 // HasSameSpec reports whether two mappings come from one IstioSink with one spec, paused or not.
 func (m *Mapping) HasSameSpec(other *Mapping) bool {
-	ours, theirs := m.spec, other.spec
+	ours := m.spec
+	theirs := other.spec
 	ours.Paused = theirs.Paused
 	return reflect.DeepEqual(ours, theirs) && reflect.DeepEqual(m.Owners, other.Owners) // An empty list differs from none.
-}
-
-// WithOutput gives a copy of the mapping for another output.
-func (m Mapping) WithOutput(output sinks.Output) *Mapping {
-	m.spec.Output = output
-	return &m
-}
-
-// WithoutRoom gives a copy of the mapping under which Auto means inline.
-func (m Mapping) WithoutRoom() *Mapping {
-	m.noRoom = true
-	return &m
 }
 
 // WithClaims gives a copy of the mapping with the claims that it admits in place of those that it had, and tells why it
@@ -142,7 +130,10 @@ func CompareClaims(a, b *sinks.ServiceClaim) int {
 		if claim.IsAccepted() {
 			return 0
 		}
-		version, _ := strconv.ParseUint(claim.ResourceVersion, 10, 64) // One from a file has none.
+		version, err := strconv.ParseUint(claim.ResourceVersion, 10, 64)
+		if err != nil {
+			return 1 // One from a file has none.
+		}
 		return version + 1
 	}
 	return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(rank(a), rank(b)),
@@ -202,7 +193,7 @@ func (m *Mapping) Excludes(service string) bool {
 // Settings gives those that apply to a service of which nothing is known but its name.
 func (m *Mapping) Settings(service string) sinks.Settings {
 	platform := m.settings(service, func(sinks.ServiceRule) bool { return false })
-	return m.withinLimits(platform, m.claims[service], clusterview.NewReader(&clusterview.View{}), &problem.Log{})
+	return withinLimits(platform, m.Namespace, m.claims[service], clusterview.NewReader(&clusterview.View{}), &problem.Log{})
 }
 
 // settings gives the defaults, overlaid with each rule that applies. It asks of each rule that has a match.
@@ -231,7 +222,7 @@ func (m *Mapping) settingsByName(service string, claim *sinks.ServiceClaim) (nam
 			named = overlay(named, rule.Settings)
 		}
 	}
-	return m.underClaim(named, claim)
+	return underClaim(named, m.Namespace, claim)
 }
 
 // EntryName gives the name of an instance's WorkloadEntry.

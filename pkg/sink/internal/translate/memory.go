@@ -133,7 +133,7 @@ func (e *storedEndpoint) registration(podSelector map[string]string) registratio
 		_, isForPods := podSelector[key]
 		if tag, isTag := strings.CutPrefix(key, labelTagPrefix); isTag {
 			instance.Tags = append(instance.Tags, tag)
-		} else if !isForPods && !isOwnLabel(key) {
+		} else if !isForPods && !IsOwnLabel(key) {
 			instance.Meta[key] = value
 		}
 	}

@@ -34,7 +34,8 @@ func objectName(text string, identity ...string) string {
 
 // dnsLabel gives the text in lower case, rewritten with a hash where that is no DNS label.
 func dnsLabel(text string) string {
-	if text = strings.ToLower(text); isDNSLabel(text) {
+	text = strings.ToLower(text)
+	if isDNSLabel(text) {
 		return text
 	}
 	return objectName(text, text)
@@ -71,11 +72,14 @@ func upper[T ~string](text T) string { return strings.ToUpper(strings.TrimSpace(
 
 // domainOf gives the suffix of a source's own hosts, as Consul's DNS spells it.
 func domainOf(origin events.Origin, suffix string) string {
-	place, kind := dnsLabel(clusterOf(origin)), ".dc"
+	place := dnsLabel(clusterOf(origin))
+	kind := ".dc"
 	if origin.Peer != "" {
-		place, kind = place+".peer", ""
+		place += ".peer"
+		kind = ""
 	}
-	namespace, partition := cmp.Or(origin.Namespace, "default"), cmp.Or(origin.Partition, "default")
+	namespace := cmp.Or(origin.Namespace, "default")
+	partition := cmp.Or(origin.Partition, "default")
 	if namespace != "default" || partition != "default" {
 		place = dnsLabel(namespace) + ".ns." + dnsLabel(partition) + ".ap." + place + kind
 	}

@@ -59,7 +59,7 @@ func TestAnotherServicesNameIsFollowed(t *testing.T) {
 		"best.query.consul":         {" 10.5.5.5:8080", nil},
 		"loop.service.consul":       {" 10.6.6.6:8080", list{problem.NameNotFollowed}},
 	} {
-		got := runAmong(t, "", "web", outcome{}, catalog.Snapshot{
+		got := runAmong(t, "", "web", outcome{}, catalog.Fixed{
 			"web": {viewOf(t, 1, "address: "+address)}, "db": db, "best.query": {query},
 			"hop":  {viewOf(t, 1, `address: primary.db.service.consul`)},
 			"loop": {viewOf(t, 1, `address: web.service.consul`, `address: 10.6.6.6`)},
@@ -72,15 +72,15 @@ func TestAnotherServicesNameIsFollowed(t *testing.T) {
 func TestAFollowedServiceThatIsNotYetHeardLosesNothing(t *testing.T) {
 	for _, spec := range []string{"", inline} {
 		alias := []catalog.View{viewOf(t, 1, `address: db.service.consul`)}
-		before := runAmong(t, spec, "web", outcome{}, catalog.Snapshot{"web": alias, "db": {viewOf(t, 1, ``, ``)}})
+		before := runAmong(t, spec, "web", outcome{}, catalog.Fixed{"web": alias, "db": {viewOf(t, 1, ``, ``)}})
 		unheard := []catalog.View{{Source: "mesh/dc1", Restored: true}}
-		after := runAmong(t, spec, "web", before.stored(), catalog.Snapshot{"web": alias, "db": unheard})
+		after := runAmong(t, spec, "web", before.stored(), catalog.Fixed{"web": alias, "db": unheard})
 		same(t, "routes", after.routes(), list{"web:8080 TCP 10.0.1.1:8080 10.0.1.2:8080"})
 		same(t, "reasons", after.reasons, nil)
 
 		failing := []catalog.View{viewOf(t, 1, `address: db.service.consul, health: critical`)}
-		same(t, "once it fails", runAmong(t, spec, "web", after, catalog.Snapshot{"web": failing, "db": unheard}).routes(), list{"web:8080 TCP"})
-		same(t, "once db is known to be gone", runAmong(t, spec, "web", after, catalog.Snapshot{"web": alias}).LeftToDNS, list{"web.service.consul"})
+		same(t, "once it fails", runAmong(t, spec, "web", after, catalog.Fixed{"web": failing, "db": unheard}).routes(), list{"web:8080 TCP"})
+		same(t, "once db is known to be gone", runAmong(t, spec, "web", after, catalog.Fixed{"web": alias}).LeftToDNS, list{"web.service.consul"})
 	}
 }
 
@@ -126,7 +126,7 @@ func TestTagHostsAreBounded(t *testing.T) {
 func TestADottedNameLeavesATagsNameAlone(t *testing.T) {
 	own := []catalog.View{viewOf(t, 1, ``)}
 	hostAmong := func(previous outcome, photos ...catalog.View) outcome {
-		return runAmong(t, "", "beta.photos", previous, catalog.Snapshot{"beta.photos": own, "photos": photos})
+		return runAmong(t, "", "beta.photos", previous, catalog.Fixed{"beta.photos": own, "photos": photos})
 	}
 	same(t, "with no such tag", hostAmong(outcome{}, viewOf(t, 1, ``), viewOf(t, 2, `tags: [beta]`)).Hosts[0].Name(), "beta.photos.service.consul")
 	shadowed := hostAmong(outcome{}, viewOf(t, 1, `tags: [Beta], health: critical`))

@@ -28,7 +28,7 @@ func (p podSelectors) add(namespace, service string, selector map[string]string)
 		return nil
 	}
 	for _, key := range slices.Sorted(maps.Keys(selector)) {
-		if !isLabelKey(key) || isOwnLabel(key) {
+		if !isLabelKey(key) || IsOwnLabel(key) {
 			return fmt.Errorf("podSelector: %q isn't a valid label key", key)
 		}
 	}
@@ -45,7 +45,7 @@ func (p podSelectors) add(namespace, service string, selector map[string]string)
 }
 
 func overlap(a, b map[string]string) bool {
-	return a != nil && b != nil && (selects(a, b) || selects(b, a))
+	return a != nil && b != nil && (Selects(a, b) || Selects(b, a))
 }
 
 // SelectorsOverlap reports whether two claims' instances would mix in one namespace.

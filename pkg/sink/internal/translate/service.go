@@ -1,7 +1,6 @@
 package translate
 
 import (
-	"maps"
 	"slices"
 
 	networking "istio.io/api/networking/v1"
@@ -21,9 +20,8 @@ type Service struct {
 	Verdicts []Verdict
 	// LeftToDNS names the hosts that the mesh can't carry.
 	LeftToDNS []string
-	// Settings and PodSelector are those that applied.
-	Settings    sinks.Settings
-	PodSelector map[string]string
+	// Settings are those that applied.
+	Settings sinks.Settings
 	// Follows names the other services that this result depends on. Waits means that one of them is yet to be heard of.
 	Follows []string
 	Waits   bool
@@ -31,8 +29,6 @@ type Service struct {
 	Facts []clusterview.Fact
 	// MayGoInline means that it has WorkloadEntries only because Auto had room for them.
 	MayGoInline bool
-
-	mainHost string
 }
 
 // Verdict tells what became of one instance: an entry, which it may share with others, or the reason that it has none.
@@ -68,19 +64,18 @@ func (s Service) WithoutUnusedCopies() Service {
 	return s
 }
 
-// WorkloadEntries gives the entries that must be objects: all but those that hosts list and none selects.
+// WorkloadEntries gives the entries that must be objects. Where a host lists a source's endpoints, those are only the
+// ones that another host routes by itself.
 func (s Service) WorkloadEntries() []*istio.WorkloadEntry {
-	listed := sets.New[string]()
+	inlineSources := sets.New[string]()
 	for _, host := range s.Hosts {
-		for _, endpoint := range host.Entry.Spec.Endpoints {
-			listed.Insert(endpoint.GetLabels()[labelEntry])
+		if host.isInline() {
+			inlineSources.Insert(Sources(host.Entry)...)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(s.Entries), func(entry *istio.WorkloadEntry) bool {
-		return listed.Has(entry.Name) && !slices.ContainsFunc(s.Hosts, func(host Host) bool {
-			selector := host.Entry.Spec.WorkloadSelector
-			return selector != nil && selects(selector.Labels, entry.Spec.Labels)
-		})
+	return filter(s.Entries, func(entry *istio.WorkloadEntry) bool {
+		routesByItself := func(host Host) bool { return !host.isInline() && host.Routes(entry) }
+		return !inlineSources.Has(entry.Annotations[AnnotationSource]) || slices.ContainsFunc(s.Hosts, routesByItself)
 	})
 }
 
@@ -100,7 +95,7 @@ func (s Service) Within(other Service) Service {
 		for _, endpoint := range spec.Endpoints {
 			catchUp(endpoint, current[endpoint.Labels[labelEntry]])
 		}
-		if len(spec.Endpoints) == 0 && spec.WorkloadSelector == nil && spec.Resolution != networking.ServiceEntry_NONE {
+		if len(spec.Endpoints) == 0 && host.isInline() {
 			spec.Resolution = networking.ServiceEntry_STATIC // Or proxies would resolve the host itself.
 		}
 	}
@@ -116,34 +111,4 @@ func catchUp(old, current *networking.WorkloadEntry) {
 			old.Ports[name] = number
 		}
 	}
-}
-
-// KeepSelectedBy lets an earlier podSelector go on selecting the instances. Where it wants another value for one of the
-// present selector's keys, no entry can suit both, and so the hosts select the instances alone for now. It then gives
-// the labels that this takes, which must be kept in their turn.
-func (s Service) KeepSelectedBy(old map[string]string) (interim map[string]string) {
-	clash := false
-	for key, value := range old {
-		clash = clash || s.PodSelector[key] != "" && s.PodSelector[key] != value
-	}
-	backend := ""
-	for _, entry := range s.Entries {
-		if !slices.ContainsFunc(s.Hosts, func(host Host) bool { return host.Name() == s.mainHost && host.Routes(entry) }) {
-			continue
-		}
-		backend = entry.Spec.Labels[labelBackend]
-		maps.Copy(entry.Spec.Labels, old)
-		if clash {
-			entry.Spec.Labels[labelUnsplit] = present
-		}
-	}
-	for _, host := range s.Hosts {
-		if selector := host.Entry.Spec.WorkloadSelector.GetLabels(); clash && backend != "" && selects(s.PodSelector, selector) {
-			maps.DeleteFunc(selector, func(key, _ string) bool { return s.PodSelector[key] != "" })
-			selector[labelBackend] = backend
-			selector[labelUnsplit] = present
-			interim = map[string]string{labelUnsplit: present}
-		}
-	}
-	return interim
 }

@@ -96,7 +96,7 @@ func checkMetadataKey(key string) error {
 	if faults := validation.IsQualifiedName(key); len(faults) > 0 {
 		return fmt.Errorf("the key %.100q is invalid: %s", key, faults[0])
 	}
-	if isOwnLabel(key) {
+	if IsOwnLabel(key) {
 		return fmt.Errorf("the key %q is reserved, as are all under %s", key, Domain)
 	}
 	return nil

@@ -21,6 +21,7 @@ type subject struct {
 	catalog Catalog
 	cluster *clusterview.Reader
 	memory  memory
+	forms   Forms
 	log     *problem.Log
 
 	views    []catalog.View
@@ -46,7 +47,7 @@ type subject struct {
 func newSubject(in Input, stored memory, log *problem.Log) *subject {
 	m := in.Mapping
 	s := &subject{
-		name: in.Name, mapping: m, catalog: in.Catalog, cluster: clusterview.NewReader(in.Cluster), memory: stored, log: log,
+		name: in.Name, mapping: m, catalog: in.Catalog, cluster: clusterview.NewReader(in.Cluster), memory: stored, forms: in.Forms, log: log,
 		views:       slices.Clone(in.Catalog.Views(in.Name)),
 		named:       m.settingsByName(in.Name, in.Claim),
 		namespace:   m.NamespaceUnder(in.Claim),
@@ -62,7 +63,7 @@ func newSubject(in Input, stored memory, log *problem.Log) *subject {
 			s.restored.Insert(view.Source)
 		}
 	}
-	s.settings = m.withinLimits(m.settings(s.name, s.noteMatch), in.Claim, s.cluster, log)
+	s.settings = withinLimits(m.settings(s.name, s.noteMatch), m.Namespace, in.Claim, s.cluster, log)
 	s.query = s.findQuery()
 	if s.query != "" {
 		// A query has chosen its tags and its datacenter already, and Consul answers no further name for it.

@@ -5,7 +5,7 @@
 //   - build makes a plan of hosts and endpoints. A reading says which members get a host's traffic, and on which port.
 //   - encode turns the plan into objects.
 //
-// Only decode, memory, encode and format know how anything is stored. The result depends on what Consul and the cluster
+// It knows no output: Forms says which forms of endpoints it may use. Only decode, memory, encode and format know how anything is stored. The result depends on what Consul and the cluster
 // have now, and on the ports that were handed out before. It never depends on the order in which instances arrived.
 package translate
 
@@ -34,13 +34,33 @@ type Input struct {
 	Claim   *sinks.ServiceClaim
 	Catalog Catalog
 	Cluster *clusterview.View
+	Forms   Forms
 	// Previous has the ports that were handed out, and the endpoints of the sources that are yet to be heard.
 	Previous Service
 }
 
-// Translate gives a service's objects. What is skipped or rewritten goes to the log.
-func Translate(in Input, log *problem.Log) Service {
+// Forms says which forms of endpoints are open to a service. The zero value allows entries, and limits lists.
+type Forms struct {
+	// NoRoomForEntries makes Auto mean inline.
+	NoRoomForEntries bool
+	// AnyListFits means that a list may be of any size, and may have an address twice or a pod in ambient mode.
+	AnyListFits bool
+}
+
+// Resolved is a service whose instances have become members.
+type Resolved struct {
+	subject  *subject
+	backends []*backend
+}
+
+// Resolve decodes what the service had, and resolves its instances. What is skipped or rewritten, here and in Build,
+// goes to the log.
+func Resolve(in Input, log *problem.Log) Resolved {
 	s := newSubject(in, decode(in.Previous), log)
-	backends := resolve(s)
-	return encode(s, build(s, backends))
+	return Resolved{subject: s, backends: resolve(s)}
+}
+
+// Build gives the service's objects.
+func Build(r Resolved) Service {
+	return encode(r.subject, build(r.subject, r.backends))
 }
