@@ -107,6 +107,8 @@ func appendNew(lines []string, line string) []string {
 	return append(lines, line)
 }
 
+func (e *explainer) consul() consulReader { return consulReader{e} }
+
 // nameOf adds the namespace of an object that is elsewhere, since names such as "default" recur.
 func (e *explainer) nameOf(namespace, name string) string {
 	if namespace == e.Namespace {
@@ -228,7 +230,7 @@ func (e *explainer) followService(ctx context.Context, m *mesh, feeding []*sourc
 		e.note("The entries of %q are not compared, since %v", m.service, why)
 		return nil
 	}
-	catalogs := consulReader{e}.readFor(ctx, feeding, m)
+	catalogs := e.consul().readFor(ctx, feeding, m)
 	for _, host := range m.hosts {
 		if q.Host == "" || q.short || q.Host == host.Spec.Hosts[0] {
 			e.checkCaller(host, int(q.Port))

@@ -195,7 +195,7 @@ func (a auditor) readWholeSources(ctx context.Context, sink *sinks.IstioSink, ba
 		s, err := a.Sources.Get(ctx, name.Namespace, name.Name)
 		read := catalog{Source: name.String()}
 		if err == nil {
-			read.Catalog, err = consulReader{a.explainer}.readAll(ctx, s, func(done, total int) { bar.Show("Reading "+name.String(), done, total) })
+			read.Catalog, err = a.consul().readAll(ctx, s, func(done, total int) { bar.Show("Reading "+name.String(), done, total) })
 		}
 		if err != nil {
 			skip("", fmt.Errorf("this machine can't read Consul for ConsulSource %s: %w", name, hint(err)))
