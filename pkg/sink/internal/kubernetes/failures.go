@@ -61,10 +61,6 @@ func (f *failures) count(key output.Key) int {
 	return 0
 }
 
-func (f *failures) wasUnanswered(key output.Key) bool {
-	return f.byKey[key] != nil && isUnanswered(f.byKey[key].err)
-}
-
 func (f *failures) keys() []output.Key {
 	return slices.SortedFunc(maps.Keys(f.byKey), output.Key.Compare)
 }

@@ -102,15 +102,19 @@ func (n *inventory) observe(now time.Time, actual output.Object) *service {
 		return nil
 	}
 	o.Failed = nil // The watch has now told what won, if the write lost a race.
+	if o.writing > 0 && o.Object != nil {
+		return nil // It is most likely the write's own doing. If it isn't, the write fails or the step's end shows it.
+	}
 	return owner
 }
 
-// observeGone records that a key had no object at a resource version.
-func (n *inventory) observeGone(now time.Time, key output.Key, version uint64) *service {
+// observeGone records that a key had no object at a resource version, and reports whether the service's own delete is the cause.
+func (n *inventory) observeGone(now time.Time, key output.Key, version uint64) (_ *service, isExpected bool) {
 	o := n.objects[key]
 	if o == nil || version < o.version {
-		return nil
+		return nil, false
 	}
+	isExpected = o.service != nil && o.seen != nil && o.seen.isOwn && len(o.wantedBy) == 0 && (o.Object == nil || o.writing > 0)
 	o.version = version
 	if o.seen != nil {
 		o.Failed = nil
@@ -121,7 +125,7 @@ func (n *inventory) observeGone(now time.Time, key output.Key, version uint64) *
 	if o.service == nil {
 		delete(n.objects, key)
 	}
-	return o.service
+	return o.service, isExpected
 }
 
 // keysIn gives those of a namespace, in order.

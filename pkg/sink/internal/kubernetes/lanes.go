@@ -6,49 +6,46 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// lanes is the order of the work queue: services that are in the mesh already go before new ones, since their callers
-// are live. It implements workqueue.Queue, whose methods the work queue calls under its own lock.
+// lanes is the order of the work queue. Services whose callers are live go before those that are new to the mesh or get
+// no answers. It implements workqueue.Queue, whose methods the work queue calls under its own lock.
 type lanes struct {
-	live, added []string
+	fast, slow []string
 
-	mu    sync.Mutex
-	isNew sets.Set[string]
+	mu     sync.Mutex
+	isSlow sets.Set[string]
 }
 
-func (l *lanes) setNew(service string, isNew bool) {
+// place chooses the lane for the next time that a service is queued.
+func (l *lanes) place(svc *service) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if isNew {
-		l.isNew.Insert(service)
+	if svc.isNew || svc.isProbing {
+		l.isSlow.Insert(svc.name)
 	} else {
-		l.isNew.Delete(service)
+		l.isSlow.Delete(svc.name)
 	}
 }
 
-func (l *lanes) hasNew(service string) bool {
+func (l *lanes) Push(service string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.isNew.Has(service)
-}
-
-func (l *lanes) Push(service string) {
-	if l.hasNew(service) {
-		l.added = append(l.added, service)
+	if l.isSlow.Has(service) {
+		l.slow = append(l.slow, service)
 	} else {
-		l.live = append(l.live, service)
+		l.fast = append(l.fast, service)
 	}
 }
 
 func (l *lanes) Pop() string {
-	lane := &l.live
-	if len(l.live) == 0 {
-		lane = &l.added
+	lane := &l.fast
+	if len(l.fast) == 0 {
+		lane = &l.slow
 	}
 	service := (*lane)[0]
 	*lane = (*lane)[1:]
 	return service
 }
 
-func (l *lanes) Len() int { return len(l.live) + len(l.added) }
+func (l *lanes) Len() int { return len(l.fast) + len(l.slow) }
 
 func (*lanes) Touch(string) {}

@@ -1,7 +1,6 @@
 package kubernetes
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -23,8 +22,6 @@ import (
 )
 
 const (
-	// turnLength is how many writes of one service begin together.
-	turnLength = 16
 	// A service's failed writes are tried again after a backoff between these.
 	shortestBackoff = 100 * time.Millisecond
 	longestBackoff  = 10 * time.Second
@@ -50,6 +47,8 @@ type Scheduler struct {
 	inventory inventory
 	pacer     pacer
 	failures  failures
+	// unanswered holds the services that have got no answer since the API server last came back.
+	unanswered sets.Set[string]
 	// pausedAt is zero unless it is paused.
 	pausedAt time.Time
 }
@@ -57,14 +56,15 @@ type Scheduler struct {
 // NewScheduler starts from the listings of the namespaces that the named IstioSink may write in. withTimers adds
 // AddAfter to the work queue.
 func NewScheduler(sink types.NamespacedName, listings []output.Listing, now func() time.Time, withTimers func(workqueue.TypedInterface[string]) Queue) *Scheduler {
-	order := &lanes{isNew: sets.New[string]()}
+	order := &lanes{isSlow: sets.New[string]()}
 	s := &Scheduler{
-		Queue:     withTimers(workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[string]{Queue: order})),
-		now:       now,
-		lanes:     order,
-		backoff:   workqueue.NewTypedItemExponentialFailureRateLimiter[string](shortestBackoff, longestBackoff),
-		inventory: inventory{sink: sink, open: sets.New[string](), objects: map[output.Key]*object{}, services: map[string]*service{}},
-		failures:  failures{byKey: map[output.Key]*failure{}},
+		Queue:      withTimers(workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[string]{Queue: order})),
+		now:        now,
+		lanes:      order,
+		backoff:    workqueue.NewTypedItemExponentialFailureRateLimiter[string](shortestBackoff, longestBackoff),
+		inventory:  inventory{sink: sink, open: sets.New[string](), objects: map[output.Key]*object{}, services: map[string]*service{}},
+		unanswered: sets.New[string](),
+		failures:   failures{byKey: map[output.Key]*failure{}},
 	}
 	for _, listing := range listings {
 		s.Join(listing, func() {})
@@ -77,28 +77,51 @@ func (s *Scheduler) Set(name string, wanted output.Wanted, cause output.Cause) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	svc := s.inventory.service(name)
-	if len(svc.written.Records) == 0 {
-		s.lanes.setNew(name, true)
-	}
+	svc.isNew = svc.isNew || len(svc.written.Records) == 0
 	if !cause.Observed.IsZero() {
 		svc.cause = cause
 	}
-	others := s.inventory.want(svc, wanted)
-	s.schedule(append(others, svc)...)
+	s.requeue(s.inventory.want(svc, wanted)...)
+	svc.isStale = true
+	s.schedule(svc)
 }
 
-// schedule queues each service for when it next has something to do. One that is busy gets here when its turn ends.
-func (s *Scheduler) schedule(services ...*service) {
-	now := s.now()
-	scheduled := sets.New[*service]()
+// requeue has services look again at their next turn, which serves a whole flood of changes.
+func (s *Scheduler) requeue(services ...*service) {
 	for _, svc := range services {
-		if svc != nil && !scheduled.Has(svc) && svc.writing == 0 {
-			s.look(now, svc)
-			if len(svc.next.Changes) > 0 {
-				s.Queue.Add(svc.name)
-			}
+		if svc != nil {
+			svc.isStale = true
+			s.Queue.Add(svc.name)
 		}
-		scheduled.Insert(svc)
+	}
+}
+
+// schedule queues a service for when it next has something to do. One that is busy gets here when its turn ends.
+func (s *Scheduler) schedule(svc *service) {
+	if svc.writing > 0 {
+		return
+	}
+	if svc.needsLook() {
+		s.look(s.now(), svc)
+	}
+	if len(svc.next.Changes) > 0 {
+		s.lanes.place(svc)
+		s.Queue.Add(svc.name)
+	}
+}
+
+// current gives the services, each as of now unless it is busy.
+func (s *Scheduler) current() map[string]*service {
+	for _, svc := range s.inventory.services {
+		s.refresh(svc)
+	}
+	return s.inventory.services
+}
+
+// refresh needn't queue a service, since whatever made it stale has.
+func (s *Scheduler) refresh(svc *service) {
+	if svc != nil && svc.isStale && svc.writing == 0 {
+		s.look(s.now(), svc)
 	}
 }
 
@@ -117,7 +140,8 @@ func (s *Scheduler) look(now time.Time, svc *service) {
 		return
 	}
 	svc.cause = output.Cause{}
-	s.lanes.setNew(svc.name, false)
+	svc.isNew = false
+	s.lanes.place(svc)
 	if isFailing {
 		if svc.retryAt.IsZero() {
 			svc.retryAt = now.Add(s.backoff.When(svc.name))
@@ -149,7 +173,9 @@ func (s *Scheduler) forgetFailures(svc *service) {
 	}
 	if !isFailing {
 		svc.retryAt = time.Time{}
-		svc.isUnanswered = false
+		svc.isProbing = false
+		svc.hasRetriedEarly = false
+		s.unanswered.Delete(svc.name)
 		s.backoff.Forget(svc.name)
 		s.failing.End(svc.name)
 	}
@@ -169,7 +195,9 @@ func (s *Scheduler) Begin(name string) (writes []Write) {
 	defer s.mu.Unlock()
 	now := s.now()
 	svc := s.inventory.service(name)
-	s.look(now, svc)
+	if svc.needsLook() {
+		s.look(now, svc)
+	}
 	if len(svc.next.Changes) == 0 {
 		s.Queue.Done(name)
 		return nil
@@ -179,8 +207,8 @@ func (s *Scheduler) Begin(name string) (writes []Write) {
 		s.Queue.Add(name)
 		return nil
 	}
-	changes := s.chooseTurn(svc)
-	isBacklog := s.Queue.Len() > 0 || len(svc.next.Remaining) > len(changes)
+	changes := svc.beginTurn(s.failures.count)
+	isBacklog := s.Queue.Len() > 0 || svc.pending() > len(changes)
 	for _, change := range changes {
 		o := s.inventory.objects[change.Key]
 		o.writing++
@@ -191,21 +219,7 @@ func (s *Scheduler) Begin(name string) (writes []Write) {
 		writes = append(writes, write)
 		s.pacer.start(now, isBacklog)
 	}
-	svc.writing = len(writes)
-	svc.isUnanswered = false
 	return writes
-}
-
-// chooseTurn gives a service that gets no answers one write at a time, of those that have been tried least.
-func (s *Scheduler) chooseTurn(svc *service) []step.Change {
-	changes := svc.next.Changes
-	length := min(turnLength, len(changes))
-	if svc.isUnanswered {
-		length = 1
-		slices.SortStableFunc(changes, func(a, b step.Change) int { return cmp.Compare(s.failures.count(a.Key), s.failures.count(b.Key)) })
-	}
-	svc.next.Changes = changes[length:]
-	return changes[:length]
 }
 
 // Done takes the API server's answer to a write: the object, unless it was a delete or failed.
@@ -223,59 +237,50 @@ func (s *Scheduler) Done(write Write, answer output.Object, err error) (isNews b
 	o.writing--
 	o.takeAnswer(now, s.inventory.sink, write, answer, err)
 	s.inventory.file(o, o.service)
-	hasRecovered := !isUnanswered(err) && s.failures.wasUnanswered(write.Key)
 	s.failures.note(write, err)
-	s.noteOutcome(write, err)
-	if isUnanswered(err) {
-		svc.isUnanswered = true
-		svc.setAsideStep()
-	} else {
+	// A write that has lost a race is tried again as soon as the watch has told what won.
+	if err != nil && (!isRace(err) || o.version == write.base) {
+		o.Failed = &step.Failure{Digest: write.change.Digest(), Refused: isRefusal(err)}
+	}
+	if !isUnanswered(err) {
 		s.pacer.answered(now, write.began, s.neighbours(write))
 	}
+	if o.service != svc {
+		s.requeue(o.service)
+	}
 	isNews = err != nil && s.failing.Begin(svc.name)
-
-	svc.writing--
+	svc.noteAnswer(write, err)
 	if svc.writing == 0 {
-		s.Queue.Done(svc.name)
+		s.endTurn(svc)
 	}
-	if hasRecovered {
-		s.retryUnanswered()
-	}
-	s.schedule(svc, o.service)
 	return isNews
 }
 
-func (s *Scheduler) noteOutcome(write Write, err error) {
-	// A write that has lost a race is tried again as soon as the watch has told what won.
-	if err != nil && (!isRace(err) || write.object.version == write.base) {
-		write.object.Failed = &step.Failure{Digest: write.change.Digest(), Refused: isRefusal(err)}
+// endTurn ends the backoff of all who got no answer when one of them gets one, since the API server may be back.
+func (s *Scheduler) endTurn(svc *service) {
+	hasRecovered := svc.endTurn()
+	s.unanswered.Delete(svc.name)
+	if svc.isProbing {
+		s.unanswered.Insert(svc.name)
 	}
-	written := &write.service.written
-	switch {
-	case write.Key.IsHost() || write.Verb != Create:
-	case isRefusal(err):
-		written.Refusing = write.Key.Namespace
-	case err == nil && written.Refusing == write.Key.Namespace:
-		written.Refusing = ""
+	s.Queue.Done(svc.name)
+	s.schedule(svc)
+	if !hasRecovered {
+		return
 	}
-}
-
-// retryUnanswered ends the backoff of the services that got no answer, now that the API server may be back.
-func (s *Scheduler) retryUnanswered() {
-	for _, key := range s.failures.keys() {
-		svc := s.inventory.services[s.failures.byKey[key].service]
-		if svc != nil && s.failures.wasUnanswered(key) && !svc.retryAt.IsZero() {
-			svc.retry()
-			s.schedule(svc)
-		}
+	for _, name := range sets.List(s.unanswered) {
+		other := s.inventory.services[name]
+		other.retry()
+		s.requeue(other)
 	}
+	clear(s.unanswered)
 }
 
 // neighbours counts the objects that istiod compares with, for a write.
 func (s *Scheduler) neighbours(write Write) int {
 	// A new service's entries come before its host, and a host with no selector has nothing to match.
 	host := write.change.Object
-	if s.lanes.hasNew(write.service.name) || write.Key.IsHost() && (host == nil || host.Labels == 0) {
+	if write.service.isNew || write.Key.IsHost() && (host == nil || host.Labels == 0) {
 		return 0
 	}
 	return len(s.inventory.objects)
@@ -328,9 +333,14 @@ func (s *Scheduler) observe(objects []output.Object, gone []output.Key, goneAt u
 		if isForeignHost(key) {
 			foreign = append(foreign, output.Foreign{Namespace: key.Namespace, Name: key.Name})
 		}
-		concerned = append(concerned, s.inventory.observeGone(now, key, goneAt))
+		svc, isExpected := s.inventory.observeGone(now, key, goneAt)
+		if isExpected {
+			s.Queue.Add(svc.name) // The step that is under way stays safe, and a name may pass on after it.
+		} else {
+			concerned = append(concerned, svc)
+		}
 	}
-	s.schedule(concerned...)
+	s.requeue(concerned...)
 	return foreign
 }
 
@@ -347,7 +357,7 @@ func (s *Scheduler) Join(listing output.Listing, restore func()) {
 		s.inventory.file(o, o.service)
 		concerned = append(concerned, o.service)
 	}
-	s.schedule(concerned...)
+	s.requeue(concerned...)
 }
 
 // Leave implements output.Output.
@@ -358,10 +368,11 @@ func (s *Scheduler) Leave(namespace string) {
 	var concerned []*service
 	for _, key := range s.inventory.keysIn(namespace) {
 		o := s.inventory.objects[key]
-		concerned = append(concerned, s.inventory.observeGone(s.now(), key, o.version))
+		svc, _ := s.inventory.observeGone(s.now(), key, o.version)
+		concerned = append(concerned, svc)
 		o.version = 0 // If the namespace joins again, its listing is news.
 	}
-	s.schedule(concerned...)
+	s.requeue(concerned...)
 }
 
 // SetPaused implements output.Output.
@@ -419,8 +430,9 @@ func (s *Scheduler) IsWritten(name, namespace string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	svc := s.inventory.services[name]
+	s.refresh(svc)
 	isThere := func(change step.Change) bool { return change.Key.Namespace == namespace }
-	return svc == nil || svc.writing == 0 && !slices.ContainsFunc(svc.next.Remaining, isThere)
+	return svc == nil || svc.writing == 0 && !slices.ContainsFunc(svc.remaining(), isThere)
 }
 
 // Waiting implements output.Output.
@@ -428,7 +440,7 @@ func (s *Scheduler) Waiting() map[string]int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	waiting := map[string]int{}
-	for name, svc := range s.inventory.services {
+	for name, svc := range s.current() {
 		if count := svc.pending(); count > 0 {
 			waiting[name] = count
 		}
@@ -443,6 +455,9 @@ func (s *Scheduler) Status() (status output.Status) {
 	now := s.now()
 	if !s.pausedAt.IsZero() {
 		now = s.pausedAt // A failure that isn't retried says nothing of how long it lasts.
+	}
+	for _, svc := range s.current() {
+		status.Pending += svc.pending()
 	}
 	logs := map[string]*problem.Log{}
 	tell := func(service string, key output.Key, reason, cause string) {
@@ -460,9 +475,6 @@ func (s *Scheduler) Status() (status output.Status) {
 	for service, log := range logs {
 		status.Problems = append(status.Problems, log.Problems(service)...)
 	}
-	for _, svc := range s.inventory.services {
-		status.Pending += svc.pending()
-	}
 	if err := s.failures.outage(now, s.inventory.sink.Namespace); err != nil {
 		status.Failure = ConditionOf(err)
 	}
@@ -473,7 +485,7 @@ func (s *Scheduler) Status() (status output.Status) {
 func (s *Scheduler) IsSettled() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, svc := range s.inventory.services {
+	for _, svc := range s.current() {
 		if s.pausedAt.IsZero() && !svc.isSettled() {
 			return false
 		}

@@ -260,6 +260,7 @@ func TestAnObjectPassesToTheServiceThatWantsIt(t *testing.T) {
 	f.want()
 	f.expect(time.Minute, "delete h")
 	f.ObserveDeleted(output.KeyOf(taken), f.nextVersion())
+	f.expect(time.Second, "")
 	if n := f.inventory; len(n.objects)+len(n.services) > 0 {
 		t.Errorf("%v and %v are still in memory", n.objects, n.services)
 	}

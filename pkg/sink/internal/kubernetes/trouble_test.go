@@ -247,3 +247,75 @@ func TestOneRefusedServiceMakesNoConditionFlap(t *testing.T) {
 		}
 	}
 }
+
+// replace gives a service so many entries in place of those that it has, and gives the fewest that it has from then on.
+func (s *server) replace(count int, admit func(Write) error) (fewest func() int) {
+	s.set("web", count, "1")
+	s.pass(2 * time.Second)
+	there, least := count, count
+	s.admit = func(write Write) error {
+		err := admit(write)
+		if err == nil {
+			there += map[Verb]int{Create: 1, Delete: -1}[write.Verb]
+			least = min(least, there)
+		}
+		return err
+	}
+	var objects []output.Object
+	for i := range count {
+		objects = append(objects, entry(fmt.Sprint("new-", i), "2"))
+	}
+	s.want(objects...)
+	return func() int { return least }
+}
+
+func TestAnOutageOfAnyLengthCostsAtMostOneOldEntry(t *testing.T) {
+	for failing := range 60 {
+		s := newServer(t)
+		requests := 0
+		fewest := s.replace(40, func(Write) error {
+			requests++
+			return map[bool]error{true: errDown}[requests <= failing]
+		})
+		s.pass(10 * time.Minute)
+		if fewest() < 39 || s.Pending() != 0 {
+			t.Errorf("with %d requests that fail, the service fell to %d of 40 entries, and %d writes are pending", failing, fewest(), s.Pending())
+		}
+	}
+}
+
+func TestOneEntryThatGetsNoAnswerDelaysNoOther(t *testing.T) {
+	s := newServer(t)
+	s.replace(500, func(write Write) error { return map[string]error{"new-0": errDown}[write.Key.Name] })
+	s.pass(5 * time.Second)
+	if s.Pending() != 1 {
+		t.Errorf("%d writes are pending, want only the one that fails", s.Pending())
+	}
+}
+
+func TestHangingEntriesKeepManyDeadOnesForTwoTimeoutsAtMost(t *testing.T) {
+	s := newServer(t)
+	fewest := s.replace(100, func(Write) error { return nil })
+	s.hangs = func(write Write) bool { return write.Verb == Create }
+	s.pass(2*writeTimeout + 2*time.Second)
+	if fewest() > 0 {
+		t.Errorf("%d dead entries are left", fewest())
+	}
+}
+
+func TestServicesThatGetNoAnswersStarveNoOther(t *testing.T) {
+	s := newServer(t)
+	s.set("web", 1, "1")
+	s.admit = func(write Write) error { return map[bool]error{true: errDown}[isStuck(write)] }
+	for i := range 400 {
+		s.set(fmt.Sprint("stuck", i), 1, "1")
+	}
+	s.pass(time.Minute)
+	changed := s.now
+	s.set("web", 1, "2")
+	s.set("new", 1, "1")
+	s.pass(30 * time.Second)
+	if live := s.landed["web-0"].Sub(changed); live < 0 || live > 2*time.Second || s.landed["new-0"].IsZero() {
+		t.Errorf("a change took %s, and a new service landed at %s", live, s.landed["new-0"])
+	}
+}

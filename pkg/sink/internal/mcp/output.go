@@ -69,6 +69,7 @@ func newOutput(store *Store, snapshot *Snapshot, objects []output.Object, now fu
 	for _, object := range objects {
 		name := translate.ServiceOf(object)
 		o.service(name).record(output.KeyOf(object)).Set(now(), output.Pack(object))
+		o.service(name).waiting++
 		o.unfinished.Insert(name)
 	}
 	return o

@@ -105,6 +105,9 @@ func (s *Store) replace(next state) {
 func (s *Store) set(now time.Time, service string, entries []*entry) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if !s.led {
+		return // The term has ended while a change was on its way.
+	}
 	changed := false
 	keys := make([]key, len(entries))
 	kept := make(map[key]bool, len(entries))
@@ -134,7 +137,7 @@ func (s *Store) set(now time.Time, service string, entries []*entry) {
 func (s *Store) markComplete(now time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.complete {
+	if s.led && !s.complete {
 		s.complete = true
 		s.advance(now)
 	}

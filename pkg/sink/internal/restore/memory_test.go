@@ -103,6 +103,18 @@ func TestWhichMemoryWins(t *testing.T) {
 	}
 }
 
+func TestARemovalThatWaitedInAPauseStillWaitsAfterARestart(t *testing.T) {
+	served, _, err := (&mcp.Store{}).Served().Lead(time.Now, []output.Object{host("gone", 1)}, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	served.SetPaused(true)
+	served.Advance(func(string, string) bool { return false })
+	if waiting := served.Waiting(); waiting["gone"] != 1 || !served.Holds("gone", "mesh") {
+		t.Errorf("%v wait, want the removal of a host that is still served", waiting)
+	}
+}
+
 func TestNotesOutlastALeaderThatNeverStarts(t *testing.T) {
 	notes := Notes{ValidSpec: "spec", Backlog: "backlog", Objects: lease.ObjectsRemoving}
 	read, err := ReadNotes(notes.Annotations(lease.Report{Starting: true}))

@@ -300,7 +300,6 @@ func (j *judge) checkHostRemoval(known output.Stored, host *istio.ServiceEntry, 
 		return other.Name == host.Name && other.Namespace != host.Namespace && isExported(other)
 	})
 	since, isUnexported := j.unexported[output.KeyOf(host)]
-	delete(j.unexported, output.KeyOf(host))
 	if isUnexported && j.elapsed-since >= istiodsDebounce {
 		j.note("moved", host.Namespace, host.Name)
 		return

@@ -14,8 +14,9 @@ import (
 const defaultSeeds = 500
 
 var (
-	seeds    = flag.Uint64("seeds", defaultSeeds, "how many seeds TestPromises plays")
-	onlySeed = flag.Uint64("seed", 0, "the one seed that TestPromises plays, logging its history")
+	seeds     = flag.Uint64("seeds", defaultSeeds, "how many seeds TestPromises plays")
+	firstSeed = flag.Uint64("from", 1, "the first seed that TestPromises plays")
+	onlySeed  = flag.Uint64("seed", 0, "the one seed that TestPromises plays, logging its history")
 )
 
 // ingredients must each turn up in some history, or a pass would say nothing of them.
@@ -46,7 +47,7 @@ func TestPromises(t *testing.T) {
 		return
 	}
 	seen, failures := map[string]int{}, 0
-	for seed := uint64(1); seed <= *seeds; seed++ {
+	for seed := *firstSeed; seed <= *seeds; seed++ {
 		w := newWorld(seed, intact)
 		if v := w.play(); v != nil {
 			t.Errorf("seed %d %s\nreplay: go test -tags simulation ./pkg/sink/internal/simulation -run TestPromises -seed %[1]d -v", seed, v)
@@ -60,7 +61,7 @@ func TestPromises(t *testing.T) {
 	}
 	t.Logf("%d seeds: %v", *seeds, seen)
 	for _, what := range ingredients {
-		if seen[what] == 0 && *seeds >= defaultSeeds {
+		if seen[what] == 0 && *seeds-*firstSeed+1 >= defaultSeeds {
 			t.Errorf("no history had %q", what)
 		}
 	}

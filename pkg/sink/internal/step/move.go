@@ -42,16 +42,29 @@ func (m *move) target() []*output.Packed {
 			return object.Key.IsHost() && !m.Records[object.Key].exists()
 		})
 	}
+	isStranded := len(m.wanted.StandIns) > 0 && m.isStranded()
 	for _, standIn := range m.wanted.StandIns {
 		oldHosts := m.hostsIn(standIn.Namespace)
 		switch {
-		case standIn.Stays || !every(oldHosts, m.isReplaced):
+		case standIn.Stays || isStranded || !every(oldHosts, m.isReplaced):
 			target = append(target, standIn.Objects...)
 		case !every(oldHosts, m.isForgotten):
 			target = append(target, m.unexported(standIn.Objects)...)
 		}
 	}
 	return target
+}
+
+// isStranded reports whether the service has no host at all, as after a delete by hand, and its home takes none.
+func (m *move) isStranded() bool {
+	isHomeFailing := false
+	for key, record := range m.Records {
+		if key.IsHost() && record.exists() {
+			return false
+		}
+		isHomeFailing = isHomeFailing || key.Namespace == m.home() && record.Failed != nil
+	}
+	return isHomeFailing
 }
 
 // isReplaced reports whether callers can do without an old host. A host has the same name in every namespace.

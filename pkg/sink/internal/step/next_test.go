@@ -139,6 +139,7 @@ func TestSteps(t *testing.T) {
 		"a refused list":                      {have: objects{host, a, b}, want: objects{listing("h", "a")}, refused: "h", steps: "+h | -b"},
 		"from a list":                         {have: objects{listing("h", "a")}, want: objects{host, a}, steps: "+a | 1s | +h | 1s"},
 		"from a list, with a refused entry":   {have: objects{listing("h", "a")}, want: objects{host, a, b}, refused: "a", steps: "+a +b"},
+		"from a list, with a dead entry left": {have: objects{listing("h", "a"), a, b}, want: objects{host, a}, steps: "-b | +h | 1s"},
 		"from a list of the dead":             {have: objects{listing("h", "a")}, want: objects{host, b}, steps: "+b | +h | 1s"},
 		"a selector that needs more": {
 			have: objects{host, a}, want: objects{selecting("h", "app=x"), entry("a", web+" app=x")}, steps: "+a | 1s | +h | 1s",
@@ -181,6 +182,16 @@ func TestStepsOfAMove(t *testing.T) {
 		if got := r.run(wanted, func() {}); got != test.steps {
 			t.Errorf("%s: the steps are %q, want %q", name, got, test.steps)
 		}
+	}
+}
+
+func TestAnOldHostIsRepairedWhileItsMoveIsRefused(t *testing.T) {
+	service := objects{entry("a", "own/backend=web"), selecting("h", "own/backend=web")}
+	r := newRig(in("old", service[0]))
+	r.refuses = func(change Change) bool { return change.Key.Namespace == "new" }
+	wanted := output.Wanted{Objects: in("new", service...), StandIns: []output.StandIn{{Namespace: "old", Objects: in("old", service...)}}}
+	if got, want := r.run(wanted, func() {}), "+new/a | +old/h"; got != want {
+		t.Errorf("the steps are %q, want %q", got, want)
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 // order takes the differences between what is written and a target in four stages, the new before the old.
 //
 // A stage waits for those before it, but not for a change that has failed, or one refused entry would keep dead ones
-// routed. Only a change that would take a live endpoint from a host waits for as long as it must.
+// routed. Only a change that would take a live endpoint from a host, or give it a dead one, waits for as long as it must.
 type order struct {
 	*view
 	move   *move
@@ -59,7 +59,8 @@ func (o order) step() Step {
 	result := Step{Remaining: slices.Concat(entries, hosts, oldHosts, oldEntries)}
 	result.Changes = slices.DeleteFunc(entries, o.isSetAside)
 	if len(result.Changes) == 0 {
-		result.Changes = slices.DeleteFunc(hosts, func(c Change) bool { return o.isSetAside(c) || o.mustWait(c.Object) })
+		mustWait := func(c Change) bool { return o.wouldLack(c.Object) || o.wouldRevive(c.Object, result.Remaining) }
+		result.Changes = slices.DeleteFunc(hosts, func(c Change) bool { return o.isSetAside(c) || mustWait(c) })
 	}
 	if len(result.Changes) == 0 {
 		result.Changes = slices.DeleteFunc(oldHosts, o.isSetAside)
@@ -74,11 +75,11 @@ func (o order) step() Step {
 
 func (o order) isSetAside(change Change) bool {
 	record := o.Records[change.Key]
-	return record != nil && (record.Blocked || record.Failed != nil && record.Failed.Digest == change.Digest())
+	return record != nil && (record.Blocked || record.HasFailed(change))
 }
 
-// mustWait reports whether callers would find too few endpoints behind a host, if it were written now.
-func (o order) mustWait(host *output.Packed) bool {
+// wouldLack reports whether callers would find too few endpoints behind a host, if it were written now.
+func (o order) wouldLack(host *output.Packed) bool {
 	switch {
 	case o.move.holdsBack(host, o.target):
 		return true
@@ -121,6 +122,29 @@ func (o order) carriedOver(host *output.Packed) (entries []*output.Packed) {
 	return entries
 }
 
+// wouldRevive reports whether a host would begin to select an entry that is out of date, such as one that is left from
+// before it listed its endpoints. It doesn't wait for one whose change is refused.
+func (o order) wouldRevive(host *output.Packed, remaining []Change) bool {
+	before := o.Records[host.Key].present()
+	isSame := func(version *output.Packed) bool { return version.Labels == host.Labels }
+	if host.Labels == 0 || len(before) > 0 && every(before, isSame) {
+		return false
+	}
+	for _, change := range remaining {
+		record := o.Records[change.Key]
+		if change.Key.IsHost() || change.Key.Namespace != host.Key.Namespace || !record.exists() || record.isRefused() {
+			continue
+		}
+		selects := func(version *output.Packed) bool {
+			return version.Labels != 0 && translate.Host{Entry: version.Host()}.Routes(record.Object.Entry())
+		}
+		if selects(host) && (len(before) == 0 || !every(before, selects)) {
+			return true
+		}
+	}
+	return false
+}
+
 // neededEntries tells which of the old entries istiod may still need for a host that selects them.
 func (o order) neededEntries() func(entry output.Key) bool {
 	selects := func(host *output.Packed) bool { return host.Labels != 0 }
@@ -142,8 +166,7 @@ func (o order) neededEntries() func(entry output.Key) bool {
 	// Where all hosts leave a namespace, istiod prefers them to their successors while it knows of them.
 	vacating := sets.New[string]()
 	for key, record := range o.Records {
-		isRefused := record.Failed != nil && record.Failed.Refused
-		if key.IsHost() && !withHosts.Has(key.Namespace) && !isRefused && slices.ContainsFunc(record.possible(o.now), selects) {
+		if key.IsHost() && !withHosts.Has(key.Namespace) && !record.isRefused() && slices.ContainsFunc(record.possible(o.now), selects) {
 			vacating.Insert(key.Namespace)
 		}
 	}

@@ -92,10 +92,25 @@ func (r *Record) Expire(now time.Time) (isEmpty bool) {
 // MayExist reports whether the object is there, or may be.
 func (r *Record) MayExist() bool { return r.Object != nil || r.Unsure }
 
+// HasMade reports whether a change is certainly in effect.
+func (r *Record) HasMade(change Change) bool {
+	if change.Object == nil {
+		return !r.exists()
+	}
+	return r.has(change.Object)
+}
+
+// HasFailed reports whether a change waits for a retry.
+func (r *Record) HasFailed(change Change) bool {
+	return r.Failed != nil && r.Failed.Digest == change.Digest()
+}
+
 // has reports whether exactly this is there. It may be asked of a key with no record.
 func (r *Record) has(object *output.Packed) bool {
 	return r.exists() && !r.Unsure && r.Object.Digest == object.Digest
 }
+
+func (r *Record) isRefused() bool { return r.Failed != nil && r.Failed.Refused }
 
 func (r *Record) exists() bool { return r != nil && r.Object != nil }
 
