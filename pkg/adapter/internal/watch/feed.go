@@ -32,10 +32,10 @@ func newFeed[K comparable, V any](e *env, handler Handler, name string, needs fu
 	return &feed[K, V]{env: e, handler: handler, name: name, rows: newRows(e.permissions, needs)}
 }
 
-func (f *feed[K, V]) rereadPeriod() time.Duration { return feedRereadPeriod }
+func (f *feed[K, V]) RereadPeriod() time.Duration { return feedRereadPeriod }
 
-// take tells of what can be seen, and keeps the rows that are hidden as they were.
-func (f *feed[K, V]) take(ctx context.Context, reply consul.Reply[map[K]V]) error {
+// Take tells of what can be seen, and keeps the rows that are hidden as they were.
+func (f *feed[K, V]) Take(ctx context.Context, reply consul.Reply[map[K]V]) error {
 	if f.confirm != nil {
 		if err := f.confirm(ctx, reply, f.rows.anyLeft(reply.Value)); err != nil {
 			return err
@@ -55,10 +55,10 @@ func (f *feed[K, V]) take(ctx context.Context, reply consul.Reply[map[K]V]) erro
 	return nil
 }
 
-func (f *feed[K, V]) fail(err error) { f.board.setWatchError(f.name, err) }
+func (f *feed[K, V]) Fail(err error) { f.board.setWatchError(f.name, err) }
 
-// idle is never called, since a feed always needs its table.
-func (f *feed[K, V]) idle() {}
+// Idle is never called, since a feed always needs its table.
+func (f *feed[K, V]) Idle() {}
 
 func newNotification[T events.Key | events.NodeChange | events.CheckChange | events.UserEvent](eventType, subject string, payload T) outbox.Notification {
 	data, _ := json.Marshal(payload) // These types always encode.

@@ -25,14 +25,14 @@ const (
 // subject is what a follower keeps up with: the list of services, a service or a table. Only a blocking read is made
 // from another goroutine than the follower's.
 type subject[T any] interface {
-	read(context.Context, consul.Query) (consul.Reply[T], error)
-	compare(last, now T) difference
-	// take gets each reply that is believed, also one with nothing new. It must not change the value.
-	take(context.Context, consul.Reply[T]) error
-	// fail gets the error of a read or of take. One that isn't lasting may be no more than a race.
-	fail(err error, lasting bool)
-	// rereadAfter bounds how long a change can hide that wakes no query, such as one of permissions.
-	rereadAfter() time.Duration
+	Read(context.Context, consul.Query) (consul.Reply[T], error)
+	Compare(last, now T) difference
+	// Take gets each reply that is believed, also one with nothing new. It must not change the value.
+	Take(context.Context, consul.Reply[T]) error
+	// Fail gets the error of a read or of Take. One that isn't lasting may be no more than a race.
+	Fail(err error, lasting bool)
+	// RereadAfter bounds how long a change can hide that wakes no query, such as one of permissions.
+	RereadAfter() time.Duration
 }
 
 // follower is the loop that keeps up with a subject. All replies pass through it, so none overtakes another.
@@ -63,7 +63,7 @@ type follower[T any] struct {
 	rereadAt time.Time
 	// after is the index to wait for. One from a stream can stay above the leader's.
 	after uint64
-	// restUntil puts off the next query. The subject may set it in take.
+	// restUntil puts off the next query. The subject may set it in Take.
 	restUntil time.Time
 	// open delivers the answer of the blocking query, while there is one.
 	open    chan answer[T]
@@ -117,7 +117,7 @@ func (f *follower[T]) run(ctx context.Context) {
 			continue
 		}
 		failures++
-		f.subject.fail(err, failures > 1 || time.Since(began) > slowFailure)
+		f.subject.Fail(err, failures > 1 || time.Since(began) > slowFailure)
 		clock.Await(ctx, f.wanted, time.Now().Add(backoff.Step()))
 	}
 }
@@ -139,7 +139,7 @@ func (f *follower[T]) read(ctx context.Context) error {
 	f.rereadAt = time.Time{}
 	needLeader := f.needLeader.Swap(false)
 	if !needLeader && !f.leaderOnly {
-		reply, err := f.subject.read(ctx, consul.Query{Stale: true})
+		reply, err := f.subject.Read(ctx, consul.Query{Stale: true})
 		if err != nil || f.offer(ctx, reply) {
 			return err
 		}
@@ -152,7 +152,7 @@ func (f *follower[T]) read(ctx context.Context) error {
 }
 
 func (f *follower[T]) readLeader(ctx context.Context) error {
-	reply, err := f.subject.read(ctx, consul.Query{})
+	reply, err := f.subject.Read(ctx, consul.Query{})
 	if err != nil {
 		return err
 	}
@@ -161,13 +161,13 @@ func (f *follower[T]) readLeader(ctx context.Context) error {
 		f.closeQuery()
 		f.after = 0
 	}
-	return f.take(ctx, reply, f.subject.compare(f.last, reply.Value))
+	return f.take(ctx, reply, f.subject.Compare(f.last, reply.Value))
 }
 
 // offer takes a reply from any server. It is false where the leader must be asked instead. That goes for a reply which
 // can't be taken too, so an error that lasts comes up again there.
 func (f *follower[T]) offer(ctx context.Context, reply consul.Reply[T]) bool {
-	how := f.subject.compare(f.last, reply.Value)
+	how := f.subject.Compare(f.last, reply.Value)
 	return believe(f.index.Load(), reply.Meta, how) && f.take(ctx, reply, how) == nil
 }
 
@@ -175,7 +175,7 @@ func (f *follower[T]) take(ctx context.Context, reply consul.Reply[T], how diffe
 	if how == same && f.index.Load() > 0 {
 		reply.Value = f.last // Others hold on to that, so the copy can go.
 	}
-	if err := f.subject.take(ctx, reply); err != nil {
+	if err := f.subject.Take(ctx, reply); err != nil {
 		return err
 	}
 	f.last = reply.Value
@@ -183,7 +183,7 @@ func (f *follower[T]) take(ctx context.Context, reply consul.Reply[T], how diffe
 	if how != same || !reply.Streamed {
 		f.index.Store(reply.Index)
 	}
-	f.rereadAt = clock.Earliest(f.rereadAt, time.Now().Add(f.subject.rereadAfter()))
+	f.rereadAt = clock.Earliest(f.rereadAt, time.Now().Add(f.subject.RereadAfter()))
 	return nil
 }
 
@@ -237,7 +237,7 @@ func (f *follower[T]) openQuery(ctx context.Context, longestWait time.Duration) 
 	f.open = open
 	query := f.blocker.query(f.after, longestWait)
 	f.queries.Go(func() {
-		reply, err := f.subject.read(ctx, query)
+		reply, err := f.subject.Read(ctx, query)
 		if f.slot != nil {
 			f.slot.closed()
 		}
@@ -274,7 +274,7 @@ func (f *follower[T]) settle(ctx context.Context, got answer[T]) bool {
 	case reply.Index < known: // A read has overtaken it.
 		current = true
 	case reply.Index == known || timedOut: // A query that times out gives what it read before it began to wait.
-		current = f.subject.compare(f.last, reply.Value) == same
+		current = f.subject.Compare(f.last, reply.Value) == same
 	default:
 		current = f.offer(ctx, reply)
 	}

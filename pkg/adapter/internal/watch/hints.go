@@ -19,14 +19,14 @@ type hints[K comparable, V any] struct {
 	last consul.Reply[map[K]V]
 }
 
-func (h *hints[K, V]) rereadPeriod() time.Duration {
+func (h *hints[K, V]) RereadPeriod() time.Duration {
 	if h.sweep.isNeeded() {
 		return rereadPeriod
 	}
 	return 0
 }
 
-func (h *hints[K, V]) take(_ context.Context, reply consul.Reply[map[K]V]) error {
+func (h *hints[K, V]) Take(_ context.Context, reply consul.Reply[map[K]V]) error {
 	last := h.last
 	h.last = reply
 	wasBlind := h.sweep.setBlind(h.name, nil)
@@ -50,14 +50,14 @@ func (h *hints[K, V]) take(_ context.Context, reply consul.Reply[map[K]V]) error
 	return nil
 }
 
-func (h *hints[K, V]) fail(err error) {
+func (h *hints[K, V]) Fail(err error) {
 	isNews := h.sweep.setBlind(h.name, err)
 	if isNews {
 		h.sweep.want(blindDeadline)
 	}
 }
 
-func (h *hints[K, V]) idle() {
+func (h *hints[K, V]) Idle() {
 	h.last = consul.Reply[map[K]V]{}
 	h.sweep.setBlind(h.name, nil)
 }

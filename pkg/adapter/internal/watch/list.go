@@ -72,7 +72,7 @@ func (l *serviceList) confirm(ctx context.Context) error {
 	}
 }
 
-func (l *serviceList) read(ctx context.Context, query consul.Query) (consul.Reply[listedServices], error) {
+func (l *serviceList) Read(ctx context.Context, query consul.Query) (consul.Reply[listedServices], error) {
 	if query.ToLeader() {
 		l.mu.Lock()
 		l.begun++
@@ -83,13 +83,13 @@ func (l *serviceList) read(ctx context.Context, query consul.Query) (consul.Repl
 	return reply, err
 }
 
-func (l *serviceList) compare(last, now listedServices) difference {
+func (l *serviceList) Compare(last, now listedServices) difference {
 	return compareRows(last, now, consul.Listed.Equal)
 }
 
-func (l *serviceList) rereadAfter() time.Duration { return auditPeriod }
+func (l *serviceList) RereadAfter() time.Duration { return auditPeriod }
 
-func (l *serviceList) take(ctx context.Context, reply consul.Reply[listedServices]) error {
+func (l *serviceList) Take(ctx context.Context, reply consul.Reply[listedServices]) error {
 	before := l.follower.index.Load()
 	if reply.FromLeader {
 		l.confirmedAt = reply.Began
@@ -107,7 +107,7 @@ func (l *serviceList) take(ctx context.Context, reply consul.Reply[listedService
 	if reply.Index != before {
 		l.catalog.sweep.want(behindAfter)
 	}
-	if reply.FromLeader || l.compare(l.follower.last, reply.Value) != same {
+	if reply.FromLeader || l.Compare(l.follower.last, reply.Value) != same {
 		names := sets.KeySet(reply.Value)
 		maps.DeleteFunc(names, func(name string, _ sets.Empty) bool { return len(name) > events.MaxNameBytes })
 		l.ledger.listServices(names, l.confirmedAt)
@@ -122,8 +122,8 @@ func (l *serviceList) take(ctx context.Context, reply consul.Reply[listedService
 	return nil
 }
 
-// fail lets a single failure pass, and bears a rate limit until it is an outage.
-func (l *serviceList) fail(err error, lasting bool) {
+// Fail lets a single failure pass, and bears a rate limit until it is an outage.
+func (l *serviceList) Fail(err error, lasting bool) {
 	if l.client.InOutage() {
 		l.ledger.suspend()
 		l.suspended = true

@@ -21,14 +21,14 @@ type namedNodes struct {
 	inherited map[string]string
 }
 
-func (n *namedNodes) rereadPeriod() time.Duration {
+func (n *namedNodes) RereadPeriod() time.Duration {
 	if n.ledger.needsNodes() {
 		return feedRereadPeriod
 	}
 	return 0
 }
 
-func (n *namedNodes) take(ctx context.Context, reply consul.Reply[map[string]events.Node]) error {
+func (n *namedNodes) Take(ctx context.Context, reply consul.Reply[map[string]events.Node]) error {
 	n.begin()
 	if err := confirmNodesShow(ctx, n.client, reply); err != nil {
 		return err
@@ -52,13 +52,13 @@ func (n *namedNodes) take(ctx context.Context, reply consul.Reply[map[string]eve
 	return nil
 }
 
-func (n *namedNodes) fail(err error) {
+func (n *namedNodes) Fail(err error) {
 	n.begin()
 	n.board.setWatchError(namedNodesWatch, err)
 	n.ledger.setNodes(n.rows.known)
 }
 
-func (n *namedNodes) idle() {
+func (n *namedNodes) Idle() {
 	if n.rows != nil {
 		n.rows = nil
 		n.ledger.forgetNodes()

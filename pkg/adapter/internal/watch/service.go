@@ -73,7 +73,7 @@ func (s *service) inherit(seen Seen, isListed bool) {
 
 func (s *service) isWatched() bool { return s.follower.slot.watched.Load() }
 
-func (s *service) read(ctx context.Context, query consul.Query) (consul.Reply[reading], error) {
+func (s *service) Read(ctx context.Context, query consul.Query) (consul.Reply[reading], error) {
 	selection := s.catalog.selection
 	query.Filter = selection.filter
 	var reply instancesReply
@@ -132,7 +132,7 @@ func (s *service) isStillListed(ctx context.Context) (bool, error) {
 	return listed, err
 }
 
-func (s *service) compare(last, now reading) difference {
+func (s *service) Compare(last, now reading) difference {
 	how := compareRows(last.byNode, now.byNode, func(a, b []events.Instance) bool { return slices.EqualFunc(a, b, events.Instance.Equal) })
 	// With no token, nobody would ask whether what has left is hidden.
 	if how == same && last.oversized != now.oversized || how == shrunk && !s.client.HasToken() {
@@ -141,7 +141,7 @@ func (s *service) compare(last, now reading) difference {
 	return how
 }
 
-func (s *service) rereadAfter() time.Duration {
+func (s *service) RereadAfter() time.Duration {
 	switch {
 	case s.rows.doubt() != nil:
 		return clock.Spread(hiddenRereadPeriod)
@@ -151,8 +151,8 @@ func (s *service) rereadAfter() time.Duration {
 	return clock.Spread(rereadPeriod)
 }
 
-// take tells the ledger of a reading. Instances that the token may no longer read stay as they were.
-func (s *service) take(ctx context.Context, reply consul.Reply[reading]) error {
+// Take tells the ledger of a reading. Instances that the token may no longer read stay as they were.
+func (s *service) Take(ctx context.Context, reply consul.Reply[reading]) error {
 	s.markDue()
 	now := reply.Value
 	if err := s.rows.take(ctx, now.byNode, reply.Meta, s.matters); err != nil {
@@ -182,8 +182,8 @@ func (s *service) take(ctx context.Context, reply consul.Reply[reading]) error {
 	return nil
 }
 
-// fail stops the service's resyncs. A rate limit is told of only where it keeps the service waiting for long.
-func (s *service) fail(err error, lasting bool) {
+// Fail stops the service's resyncs. A rate limit is told of only where it keeps the service waiting for long.
+func (s *service) Fail(err error, lasting bool) {
 	reason := consul.ReasonOf(err)
 	if reason == consul.ReasonUnreadable && s.retireIfGone() {
 		return

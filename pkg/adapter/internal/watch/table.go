@@ -10,13 +10,13 @@ import (
 
 // tableUser is one use of a table. Its methods are called from the table's goroutine.
 type tableUser[K comparable, V any] interface {
-	// rereadPeriod is about how old a reading may get if no query wakes. It is 0 while the user doesn't need the table.
-	rereadPeriod() time.Duration
-	// take must not change the rows.
-	take(context.Context, consul.Reply[map[K]V]) error
-	fail(error)
-	// idle is called in place of those two while it doesn't need the table.
-	idle()
+	// RereadPeriod is about how old a reading may get if no query wakes. It is 0 while the user doesn't need the table.
+	RereadPeriod() time.Duration
+	// Take must not change the rows.
+	Take(context.Context, consul.Reply[map[K]V]) error
+	Fail(error)
+	// Idle is called in place of those two while it doesn't need the table.
+	Idle()
 }
 
 // table is a table of Consul's, such as its nodes, as a follower's subject. It is read once for all its users, and only
@@ -60,37 +60,37 @@ func (t *table[K, V]) run(ctx context.Context) {
 	}
 }
 
-func (t *table[K, V]) read(ctx context.Context, query consul.Query) (consul.Reply[map[K]V], error) {
+func (t *table[K, V]) Read(ctx context.Context, query consul.Query) (consul.Reply[map[K]V], error) {
 	return t.request(ctx, query)
 }
 
-func (t *table[K, V]) compare(last, now map[K]V) difference { return compareRows(last, now, t.equal) }
+func (t *table[K, V]) Compare(last, now map[K]V) difference { return compareRows(last, now, t.equal) }
 
-func (t *table[K, V]) rereadAfter() time.Duration {
+func (t *table[K, V]) RereadAfter() time.Duration {
 	shortest := rereadPeriod
 	for _, user := range t.users {
-		if period := user.rereadPeriod(); period > 0 {
+		if period := user.RereadPeriod(); period > 0 {
 			shortest = min(shortest, period)
 		}
 	}
 	return clock.Spread(shortest)
 }
 
-func (t *table[K, V]) take(ctx context.Context, reply consul.Reply[map[K]V]) error {
+func (t *table[K, V]) Take(ctx context.Context, reply consul.Reply[map[K]V]) error {
 	for _, user := range t.activeUsers() {
-		if err := user.take(ctx, reply); err != nil {
+		if err := user.Take(ctx, reply); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// fail has the leader asked next. Only services are too many for that.
-func (t *table[K, V]) fail(err error, lasting bool) {
+// Fail has the leader asked next. Only services are too many for that.
+func (t *table[K, V]) Fail(err error, lasting bool) {
 	t.follower.needLeader.Store(true)
 	for _, user := range t.activeUsers() {
 		if lasting || t.follower.index.Load() == 0 {
-			user.fail(err)
+			user.Fail(err)
 		}
 	}
 }
@@ -98,10 +98,10 @@ func (t *table[K, V]) fail(err error, lasting bool) {
 // activeUsers gives those that need the table, and tells the others that they are idle. With none, the follower stops.
 func (t *table[K, V]) activeUsers() (active []tableUser[K, V]) {
 	for _, user := range t.users {
-		if user.rereadPeriod() > 0 {
+		if user.RereadPeriod() > 0 {
 			active = append(active, user)
 		} else {
-			user.idle()
+			user.Idle()
 		}
 	}
 	if len(active) == 0 && t.stop != nil {
