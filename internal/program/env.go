@@ -41,6 +41,8 @@ const (
 	EnvCACerts   = "K_CA_CERTS"
 	EnvAudience  = "K_AUDIENCE"
 	EnvTimeout   = "K_SINK_TIMEOUT"
+	// EnvDestination is what the status and the log call the object behind EnvSink, such as "Broker default".
+	EnvDestination = "DESTINATION_NAME"
 	// EnvTrustBundle is a file of further certificates to trust.
 	EnvTrustBundle = "TRUST_BUNDLE_FILE"
 	// EnvTokenFile is a file with a ServiceAccount token for the audience.

@@ -116,6 +116,22 @@ func (r *Reconciler) ScaleToZero(ctx context.Context, w Workload) error {
 	return err
 }
 
+// DeployedVariable gives the value that the workload's pods have now, or "" where they have none.
+func (r *Reconciler) DeployedVariable(w Workload, name string) string {
+	deployment, err := r.deployments().Deployments(w.Owner.GetObjectMeta().GetNamespace()).Get(w.Name())
+	if err != nil {
+		return "" // A lister fails only where there is none.
+	}
+	for _, container := range deployment.Spec.Template.Spec.Containers {
+		for _, variable := range container.Env {
+			if variable.Name == name {
+				return variable.Value
+			}
+		}
+	}
+	return ""
+}
+
 func (r *Reconciler) deployments() appslisters.DeploymentLister {
 	return r.Informers.Apps().V1().Deployments().Lister()
 }

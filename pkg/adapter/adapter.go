@@ -21,6 +21,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
+	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/delivery"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/outbox"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/watch"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
@@ -45,6 +46,8 @@ type Config struct {
 	Keys func() (events.Keys, error)
 	// Send delivers one event. It is called from many goroutines. Read doesn't need it.
 	Send func(context.Context, event.Event) error
+	// Destination is what messages call the place that Send delivers to.
+	Destination string
 }
 
 // Credential is a secret value, or a file that holds one and may change. With neither, Consul is read without it.
@@ -225,7 +228,7 @@ func (a *Adapter) snapshots(ctx context.Context, pause time.Duration) iter.Seq[s
 }
 
 func (a *Adapter) snapshot() snapshot {
-	s := snapshot{Status: a.watcher.Status()}
+	s := snapshot{Status: a.watcher.Status(), destination: cmp.Or(a.config.Destination, delivery.UnnamedDestination)}
 	s.stats, s.failures = a.sender.status()
 	if !s.Starting && s.stats.Unread == 0 {
 		a.started.Store(true)

@@ -58,6 +58,7 @@ func fromEnv(self program.Pod) (*Adapter, error) {
 		return nil, err
 	}
 	config.Send = sender.Send
+	config.Destination = sender.Destination
 	if folder := os.Getenv(program.EnvSigningKeys); folder != "" {
 		config.Keys = (&program.KeyFolder{Path: folder}).Keys
 	}

@@ -173,7 +173,7 @@ func TestEachFaultIsShownAndLoggedOnce(t *testing.T) {
 				var mended atomic.Bool
 				s := startSending(t, 50, func(_ context.Context, e event.Event) error {
 					if c.fails(e) && !mended.Load() {
-						return &delivery.StatusError{Code: http.StatusInternalServerError}
+						return &delivery.StatusError{Destination: delivery.UnnamedDestination, Code: http.StatusInternalServerError}
 					}
 					return nil
 				})
@@ -211,7 +211,7 @@ func TestRetryAfterStopsTheOtherParts(t *testing.T) {
 				return nil
 			}
 			parts.Add(1)
-			return &delivery.StatusError{Code: http.StatusServiceUnavailable, RetryAfter: 10 * time.Second}
+			return &delivery.StatusError{Destination: delivery.UnnamedDestination, Code: http.StatusServiceUnavailable, RetryAfter: 10 * time.Second}
 		})
 		var instances []events.Instance
 		for i := range 2 * partsAtOnce {

@@ -27,6 +27,7 @@ const namesShown = 3
 
 // snapshot is an adapter's state at one moment. The status, the report on the Lease, the log and the metrics are made of it.
 type snapshot struct {
+	destination string
 	watch.Status
 	stats    outbox.Stats
 	failures outbox.Failures
@@ -98,7 +99,7 @@ func (s snapshot) deliveryFaults() (faults []deliveryFault) {
 	}
 	// Where all fails, that is why events wait.
 	if f.Slow && f.All == nil {
-		add("Events are late", reasonDeliverySlow, withServices(errors.New(lease.Destination+" accepts events too slowly, so they are queuing up"), f.Waiting))
+		add("Events are late", reasonDeliverySlow, withServices(errors.New(s.destination+" accepts events too slowly, so they are queuing up"), f.Waiting))
 	}
 	return faults
 }

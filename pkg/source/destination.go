@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 
@@ -9,12 +10,15 @@ import (
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 )
 
-// destinationName says where a source's adapter sends events, for its status. It needs status.sinkUri.
-func destinationName(source *sources.ConsulSource) string {
+// destinationName says where a source's adapter sends events, for its messages. It needs status.sinkUri.
+// deployed is the name that the adapter has so far.
+func destinationName(source *sources.ConsulSource, deployed string) string {
 	ref := source.Spec.Sink.Ref
 	switch {
-	case ref == nil || !source.Status.GetCondition(sources.ConditionSinkProvided).IsTrue():
+	case !source.Status.GetCondition(sources.ConditionSinkProvided).IsTrue():
 		// While spec.sink can't be resolved, events go to the last address, which may be another object's.
+		return cmp.Or(deployed, publicURL(source.Status.SinkURI))
+	case ref == nil:
 		return publicURL(source.Status.SinkURI)
 	case ref.Namespace == "" || ref.Namespace == source.Namespace:
 		return ref.Kind + " " + ref.Name

@@ -15,14 +15,15 @@ func TestDestinationName(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, c := range map[string]struct {
-		ref        *duckv1.KReference
-		unresolved bool
-		want       string
+		ref            *duckv1.KReference
+		unresolved     bool
+		deployed, want string
 	}{
 		"a ref":             {ref: &duckv1.KReference{Kind: "Broker", Name: "default"}, want: "Broker default"},
 		"its own namespace": {ref: &duckv1.KReference{Kind: "Broker", Namespace: "mesh", Name: "default"}, want: "Broker default"},
 		"another namespace": {ref: &duckv1.KReference{Kind: "Channel", Namespace: "shop", Name: "all"}, want: "Channel shop/all"},
 		"a URL":             {want: "https://hooks.example:8443/consul"},
+		"the last name":     {ref: &duckv1.KReference{Kind: "Broker", Name: "new"}, unresolved: true, deployed: "Broker old", want: "Broker old"},
 		"the last address":  {ref: &duckv1.KReference{Kind: "Broker", Name: "new"}, unresolved: true, want: "https://hooks.example:8443/consul"},
 	} {
 		source := &sources.ConsulSource{}
@@ -31,7 +32,7 @@ func TestDestinationName(t *testing.T) {
 		if c.unresolved {
 			source.Status.Manage().MarkFalse(sources.ConditionSinkProvided, "SinkUnresolved", "no address")
 		}
-		if got := destinationName(source); got != c.want {
+		if got := destinationName(source, c.deployed); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}

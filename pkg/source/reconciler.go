@@ -73,6 +73,8 @@ func (r *reconciler) ReconcileKind(ctx context.Context, source *sources.ConsulSo
 	if err != nil {
 		return workload.MarkFailed(conditions, err)
 	}
+	destination := destinationName(source, r.workloads.DeployedVariable(adapter, program.EnvDestination))
+	adapter.Env = append(adapter.Env, workload.Env(program.EnvDestination, destination))
 	adapter, err = resources.Adapter(adapter, source, sink, trustBundle)
 	if err != nil {
 		return workload.MarkFailed(conditions, err)
@@ -83,7 +85,6 @@ func (r *reconciler) ReconcileKind(ctx context.Context, source *sources.ConsulSo
 	}
 	report, current := state.Report()
 	if state.Mark(conditions, sources.ConditionWatching, report, current) {
-		report = report.WithDestination(destinationName(source))
 		status.Datacenter = report.Datacenter
 		workload.SetTotals(ctx, source, &status.Totals, report.Totals)
 		common.Warn(conditions, sources.ConditionDelivering, report.Delivery.Reason, report.Delivery.Message)

@@ -25,12 +25,14 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 	duckv1 "knative.dev/pkg/apis/duck/v1"
 
-	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/internal/program"
 )
 
 // maxAnswerBytes is how much of an answer is read, which is only so that its connection can be used again.
 const maxAnswerBytes = 64 << 10
+
+// UnnamedDestination is for an adapter that no controller has told what its sink is.
+const UnnamedDestination = "the destination"
 
 type timeoutKey struct{}
 
@@ -42,6 +44,9 @@ func WithTimeout(ctx context.Context, timeout time.Duration) context.Context {
 
 // Sender posts events to one sink.
 type Sender struct {
+	// Destination is what messages call the sink.
+	Destination string
+
 	protocol *cehttp.Protocol
 	// timeout is zero unless the user has fixed it.
 	timeout    time.Duration
@@ -60,7 +65,7 @@ func fromEnv(mounted mounts) (*Sender, error) {
 	if err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" {
 		return nil, fmt.Errorf("%s must be the http or https URL to send events to", program.EnvSink)
 	}
-	sender := &Sender{}
+	sender := &Sender{Destination: cmp.Or(os.Getenv(program.EnvDestination), UnnamedDestination)}
 	if text := strings.TrimSpace(os.Getenv(program.EnvTimeout)); text != "" {
 		seconds, err := strconv.Atoi(text)
 		if err != nil {
@@ -115,17 +120,17 @@ func (s *Sender) Send(ctx context.Context, e event.Event) error {
 	case cloudevents.IsACK(result):
 		return nil
 	case answered:
-		return newStatusError(answer.StatusCode, header, time.Now())
+		return newStatusError(s.Destination, answer.StatusCode, header, time.Now())
 	case ctx.Err() != nil && s.timeout > 0:
-		return fmt.Errorf("%w within %s", ErrTimeout, s.timeout)
+		return fmt.Errorf("%s %w within %s", s.Destination, ErrTimeout, s.timeout)
 	case ctx.Err() != nil:
-		return fmt.Errorf("%w in time", ErrTimeout)
+		return fmt.Errorf("%s %w in time", s.Destination, ErrTimeout)
 	case isSocket:
 		result = socket.Err
 	case isRequest:
 		result = request.Err // The rest is the URL, whose query may be a secret.
 	}
-	return fmt.Errorf("%s can't be reached: %w", lease.Destination, result)
+	return fmt.Errorf("%s can't be reached: %w", s.Destination, result)
 }
 
 // finishReply gives the headers of the sink's answer, if there was one.

@@ -6,22 +6,22 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/retryafter"
 )
 
 // ErrTimeout is in the error of a send that got no answer in time.
-var ErrTimeout = errors.New(lease.Destination + " doesn't answer")
+var ErrTimeout = errors.New("doesn't answer")
 
 // StatusError is an answer other than 2xx.
 type StatusError struct {
-	Code int
+	Destination string
+	Code        int
 	// RetryAfter is how long the sink asks to be left alone, or zero.
 	RetryAfter time.Duration
 }
 
-func newStatusError(code int, header http.Header, now time.Time) *StatusError {
-	e := &StatusError{Code: code}
+func newStatusError(destination string, code int, header http.Header, now time.Time) *StatusError {
+	e := &StatusError{Destination: destination, Code: code}
 	if e.IsOverload() {
 		e.RetryAfter = retryafter.Parse(header, now)
 	}
@@ -29,7 +29,7 @@ func newStatusError(code int, header http.Header, now time.Time) *StatusError {
 }
 
 func (e *StatusError) Error() string {
-	return fmt.Sprintf("%s answers %d %s", lease.Destination, e.Code, http.StatusText(e.Code))
+	return fmt.Sprintf("%s answers %d %s", e.Destination, e.Code, http.StatusText(e.Code))
 }
 
 // IsOverload reports whether the sink asks for fewer requests.

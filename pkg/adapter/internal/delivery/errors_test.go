@@ -24,7 +24,7 @@ func TestRetryAfter(t *testing.T) {
 		{429, "", "", 0},
 		{500, "7", "", 0},
 	} {
-		if got := newStatusError(c.code, http.Header{"Retry-After": {c.retryAfter}, "Date": {c.date}}, now).RetryAfter; got != c.want {
+		if got := newStatusError("Broker default", c.code, http.Header{"Retry-After": {c.retryAfter}, "Date": {c.date}}, now).RetryAfter; got != c.want {
 			t.Errorf("%+v: got %s", c, got)
 		}
 	}
