@@ -18,6 +18,7 @@ import (
 
 	"github.com/cloudevents/sdk-go/v2/event"
 
+	"github.com/eventingconsul/eventing-consul/internal/broadcast"
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
@@ -85,7 +86,7 @@ type Adapter struct {
 	watcher *watch.Watcher
 	sender  *sender
 	// changed is raised when a snapshot may differ from the last.
-	changed clock.Broadcast
+	changed broadcast.Signal
 	// started means that everything has been read once.
 	started atomic.Bool
 }
@@ -122,8 +123,8 @@ func newAdapter(config Config, consulConfig consul.Config, last watch.Memory) *A
 		Inherited: slices.Collect(maps.Keys(last.For(consulConfig.Origin, config.Watches).Services)),
 		Random:    rand.Float64,
 	})
-	a.sender = &sender{config: config, outbox: box, woken: clock.NewSignal(), changed: a.changed.Raise}
-	a.watcher = watch.New(watch.Config{Consul: consulConfig, Watches: config.Watches, Last: last, Handler: a.sender, StatusChanged: a.changed.Raise})
+	a.sender = &sender{config: config, outbox: box, woken: clock.NewSignal(), changed: a.changed.Notify}
+	a.watcher = watch.New(watch.Config{Consul: consulConfig, Watches: config.Watches, Last: last, Handler: a.sender, StatusChanged: a.changed.Notify})
 	return a
 }
 

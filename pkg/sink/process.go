@@ -17,9 +17,9 @@ import (
 	"k8s.io/client-go/rest"
 	"knative.dev/pkg/logging"
 
+	"github.com/eventingconsul/eventing-consul/internal/broadcast"
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/internal/program"
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/broadcast"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/mcp"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/receiver"

@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
+	"github.com/eventingconsul/eventing-consul/internal/broadcast"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/outbox"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
@@ -24,7 +24,7 @@ type ledger struct {
 	// wakeNodes is called when the first state comes that names a node.
 	wakeNodes func()
 	// namesChanged is raised when a query's name may have been taken or freed.
-	namesChanged clock.Broadcast
+	namesChanged broadcast.Signal
 
 	mu     sync.Mutex
 	origin events.Origin
@@ -71,7 +71,7 @@ func (l *ledger) listServices(set sets.Set[string], asOf time.Time) {
 	l.services = names{set, asOf}
 	l.suspended = false
 	l.tellNames()
-	l.namesChanged.Raise()
+	l.namesChanged.Notify()
 }
 
 // listQueries takes their names, with events.QuerySuffix.
@@ -104,7 +104,7 @@ func (l *ledger) observeService(name string, state outbox.State) {
 	// If the service has gone before, to say so again would remove the query.
 	if state.Exists() || l.isService(name) {
 		l.observe(name, state)
-		l.namesChanged.Raise()
+		l.namesChanged.Notify()
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"knative.dev/pkg/logging"
 
+	"github.com/eventingconsul/eventing-consul/internal/broadcast"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
@@ -40,7 +41,7 @@ type serviceList struct {
 	// These count the leader's reads. The last that has ended gave err.
 	begun, ended int
 	err          error
-	readEnded    clock.Broadcast
+	readEnded    broadcast.Signal
 }
 
 func newServiceList(e *env, c *catalog) *serviceList {
@@ -139,5 +140,5 @@ func (l *serviceList) endRead(err error) {
 	defer l.mu.Unlock()
 	l.ended = l.begun
 	l.err = err
-	l.readEnded.Raise()
+	l.readEnded.Notify()
 }

@@ -18,7 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"knative.dev/pkg/logging"
 
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
+	"github.com/eventingconsul/eventing-consul/internal/broadcast"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/outbox"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
@@ -34,7 +34,7 @@ type rig struct {
 	tokenFile string
 	stop      func()
 	// statusChanged is raised by the watcher.
-	statusChanged clock.Broadcast
+	statusChanged broadcast.Signal
 
 	mu sync.Mutex
 	// nodes holds the nodes of each service's instances, as last observed.
@@ -121,7 +121,7 @@ func (r *rig) start(watches sources.Watches) {
 	if r.watcher != nil {
 		inherited = r.watcher.Memory()
 	}
-	r.watcher = New(Config{Consul: r.config(watches), Watches: watches, Last: inherited, Handler: r, StatusChanged: r.statusChanged.Raise})
+	r.watcher = New(Config{Consul: r.config(watches), Watches: watches, Last: inherited, Handler: r, StatusChanged: r.statusChanged.Notify})
 	core, logs := observer.New(zap.InfoLevel)
 	r.logs = logs
 	var running sync.WaitGroup

@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/eventingconsul/eventing-consul/internal/broadcast"
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/broadcast"
 )
 
 // behindAfter is how long an istiod may take over an answer before the status says so.

@@ -17,8 +17,8 @@ import (
 	"google.golang.org/grpc/keepalive"
 	"knative.dev/pkg/logging"
 
+	"github.com/eventingconsul/eventing-consul/internal/broadcast"
 	"github.com/eventingconsul/eventing-consul/internal/logonce"
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/broadcast"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 
 	discovery "github.com/envoyproxy/go-control-plane/envoy/service/discovery/v3"
 
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/broadcast"
+	"github.com/eventingconsul/eventing-consul/internal/broadcast"
 )
 
 // reportsKept is a stream to a leader that keeps the last report.

@@ -12,10 +12,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/eventingconsul/eventing-consul/internal/broadcast"
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/broadcast"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/broadcast"
+	"github.com/eventingconsul/eventing-consul/internal/broadcast"
 )
 
 // Store holds what a pod serves. The zero value is empty, and serves nothing until it is complete.

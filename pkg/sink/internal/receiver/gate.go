@@ -10,9 +10,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/eventingconsul/eventing-consul/internal/broadcast"
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/access"
-	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/broadcast"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/certificate"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/token"
 )
