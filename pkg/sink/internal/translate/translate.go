@@ -5,8 +5,9 @@
 //   - build makes a plan of hosts and endpoints. A reading says which members get a host's traffic, and on which port.
 //   - encode turns the plan into objects.
 //
-// It knows no output: Forms says which forms of endpoints it may use. Only decode, memory, encode and format know how anything is stored. The result depends on what Consul and the cluster
+// Only decode, memory, encode and format know how anything is stored. The result depends on what Consul and the cluster
 // have now, and on the ports that were handed out before. It never depends on the order in which instances arrived.
+// It knows no output: Forms says which forms of endpoints it may use.
 package translate
 
 import (
