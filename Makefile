@@ -76,6 +76,8 @@ simulate: need-go ## Play 20,000 histories of faults against the adapter's and t
 bench: need-go ## Measure latency, load and scale against their targets (ONLY=small,thousand and ENDPOINTS=Auto,MCP for some)
 	@$(ISOLATE) go run ./test/cmd/bench $(if $(ONLY),-only '$(ONLY)') $(if $(ENDPOINTS),-endpoints '$(ENDPOINTS)') $(if $(PROFILES),-profiles '$(PROFILES)')
 
+# The linter's cache holds absolute paths, so one that checkouts share gives findings about another's files.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 lint: need-go ## Run go vet, golangci-lint and actionlint
 	go vet -tags release,cluster,knative,simulation,mesh ./...
 	linter=$$(go run ./test/cmd/tools golangci-lint) && "$$linter" run
