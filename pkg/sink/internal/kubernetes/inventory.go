@@ -66,9 +66,7 @@ func (n *inventory) want(s *service, wanted output.Wanted) (others []*service) {
 	for _, content := range wanted.All() {
 		o := n.object(content.Key)
 		o.wantedBy = append(o.wantedBy, s)
-		if o.Object != nil && o.Object.Digest == content.Digest {
-			o.Object = content // One copy serves both.
-		}
+		o.Share(content)
 		touched = append(touched, o)
 	}
 	s.wanted = wanted

@@ -126,3 +126,16 @@ func TestABurstAfterAGapEndsSooner(t *testing.T) {
 		t.Errorf("the burst after the gap lets the next write go after %s, want a whole gap", got)
 	}
 }
+
+func TestAServiceWithNothingToWriteIsNoBacklog(t *testing.T) {
+	f := newFixture(t)
+	f.want(entry("a", "1"))
+	f.Queue.Add("idle")
+	for _, write := range f.take() {
+		f.answer(write)
+	}
+	f.now = f.now.Add(shortBurst)
+	if wait, _ := f.Opens(); wait != gap-shortBurst {
+		t.Errorf("the next turn waits %v, and not for the rest of the gap", wait)
+	}
+}

@@ -200,6 +200,9 @@ func (s *Scheduler) Begin(name string) (writes []Write) {
 	}
 	if len(svc.next.Changes) == 0 {
 		s.Queue.Done(name)
+		if s.Queue.Len() == 0 {
+			s.pacer.drained = true // What looked like a backlog had nothing to write.
+		}
 		return nil
 	}
 	if !s.pausedAt.IsZero() {

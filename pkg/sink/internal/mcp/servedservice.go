@@ -36,8 +36,8 @@ func (s *servedService) record(key output.Key) *step.Record {
 func (s *servedService) want(wanted output.Wanted) {
 	s.wanted = wanted
 	for _, object := range wanted.All() {
-		if record := s.written.Records[object.Key]; record != nil && record.Object != nil && record.Object.Digest == object.Digest {
-			record.Object = object // One copy serves both.
+		if record := s.written.Records[object.Key]; record != nil {
+			record.Share(object)
 		}
 	}
 }

@@ -56,6 +56,13 @@ func (r *Record) Set(now time.Time, object *output.Packed) {
 	r.unconfirmed = nil
 }
 
+// Share lets one copy serve both, where a wanted object equals what is there.
+func (r *Record) Share(wanted *output.Packed) {
+	if r.Object != nil && r.Object.Digest == wanted.Digest {
+		r.Object = wanted
+	}
+}
+
 // Doubt records a change that got no answer, until the next Set.
 func (r *Record) Doubt(now time.Time, change Change) {
 	r.Unsure = true
