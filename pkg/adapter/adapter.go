@@ -19,9 +19,9 @@ import (
 	"github.com/cloudevents/sdk-go/v2/event"
 
 	"github.com/eventingconsul/eventing-consul/internal/broadcast"
+	"github.com/eventingconsul/eventing-consul/internal/clock"
+	"github.com/eventingconsul/eventing-consul/internal/consul"
 	"github.com/eventingconsul/eventing-consul/internal/lease"
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/delivery"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/outbox"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/watch"

@@ -9,8 +9,8 @@ import (
 	"go.uber.org/zap"
 	"knative.dev/pkg/logging"
 
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
+	"github.com/eventingconsul/eventing-consul/internal/clock"
+	"github.com/eventingconsul/eventing-consul/internal/consul"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/eventingconsul/eventing-consul/internal/consul"
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/outbox"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/watch"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"

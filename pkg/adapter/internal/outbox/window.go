@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
+	"github.com/eventingconsul/eventing-consul/internal/clock"
 )
 
 const (

@@ -1,6 +1,6 @@
 package watch
 
-import "github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
+import "github.com/eventingconsul/eventing-consul/internal/consul"
 
 // difference is how a value differs from the last one that was believed.
 type difference int

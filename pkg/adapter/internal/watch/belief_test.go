@@ -3,7 +3,7 @@ package watch
 import (
 	"testing"
 
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
+	"github.com/eventingconsul/eventing-consul/internal/consul"
 )
 
 func TestWhichRepliesAreBelieved(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
+	"github.com/eventingconsul/eventing-consul/internal/clock"
+	"github.com/eventingconsul/eventing-consul/internal/consul"
 )
 
 const (

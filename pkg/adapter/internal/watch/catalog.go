@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
+	"github.com/eventingconsul/eventing-consul/internal/clock"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
+	"github.com/eventingconsul/eventing-consul/internal/consul"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 )
 

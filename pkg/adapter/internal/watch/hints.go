@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
+	"github.com/eventingconsul/eventing-consul/internal/consul"
 )
 
 // hints is the sweep's use of a table: each row that comes, goes or changes points to services that must be read.

@@ -10,8 +10,8 @@ import (
 	"knative.dev/pkg/logging"
 
 	"github.com/eventingconsul/eventing-consul/internal/broadcast"
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
+	"github.com/eventingconsul/eventing-consul/internal/clock"
+	"github.com/eventingconsul/eventing-consul/internal/consul"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 

@@ -12,9 +12,9 @@ import (
 	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/eventingconsul/eventing-consul/internal/clock"
+	"github.com/eventingconsul/eventing-consul/internal/consul"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )

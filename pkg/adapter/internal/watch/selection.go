@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/eventingconsul/eventing-consul/internal/consul"
 	"github.com/eventingconsul/eventing-consul/internal/wire"
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"

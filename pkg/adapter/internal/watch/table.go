@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/consul"
+	"github.com/eventingconsul/eventing-consul/internal/clock"
+	"github.com/eventingconsul/eventing-consul/internal/consul"
 )
 
 // tableUser is one use of a table. Its methods are called from the table's goroutine.

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
+	"github.com/eventingconsul/eventing-consul/internal/clock"
 )
 
 const (

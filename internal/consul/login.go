@@ -11,7 +11,7 @@ import (
 
 	"knative.dev/pkg/logging"
 
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
+	"github.com/eventingconsul/eventing-consul/internal/clock"
 )
 
 const (

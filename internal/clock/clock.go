@@ -1,4 +1,4 @@
-// Package clock has the adapter's ways to wait: for a time, or for word from another goroutine. A zero time means never.
+// Package clock has the ways to wait: for a time, or for word from another goroutine. A zero time means never.
 package clock
 
 import (

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sync/semaphore"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/clock"
+	"github.com/eventingconsul/eventing-consul/internal/clock"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
