@@ -62,3 +62,15 @@ rules:
   - apiGroups: [sinks.knative.dev]
     resources: [serviceclaims]
     verbs: [create, update, patch, delete, deletecollection]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: eventing-consul-registrar-viewer
+  labels:
+    app.kubernetes.io/name: eventing-consul
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [consul.knative.dev]
+    resources: [consulregistrars]
+    verbs: [get, list, watch]

@@ -30,6 +30,8 @@ spec:
               value: ko://github.com/eventingconsul/eventing-consul/cmd/adapter
             - name: SINK_IMAGE
               value: ko://github.com/eventingconsul/eventing-consul/cmd/sink
+            - name: REGISTRAR_IMAGE
+              value: ko://github.com/eventingconsul/eventing-consul/cmd/registrar
             # Trust bundles here, in this namespace and in a source's own are trusted for HTTPS sinks.
             - name: KNATIVE_EVENTING_NAMESPACE
               value: knative-eventing

@@ -12,5 +12,6 @@ resources:
   - crds/sources.knative.dev_consulsources.yaml
   - crds/sinks.knative.dev_istiosinks.yaml
   - crds/sinks.knative.dev_serviceclaims.yaml
+  - crds/consul.knative.dev_consulregistrars.yaml
   - settings.yaml
   - controller.yaml

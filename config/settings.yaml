@@ -10,6 +10,7 @@ data:
   loglevel.controller: info
   loglevel.adapter: info
   loglevel.sink: info
+  loglevel.registrar: info
 ---
 apiVersion: v1
 kind: ConfigMap

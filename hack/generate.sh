@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 module=$(go list -m)
 client=$module/pkg/client
-kinds=("$module/pkg/apis/sinks/v1alpha1" "$module/pkg/apis/sources/v1alpha1")
+kinds=("$module/pkg/apis/consul/v1alpha1" "$module/pkg/apis/sinks/v1alpha1" "$module/pkg/apis/sources/v1alpha1")
 bin=$PWD/.tools/bin
 
 go build -C hack/generators -o "$bin/" tool ./schemagen

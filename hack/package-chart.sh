@@ -18,7 +18,7 @@ trap 'rm -rf "$chart"' EXIT
 cp -R charts/eventing-consul/. "$chart"
 
 echo "annotations:" >>"$chart/Chart.yaml"
-for program in controller adapter sink; do
+for program in controller adapter sink registrar; do
   pinned="([^[:space:]]+)/$program(:[^@[:space:]]+)?@(sha256:[0-9a-f]{64})"
   [[ $(grep -F @sha256: "$folder/release.yaml") =~ $pinned ]] || { echo "release.yaml has no digest for the $program." >&2; exit 1; }
   echo "  consul.knative.dev/$program-digest: ${BASH_REMATCH[3]}" >>"$chart/Chart.yaml"

@@ -1,7 +1,7 @@
 # docs/reference/chart.md explains each value.
 
 image:
-  # The images are <repository>/controller, /adapter and /sink. A released chart knows its own.
+  # The images are <repository>/controller, /adapter, /sink and /registrar. A released chart knows its own.
   repository: ""
   # The default is the chart's appVersion.
   tag: ""
@@ -10,6 +10,7 @@ image:
     controller: ""
     adapter: ""
     sink: ""
+    registrar: ""
 
 # Such as [{name: registry}]. The bridge's pods use them too, so its namespace needs the same Secrets.
 imagePullSecrets: []
@@ -37,6 +38,7 @@ settings:
     loglevel.controller: info
     loglevel.adapter: info
     loglevel.sink: info
+    loglevel.registrar: info
   observability:
     metrics-protocol: prometheus
   leaderElection:
@@ -66,6 +68,12 @@ bridge:
     spec: {}
   trigger:
     name: consul-to-istio
+  # Registers the pods of ServiceClaims in Consul.
+  registrar:
+    enabled: false
+    name: consul
+    # Any fields of a ConsulRegistrar. It needs `cluster`, and `consul` with a token of its own.
+    spec: {}
 
 # A PodMonitor and alerts for the Prometheus Operator, and a dashboard for Grafana.
 monitoring:
@@ -73,7 +81,7 @@ monitoring:
   # Those that your Prometheus selects by.
   labels: {}
 
-# These limit ingress to the controller, and to the adapters and sinks in bridge.namespace.
+# These limit ingress to the controller, and to the adapters, sinks and registrars in bridge.namespace.
 networkPolicies:
   enabled: false
   # Where the Broker delivers from. The default is knativeNamespace.
@@ -81,6 +89,6 @@ networkPolicies:
   istiodNamespace: istio-system
   prometheusNamespace: monitoring
 
-# A stricter admission policy than the default one: only cluster administrators can write ConsulSources and IstioSinks.
+# A stricter admission policy than the default one: only cluster administrators can write sources, sinks and registrars.
 administratorsOnly:
   enabled: false

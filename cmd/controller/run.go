@@ -23,6 +23,7 @@ import (
 	k8sruntime "knative.dev/pkg/observability/runtime/k8s"
 
 	"github.com/eventingconsul/eventing-consul/internal/program"
+	"github.com/eventingconsul/eventing-consul/pkg/registrar"
 	"github.com/eventingconsul/eventing-consul/pkg/sink"
 	"github.com/eventingconsul/eventing-consul/pkg/source"
 )
@@ -91,12 +92,13 @@ func reconcile(ctx context.Context, config *rest.Config, started func()) error {
 	sources := source.NewController(ctx, configMaps)
 	sinks := sink.NewController(ctx, configMaps)
 	claims := sink.NewClaimController(ctx, configMaps)
+	registrars := registrar.NewController(ctx, configMaps)
 	if err := configMaps.Start(ctx.Done()); err != nil {
 		return fmt.Errorf("watching the configuration: %w", err)
 	}
 	startInformers()
 	started()
-	err = controller.StartAll(ctx, sources, sinks, claims)
+	err = controller.StartAll(ctx, sources, sinks, claims, registrars)
 
 	flush, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 	defer cancel()

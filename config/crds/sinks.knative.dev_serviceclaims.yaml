@@ -35,6 +35,9 @@ spec:
     - jsonPath: .status.instances
       name: Instances
       type: integer
+    - jsonPath: .status.readyPods
+      name: Ready Pods
+      type: integer
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -292,6 +295,50 @@ spec:
                     MYSQL or REDIS
                   rule: self.trim().upperAscii() in ['HTTP', 'HTTPS', 'HTTP2', 'GRPC',
                     'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
+              register:
+                description: |-
+                  register has the sink's ConsulRegistrar register the pods of podSelector in Consul, for the callers that still
+                  ask Consul. Set it to {} for the defaults. It is off by default.
+                properties:
+                  address:
+                    description: |-
+                      address is the IP address or hostname of a gateway or a load balancer, for callers that can't reach pods. It is
+                      registered in place of the pods, and passes while any of them is Ready. Its port is the one that callers dial,
+                      unless it has its own. Example: shop-lb.example.com:8080.
+                    maxLength: 260
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be an IP address or a hostname, with an optional
+                        port, such as shop-lb.example.com:8080
+                      rule: self.trim().matches(r'^(?i)([0-9a-f:.]+|([a-z0-9]([-a-z0-9.]*)|\[[0-9a-f:.]+\])(:[0-9]{1,5})?)$')
+                  meta:
+                    additionalProperties:
+                      description: MetaValue is a value in an instance's Meta.
+                      maxLength: 512
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be at most 512 bytes
+                        rule: size(bytes(self)) <= 512
+                    description: 'meta is given to each instance as its Meta. Example:
+                      {team: shop}.'
+                    maxProperties: 32
+                    type: object
+                    x-kubernetes-validations:
+                    - message: each key must be up to 128 letters, digits, dashes
+                        and underscores
+                      rule: self.all(key, key.matches('^[-_a-zA-Z0-9]{1,128}$'))
+                    - message: external-source, and keys that start with consul- or
+                        registrar-, are reserved
+                      rule: self.all(key, !key.matches('^(?i)(consul-|registrar-|external-source$)'))
+                  tags:
+                    description: 'tags are given to each instance. Example: [http,
+                      v2].'
+                    items:
+                      maxLength: 255
+                      type: string
+                    maxItems: 32
+                    type: array
+                type: object
               service:
                 description: service is the name of the service in Consul, in any
                   letter case. Globs aren't supported. It can't be changed.
@@ -343,6 +390,9 @@ spec:
             - service
             - sink
             type: object
+            x-kubernetes-validations:
+            - message: register needs a podSelector, which says whose pods to register
+              rule: '!has(self.register) || has(self.podSelector)'
           status:
             description: status shows whether the claim is in effect, and the service's
               hosts and problems.
@@ -451,6 +501,16 @@ spec:
                   was last processed by the controller.
                 format: int64
                 type: integer
+              podPort:
+                description: podPort is the setting podPort that is in force, from
+                  the claim or from the IstioSink.
+                format: int32
+                type: integer
+              pods:
+                description: pods is the number of running pods that podSelector selects.
+                  It is absent for a claim with no podSelector.
+                format: int32
+                type: integer
               problems:
                 description: problems lists what is wrong with the service, such as
                   an instance that was skipped or a write that was refused.
@@ -475,10 +535,15 @@ spec:
                   - service
                   type: object
                 type: array
+              readyPods:
+                description: readyPods is the number of those pods that are Ready,
+                  and so get traffic.
+                format: int32
+                type: integer
               registeredInstances:
                 description: |-
                   registeredInstances is the number of the service's instances in Consul, including those that get no traffic,
-                  such as unhealthy ones.
+                  such as unhealthy ones and those that stand for pods.
                 format: int32
                 type: integer
             type: object

@@ -289,7 +289,7 @@ spec:
                             pattern: ^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
                             type: string
                           name:
-                            description: name is the name of a Secret in the ConsulSource's
+                            description: name is the name of a Secret in the same
                               namespace.
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -324,8 +324,7 @@ spec:
                         pattern: ^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
                         type: string
                       name:
-                        description: name is the name of a Secret in the ConsulSource's
-                          namespace.
+                        description: name is the name of a Secret in the same namespace.
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
@@ -1968,7 +1967,7 @@ spec:
               instances:
                 description: |-
                   instances is the number of service instances. A ConsulSource counts all that it watches, healthy or not. An
-                  IstioSink counts those that get traffic.
+                  IstioSink counts those that get traffic, and a ConsulRegistrar those that it has registered.
                 format: int32
                 type: integer
               observedGeneration:
@@ -2008,8 +2007,9 @@ spec:
                   type: object
                 type: array
               services:
-                description: services is the number of Consul services that a ConsulSource
-                  watches, or that have a host in an IstioSink.
+                description: |-
+                  services is the number of Consul services that a ConsulSource watches, that have a host in an IstioSink, or that
+                  a ConsulRegistrar has registered.
                 format: int32
                 type: integer
               signingSecret:

@@ -11,12 +11,12 @@ spec:
           expr: |
             group by (namespace, workload) (up{job="eventing-consul", workload!=""})
             unless on (namespace, workload)
-            (eventing_consul_adapter_services or eventing_consul_sink_services)
+            (eventing_consul_adapter_services or eventing_consul_sink_services or eventing_consul_registrar_registering)
           for: 5m
           labels: {severity: critical}
           annotations:
             summary: "{{ $labels.namespace }}/{{ $labels.workload }} has no active leader."
-            description: The mesh keeps its endpoints, but no longer follows Consul. Check the resource's conditions and its pods' logs.
+            description: Endpoints stay as they are, even those that fail. Check the resource's conditions and its pods' logs.
 
         - alert: ConsulSourceInDoubt
           expr: max by (namespace, workload) (eventing_consul_adapter_in_doubt) == 1
@@ -77,6 +77,30 @@ spec:
           annotations:
             summary: "{{ $value }} services of {{ $labels.source }} disappeared at once, and their removal is held."
             description: They are removed from the mesh when the hold ends, after 15 minutes by default, unless they are registered again. Check whether this was intended.
+
+        - alert: IstioSinkHostHasNoEndpoints
+          expr: max by (namespace, workload, host) (eventing_consul_sink_empty_hosts{deregistered="false"}) == 1
+          for: 1m
+          labels: {severity: critical}
+          annotations:
+            summary: "{{ $labels.host }} has no healthy instance and no Ready pod."
+            description: Calls to it fail. Run "kn source consul explain" for it. If it is the host of a tag that is gone for good, narrow hosts.tags.
+
+        - alert: ConsulRegistrarNotRegistering
+          expr: max by (namespace, workload) (eventing_consul_registrar_registering) == 0
+          for: 2m
+          labels: {severity: critical}
+          annotations:
+            summary: "{{ $labels.namespace }}/{{ $labels.workload }} can't write to Consul."
+            description: Consul keeps the pods that it has, even those that have died. The ConsulRegistrar's Registering condition gives the cause.
+
+        - alert: ConsulRegistrarServicesFailing
+          expr: max by (namespace, workload) (eventing_consul_registrar_problems) > 0
+          for: 2m
+          labels: {severity: critical}
+          annotations:
+            summary: "{{ $labels.namespace }}/{{ $labels.workload }} can't keep {{ $value }} services up to date in Consul."
+            description: Their callers may get dead pods from Consul, or none. The ConsulRegistrar lists the causes under status.problems.
 
         - alert: IstioSinkPaused
           expr: max by (namespace, workload) (eventing_consul_sink_paused) == 1

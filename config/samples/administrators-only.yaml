@@ -1,5 +1,5 @@
-# Stricter than the default policies: only those who may create CustomResourceDefinitions can create a ConsulSource or
-# an IstioSink, or change more of its spec than the pause.
+# Stricter than the default policies: only those who may create CustomResourceDefinitions can create a ConsulSource, an
+# IstioSink or a ConsulRegistrar, or change more of its spec than the pause.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -11,6 +11,7 @@ spec:
     resourceRules:
       - {apiGroups: [sinks.knative.dev], apiVersions: ["*"], resources: [istiosinks], operations: [CREATE, UPDATE]}
       - {apiGroups: [sources.knative.dev], apiVersions: ["*"], resources: [consulsources], operations: [CREATE, UPDATE]}
+      - {apiGroups: [consul.knative.dev], apiVersions: ["*"], resources: [consulregistrars], operations: [CREATE, UPDATE]}
   matchConditions:
     # A pause is for whoever is on call, and a change of the metadata or the status gives nobody a right.
     - name: changes-spec

@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/eventingconsul/eventing-consul/internal/istiomesh"
+	"github.com/eventingconsul/eventing-consul/internal/registered"
 )
 
 // Summary is the little that a view needs of a Pod, a Service or a ServiceEntry. Caches hold it in the object's place.
@@ -23,6 +24,8 @@ type Summary struct {
 	AmbientAccount string
 	// IsIstiod means that a pod has istiod's label, and has or will have an address of its own.
 	IsIstiod bool
+	// Pod is nil unless it is a pod with an address.
+	Pod      *Pod
 	Selector map[string]string
 	Hosts    []string
 }
@@ -31,36 +34,58 @@ func summaryOf(object metav1.Object) *Summary {
 	return &Summary{ObjectMeta: metav1.ObjectMeta{Namespace: object.GetNamespace(), Name: object.GetName(), ResourceVersion: object.GetResourceVersion()}}
 }
 
+// Summarize gives an informer's transform. It lets a summary through, as an informer may transform an object twice.
+func Summarize[T metav1.Object](summaryOf func(T) *Summary) func(any) (any, error) {
+	return func(cached any) (any, error) {
+		if object, isWhole := cached.(T); isWhole {
+			return summaryOf(object), nil
+		}
+		return cached, nil
+	}
+}
+
 // SummarizePod gives no address to a pod that shares its node's, or that has ended and given its own back.
 func SummarizePod(pod *corev1.Pod) *Summary {
 	summary := summaryOf(pod)
-	if pod.Spec.HostNetwork || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
+	summary.Labels = pod.Labels
+	summary.Pod = podOf(pod)
+	if pod.Spec.HostNetwork || hasEnded(pod) {
 		return summary
 	}
 	for _, address := range pod.Status.PodIPs {
 		summary.Addresses = append(summary.Addresses, address.IP)
 	}
-	summary.IsIstiod = isIstiod(pod)
+	summary.IsIstiod = pod.Labels["app"] == "istiod"
 	if istiomesh.IsAmbient(pod) {
 		summary.AmbientAccount = pod.Namespace + "/" + cmp.Or(pod.Spec.ServiceAccountName, "default")
 	}
 	return summary
 }
 
-func isIstiod(pod *corev1.Pod) bool { return pod.Labels["app"] == "istiod" }
+// Departed gives what is left of a pod that has had an address, and has ended.
+func (s *Summary) Departed() *Summary {
+	pod := *s.Pod
+	pod.State = PodGone
+	return &Summary{ObjectMeta: s.ObjectMeta, Pod: &pod}
+}
 
 // TrimPod gives a pod with only what SummarizePod reads.
 func TrimPod(pod *corev1.Pod) corev1.Pod {
 	trimmed := corev1.Pod{
 		ObjectMeta: summaryOf(pod).ObjectMeta,
-		Spec:       corev1.PodSpec{HostNetwork: pod.Spec.HostNetwork, ServiceAccountName: pod.Spec.ServiceAccountName},
-		Status:     corev1.PodStatus{Phase: pod.Status.Phase, PodIPs: pod.Status.PodIPs},
+		Spec: corev1.PodSpec{
+			HostNetwork: pod.Spec.HostNetwork, ServiceAccountName: pod.Spec.ServiceAccountName,
+			Hostname: pod.Spec.Hostname, Subdomain: pod.Spec.Subdomain,
+		},
+		Status: corev1.PodStatus{Phase: pod.Status.Phase, PodIPs: pod.Status.PodIPs},
 	}
 	if istiomesh.IsAmbient(pod) {
 		trimmed.Annotations = map[string]string{istiomesh.AnnotationRedirection: istiomesh.RedirectionEnabled}
 	}
-	if isIstiod(pod) {
-		trimmed.Labels = pod.Labels
+	trimmed.Labels = pod.Labels
+	trimmed.DeletionTimestamp = pod.DeletionTimestamp
+	if at := slices.IndexFunc(pod.Status.Conditions, isReady); at >= 0 {
+		trimmed.Status.Conditions = []corev1.PodCondition{pod.Status.Conditions[at]}
 	}
 	return trimmed
 }
@@ -87,6 +112,8 @@ func SummarizeServiceEntry(entry *istio.ServiceEntry) *Summary {
 type Objects struct {
 	Pods, Services, ServiceEntries []*Summary
 	Namespaces                     []*corev1.Namespace
+	// PodSelectors are those whose pods the view lists.
+	PodSelectors []PodSelector
 	// IstioConfigMaps are those in IstioNamespace, which is istiod's.
 	IstioNamespace  string
 	IstioConfigMaps []*corev1.ConfigMap
@@ -95,15 +122,20 @@ type Objects struct {
 // View also gives a view where some of Istio's settings can't be read. It then lacks those.
 func (o Objects) View() (*View, error) {
 	view := &View{
-		ClusterIPs: map[string]string{}, AmbientPods: map[string]string{},
+		ClusterIPs: map[string]string{}, AmbientPods: map[string]string{}, Pods: map[string][]*Pod{},
 		Services: map[string][]string{}, Hosts: map[string][]string{}, Namespaces: map[string]Namespace{}, Istiods: map[string][]string{},
 	}
 	for _, namespace := range o.Namespaces {
+		if namespace.Name == metav1.NamespaceSystem {
+			view.Mesh.Cluster = registered.ClusterOf(namespace.UID)
+		}
 		if waypoint, isChosen := istiomesh.WaypointNamespace(namespace.Labels, namespace.Name); isChosen {
 			view.Namespaces[namespace.Name] = Namespace{Waypoint: waypoint, WaypointName: namespace.Labels[istiomesh.LabelWaypoint]}
 		}
 	}
+	inNamespace := map[string][]*Summary{}
 	for _, pod := range sorted(o.Pods) {
+		inNamespace[pod.Namespace] = append(inNamespace[pod.Namespace], pod)
 		if pod.IsIstiod && pod.Namespace == o.IstioNamespace {
 			view.Istiods[pod.Name] = pod.Addresses
 		}
@@ -112,6 +144,13 @@ func (o Objects) View() (*View, error) {
 				view.AmbientPods[address] = pod.AmbientAccount
 			}
 		}
+	}
+	for _, selector := range o.PodSelectors {
+		var pods []*Pod
+		for _, pod := range selector.Among(inNamespace[selector.Namespace]) {
+			pods = append(pods, pod.Pod)
+		}
+		view.Pods[selector.String()] = pods
 	}
 	for _, service := range sorted(o.Services) {
 		view.Services[service.Name] = append(view.Services[service.Name], service.Namespace)
@@ -139,7 +178,7 @@ func (o Objects) View() (*View, error) {
 }
 
 func sorted[T metav1.Object](objects []T) []T {
-	return slices.SortedFunc(slices.Values(objects), func(a, b T) int {
+	return slices.SortedStableFunc(slices.Values(objects), func(a, b T) int {
 		return cmp.Or(cmp.Compare(a.GetNamespace(), b.GetNamespace()), cmp.Compare(a.GetName(), b.GetName()))
 	})
 }

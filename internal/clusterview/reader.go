@@ -15,6 +15,7 @@ const (
 	ofAddress   factKind = "address"
 	ofName      factKind = "name"
 	ofNamespace factKind = "namespace"
+	ofPods      factKind = "pods"
 	ofMesh      factKind = "mesh"
 )
 
@@ -86,6 +87,13 @@ func (r *Reader) EntriesWith(host string) []string {
 func (r *Reader) Namespace(name string) Namespace {
 	r.note(ofNamespace, name)
 	return r.view.Namespaces[name]
+}
+
+// Pods gives those that a podSelector selects.
+func (r *Reader) Pods(selector PodSelector) []*Pod {
+	key := selector.String()
+	r.note(ofPods, key)
+	return r.view.Pods[key]
 }
 
 // Mesh tells what holds everywhere.

@@ -27,6 +27,8 @@ type View struct {
 	ClusterIPs map[string]string `json:"clusterIPs,omitempty"`
 	// AmbientPods gives the ServiceAccount at each address of a pod in ambient mode, as namespace/name.
 	AmbientPods map[string]string `json:"ambientPods,omitempty"`
+	// Pods gives those that each podSelector of a claim or a rule selects, by PodSelector.String.
+	Pods map[string][]*Pod `json:"pods,omitempty"`
 	// Services gives the namespaces that have a Service of each name.
 	Services map[string][]string `json:"services,omitempty"`
 	// Hosts gives the ServiceEntries that have each host and that no sink owns, as namespace/name.
@@ -56,6 +58,8 @@ type Selector struct {
 
 // Mesh is what holds for all namespaces.
 type Mesh struct {
+	// Cluster is in the ID of each instance that a registrar of this cluster has written.
+	Cluster         string   `json:"cluster,omitempty"`
 	TrustDomain     string   `json:"trustDomain,omitempty"`
 	DefaultExportTo []string `json:"defaultExportTo,omitempty"`
 	// Captures are those of the revisions whose sidecars all capture DNS.
@@ -115,6 +119,7 @@ func (v *View) ChangedSince(old *View) sets.Set[Fact] {
 	addChanges(changed, ofAddress, old.AmbientPods, v.AmbientPods)
 	addChanges(changed, ofName, old.Services, v.Services)
 	addChanges(changed, ofName, old.Hosts, v.Hosts)
+	addChanges(changed, ofPods, old.Pods, v.Pods)
 	addChanges(changed, ofNamespace, old.Namespaces, v.Namespaces)
 	if !reflect.DeepEqual(old.Mesh, v.Mesh) {
 		changed.Insert(factOf(ofMesh, ""))
@@ -122,7 +127,7 @@ func (v *View) ChangedSince(old *View) sets.Set[Fact] {
 	return changed
 }
 
-func addChanges[V string | []string | Namespace](changed sets.Set[Fact], kind factKind, before, after map[string]V) {
+func addChanges[V string | []string | Namespace | []*Pod](changed sets.Set[Fact], kind factKind, before, after map[string]V) {
 	for key := range sets.KeySet(before).Union(sets.KeySet(after)) {
 		if !reflect.DeepEqual(before[key], after[key]) {
 			changed.Insert(factOf(kind, key))

@@ -26,11 +26,13 @@ const (
 	// credentialsPeriod is how often the files with the credentials are read.
 	credentialsPeriod = time.Second
 
-	listPath = "/v1/catalog/services"
-	keysPath = "/v1/kv/"
+	listPath         = "/v1/catalog/services"
+	keysPath         = "/v1/kv/"
+	nodeServicesPath = "/v1/catalog/node-services/"
+	nodeChecksPath   = "/v1/health/node/"
 )
 
-// Client reads one datacenter. It outlasts every fault: it follows rotated credentials, renews its login,
+// Client talks to one datacenter. It outlasts every fault: it follows rotated credentials, renews its login,
 // slows down when Consul says so, and fails over to another address.
 type Client struct {
 	config   Config
@@ -51,6 +53,7 @@ func NewClient(config Config) *Client {
 		config.WarningsChanged = func() {}
 	}
 	c := &Client{config: config, link: newLink(config), throttle: throttle{turn: semaphore.NewWeighted(1), changed: config.WarningsChanged}}
+	c.errorLog.counter = config.Errors
 	c.failover = &failover{config: config, link: c.link, errorLog: &c.errorLog, woken: clock.NewSignal()}
 	if config.login != nil {
 		c.login = &login{config: config, link: c.link, failover: c.failover, errorLog: &c.errorLog, woken: clock.NewSignal()}
@@ -61,7 +64,7 @@ func NewClient(config Config) *Client {
 
 // Connect finds an address that answers, and logs in if the configuration says so. It can be tried again.
 func (c *Client) Connect(ctx context.Context) error {
-	errorsMetric.Add(ctx, 0, ReasonConsulError) // A counter that first shows at 1 has no increase to alert on.
+	c.config.Errors.Add(ctx, 0, ReasonConsulError) // A counter that first shows at 1 has no increase to alert on.
 	c.link.readCredentials()
 	if err := c.link.credentialsError(); err != nil {
 		return err
@@ -324,6 +327,55 @@ func (c *Client) UserEvents(ctx context.Context, query Query) (Reply[map[string]
 		fired[one.ID] = one
 	}
 	return Reply[map[string]UserEvent]{Value: fired, Meta: reply.Meta}, err
+}
+
+// NodeContent asks the leader what a node has. The endpoint /v1/catalog/node won't do: it filters by instance ID, as if
+// that were the service's name.
+func (c *Client) NodeContent(ctx context.Context, name string) (NodeContent, error) {
+	services, err := get[struct {
+		Node     *struct{}
+		Services []Registration
+	}](ctx, c, request{path: nodeServicesPath + name})
+	if err != nil {
+		return NodeContent{}, err
+	}
+	checks, err := get[[]StaticCheck](ctx, c, request{path: nodeChecksPath + name})
+	return NodeContent{IsVisible: services.Value.Node != nil, Services: services.Value.Services, Checks: checks.Value}, err
+}
+
+// NodeServicesIndex gives an index that moves when a node's instances change.
+func (c *Client) NodeServicesIndex(ctx context.Context, node string, query Query) (uint64, error) {
+	query.Filter = `ID == ""`
+	return c.index(ctx, nodeServicesPath+node, query)
+}
+
+// NodeChecksIndex does the same for its checks.
+func (c *Client) NodeChecksIndex(ctx context.Context, node string, query Query) (uint64, error) {
+	query.Filter = `CheckID == ""`
+	return c.index(ctx, nodeChecksPath+node, query)
+}
+
+// CatalogIndex does the same for all instances.
+func (c *Client) CatalogIndex(ctx context.Context, query Query) (uint64, error) {
+	return c.index(ctx, listPath, query)
+}
+
+func (c *Client) index(ctx context.Context, path string, query Query) (uint64, error) {
+	reply, err := get[json.RawMessage](ctx, c, request{path: path, Query: query})
+	return reply.Index, err
+}
+
+// Transact makes all of the operations, or none. Without an error, it has made them unless some are refused.
+func (c *Client) Transact(ctx context.Context, operations []Operation) ([]Refusal, error) {
+	for _, operation := range operations {
+		operation.setScope(Scope{Namespace: c.config.Origin.Namespace, Partition: c.config.Origin.Partition})
+	}
+	body, err := json.Marshal(operations)
+	if err != nil {
+		return nil, fmt.Errorf("encoding a transaction: %w", err)
+	}
+	reply, err := call[struct{ Errors []Refusal }](ctx, c, request{path: txnPath, body: body})
+	return reply.Value.Errors, err
 }
 
 // PreparedQueries asks the leader for those that the token may read.

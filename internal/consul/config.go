@@ -1,4 +1,4 @@
-// Package consul reads from Consul's HTTP API, and gives what it reads in the shapes of the event contract.
+// Package consul is the client of Consul's HTTP API. It gives what it reads in the shapes of the event contract.
 package consul
 
 import (
@@ -14,6 +14,7 @@ import (
 
 	"github.com/hashicorp/consul/api"
 
+	"github.com/eventingconsul/eventing-consul/internal/telemetry"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
@@ -26,6 +27,8 @@ type Config struct {
 	Origin         events.Origin
 	MaxConnections int
 	Redactor       Redactor
+	// Errors counts the requests that fail, by reason.
+	Errors telemetry.Counter
 	// WarningsChanged, if set, is called when Client.Warnings may have changed. It must not block, or call the client.
 	WarningsChanged func()
 	// Transport replaces the network, for tests with a fake clock.

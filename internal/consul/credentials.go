@@ -2,7 +2,11 @@ package consul
 
 import (
 	"bytes"
+	"fmt"
 	"os"
+	"path/filepath"
+
+	"github.com/eventingconsul/eventing-consul/internal/program"
 )
 
 // Credential is a secret value, or a file that holds one and may change.
@@ -40,4 +44,17 @@ func (c Credential) read() (string, error) {
 		return "", Errorf(ReasonSecretMissing, "%s is empty", c.Origin)
 	}
 	return string(value), nil
+}
+
+// MountedSecret finds an entry of a Secret where the controller mounts it.
+func MountedSecret(name, key string) Credential {
+	return Credential{
+		File:   filepath.Join(os.Getenv(program.EnvSecrets), name, key),
+		Origin: fmt.Sprintf("the entry %q of the Secret %q", key, name),
+	}
+}
+
+// BearerToken is the ServiceAccount's token in a file, to log in with.
+func BearerToken(file string) Credential {
+	return Credential{File: file, Origin: "the ServiceAccount's token to log in with"}
 }

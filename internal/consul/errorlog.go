@@ -11,10 +11,11 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 )
 
-var errorsMetric = telemetry.NewCounter("adapter.consul_errors", "Requests to Consul that failed.", "reason")
-
 // errorLog counts every failed request, and logs only the first of its kind. A thousand watches fail together.
-type errorLog struct{ logged logonce.Recurring[errorKind] }
+type errorLog struct {
+	counter telemetry.Counter
+	logged  logonce.Recurring[errorKind]
+}
 
 type errorKind struct {
 	reason   string
@@ -24,7 +25,7 @@ type errorKind struct {
 
 func (l *errorLog) record(ctx context.Context, r request, err error) {
 	kind := errorKind{ReasonOf(err), statusOf(err), r.After > 0}
-	errorsMetric.Add(ctx, 1, kind.reason)
+	l.counter.Add(ctx, 1, kind.reason)
 	isNew := l.logged.Begin(kind)
 	if isNew {
 		logging.FromContext(ctx).Warnw("A request to Consul failed; more of its kind are only counted",

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/retryafter"
+	"github.com/eventingconsul/eventing-consul/internal/retryafter"
 )
 
 // Why Consul can't be read, or can't be believed. These are the reasons that a ConsulSource's status shows.

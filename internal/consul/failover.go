@@ -162,7 +162,7 @@ func (f *failover) try(ctx context.Context, address *url.URL, cause error) error
 	case address == f.config.Addresses[0]:
 		f.failedOver = nil
 	case cause != nil:
-		f.failedOver = Errorf(ReasonFailedOver, "the adapter has failed over from Consul's first address: %v", cause)
+		f.failedOver = Errorf(ReasonFailedOver, "the pod has failed over from Consul's first address: %v", cause)
 	}
 	f.config.WarningsChanged()
 	return nil
@@ -200,7 +200,7 @@ func (f *failover) probe(ctx context.Context, address *url.URL) (multiplexed boo
 			return false, "", fmt.Errorf("%s: %w", address, err)
 		}
 		if isNew && list.Index < listIndex {
-			return false, "", Errorf(ReasonConsulError, "%s has an older catalog than the adapter has already read: check that it is in the same Consul cluster", address)
+			return false, "", Errorf(ReasonConsulError, "%s has an older catalog than the pod has already read: check that it is in the same Consul cluster", address)
 		}
 	}
 	return datacenters.http2, datacenters.Value[0], nil

@@ -66,7 +66,7 @@ type request struct {
 	Query
 	path   string
 	params url.Values
-	// body makes it a POST.
+	// body makes it a POST, or a PUT for a transaction.
 	body []byte
 	// secret is in the body, which a failure's answer may repeat.
 	secret string
@@ -124,7 +124,9 @@ func exchange[T any](ctx context.Context, with route, r request) (reply Reply[T]
 	}()
 
 	method := http.MethodGet
-	if r.body != nil {
+	if r.path == txnPath {
+		method = http.MethodPut
+	} else if r.body != nil {
 		method = http.MethodPost
 	}
 	outgoing, err := http.NewRequestWithContext(ctx, method, r.url(with), bytes.NewReader(r.body))
@@ -141,7 +143,8 @@ func exchange[T any](ctx context.Context, with route, r request) (reply Reply[T]
 	defer response.Body.Close()
 	reply.Meta = metaOf(response)
 	reply.FromLeader = r.ToLeader()
-	if response.StatusCode != http.StatusOK {
+	isRolledBack := r.path == txnPath && response.StatusCode == http.StatusConflict // The body then says why.
+	if response.StatusCode != http.StatusOK && !isRolledBack {
 		body, err := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
 		if err != nil {
 			return reply, explain(with.pool.address, err)

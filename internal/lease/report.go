@@ -24,13 +24,14 @@ type Report struct {
 	Failure Condition `json:"failure,omitzero"`
 	// Delivery is why an adapter's events fail, or a sink's are refused.
 	Delivery Condition `json:"delivery,omitzero"`
-	// Warning is why an adapter follows Consul in a slower or less safe way than usual.
+	// Warning is why an adapter or a registrar uses Consul in a slower or less safe way than usual.
 	Warning Condition `json:"warning,omitzero"`
 
 	Totals     common.Totals        `json:"totals"`
 	Datacenter string               `json:"datacenter,omitempty"`
 	Sources    []sinks.SourceStatus `json:"sources,omitempty"`
 	MCP        *MCPReport           `json:"mcp,omitempty"`
+	Registrar  *RegistrarReport     `json:"registrar,omitempty"`
 	// Pause is set while a sink is paused.
 	Pause  *sinks.PauseStatus `json:"pause,omitempty"`
 	Claims ClaimsReport       `json:"claims,omitzero"`
@@ -42,6 +43,16 @@ type ClaimsReport struct {
 	Vacated []string `json:"vacated,omitempty"`
 	// Failures tell why it can't work in some, by namespace.
 	Failures map[string]string `json:"failures,omitempty"`
+	// Matched are its verdicts on delegations' matches, where they differ from those in its status.
+	Matched []sinks.MatchedService `json:"matched,omitempty"`
+}
+
+// RegistrarReport is the part of a registrar.
+type RegistrarReport struct {
+	// Claims holds the status of each claim that it has dealt with, packed.
+	Claims string `json:"claims"`
+	// HasLeft means that it was told to deregister all of its instances, and that Consul has none left.
+	HasLeft bool `json:"hasLeft,omitempty"`
 }
 
 // MCPReport is the part of a sink that serves MCP.

@@ -1,6 +1,6 @@
 package program
 
-// The variables of both the adapter and the sink. The first two are named as in Knative's adapters.
+// The variables of every pod. The first two are named as in Knative's adapters.
 const (
 	EnvNamespace = "NAMESPACE"
 	EnvName      = "NAME"
@@ -10,16 +10,23 @@ const (
 	EnvRevision  = "REVISION"
 )
 
+// The variables of the pods that talk to Consul.
+const (
+	// EnvSecrets is a folder with one folder for each Secret that the spec names.
+	EnvSecrets = "SECRETS_DIR"
+	// EnvLoginToken is a file with the ServiceAccount token to log in to Consul with.
+	EnvLoginToken = "LOGIN_TOKEN_FILE"
+)
+
+// EnvRegistrar holds a registrar's settings as JSON.
+const EnvRegistrar = "REGISTRAR_SETTINGS"
+
 // The variables of the adapter alone.
 const (
 	// EnvWatches holds a ConsulSource's spec, without its sink, as JSON or YAML.
 	EnvWatches = "CONSUL_SOURCE_SPEC"
 	// EnvSigningKeys is a folder in which each file is a key.
 	EnvSigningKeys = "SIGNING_KEYS_DIR"
-	// EnvSecrets is a folder with one folder for each Secret that the spec names.
-	EnvSecrets = "SECRETS_DIR"
-	// EnvLoginToken is a file with the ServiceAccount token to log in to Consul with.
-	EnvLoginToken = "LOGIN_TOKEN_FILE"
 	// EnvRelease is the value of the source's annotation that releases removals.
 	EnvRelease = "RELEASE_REMOVALS"
 )

@@ -1,4 +1,4 @@
-// Package telemetry makes the instruments of the adapter and the sink.
+// Package telemetry makes the instruments of the programs.
 package telemetry
 
 import (
@@ -30,8 +30,11 @@ func NewCounter(name, description string, labels ...string) Counter {
 	return Counter{counter: counter, labels: labels}
 }
 
-// Add counts, with one value for each label.
+// Add counts, with one value for each label. The zero Counter counts nothing.
 func (c Counter) Add(ctx context.Context, count int, values ...string) {
+	if c.counter == nil {
+		return
+	}
 	c.counter.Add(ctx, int64(count), attributes(c.labels, values))
 }
 

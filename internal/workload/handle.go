@@ -2,12 +2,15 @@ package workload
 
 import (
 	"context"
+	"fmt"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	"k8s.io/client-go/tools/cache"
+	"knative.dev/pkg/kmeta"
 	"knative.dev/pkg/logging"
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 )
 
 // Handle adds an event handler, which fails only when the controller is stopping.
@@ -31,4 +34,27 @@ func isUrgent(before, after *coordinationv1.Lease) bool {
 		return holderOf(object) + r.Encode()
 	}
 	return summary(before) != summary(after)
+}
+
+// OnClaimChange passes over the counts that sinks write into a status.
+func OnClaimChange(changed func(*sinks.ServiceClaim)) cache.ResourceEventHandler {
+	tell := func(object any) {
+		if claim, err := kmeta.DeletionHandlingAccessor(object); err == nil { // It fails only for what is no object.
+			changed(claim.(*sinks.ServiceClaim))
+		}
+	}
+	verdict := func(claim *sinks.ServiceClaim) string {
+		accepted := claim.Status.GetCondition(sinks.ConditionAccepted)
+		return fmt.Sprint(accepted.IsTrue(), accepted.GetReason(), claim.Status.AppliedGeneration, claim.Status.PodPort, claim.FirstPort())
+	}
+	return cache.ResourceEventHandlerFuncs{AddFunc: tell, DeleteFunc: tell, UpdateFunc: func(before, after any) {
+		was := before.(*sinks.ServiceClaim)
+		is := after.(*sinks.ServiceClaim)
+		if was.UID != is.UID {
+			changed(was)
+		}
+		if was.UID != is.UID || was.Generation != is.Generation || verdict(was) != verdict(is) {
+			changed(is)
+		}
+	}}
 }

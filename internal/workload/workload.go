@@ -1,4 +1,4 @@
-// Package workload is what the two reconcilers share: it builds and keeps up the objects that run
+// Package workload is what the reconcilers share: it builds and keeps up the objects that run
 // a resource's pods, and reads what those pods report.
 package workload
 
@@ -38,12 +38,12 @@ const (
 // Workload describes the pods of one resource. Its methods are pure builders.
 type Workload struct {
 	Owner kmeta.OwnerRefable
-	// Component is adapter or sink.
+	// Component is adapter, sink or registrar.
 	Component string
 	Image     string
 	Pods      common.Pods
 
-	// What the component needs beyond what both do.
+	// What the component needs beyond what all do.
 	Env         []corev1.EnvVar
 	Ports       []corev1.ContainerPort
 	Mounts      []Mount

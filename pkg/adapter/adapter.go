@@ -106,11 +106,12 @@ func New(config Config) (*Adapter, error) {
 		}
 		return consul.Credential(config.Secrets(name, key))
 	}
-	bearerToken := consul.Credential{File: cmp.Or(config.BearerTokenFile, podTokenFile), Origin: "the ServiceAccount's token to log in with"}
+	bearerToken := consul.BearerToken(cmp.Or(config.BearerTokenFile, podTokenFile))
 	consulConfig, err := consul.NewConfig(config.Watches.Consul, secrets, bearerToken)
 	if err != nil {
 		return nil, err
 	}
+	consulConfig.Errors = consulErrorsMetric
 	consulConfig.Redactor = consul.Redactor{Keep: config.Watches.KeepMeta, Tags: config.Watches.Services.Tags}
 	return newAdapter(config, consulConfig, watch.Memory{}), nil
 }

@@ -10,9 +10,10 @@ import (
 )
 
 var (
-	eventsMetric  = telemetry.NewCounter("adapter.events", "Attempts to send an event.", "type", "outcome")
-	retriesMetric = telemetry.NewCounter("adapter.retries", "Attempts to send a change again after a failure.")
-	droppedMetric = telemetry.NewCounter("adapter.dropped", "Changes that were dropped because they weren't delivered within 5 minutes, or didn't fit in the queue.")
+	eventsMetric       = telemetry.NewCounter("adapter.events", "Attempts to send an event.", "type", "outcome")
+	consulErrorsMetric = telemetry.NewCounter("adapter.consul_errors", "Requests to Consul that failed.", "reason")
+	retriesMetric      = telemetry.NewCounter("adapter.retries", "Attempts to send a change again after a failure.")
+	droppedMetric      = telemetry.NewCounter("adapter.dropped", "Changes that were dropped because they weren't delivered within 5 minutes, or didn't fit in the queue.")
 
 	servicesMetric    = telemetry.NewGauge("adapter.services", "Consul services that the source watches.")
 	instancesMetric   = telemetry.NewGauge("adapter.instances", "Instances of the watched services, healthy or not.")

@@ -5,11 +5,11 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"golang.org/x/sync/errgroup"
 	"sigs.k8s.io/yaml"
 
+	"github.com/eventingconsul/eventing-consul/internal/consul"
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/internal/program"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/delivery"
@@ -65,9 +65,4 @@ func fromEnv(self program.Pod) (*Adapter, error) {
 	return New(config)
 }
 
-func mountedSecret(name, key string) Credential {
-	return Credential{
-		File:   filepath.Join(os.Getenv(program.EnvSecrets), name, key),
-		Origin: fmt.Sprintf("the entry %q of the Secret %q", key, name),
-	}
-}
+func mountedSecret(name, key string) Credential { return Credential(consul.MountedSecret(name, key)) }

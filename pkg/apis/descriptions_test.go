@@ -10,6 +10,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
 
+	registrars "github.com/eventingconsul/eventing-consul/pkg/apis/consul/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 )
@@ -19,9 +20,10 @@ const ourPackages = "github.com/eventingconsul/eventing-consul/"
 // A field with no comment of its own gets its type's, so a description that merely exists proves little.
 func TestEveryFieldHasADescriptionUnderItsYAMLName(t *testing.T) {
 	for file, kind := range map[string]reflect.Type{
-		"sources.knative.dev_consulsources.yaml": reflect.TypeFor[sources.ConsulSource](),
-		"sinks.knative.dev_istiosinks.yaml":      reflect.TypeFor[sinks.IstioSink](),
-		"sinks.knative.dev_serviceclaims.yaml":   reflect.TypeFor[sinks.ServiceClaim](),
+		"sources.knative.dev_consulsources.yaml":   reflect.TypeFor[sources.ConsulSource](),
+		"sinks.knative.dev_istiosinks.yaml":        reflect.TypeFor[sinks.IstioSink](),
+		"sinks.knative.dev_serviceclaims.yaml":     reflect.TypeFor[sinks.ServiceClaim](),
+		"consul.knative.dev_consulregistrars.yaml": reflect.TypeFor[registrars.ConsulRegistrar](),
 	} {
 		t.Run(kind.Name(), func(t *testing.T) {
 			text, err := os.ReadFile(filepath.Join("../../config/crds", file))

@@ -237,10 +237,18 @@ func (e *explainer) followService(ctx context.Context, m *mesh, feeding []*sourc
 		}
 	}
 	comparison, isValid := comparer{e}.compare(m, catalogs)
-	if why := whyUnrouted(m, catalogs); why != "" && m.hasPods() {
-		e.note("%s Its host also selects pods, which are not checked.", why)
-	} else if why != "" {
+	pods := podsOf(m, comparison.Planned[m.service])
+	if pods != nil {
+		printPods(e, *pods, m.claim)
+	}
+	switch why := whyUnrouted(m, catalogs); {
+	case why == "":
+	case !m.hasPods():
 		unrouted = append(unrouted, why)
+	case pods == nil:
+		e.note("%s Its host also selects pods, which can't be counted.", why)
+	case pods.Ready == 0:
+		unrouted = append(unrouted, why+" None of its pods is Ready.")
 	}
 	if q.Host != "" && isValid {
 		if why := answerName(e, q, m, comparison); why != "" {

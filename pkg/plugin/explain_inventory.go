@@ -123,7 +123,7 @@ func (inv *inventory) whyUnseen(service string) error {
 		return nil
 	}
 	for _, namespace := range slices.Sorted(maps.Keys(inv.unread)) {
-		if inv.sink.Spec.Delegates(namespace, service) {
+		if slices.ContainsFunc(inv.sink.Spec.Delegations, func(d sinks.Delegation) bool { return d.Covers(namespace, service) }) {
 			return fmt.Errorf("it is delegated to the namespace %s, which can't be read: %w", namespace, inv.unread[namespace])
 		}
 	}

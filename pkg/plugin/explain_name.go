@@ -101,7 +101,7 @@ func answerName(e *explainer, q question, m *mesh, c names.Comparison) string {
 		return fmt.Sprintf("IstioSink %s has no host %s%s", m.sink.Name, q.Host, whyNoHost(q, m, c, known, records))
 	case q.Port != 0 && !names.HasPort(host, q.Port):
 		return fmt.Sprintf("%s has no port %d, only %s%s", q.Host, q.Port, portsOf(host), whyNoPort(q, c, records))
-	case len(reached) > 0 || m.hasPods():
+	case len(reached) > 0 || istiosink.SelectsPods(host): // Those are counted for the service as a whole.
 		return ""
 	case known && len(records) == 0:
 		return q.Host + " reaches no endpoint, and Consul's DNS gives none either."

@@ -47,6 +47,7 @@ func followPath(ctx context.Context, e *explainer, m *mesh) (feeding []*source, 
 	p.hop("IstioSink", sink.ObjectMeta, sink.Status.Status)
 	if m.claim != nil {
 		p.hop("ServiceClaim", m.claim.ObjectMeta, m.claim.Status.Status)
+		p.toRegistrars(ctx, m.claim)
 	}
 	checkIstiods(e, sink)
 	noteState(e, sink)
@@ -110,6 +111,23 @@ func (p *path) throughBroker(ctx context.Context, s *source, m *mesh) bool {
 		p.note("Trigger %s has a CESQL filter, which is not evaluated. It must pass catalog.listed and all service events.", join(names))
 	}
 	return true
+}
+
+// toRegistrars adds the way from a claim's pods back into Consul. The claim's own status tells where there is none.
+func (p *path) toRegistrars(ctx context.Context, claim *sinks.ServiceClaim) {
+	if claim.Spec.Register == nil {
+		return
+	}
+	namespace := claim.SinkName().Namespace
+	all, err := p.Registrars.List(ctx, namespace, "")
+	if err != nil {
+		p.unread("ConsulRegistrar", p.nameOf(namespace, "*"), err)
+	}
+	for _, registrar := range all {
+		if registrar.SinkName() == claim.SinkName() {
+			p.hop("ConsulRegistrar", registrar.ObjectMeta, registrar.Status.Status)
+		}
+	}
 }
 
 func (p *path) hop(kind string, meta metav1.ObjectMeta, status duckv1.Status) {

@@ -74,6 +74,9 @@ func printClaim(e *explainer, claim *sinks.ServiceClaim, dialed names.Dialed) {
 		hosts.Add(host.Name, host.VirtualIP, join(ports), fmt.Sprint(host.Endpoints))
 	}
 	hosts.Section(e.Out, "Hosts", "HOST", "VIRTUAL IP", "PORTS", "ENDPOINTS")
+	if claim.Status.Pods != nil {
+		printPods(e, podsInStatus(claim), claim)
+	}
 	printProblems(e.Out, "Problems", claim.Status.Problems)
 
 	if ready, _ := cluster.Readiness(claim.Generation, claim.Status.Status); !ready || len(claim.Status.Hosts) == 0 {
@@ -87,9 +90,12 @@ func printClaim(e *explainer, claim *sinks.ServiceClaim, dialed names.Dialed) {
 		e.find("%s has no port %d. To add it, set extraPorts: [{port: %d}] in the ServiceClaim.", host.Name, dialed.Port, dialed.Port)
 	}
 	switch {
-	case len(claim.Spec.PodSelector) > 0:
-		e.note("The service's host also selects pods, which are not checked.")
-	case host.Endpoints == 0:
+	case host.Endpoints > 0:
+	case len(claim.Spec.PodSelector) > 0 && podsInStatus(claim).Ready == 0:
+		e.find("%s reaches no endpoint. No instance in Consul gets traffic, and none of the pods is Ready.", host.Name)
+	case len(claim.Spec.PodSelector) > 0 && host.Name != claim.Status.Hosts[0].Name:
+		e.note("%s has no instance from Consul. It reaches the pods only if it is an alias of the main host.", host.Name)
+	case len(claim.Spec.PodSelector) == 0:
 		e.find("%s reaches no endpoint. The service has %d instances in Consul.", host.Name, claim.Status.RegisteredInstances)
 	}
 }

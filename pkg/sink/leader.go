@@ -33,6 +33,9 @@ import (
 // maxTeamFailures keeps the report small where the API server fails them all.
 const maxTeamFailures = 20
 
+// maxVerdicts does the same for many new claims. The rest follow once the controller has recorded these.
+const maxVerdicts = 100
+
 // leader is a restored data path at work. It takes the events, and passes on to the pipeline what it is given.
 type leader struct {
 	receiver *receiver.Receiver
@@ -294,6 +297,8 @@ func (l *leader) collect() (*status, restore.Notes, backlog.Backlog) {
 	}
 	current.Problems = append(current.Problems, current.output.Problems...)
 	current.claims = l.claimsReport(now, current.output.Unwatched)
+	matched := l.pipeline.JudgeMatches(l.given.spec.sink)
+	current.claims.Matched = matched[:min(len(matched), maxVerdicts)]
 	if current.output.Failure.Reason == "" && l.output.AwaitsCatalog() {
 		current.output.Failure = whyUnanswered(l.pipeline.Missing(), l.isPaused)
 	}

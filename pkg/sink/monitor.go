@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -23,6 +24,7 @@ var (
 	servicesMetric   = telemetry.NewGauge("sink.services", "Consul services that have a host in the mesh.")
 	instancesMetric  = telemetry.NewGauge("sink.instances", "Consul instances that get traffic from the mesh.")
 	skippedMetric    = telemetry.NewGauge("sink.skipped_instances", "Instances that are skipped because of a problem with their registration.")
+	emptyMetric      = telemetry.NewGauge("sink.empty_hosts", "1 for each host that has no endpoint. It is deregistered if it selects no pods, and its service has left Consul.", "host", "deregistered")
 	pendingMetric    = telemetry.NewGauge("sink.pending_writes", "Writes that the sink hasn't completed yet.")
 	problemsMetric   = telemetry.NewGauge("sink.problems", "Services that have a problem, by reason.", "reason")
 	heldMetric       = telemetry.NewGauge("sink.held_removals", "Services that disappeared in a mass removal and are still kept in the mesh.", "source")
@@ -80,6 +82,9 @@ func (m *monitor) collectMetrics() (stop func()) {
 		set(instancesMetric, float64(latest.Instances))
 		set(skippedMetric, float64(latest.Skipped))
 		set(pendingMetric, float64(latest.output.Pending))
+		for host, isDeregistered := range latest.EmptyHosts {
+			set(emptyMetric, 1, host, strconv.FormatBool(isDeregistered))
+		}
 		byReason := map[string]float64{}
 		for _, p := range latest.Problems {
 			byReason[p.Reason]++
@@ -100,5 +105,5 @@ func (m *monitor) collectMetrics() (stop func()) {
 				set(istiodsMetric, count, string(state))
 			}
 		}
-	}, writingMetric, pausedMetric, unusableMetric, servicesMetric, instancesMetric, skippedMetric, pendingMetric, problemsMetric, heldMetric, listingAgeMetric, istiodsMetric)
+	}, writingMetric, pausedMetric, unusableMetric, servicesMetric, instancesMetric, skippedMetric, emptyMetric, pendingMetric, problemsMetric, heldMetric, listingAgeMetric, istiodsMetric)
 }

@@ -45,3 +45,6 @@ func TargetPort(port *networking.ServicePort, named map[string]uint32) uint32 {
 func InlineEntries(hosts []*istio.ServiceEntry, objects []*istio.WorkloadEntry) []*istio.WorkloadEntry {
 	return translate.InlineEntries(hosts, objects)
 }
+
+// SelectsPods reports whether a host has the pods of its service's podSelector.
+func SelectsPods(host *istio.ServiceEntry) bool { return translate.Host{Entry: host}.SelectsPods() }

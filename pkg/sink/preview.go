@@ -114,12 +114,17 @@ type Service struct {
 	WorkloadEntries []*istio.WorkloadEntry
 	Verdicts        []Verdict
 	Problems        []common.Problem
+	// Pods is nil unless the service has a podSelector. It counts none without SetCluster.
+	Pods *PodCount
 	// LeftToDNS names the hosts that the mesh can't carry.
 	LeftToDNS []string
 	// Follows names the other services that these objects depend on, such as one that an address names.
 	// Update must be given their views too.
 	Follows []string
 }
+
+// PodCount counts the running pods that a podSelector picks.
+type PodCount = translate.PodCount
 
 // Verdict tells what became of one instance.
 type Verdict struct {
@@ -162,7 +167,7 @@ func catalogViews(views []View) []catalog.View {
 }
 
 func previewOf(service desired.Service) Service {
-	preview := Service{WorkloadEntries: service.WorkloadEntries(), Problems: service.Problems, Follows: service.Follows, LeftToDNS: service.LeftToDNS}
+	preview := Service{WorkloadEntries: service.WorkloadEntries(), Problems: service.Problems, Pods: service.Pods, Follows: service.Follows, LeftToDNS: service.LeftToDNS}
 	for _, host := range service.Hosts {
 		preview.ServiceEntries = append(preview.ServiceEntries, host.Entry)
 	}

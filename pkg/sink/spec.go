@@ -1,6 +1,8 @@
 package sink
 
 import (
+	"slices"
+
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/pipeline"
@@ -21,7 +23,8 @@ type spec struct {
 // isOf reports whether a version of the IstioSink has nothing new that the pipeline goes by.
 func (s spec) isOf(sink *sinks.IstioSink) bool {
 	return s.sink != nil && s.sink.UID == sink.UID && s.sink.Generation == sink.Generation &&
-		s.sink.Annotations[sinks.ReleaseAnnotation] == sink.Annotations[sinks.ReleaseAnnotation]
+		s.sink.Annotations[sinks.ReleaseAnnotation] == sink.Annotations[sinks.ReleaseAnnotation] &&
+		slices.Equal(s.sink.Status.MatchedServices, sink.Status.MatchedServices)
 }
 
 // with gives the spec after a change of the IstioSink, and tells why that is invalid, if it is.

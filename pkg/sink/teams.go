@@ -2,6 +2,7 @@ package sink
 
 import (
 	"maps"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -25,11 +26,12 @@ func (all teams) accepted() (accepted []*sinks.ServiceClaim) {
 	return accepted
 }
 
-// unread names the namespaces that may have claims which are unknown.
+// unread names the namespaces that may have claims which are unknown, or yet to be judged.
 func (all teams) unread() sets.Set[string] {
 	unread := sets.New[string]()
 	for namespace, t := range all {
-		if !t.isRead() && !t.isReleasing {
+		awaitsMatch := slices.ContainsFunc(slices.Collect(maps.Values(t.claims)), (*sinks.ServiceClaim).AwaitsMatch)
+		if !t.isRead() && !t.isReleasing || awaitsMatch {
 			unread.Insert(namespace)
 		}
 	}

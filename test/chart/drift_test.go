@@ -31,7 +31,8 @@ func TestMonitoringEqualsConfig(t *testing.T) {
 
 func TestNetworkPoliciesEqualConfig(t *testing.T) {
 	want := slices.Concat(parse(t, bridgeNamespace), sample(t, "network-policies/controller.yaml", "eventing-consul"),
-		sample(t, "network-policies/adapter.yaml", "consul-mesh"), sample(t, "network-policies/sink.yaml", "consul-mesh"))
+		sample(t, "network-policies/adapter.yaml", "consul-mesh"), sample(t, "network-policies/sink.yaml", "consul-mesh"),
+		sample(t, "network-policies/registrar.yaml", "consul-mesh"))
 	checkEqual(t, want, added(t, repository+"networkPolicies: {enabled: true}"))
 }
 

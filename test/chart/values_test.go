@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -152,5 +153,21 @@ func TestBadValuesAreNamed(t *testing.T) {
 		if _, err := helm.Render(t.Context(), chart(t), withBridge, "--set", setting); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want a failure that says %q", setting, err, want)
 		}
+	}
+}
+
+func TestTheRegistrarServesTheSinkWithItsOwnToken(t *testing.T) {
+	const values = `{image: {repository: registry.example/bridge}, imagePullSecrets: [{name: all}],
+		bridge: {enabled: true, sink: {name: mesh}, source: {spec: {consul: {address: consul.example}}},
+		registrar: {enabled: true, spec: {cluster: k8s-east, consul: {address: consul.example, token: {name: writer, key: token}}}}}}`
+	objects := render(t, values)
+	at := slices.IndexFunc(objects, func(object *kube.Object) bool { return object.GetKind() == "ConsulRegistrar" })
+	if at < 0 {
+		t.Fatal("there is no registrar")
+	}
+	registrar := objects[at]
+	const want = "map[cluster:k8s-east consul:map[address:consul.example token:map[key:token name:writer]] pods:map[imagePullSecrets:[map[name:all]]] sink:map[name:mesh]]"
+	if got := fmt.Sprint(registrar.Object["spec"]); got != want || registrar.GetAnnotations()["helm.sh/resource-policy"] != "keep" {
+		t.Errorf("the registrar is %v", registrar)
 	}
 }

@@ -86,7 +86,7 @@ func wipe(t *testing.T) {
 	deleteNamespace(t, manualNamespace)
 }
 
-var productName = regexp.MustCompile(`.*(eventing-consul|consulsources|istiosinks|serviceclaims).*`)
+var productName = regexp.MustCompile(`.*(eventing-consul|consulsources|istiosinks|serviceclaims|consulregistrars).*`)
 
 func checkNothingLeft(t *testing.T) {
 	t.Helper()
@@ -123,7 +123,7 @@ func imagesOf(t *testing.T, r release) map[string]string {
 		for _, variable := range container.Env {
 			env[variable.Name] = variable.Value
 		}
-		return map[string]string{"controller": container.Image, "adapter": env["ADAPTER_IMAGE"], "sink": env["SINK_IMAGE"]}
+		return map[string]string{"controller": container.Image, "adapter": env["ADAPTER_IMAGE"], "sink": env["SINK_IMAGE"], "registrar": env["REGISTRAR_IMAGE"]}
 	}
 	t.Fatalf("%s has no Deployment", r.manifest())
 	return nil

@@ -29,7 +29,7 @@ func TestGuides(t *testing.T) {
 		follow func(*fixture)
 	}
 	run := func(t *testing.T, p part) {
-		f := prepare(t, setup{stack: s, consul: consul.Options{TLS: true, ACL: p.name == "ProductionConsul"}, consulNames: true, sidecar: xds.Options{Listeners: true, Region: "dc1"}})
+		f := prepare(t, setup{stack: s, consul: consul.Options{TLS: true, ACL: p.name == "ProductionConsul" || p.name == "VMsToPods"}, consulNames: true, sidecar: xds.Options{Listeners: true, Region: "dc1"}})
 		f.hostDomain = "consul"
 		// The guides use the same hosts, so each has a mesh of its own.
 		p.follow(f.behind(f.launchIstiod("")))
@@ -143,6 +143,8 @@ func followVMsToPods(f *fixture) {
 	bridge := f.rollOut(vms...)
 	f.delegate("shop", shop)
 	g := bridge.Open("vms-to-pods", renames...)
+	registrar := bridge.Open("register-pods")
+	registrar.Follow("1.", "2.")
 
 	g.Follow("1.", "2.")
 	f.waitCluster(host, 8080, "vms", endpoints(vms)...)
@@ -154,9 +156,13 @@ func followVMsToPods(f *fixture) {
 	f.waitSplit(host, 8080, "vms 90", "pods 10")
 	g.Follow("Go back")
 	f.waitSplit(host, 8080, "vms 100")
-	f.deregister(vms...)
 	g.Follow("5.")
+	f.deregister(vms...)
+	f.waitInConsul("shop", pod+" passing")
+	g.Follow("6.")
 	f.waitCluster(host, 8080, "", pod)
+	registrar.Follow("Go back")
+	f.waitInConsul("shop")
 }
 
 func followDatabase(f *fixture) {

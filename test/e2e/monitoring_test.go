@@ -28,7 +28,8 @@ var alertRow = regexp.MustCompile("(?m)^\\| `([A-Z]\\w+)` \\| (\\w+) \\|")
 func TestMonitoringFitsThePods(t *testing.T) {
 	t.Parallel()
 	f := start(t, setup{})
-	f.register(instance("web", 1))
+	f.applyRegistrar("")
+	f.register(instance("web", 1), instance("down", 2).WithStatus("critical"))
 	f.waitEndpoints("web", instance("web", 1))
 	// Amid a change of output, a sink has the metrics of both.
 	old := f.readyPod(f.Sink())
@@ -37,6 +38,7 @@ func TestMonitoringFitsThePods(t *testing.T) {
 	f.followSink()
 	f.changeFlows("a change through both outputs", time.Now())
 	adapter, sink := f.readyPod(f.Source()), f.readyPod(f.Sink())
+	registrar := f.readyPod(f.Registrar())
 	f.must(postUnsignedListing(f, sink))
 
 	page, err := manual.Read("docs/reference/metrics.md")
@@ -44,7 +46,7 @@ func TestMonitoringFitsThePods(t *testing.T) {
 	queries := append(alertQueries(f, page), dashboardQueries(f)...)
 	// A counter shows only once it has counted, which may be just after the sidecar has the endpoint.
 	f.eventually(func(ctx context.Context) error {
-		served, err := scrapeServed(ctx, adapter, sink)
+		served, err := scrapeServed(ctx, adapter, sink, registrar)
 		if err != nil {
 			return err
 		}
@@ -59,7 +61,7 @@ func TestMonitoringFitsThePods(t *testing.T) {
 		t.Errorf("the controller has no work queue metrics among %v", slices.Sorted(maps.Keys(fromController)))
 	}
 
-	checkPodMonitor(f, adapter, sink)
+	checkPodMonitor(f, adapter, sink, registrar)
 }
 
 // postUnsignedListing makes the series that the alert on signatures reads.

@@ -51,6 +51,9 @@ func TestNobodyGainsARight(t *testing.T) {
 	f.waitMay(true, owner, "create", "networking.istio.io serviceentries")
 	sink := filepath.Join(t.TempDir(), "sink.yaml")
 	f.must(os.WriteFile(sink, []byte("{apiVersion: sinks.knative.dev/v1alpha1, kind: IstioSink, metadata: {name: own}, spec: {sources: [{name: consul}]}}"), 0o600))
+	registrar := filepath.Join(t.TempDir(), "registrar.yaml")
+	f.must(os.WriteFile(registrar, []byte(`{apiVersion: consul.knative.dev/v1alpha1, kind: ConsulRegistrar, metadata: {name: own},
+  spec: {consul: {address: "127.0.0.1:1"}, sink: {name: istio}, cluster: own}}`), 0o600))
 	patch := func(kind, name, patch string) []string {
 		return []string{"patch", kind, name, "--type", "merge", "-p", patch}
 	}
@@ -62,6 +65,8 @@ func TestNobodyGainsARight(t *testing.T) {
 	}{
 		{editor, []string{"create", "-f", sink}, "a team uses a ServiceClaim"},
 		{owner, []string{"create", "-f", sink}, "whole cluster's Services and pods"},
+		{editor, []string{"create", "-f", registrar}, "cannot create resource"},
+		{owner, []string{"create", "-f", registrar}, "list pods in all namespaces"},
 		{editor, patch("istiosink", "istio", `{"spec": {"port": 1}}`), "spec.paused"},
 		{onCall, patch("istiosink", "istio", `{"spec": {"paused": true, "hosts": null}}`), "spec.paused"},
 		{onCall, patch("istiosink", "istio", `{"spec": {"paused": true, "hosts": {"suffix": "com"}}}`), "spec.paused"},

@@ -148,7 +148,7 @@ func imagesOf(t *testing.T, manifest string) map[string]string {
 	for _, variable := range container.Env {
 		env[variable.Name] = variable.Value
 	}
-	return map[string]string{"controller": container.Image, "adapter": env["ADAPTER_IMAGE"], "sink": env["SINK_IMAGE"]}
+	return map[string]string{"controller": container.Image, "adapter": env["ADAPTER_IMAGE"], "sink": env["SINK_IMAGE"], "registrar": env["REGISTRAR_IMAGE"]}
 }
 
 // checkInstall applies the manifest once, and has the programs from the images carry a service to a sidecar.

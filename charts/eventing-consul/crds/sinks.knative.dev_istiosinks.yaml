@@ -101,6 +101,42 @@ spec:
                   description: Delegation allows the ServiceClaims in one namespace
                     to claim some Consul services.
                   properties:
+                    match:
+                      description: |-
+                        match limits the delegation to the services that have an instance with these tags or this Meta, as in a rule.
+                        Whoever may register an instance of a service can then hand it to the namespace. Example: {meta: {team: shop}}.
+                      properties:
+                        meta:
+                          additionalProperties:
+                            description: Glob is a pattern that matches a whole name,
+                              in any letter case. * matches any text and ? matches
+                              one character.
+                            maxLength: 256
+                            minLength: 1
+                            type: string
+                          description: |-
+                            meta lists the Meta keys that the instance must all have, each with a value or a glob. A tag of the form
+                            key=value or key|value also counts as Meta. Example: {env: "prod*"}.
+                          maxProperties: 16
+                          minProperties: 1
+                          type: object
+                        tags:
+                          description: 'tags lists the tags that the instance must
+                            all have. Each can be a glob. Example: [mesh, "v2*"].'
+                          items:
+                            description: Glob is a pattern that matches a whole name,
+                              in any letter case. * matches any text and ? matches
+                              one character.
+                            maxLength: 256
+                            minLength: 1
+                            type: string
+                          maxItems: 16
+                          minItems: 1
+                          type: array
+                      type: object
+                      x-kubernetes-validations:
+                      - message: match needs tags or meta
+                        rule: has(self.tags) || has(self.meta)
                     namespace:
                       description: namespace is the namespace whose ServiceClaims
                         may claim the services.
@@ -122,8 +158,10 @@ spec:
                       type: array
                   required:
                   - namespace
-                  - services
                   type: object
+                  x-kubernetes-validations:
+                  - message: a delegation needs services or match
+                    rule: has(self.services) || has(self.match)
                 maxItems: 512
                 type: array
               deletionPolicy:
@@ -2554,9 +2592,39 @@ spec:
               instances:
                 description: |-
                   instances is the number of service instances. A ConsulSource counts all that it watches, healthy or not. An
-                  IstioSink counts those that get traffic.
+                  IstioSink counts those that get traffic, and a ConsulRegistrar those that it has registered.
                 format: int32
                 type: integer
+              matchedServices:
+                description: matchedServices lists the claimed services whose delegation
+                  depends on their tags or Meta, with the verdicts.
+                items:
+                  description: MatchedService is a claimed service that only a delegation
+                    with a match can give to the claim's namespace.
+                  properties:
+                    holds:
+                      description: holds is true while a match gives the service to
+                        the namespace.
+                      type: boolean
+                    judged:
+                      description: judged is true once the sink has looked at the
+                        service's instances.
+                      type: boolean
+                    match:
+                      description: match identifies the match that holds, or that
+                        last did.
+                      type: string
+                    namespace:
+                      description: namespace is the namespace of the claim.
+                      type: string
+                    service:
+                      description: service is the name of the Consul service.
+                      type: string
+                  required:
+                  - namespace
+                  - service
+                  type: object
+                type: array
               mcp:
                 description: |-
                   mcp shows how to connect istiod to the sink, and which istiods are connected. It is present only while the sink
@@ -2654,8 +2722,9 @@ spec:
                   type: object
                 type: array
               services:
-                description: services is the number of Consul services that a ConsulSource
-                  watches, or that have a host in an IstioSink.
+                description: |-
+                  services is the number of Consul services that a ConsulSource watches, that have a host in an IstioSink, or that
+                  a ConsulRegistrar has registered.
                 format: int32
                 type: integer
               sources:

@@ -77,3 +77,40 @@ metadata:
 spec:
   policyName: eventing-consul-sources
   validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: eventing-consul-registrars
+  labels:
+    app.kubernetes.io/name: eventing-consul
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [consul.knative.dev], apiVersions: ["*"], resources: [consulregistrars], operations: [CREATE, UPDATE]}
+  matchConditions:
+    - name: changes-spec
+      expression: oldObject == null || object.spec != oldObject.spec
+  validations:
+    - expression: >-
+        authorizer.group('').resource('secrets').namespace(request.namespace).check('get').allowed() &&
+        authorizer.group('apps').resource('deployments').namespace(request.namespace).check('create').allowed()
+      reason: Forbidden
+      message: >-
+        a ConsulRegistrar runs pods and can send a Secret to any address, so only who may read Secrets and create Deployments in
+        its namespace can create it or change its spec
+    - expression: authorizer.group('').resource('pods').check('list').allowed()
+      reason: Forbidden
+      message: >-
+        a ConsulRegistrar reads the pods in teams' namespaces, so only who may list pods in all namespaces can create it or
+        change its spec
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: eventing-consul-registrars
+  labels:
+    app.kubernetes.io/name: eventing-consul
+spec:
+  policyName: eventing-consul-registrars
+  validationActions: [Deny]

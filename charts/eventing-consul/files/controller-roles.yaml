@@ -19,11 +19,18 @@ rules:
   - apiGroups: [sources.knative.dev, sinks.knative.dev]
     resources: [consulsources/status, consulsources/finalizers, istiosinks/status, istiosinks/finalizers, serviceclaims/status]
     verbs: [update]
+  # It patches only a registrar's finalizer.
+  - apiGroups: [consul.knative.dev]
+    resources: [consulregistrars]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [consul.knative.dev]
+    resources: [consulregistrars/status, consulregistrars/finalizers]
+    verbs: [update]
   # A claimed service must be back in its sink's namespace before its own is emptied.
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [list, watch]
-  # Sinks must know which addresses are those of pods in ambient mode. The controller keeps only those of each pod.
+  # Sinks must know the pods in ambient mode, and those of each podSelector. The controller keeps little of each pod.
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch]
@@ -82,6 +89,18 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
+---
+# The controller binds a registrar to this in each namespace that has an accepted ServiceClaim with register.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: eventing-consul-registrar-for-claims
+  labels:
+    app.kubernetes.io/name: eventing-consul
+rules:
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch]
 ---
 # Gathers the right to read every kind of sink, those installed later too.
 apiVersion: rbac.authorization.k8s.io/v1

@@ -2,8 +2,15 @@
 {{- $bridge := .Values.bridge }}
 {{- $source := deepCopy $bridge.source.spec }}
 {{- $sink := deepCopy $bridge.sink.spec }}
+{{- /* An upgrade with --reuse-values may have no registrar. */}}
+{{- $registrarValues := $bridge.registrar | default dict }}
+{{- $registrar := deepCopy ($registrarValues.spec | default dict) }}
 {{- include "eventing-consul.checkSpec" (list $ "crds/sources.knative.dev_consulsources.yaml" "bridge.source.spec" $source) }}
 {{- include "eventing-consul.checkSpec" (list $ "crds/sinks.knative.dev_istiosinks.yaml" "bridge.sink.spec" $sink) }}
+{{- include "eventing-consul.checkSpec" (list $ "crds/consul.knative.dev_consulregistrars.yaml" "bridge.registrar.spec" $registrar) }}
+{{- if and $registrarValues.enabled (not (and $registrar.consul $registrar.cluster)) }}
+  {{- fail "Set bridge.registrar.spec.consul, with a token that can write, and bridge.registrar.spec.cluster, such as k8s-east." }}
+{{- end }}
 {{- if not $source.consul }}
   {{- fail "Set bridge.source.spec.consul.address to Consul's HTTP API, such as https://consul.example:8501." }}
 {{- end }}
@@ -11,7 +18,8 @@
 {{- $broker := dict "apiVersion" "eventing.knative.dev/v1" "kind" "Broker" "name" $bridge.broker.name }}
 {{- $_ := set $source "sink" ($source.sink | default (dict "ref" $broker)) }}
 {{- $_ := set $sink "sources" ($sink.sources | default (list (dict "name" $bridge.source.name))) }}
-{{- range $spec := list $source $sink }}
+{{- $_ := set $registrar "sink" ($registrar.sink | default (dict "name" $bridge.sink.name)) }}
+{{- range $spec := list $source $sink $registrar }}
   {{- $pods := $spec.pods | default dict }}
   {{- if and $.Values.imagePullSecrets (not (hasKey $pods "imagePullSecrets")) }}
     {{- $_ := set $spec "pods" (set $pods "imagePullSecrets" $.Values.imagePullSecrets) }}
@@ -61,4 +69,14 @@ spec:
     ref: {apiVersion: sinks.knative.dev/v1alpha1, kind: IstioSink, name: {{ quote $bridge.sink.name }}}
   # The source repeats itself anyway. The Broker's usual ten retries would keep new events from a sink that has recovered.
   delivery: {retry: 3, backoffPolicy: exponential, backoffDelay: PT0.2S}
+{{- if $registrarValues.enabled }}
+---
+apiVersion: consul.knative.dev/v1alpha1
+kind: ConsulRegistrar
+metadata:
+  name: {{ $registrarValues.name | default "consul" | quote }}
+  namespace: {{ quote $bridge.namespace }}
+  annotations: {{- include "eventing-consul.keep" . | nindent 4 }}
+spec: {{- toYaml $registrar | nindent 2 }}
+{{- end }}
 {{- end }}

@@ -35,6 +35,8 @@ spec:
               value: {{ include "eventing-consul.image" (list $ "adapter") | quote }}
             - name: SINK_IMAGE
               value: {{ include "eventing-consul.image" (list $ "sink") | quote }}
+            - name: REGISTRAR_IMAGE
+              value: {{ include "eventing-consul.image" (list $ "registrar") | quote }}
             - name: KNATIVE_EVENTING_NAMESPACE
               value: {{ quote .Values.knativeNamespace }}
             - name: ISTIO_NAMESPACE

@@ -6,7 +6,7 @@
   "istio-system" $policies.istiodNamespace
   "monitoring" $policies.prometheusNamespace }}
 
-{{- range $component := list "controller" "adapter" "sink" }}
+{{- range $component := list "controller" "adapter" "sink" "registrar" }}
 {{- $policy := $.Files.Get (printf "files/network-policies/%s.yaml" $component) | fromYaml }}
 {{- range $policy.spec.ingress }}
   {{- range .from }}

@@ -8,7 +8,7 @@
 {{- range $.Files.Get $file | replace "namespace: eventing-consul" (printf "namespace: %q" $.Release.Namespace) | splitList "\n---\n" }}
 {{- $object := fromYaml . }}
 ---
-{{- if eq $object.metadata.name "eventing-consul-sink-for-claims" }}
+{{- if hasSuffix "-for-claims" $object.metadata.name }}
 {{ include "eventing-consul.kept" $object }}
 {{- else }}
 {{ toYaml $object }}

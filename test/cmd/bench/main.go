@@ -18,7 +18,7 @@ import (
 const auto, overMCP = "Auto", "MCP"
 
 var (
-	allParts    = []string{"small", "thousand", "overload", "huge", "pods"}
+	allParts    = []string{"small", "thousand", "overload", "huge", "pods", "registrar"}
 	allSettings = []string{auto, overMCP, "WorkloadEntries", "Inline"}
 )
 
@@ -88,6 +88,7 @@ func (b *bench) run(ctx context.Context, parts []string) error {
 	steps := map[string][]step{"small": {b.small}, "thousand": {b.thousandServices}, "overload": {b.overload}, "huge": {b.huge}}
 	if b.setting != overMCP {
 		steps["pods"] = []step{b.manyPods}
+		steps["registrar"] = []step{b.registrar}
 		steps["thousand"] = append(steps["thousand"], b.plainWriters(thousandServices))
 		steps["huge"] = append(steps["huge"], b.plainWriters(hugeCatalog))
 	}

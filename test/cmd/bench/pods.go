@@ -106,12 +106,18 @@ func (r *rig) memoryOfPods(ctx context.Context) (usage, error) {
 	return used, nil
 }
 
-// createPods binds them to a node that doesn't exist, so nothing runs them.
-func (r *rig) createPods(ctx context.Context) error {
+func (r *rig) prepareNamespaceOfPods(ctx context.Context) error {
 	if err := r.ApplyNamespace(ctx, podsNamespace); err != nil {
 		return err
 	}
-	if err := r.ApplyYAML(ctx, podsNamespace, "{apiVersion: v1, kind: ServiceAccount, metadata: {name: default}}"); err != nil {
+	return r.ApplyYAML(ctx, podsNamespace, "{apiVersion: v1, kind: ServiceAccount, metadata: {name: default}}")
+}
+
+func podAddress(n int) string { return fmt.Sprintf("100.64.%d.%d", n/100, 2+n%100) }
+
+// createPods binds them to a node that doesn't exist, so nothing runs them.
+func (r *rig) createPods(ctx context.Context) error {
+	if err := r.prepareNamespaceOfPods(ctx); err != nil {
 		return err
 	}
 	container := corev1.Container{Name: "app", Image: "app"}
@@ -130,7 +136,7 @@ func (r *rig) createPods(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			pod.Status = corev1.PodStatus{Phase: corev1.PodRunning, PodIP: fmt.Sprintf("100.64.%d.%d", n/100, 2+n%100)}
+			pod.Status = corev1.PodStatus{Phase: corev1.PodRunning, PodIP: podAddress(n)}
 			_, err = pods.UpdateStatus(ctx, pod, metav1.UpdateOptions{})
 			return err
 		})

@@ -15,6 +15,11 @@ const (
 	ReadCatalog  = ReadServices + ReadNodes
 )
 
+// RegistrarRules are the least that a registrar needs on a node, for the services with a prefix.
+func RegistrarRules(node, servicePrefix string) string {
+	return ReadCatalog + fmt.Sprintf("node %q { policy = \"write\" }\nservice_prefix %q { policy = \"write\" }\n", node, servicePrefix)
+}
+
 // Token is an ACL token. One from NewToken has a policy of its own.
 type Token struct {
 	Secret string
@@ -36,6 +41,18 @@ func (a *Agent) NewToken(ctx context.Context, rules string) (*Token, error) {
 		return nil, err
 	}
 	return &Token{Secret: token.SecretID, acl: acl, accessor: token.AccessorID, policy: policy}, nil
+}
+
+// LetAnyoneRead gives the anonymous token, with which Consul's DNS answers, the rules ReadCatalog.
+func (a *Agent) LetAnyoneRead(ctx context.Context) error {
+	const anonymous = "00000000-0000-0000-0000-000000000002"
+	acl := a.Client.ACL()
+	policy, _, err := acl.PolicyCreate(&api.ACLPolicy{Name: uuid.NewString(), Rules: ReadCatalog}, writeOptions(ctx))
+	if err != nil {
+		return err
+	}
+	_, _, err = acl.TokenUpdate(&api.ACLToken{AccessorID: anonymous, Policies: []*api.ACLTokenPolicyLink{{ID: policy.ID}}}, writeOptions(ctx))
+	return err
 }
 
 // Through returns the token for changes by way of another member of its cluster.

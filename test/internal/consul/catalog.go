@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 
 	"github.com/hashicorp/consul/api"
@@ -117,4 +118,14 @@ func each(ctx context.Context, instances []Instance, write func(context.Context,
 
 func writeOptions(ctx context.Context) *api.WriteOptions {
 	return new(api.WriteOptions).WithContext(ctx)
+}
+
+// Health gives a service's instances, each as "address:port status", sorted.
+func (a *Agent) Health(ctx context.Context, service string) (instances []string, err error) {
+	entries, _, err := a.Client.Health().Service(service, "", false, new(api.QueryOptions).WithContext(ctx))
+	for _, entry := range entries {
+		instances = append(instances, net.JoinHostPort(entry.Service.Address, strconv.Itoa(entry.Service.Port))+" "+entry.Checks.AggregatedStatus())
+	}
+	slices.Sort(instances)
+	return instances, err
 }

@@ -1,10 +1,14 @@
 package kube
 
 import (
+	"context"
+	"fmt"
 	"slices"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
@@ -29,4 +33,27 @@ func PodPort(pod *corev1.Pod, port intstr.IntOrString) string {
 		}
 	}
 	return ""
+}
+
+// ReportPod writes a pod's status, as its kubelet would.
+func (c *Cluster) ReportPod(ctx context.Context, namespace, name, address string, isReady bool) error {
+	ready := corev1.ConditionFalse
+	if isReady {
+		ready = corev1.ConditionTrue
+	}
+	status := fmt.Sprintf(`{"status": {"phase": "Running", "podIP": %[1]q, "podIPs": [{"ip": %[1]q}], "conditions": [{"type": "Ready", "status": %q}]}}`, address, ready)
+	_, err := c.Client.CoreV1().Pods(namespace).Patch(ctx, name, types.MergePatchType, []byte(status), metav1.PatchOptions{}, "status")
+	return err
+}
+
+// CreateIdlePod binds a pod to a node that doesn't exist, so that nothing runs it, and only ReportPod gives it a status.
+// A deletion with a grace period leaves it terminating.
+func (c *Cluster) CreateIdlePod(ctx context.Context, namespace, name string, labels map[string]string) error {
+	_, err := c.Client.CoreV1().Pods(namespace).Create(ctx, &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels},
+		Spec: corev1.PodSpec{
+			NodeName: "elsewhere", TerminationGracePeriodSeconds: new(int64(0)), Containers: []corev1.Container{{Name: "app", Image: "app"}},
+		},
+	}, metav1.CreateOptions{})
+	return err
 }

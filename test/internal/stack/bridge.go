@@ -14,6 +14,9 @@ import (
 // SampleNamespace is where `make up` and the demo put the sample.
 const SampleNamespace = "consul-mesh"
 
+// RegistrarNode is the name that ApplyRegistrar gives the cluster.
+const RegistrarNode = "k8s-east"
+
 // Bridge is the quickstart sample in a namespace, with a default Broker.
 type Bridge struct {
 	Namespace string
@@ -30,6 +33,9 @@ func (b Bridge) Source() kube.Ref { return b.ref("consulsource", "consul") }
 
 // Sink names the IstioSink.
 func (b Bridge) Sink() kube.Ref { return b.ref("istiosink", "istio") }
+
+// Registrar names the ConsulRegistrar, which only ApplyRegistrar makes.
+func (b Bridge) Registrar() kube.Ref { return b.ref("consulregistrar", "pods") }
 
 // Trigger names the sink's Trigger.
 func (b Bridge) Trigger() kube.Ref { return b.ref("trigger", "consul-to-istio") }
@@ -70,6 +76,25 @@ func (s *Stack) WaitBridge(ctx context.Context, b Bridge) error {
 // ApplySource applies the sample's ConsulSource under a name, for an agent. As needed, it also
 // applies the Secrets <name>-ca (key ca.crt), <name>-token (key token) and <name>-client.
 func (s *Stack) ApplySource(ctx context.Context, namespace, name string, agent *consul.Agent, token string, patches ...string) error {
+	settings, err := s.applyAccess(ctx, namespace, name, agent, token)
+	if err != nil {
+		return err
+	}
+	return s.applySample(ctx, namespace, "ConsulSource", append(settings, patches...))
+}
+
+// ApplyRegistrar applies a ConsulRegistrar for a bridge's sink and Consul, with Secrets as ApplySource has them.
+func (s *Stack) ApplyRegistrar(ctx context.Context, b Bridge, token string, patches ...string) error {
+	settings, err := s.applyAccess(ctx, b.Namespace, b.Registrar().Name, b.Consul, token)
+	if err != nil {
+		return err
+	}
+	manifest := fmt.Sprintf("{apiVersion: consul.knative.dev/v1alpha1, kind: ConsulRegistrar, spec: {sink: {name: %s}, cluster: %s}}", b.Sink().Name, RegistrarNode)
+	return s.ApplyYAML(ctx, b.Namespace, manifest, append(settings, patches...)...)
+}
+
+// applyAccess applies the Secrets for an agent, and gives the merge patches that name a resource and have it use them.
+func (s *Stack) applyAccess(ctx context.Context, namespace, name string, agent *consul.Agent, token string) ([]string, error) {
 	settings := []string{fmt.Sprintf("{metadata: {name: %q}, spec: {consul: {address: %q}}}", name, agent.URL())}
 	set := func(format, value string) {
 		settings = append(settings, "spec: {consul: {"+fmt.Sprintf(format, value)+"}}")
@@ -93,10 +118,10 @@ func (s *Stack) ApplySource(ctx context.Context, namespace, name string, agent *
 	}
 	for secret, data := range secrets {
 		if err := s.ApplySecret(ctx, namespace, secret, data); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return s.applySample(ctx, namespace, "ConsulSource", append(settings, patches...))
+	return settings, nil
 }
 
 func (s *Stack) applySample(ctx context.Context, namespace, kind string, patches []string) error {

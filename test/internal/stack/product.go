@@ -19,7 +19,7 @@ const (
 
 const imagePrefix = "ko://github.com/eventingconsul/eventing-consul/cmd/"
 
-var programs = []string{"controller", "adapter", "sink"}
+var programs = []string{"controller", "adapter", "sink", "registrar"}
 
 var buildProduct = sync.OnceValues(func() (string, error) { return tools.Build(context.Background(), programs...) })
 

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/eventingconsul/eventing-consul/pkg/adapter/internal/retryafter"
+	"github.com/eventingconsul/eventing-consul/internal/retryafter"
 )
 
 // ErrTimeout is in the error of a send that got no answer in time.

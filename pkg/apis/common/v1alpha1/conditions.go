@@ -5,7 +5,7 @@ import (
 	"knative.dev/pkg/apis"
 )
 
-// Conditions that both kinds have.
+// Conditions of each kind that has pods.
 const (
 	// ConditionDeployed is True when the current pods are available.
 	ConditionDeployed apis.ConditionType = "Deployed"

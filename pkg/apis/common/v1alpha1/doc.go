@@ -1,4 +1,4 @@
-// Package v1alpha1 holds the types that ConsulSource and IstioSink share.
+// Package v1alpha1 holds the types that the kinds share.
 //
 // +kubebuilder:object:generate=true
 package v1alpha1

@@ -87,12 +87,13 @@ const MaxProblems = 20
 
 // Totals is what a resource's leader last counted.
 type Totals struct {
-	// services is the number of Consul services that a ConsulSource watches, or that have a host in an IstioSink.
+	// services is the number of Consul services that a ConsulSource watches, that have a host in an IstioSink, or that
+	// a ConsulRegistrar has registered.
 	// +optional
 	Services int32 `json:"services"`
 
 	// instances is the number of service instances. A ConsulSource counts all that it watches, healthy or not. An
-	// IstioSink counts those that get traffic.
+	// IstioSink counts those that get traffic, and a ConsulRegistrar those that it has registered.
 	// +optional
 	Instances int32 `json:"instances"`
 

@@ -246,6 +246,10 @@ type IstioSinkStatus struct {
 	// claimNamespaces lists the namespaces in which the sink has been given permissions because of a ServiceClaim.
 	// +optional
 	ClaimNamespaces []ClaimNamespace `json:"claimNamespaces,omitempty"`
+
+	// matchedServices lists the claimed services whose delegation depends on their tags or Meta, with the verdicts.
+	// +optional
+	MatchedServices []MatchedService `json:"matchedServices,omitempty"`
 }
 
 // PauseStatus shows how many changes are waiting for a paused sink to resume.

@@ -18,6 +18,8 @@ const (
 	ConditionSinkReady apis.ConditionType = "SinkReady"
 	// ConditionApplied is True when the service's entries are in the claim's namespace, with the claim's settings.
 	ConditionApplied apis.ConditionType = "Applied"
+	// ConditionRegistered is there while the claim has register, and is True when Consul has its instances.
+	ConditionRegistered apis.ConditionType = "Registered"
 	// ConditionSinkCurrent is False while the sink is paused, or doesn't hear of Consul. It doesn't count towards Ready.
 	ConditionSinkCurrent apis.ConditionType = "SinkCurrent"
 )
@@ -50,6 +52,26 @@ func (c *ServiceClaim) ServiceName() string {
 
 // IsAccepted reports whether the controller has admitted the claim.
 func (c *ServiceClaim) IsAccepted() bool { return c.Status.GetCondition(ConditionAccepted).IsTrue() }
+
+// Reasons of the condition Accepted that say nothing against the claim itself.
+const (
+	// ReasonAwaitingMatch means that the sink has yet to judge a delegation's match.
+	ReasonAwaitingMatch = "AwaitingMatch"
+	ReasonSinkNotFound  = "SinkNotFound"
+)
+
+// AwaitsMatch reports whether the claim's verdict waits for the sink to judge a match.
+func (c *ServiceClaim) AwaitsMatch() bool {
+	return c.Status.GetCondition(ConditionAccepted).GetReason() == ReasonAwaitingMatch
+}
+
+// FirstPort gives the port that callers dial, or 0 while that isn't known.
+func (c *ServiceClaim) FirstPort() Port {
+	if c.Spec.Port != 0 || len(c.Status.Hosts) == 0 || len(c.Status.Hosts[0].Ports) == 0 {
+		return c.Spec.Port
+	}
+	return Port(c.Status.Hosts[0].Ports[0].Port)
+}
 
 // Settings gives what the claim chooses, in the form of a rule's settings.
 func (s ServiceClaimSpec) Settings() Settings {

@@ -18,6 +18,7 @@ import (
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name="Host",type=string,JSONPath=`.status.hosts[0].name`
 // +kubebuilder:printcolumn:name="Instances",type=integer,JSONPath=`.status.instances`
+// +kubebuilder:printcolumn:name="Ready Pods",type=integer,JSONPath=`.status.readyPods`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 
 // ServiceClaim lets a team configure how its own Consul service appears in the mesh. It moves the service's
@@ -38,6 +39,7 @@ type ServiceClaim struct {
 
 // ServiceClaimSpec has only the settings that reach no other service's name, address or traffic.
 // Each replaces what the IstioSink says of the service.
+// +kubebuilder:validation:XValidation:rule="!has(self.register) || has(self.podSelector)",message="register needs a podSelector, which says whose pods to register"
 type ServiceClaimSpec struct {
 	// sink refers to the IstioSink that routes the service. It can't be changed.
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="can't be changed: create another ServiceClaim instead"
@@ -89,6 +91,11 @@ type ServiceClaimSpec struct {
 	// +optional
 	PodPort Port `json:"podPort,omitempty"`
 
+	// register has the sink's ConsulRegistrar register the pods of podSelector in Consul, for the callers that still
+	// ask Consul. Set it to {} for the defaults. It is off by default.
+	// +optional
+	Register *Registration `json:"register,omitempty"`
+
 	// exportTo lists the namespaces that can see the service's hosts. "." is the claim's namespace, "*" is all
 	// namespaces and "~" is none. By default, the same namespaces see them as without the claim. Callers in ambient
 	// mode ignore exportTo.
@@ -127,6 +134,35 @@ type ServiceClaimSpec struct {
 	EntryMetadata EntryMetadata `json:"entryMetadata,omitzero"`
 }
 
+// Registration configures what is registered in Consul for a claim's pods.
+type Registration struct {
+	// tags are given to each instance. Example: [http, v2].
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=255
+	// +optional
+	Tags []string `json:"tags,omitempty"`
+
+	// meta is given to each instance as its Meta. Example: {team: shop}.
+	// +kubebuilder:validation:MaxProperties=32
+	// +kubebuilder:validation:XValidation:rule="self.all(key, key.matches('^[-_a-zA-Z0-9]{1,128}$'))",message="each key must be up to 128 letters, digits, dashes and underscores"
+	// +kubebuilder:validation:XValidation:rule="self.all(key, !key.matches('^(?i)(consul-|registrar-|external-source$)'))",message="external-source, and keys that start with consul- or registrar-, are reserved"
+	// +optional
+	Meta map[string]MetaValue `json:"meta,omitempty"`
+
+	// address is the IP address or hostname of a gateway or a load balancer, for callers that can't reach pods. It is
+	// registered in place of the pods, and passes while any of them is Ready. Its port is the one that callers dial,
+	// unless it has its own. Example: shop-lb.example.com:8080.
+	// +kubebuilder:validation:MaxLength=260
+	// +kubebuilder:validation:XValidation:rule=`self.trim().matches(r'^(?i)([0-9a-f:.]+|([a-z0-9]([-a-z0-9.]*)|\[[0-9a-f:.]+\])(:[0-9]{1,5})?)$')`,message="must be an IP address or a hostname, with an optional port, such as shop-lb.example.com:8080"
+	// +optional
+	Address string `json:"address,omitempty"`
+}
+
+// MetaValue is a value in an instance's Meta.
+// +kubebuilder:validation:MaxLength=512
+// +kubebuilder:validation:XValidation:rule="size(bytes(self)) <= 512",message="must be at most 512 bytes"
+type MetaValue string
+
 // SinkReference names an IstioSink.
 type SinkReference struct {
 	// name is the name of the IstioSink.
@@ -160,9 +196,21 @@ type ClaimedService struct {
 	Instances int32 `json:"instances"`
 
 	// registeredInstances is the number of the service's instances in Consul, including those that get no traffic,
-	// such as unhealthy ones.
+	// such as unhealthy ones and those that stand for pods.
 	// +optional
 	RegisteredInstances int32 `json:"registeredInstances"`
+
+	// pods is the number of running pods that podSelector selects. It is absent for a claim with no podSelector.
+	// +optional
+	Pods *int32 `json:"pods,omitempty"`
+
+	// readyPods is the number of those pods that are Ready, and so get traffic.
+	// +optional
+	ReadyPods *int32 `json:"readyPods,omitempty"`
+
+	// podPort is the setting podPort that is in force, from the claim or from the IstioSink.
+	// +optional
+	PodPort int32 `json:"podPort,omitempty"`
 
 	// problems lists what is wrong with the service, such as an instance that was skipped or a write that was refused.
 	// +optional

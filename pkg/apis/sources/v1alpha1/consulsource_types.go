@@ -252,7 +252,7 @@ type TLS struct {
 
 // SecretKey refers to one key of a Secret in the source's namespace.
 type SecretKey struct {
-	// name is the name of a Secret in the ConsulSource's namespace.
+	// name is the name of a Secret in the same namespace.
 	Name common.ObjectName `json:"name"`
 
 	// key is the key in the Secret's data that holds the value.

@@ -6,6 +6,7 @@ import (
 	fmt "fmt"
 	http "net/http"
 
+	consulv1alpha1 "github.com/eventingconsul/eventing-consul/pkg/client/clientset/versioned/typed/consul/v1alpha1"
 	sinksv1alpha1 "github.com/eventingconsul/eventing-consul/pkg/client/clientset/versioned/typed/sinks/v1alpha1"
 	sourcesv1alpha1 "github.com/eventingconsul/eventing-consul/pkg/client/clientset/versioned/typed/sources/v1alpha1"
 	discovery "k8s.io/client-go/discovery"
@@ -15,6 +16,7 @@ import (
 
 type Interface interface {
 	Discovery() discovery.DiscoveryInterface
+	ConsulV1alpha1() consulv1alpha1.ConsulV1alpha1Interface
 	SinksV1alpha1() sinksv1alpha1.SinksV1alpha1Interface
 	SourcesV1alpha1() sourcesv1alpha1.SourcesV1alpha1Interface
 }
@@ -22,8 +24,14 @@ type Interface interface {
 // Clientset contains the clients for groups.
 type Clientset struct {
 	*discovery.DiscoveryClient
+	consulV1alpha1  *consulv1alpha1.ConsulV1alpha1Client
 	sinksV1alpha1   *sinksv1alpha1.SinksV1alpha1Client
 	sourcesV1alpha1 *sourcesv1alpha1.SourcesV1alpha1Client
+}
+
+// ConsulV1alpha1 retrieves the ConsulV1alpha1Client
+func (c *Clientset) ConsulV1alpha1() consulv1alpha1.ConsulV1alpha1Interface {
+	return c.consulV1alpha1
 }
 
 // SinksV1alpha1 retrieves the SinksV1alpha1Client
@@ -80,6 +88,10 @@ func NewForConfigAndClient(c *rest.Config, httpClient *http.Client) (*Clientset,
 
 	var cs Clientset
 	var err error
+	cs.consulV1alpha1, err = consulv1alpha1.NewForConfigAndClient(&configShallowCopy, httpClient)
+	if err != nil {
+		return nil, err
+	}
 	cs.sinksV1alpha1, err = sinksv1alpha1.NewForConfigAndClient(&configShallowCopy, httpClient)
 	if err != nil {
 		return nil, err
@@ -109,6 +121,7 @@ func NewForConfigOrDie(c *rest.Config) *Clientset {
 // New creates a new Clientset for the given RESTClient.
 func New(c rest.Interface) *Clientset {
 	var cs Clientset
+	cs.consulV1alpha1 = consulv1alpha1.New(c)
 	cs.sinksV1alpha1 = sinksv1alpha1.New(c)
 	cs.sourcesV1alpha1 = sourcesv1alpha1.New(c)
 

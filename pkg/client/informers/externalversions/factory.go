@@ -9,6 +9,7 @@ import (
 	time "time"
 
 	versioned "github.com/eventingconsul/eventing-consul/pkg/client/clientset/versioned"
+	consul "github.com/eventingconsul/eventing-consul/pkg/client/informers/externalversions/consul"
 	internalinterfaces "github.com/eventingconsul/eventing-consul/pkg/client/informers/externalversions/internalinterfaces"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/client/informers/externalversions/sinks"
 	sources "github.com/eventingconsul/eventing-consul/pkg/client/informers/externalversions/sources"
@@ -310,8 +311,13 @@ type SharedInformerFactory interface {
 	// client.
 	InformerFor(obj runtime.Object, newFunc internalinterfaces.NewInformerFunc) cache.SharedIndexInformer
 
+	Consul() consul.Interface
 	Sinks() sinks.Interface
 	Sources() sources.Interface
+}
+
+func (f *sharedInformerFactory) Consul() consul.Interface {
+	return consul.New(f, f.namespace, f.tweakListOptions)
 }
 
 func (f *sharedInformerFactory) Sinks() sinks.Interface {

@@ -5,7 +5,8 @@ package externalversions
 import (
 	fmt "fmt"
 
-	v1alpha1 "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	v1alpha1 "github.com/eventingconsul/eventing-consul/pkg/apis/consul/v1alpha1"
+	sinksv1alpha1 "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	sourcesv1alpha1 "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 	schema "k8s.io/apimachinery/pkg/runtime/schema"
 	cache "k8s.io/client-go/tools/cache"
@@ -37,10 +38,14 @@ func (f *genericInformer) Lister() cache.GenericLister {
 // TODO extend this to unknown resources with a client pool
 func (f *sharedInformerFactory) ForResource(resource schema.GroupVersionResource) (GenericInformer, error) {
 	switch resource {
-	// Group=sinks.knative.dev, Version=v1alpha1
-	case v1alpha1.SchemeGroupVersion.WithResource("istiosinks"):
+	// Group=consul.knative.dev, Version=v1alpha1
+	case v1alpha1.SchemeGroupVersion.WithResource("consulregistrars"):
+		return &genericInformer{resource: resource.GroupResource(), informer: f.Consul().V1alpha1().ConsulRegistrars().Informer()}, nil
+
+		// Group=sinks.knative.dev, Version=v1alpha1
+	case sinksv1alpha1.SchemeGroupVersion.WithResource("istiosinks"):
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Sinks().V1alpha1().IstioSinks().Informer()}, nil
-	case v1alpha1.SchemeGroupVersion.WithResource("serviceclaims"):
+	case sinksv1alpha1.SchemeGroupVersion.WithResource("serviceclaims"):
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Sinks().V1alpha1().ServiceClaims().Informer()}, nil
 
 		// Group=sources.knative.dev, Version=v1alpha1

@@ -8,6 +8,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	duckv1 "knative.dev/pkg/apis/duck/v1"
 
+	registrars "github.com/eventingconsul/eventing-consul/pkg/apis/consul/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	sources "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/trigger"
@@ -22,6 +23,7 @@ type Cluster struct {
 	Sources         Kind[sources.ConsulSource]
 	Sinks           Kind[sinks.IstioSink]
 	Claims          Kind[sinks.ServiceClaim]
+	Registrars      Kind[registrars.ConsulRegistrar]
 	Brokers         Kind[duckv1.KResource]
 	Triggers        Kind[trigger.Trigger]
 	Secrets         Kind[corev1.Secret]
@@ -42,6 +44,7 @@ func New(client dynamic.Interface, namespace string) *Cluster {
 	c.Sources.Resource = at(sources.SchemeGroupVersion, "ConsulSource", "consulsources")
 	c.Sinks.Resource = at(sinks.SchemeGroupVersion, "IstioSink", "istiosinks")
 	c.Claims.Resource = at(sinks.SchemeGroupVersion, "ServiceClaim", "serviceclaims")
+	c.Registrars.Resource = at(registrars.SchemeGroupVersion, "ConsulRegistrar", "consulregistrars")
 	c.Brokers.Resource = at(eventing, "Broker", "brokers")
 	c.Triggers.Resource = at(eventing, "Trigger", "triggers")
 	c.Secrets.Resource = at(corev1.SchemeGroupVersion, "Secret", "secrets")

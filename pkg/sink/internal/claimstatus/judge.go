@@ -24,6 +24,14 @@ func Refuse(claim *sinks.ServiceClaim, why lease.Condition) {
 	markReady(status)
 }
 
+// AwaitMatch is for a claim that only a delegation's match can admit, until the sink has judged that.
+func AwaitMatch(claim *sinks.ServiceClaim) {
+	why := lease.Condition{Reason: sinks.ReasonAwaitingMatch, Message: "the IstioSink has yet to see whether the service has the tags or Meta of a delegation"}
+	Refuse(claim, why)
+	set(&claim.Status, sinks.ConditionAccepted, corev1.ConditionUnknown, why)
+	markReady(&claim.Status)
+}
+
 // Accept sets the controller's part of a claim that its sink admits.
 func Accept(claim *sinks.ServiceClaim, sink *sinks.IstioSink) {
 	status := &claim.Status
@@ -57,7 +65,7 @@ func set(status *sinks.ServiceClaimStatus, kind apis.ConditionType, to corev1.Co
 
 // SinkState is all of a sink's status that its claims show. It has no message of the sink's, which may name other teams' services.
 func SinkState(sink *sinks.IstioSink) string {
-	return fmt.Sprint(whyDown(sink, ""), whyBehind(sink), slices.DeleteFunc(slices.Clone(sink.Status.ClaimNamespaces), func(n sinks.ClaimNamespace) bool { return n.Failure == "" }))
+	return fmt.Sprint(whyDown(sink, ""), whyBehind(sink), sink.Status.MatchedServices, slices.DeleteFunc(slices.Clone(sink.Status.ClaimNamespaces), func(n sinks.ClaimNamespace) bool { return n.Failure == "" }))
 }
 
 // whyDown passes over the moment after each change of the sink's spec in which its Ready is Unknown.

@@ -62,11 +62,15 @@ func Report(was sinks.ServiceClaimStatus, seen Seen) sinks.ServiceClaimStatus {
 // markReady goes by the first condition that isn't True, so that both writers come to the same.
 func markReady(status *sinks.ServiceClaimStatus) {
 	ready := apis.Condition{Type: apis.ConditionReady, Status: corev1.ConditionTrue}
+	if status.ReadyPods != nil && *status.ReadyPods == 0 && status.Instances == 0 {
+		ready.Reason = "NoEndpoints"
+		ready.Message = "no pod is Ready and no instance in Consul is healthy, so calls to the service fail"
+	}
 	if current := status.GetCondition(sinks.ConditionSinkCurrent); current.IsFalse() {
 		ready.Reason = current.Reason
 		ready.Message = current.Message
 	}
-	for _, kind := range []apis.ConditionType{sinks.ConditionAccepted, sinks.ConditionSinkReady, sinks.ConditionApplied} {
+	for _, kind := range []apis.ConditionType{sinks.ConditionAccepted, sinks.ConditionSinkReady, sinks.ConditionApplied, sinks.ConditionRegistered} {
 		if c := status.GetCondition(kind); c != nil && !c.IsTrue() {
 			ready.Status = c.Status
 			ready.Reason = c.Reason

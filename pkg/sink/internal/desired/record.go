@@ -5,7 +5,9 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/internal/clusterview"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
+	"github.com/eventingconsul/eventing-consul/internal/registered"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
@@ -27,6 +29,8 @@ type record struct {
 	follows            []string
 	waits, mayGoInline bool
 	problems           []common.Problem
+	// emptyHosts is its part of the Totals.
+	emptyHosts map[string]bool
 	// denied are the hosts that it wants and can't have.
 	denied  []string
 	summary *Summary
@@ -45,6 +49,7 @@ func newRecord(service Service, home placement, views []catalog.View) record {
 		problems:    service.Problems,
 		summary:     summarize(home.claim, service.Service, views),
 	}
+	r.emptyHosts = emptyHosts(service.Service, views)
 	for _, view := range views {
 		r.skipped += view.Oversized
 	}
@@ -57,6 +62,26 @@ func newRecord(service Service, home placement, views []catalog.View) record {
 		}
 	}
 	return r
+}
+
+// emptyHosts tells of each whether its instances have all left Consul, with no podSelector to take their place.
+func emptyHosts(service translate.Service, views []catalog.View) map[string]bool {
+	names := service.EmptyHosts()
+	if len(names) == 0 {
+		return nil
+	}
+	isNoRegistrars := func(instance events.Instance) bool {
+		_, isRegistered := registered.Parse(instance.ID)
+		return !isRegistered
+	}
+	isInConsul := slices.ContainsFunc(views, func(view catalog.View) bool {
+		return view.Restored || view.Oversized > 0 || slices.ContainsFunc(view.Instances, isNoRegistrars)
+	})
+	hosts := make(map[string]bool, len(names))
+	for _, name := range names {
+		hosts[name] = !isInConsul && !service.Host(name).SelectsPods()
+	}
+	return hosts
 }
 
 func (r record) isEmpty() bool {

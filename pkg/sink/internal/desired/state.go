@@ -3,6 +3,7 @@
 package desired
 
 import (
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -83,7 +84,7 @@ func (d *State) Restore(stored output.Stored, believed func(service string, obje
 		copied := standIn{placement: found}
 		if c.namespace != d.Mapping.Namespace {
 			copied.found = &found
-			copied.untrusted = !d.Mapping.Delegates(c.namespace, c.service) // A team can write such objects for any service.
+			copied.untrusted = !d.Mapping.Delegations.Allow(c.namespace, c.service) // A team can write such objects for any service.
 		}
 		if !copied.untrusted {
 			believed(c.service, objects)
@@ -305,11 +306,15 @@ type Totals struct {
 	// Services have a host. Instances are routed to, and Skipped are not, for a fault in their registration.
 	Services, Instances, Skipped int
 	Problems                     []common.Problem
+	// EmptyHosts has those with no endpoint, and tells of each whether its instances have all left Consul.
+	EmptyHosts map[string]bool
 }
 
 // Totals counts.
 func (d *State) Totals() (totals Totals) {
+	totals.EmptyHosts = map[string]bool{}
 	for _, r := range d.services {
+		maps.Copy(totals.EmptyHosts, r.emptyHosts)
 		if r.hasHosts() {
 			totals.Services++
 			totals.Instances += r.instances

@@ -21,6 +21,11 @@ func summarize(claim *sinks.ServiceClaim, service translate.Service, views []cat
 	summary := &Summary{Excluded: *service.Settings.Exclude}
 	summary.AppliedGeneration = claim.Generation
 	summary.Instances = int32(service.Instances())
+	if pods := service.Pods; pods != nil {
+		summary.PodPort = int32(service.Settings.PodPort)
+		summary.Pods = new(int32(pods.Running))
+		summary.ReadyPods = new(int32(pods.Ready))
+	}
 	for _, view := range views {
 		summary.RegisteredInstances += int32(len(view.Instances) + view.Oversized)
 	}

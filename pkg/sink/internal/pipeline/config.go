@@ -40,7 +40,12 @@ func (c Config) HasSameSpec(other Config) bool {
 // WithClaims gives the config with those of the claims that it admits. Unread are the namespaces that may have more.
 func (c Config) WithClaims(claims []*sinks.ServiceClaim, unread sets.Set[string]) Config {
 	c.mapping, _ = c.mapping.WithClaims(claims) // The controller tells the others why not.
-	c.unread = unread
+	c.unread = unread.Clone()
+	for _, claim := range claims {
+		if c.mapping.Delegations.Await(claim.Namespace, claim.ServiceName()) { // Its entries stay until that is judged.
+			c.unread.Insert(claim.Namespace)
+		}
+	}
 	return c
 }
 

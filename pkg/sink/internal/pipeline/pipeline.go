@@ -149,7 +149,7 @@ func (p *Pipeline) SetClaims(claims []*sinks.ServiceClaim, unread sets.Set[strin
 	before := p.Claims()
 	p.config = p.config.WithClaims(claims, unread)
 	p.desired.Mapping = p.config.mapping
-	p.desired.Unread = unread
+	p.desired.Unread = p.config.unread
 	after := p.Claims()
 	affected := sets.New(p.restore(found)...)
 
@@ -218,6 +218,17 @@ func (p *Pipeline) Lists(source string) bool { return p.catalog.Lists(source) }
 
 // Claims gives those that are in force, by service.
 func (p *Pipeline) Claims() map[string]*sinks.ServiceClaim { return p.config.mapping.Claims() }
+
+// JudgeMatches gives the verdicts on delegations' matches that differ from those in the sink's status.
+func (p *Pipeline) JudgeMatches(sink *sinks.IstioSink) []sinks.MatchedService {
+	return translate.DelegationsOf(sink).Judge(p.catalog, func(service string) clusterview.PodIndex {
+		claim := p.Claims()[service]
+		if claim == nil {
+			return nil
+		}
+		return clusterview.NewPodIndex(claim.Namespace, p.config.cluster.Pods[clusterview.NewPodSelector(claim.Namespace, claim.Spec.PodSelector).String()])
+	})
+}
 
 // Summary tells how a claimed service is doing.
 func (p *Pipeline) Summary(service string) desired.Summary { return p.desired.Summary(service) }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/internal/workload"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	registrarinformer "github.com/eventingconsul/eventing-consul/pkg/client/injection/informers/consul/v1alpha1/consulregistrar"
 	sinkinformer "github.com/eventingconsul/eventing-consul/pkg/client/injection/informers/sinks/v1alpha1/istiosink"
 	claiminformer "github.com/eventingconsul/eventing-consul/pkg/client/injection/informers/sinks/v1alpha1/serviceclaim"
 	claimreconciler "github.com/eventingconsul/eventing-consul/pkg/client/injection/reconciler/sinks/v1alpha1/serviceclaim"
@@ -25,14 +26,17 @@ func NewClaimController(ctx context.Context) *controller.Impl {
 	claims := claiminformer.Get(ctx)
 	istioSinks := sinkinformer.Get(ctx)
 	namespaces := namespaceinformer.Get(ctx)
-	impl := claimreconciler.NewImpl(ctx, &claimReconciler{sinks: istioSinks.Lister(), claims: claims.Lister(), namespaces: namespaces.Lister()})
+	consulRegistrars := registrarinformer.Get(ctx)
+	impl := claimreconciler.NewImpl(ctx, &claimReconciler{
+		sinks: istioSinks.Lister(), claims: claims.Lister(), namespaces: namespaces.Lister(), registrars: consulRegistrars.Lister(),
+	})
 	impl.Name = claimElectionName
 	enqueueIf := func(concerns func(*sinks.ServiceClaim) bool) {
 		impl.FilteredGlobalResync(func(object any) bool { return concerns(object.(*sinks.ServiceClaim)) }, claims.Informer())
 	}
 
 	workload.Handle(ctx, claims.Informer(), controller.HandleAll(impl.Enqueue))
-	workload.Handle(ctx, claims.Informer(), onClaimChange(func(changed *sinks.ServiceClaim) {
+	workload.Handle(ctx, claims.Informer(), workload.OnClaimChange(func(changed *sinks.ServiceClaim) {
 		enqueueIf(func(claim *sinks.ServiceClaim) bool {
 			return claim.Namespace == changed.Namespace || claim.ServiceName() == changed.ServiceName()
 		})
@@ -52,29 +56,13 @@ func NewClaimController(ctx context.Context) *controller.Impl {
 			}
 		},
 	})
+	workload.Handle(ctx, consulRegistrars.Informer(), controller.HandleAll(func(any) {
+		enqueueIf(func(claim *sinks.ServiceClaim) bool { return claim.Spec.Register != nil })
+	}))
 	workload.Handle(ctx, namespaces.Informer(), cache.ResourceEventHandlerFuncs{UpdateFunc: func(_, after any) {
 		if namespace := after.(*corev1.Namespace); namespace.Status.Phase == corev1.NamespaceTerminating {
 			enqueueIf(func(claim *sinks.ServiceClaim) bool { return claim.Namespace == namespace.Name })
 		}
 	}})
 	return impl
-}
-
-// onClaimChange passes over the counts that sinks write into a status.
-func onClaimChange(changed func(*sinks.ServiceClaim)) cache.ResourceEventHandler {
-	tell := func(object any) {
-		if claim, err := kmeta.DeletionHandlingAccessor(object); err == nil { // It fails only for what is no object.
-			changed(claim.(*sinks.ServiceClaim))
-		}
-	}
-	return cache.ResourceEventHandlerFuncs{AddFunc: tell, DeleteFunc: tell, UpdateFunc: func(before, after any) {
-		was := before.(*sinks.ServiceClaim)
-		is := after.(*sinks.ServiceClaim)
-		if was.UID != is.UID {
-			changed(was)
-		}
-		if was.UID != is.UID || was.Generation != is.Generation || was.IsAccepted() != is.IsAccepted() {
-			changed(is)
-		}
-	}}
 }

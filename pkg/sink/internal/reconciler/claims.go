@@ -15,6 +15,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/internal/workload"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	registrarlisters "github.com/eventingconsul/eventing-consul/pkg/client/listers/consul/v1alpha1"
 	sinklisters "github.com/eventingconsul/eventing-consul/pkg/client/listers/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/claimstatus"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
@@ -24,15 +25,28 @@ type claimReconciler struct {
 	sinks      sinklisters.IstioSinkLister
 	claims     sinklisters.ServiceClaimLister
 	namespaces corelisters.NamespaceLister
+	registrars registrarlisters.ConsulRegistrarLister
 }
 
 // ReconcileKind accepts or refuses a claim. The sink's reconciler grants the rights for an accepted one, and its pod applies it.
 func (r *claimReconciler) ReconcileKind(ctx context.Context, claim *sinks.ServiceClaim) knative.Event {
 	defer workload.LogFailures(ctx, &claim.Status.Status)()
+	if err := r.judge(claim); err != nil {
+		return err
+	}
+	all, err := r.registrars.ConsulRegistrars(claim.SinkName().Namespace).List(labels.Everything())
+	if err != nil {
+		return err
+	}
+	claimstatus.MarkRegistered(claim, all)
+	return nil
+}
+
+func (r *claimReconciler) judge(claim *sinks.ServiceClaim) error {
 	name := claim.SinkName()
 	sink, err := r.sinks.IstioSinks(name.Namespace).Get(name.Name)
 	if apierrors.IsNotFound(err) {
-		claimstatus.Refuse(claim, lease.Condition{Reason: "SinkNotFound", Message: fmt.Sprintf("there is no IstioSink %s: check spec.sink", name)})
+		claimstatus.Refuse(claim, lease.Condition{Reason: sinks.ReasonSinkNotFound, Message: fmt.Sprintf("there is no IstioSink %s: check spec.sink", name)})
 		return nil
 	} else if err != nil {
 		return err
@@ -58,9 +72,12 @@ func (r *claimReconciler) ReconcileKind(ctx context.Context, claim *sinks.Servic
 		_, refused := mapping.WithClaims(append(rivals, claim))
 		why = refused[claim]
 	}
-	if why.Reason != "" {
+	switch {
+	case why.Reason == translate.ReasonNotDelegated && mapping.Delegations.Await(claim.Namespace, claim.ServiceName()):
+		claimstatus.AwaitMatch(claim)
+	case why.Reason != "":
 		claimstatus.Refuse(claim, why)
-	} else {
+	default:
 		claimstatus.Accept(claim, sink)
 	}
 	return nil

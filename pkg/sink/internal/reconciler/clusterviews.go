@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -14,7 +15,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	coreinformers "k8s.io/client-go/informers/core/v1"
 	"k8s.io/client-go/kubernetes"
 	corelisters "k8s.io/client-go/listers/core/v1"
@@ -25,15 +25,18 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/internal/clusterview"
 	"github.com/eventingconsul/eventing-consul/internal/logonce"
+	"github.com/eventingconsul/eventing-consul/internal/podwatch"
 	"github.com/eventingconsul/eventing-consul/internal/workload"
+	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	sinkinformer "github.com/eventingconsul/eventing-consul/pkg/client/injection/informers/sinks/v1alpha1/istiosink"
+	claiminformer "github.com/eventingconsul/eventing-consul/pkg/client/injection/informers/sinks/v1alpha1/serviceclaim"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
 
 const (
 	labelClusterView = translate.Domain + "/cluster-view"
 	// viewPeriod bounds the writes that a cluster's churn causes.
-	viewPeriod  = time.Second
-	podsPerPage = 500
+	viewPeriod = time.Second
 )
 
 // clusterViews watches what sinks must know of the cluster, and keeps it in a ConfigMap for each of them.
@@ -43,25 +46,35 @@ type clusterViews struct {
 	// These three hold a clusterview.Summary for each object.
 	pods, services, serviceEntries cache.SharedIndexInformer
 	namespaces, istioConfigMaps    cache.SharedIndexInformer
-	written                        corelisters.ConfigMapLister
+	// claims and sinks have the podSelectors.
+	claims, sinks cache.SharedIndexInformer
+	departed      departedPods
+	written       corelisters.ConfigMapLister
 
 	// stale has an item while the view lacks a change in the caches.
 	stale   chan struct{}
 	encoded atomic.Pointer[map[string][]byte]
+	// completed makes the first view that has the podSelectors, whose caches are filled only after watchCluster.
+	completed sync.Once
+	// mu lets one refresh run at a time.
+	mu sync.Mutex
 	// mistakes are those in Istio's settings, which would otherwise be logged with each view.
 	mistakes logonce.Set[string]
 }
 
-// watchCluster returns once there is a first view, so that a controller that starts never tells of an empty cluster.
+// watchCluster returns once its caches are filled, so that a controller that starts never tells of an empty cluster.
 func watchCluster(ctx context.Context, client kubernetes.Interface, istioNamespace string, changed func()) *clusterViews {
 	ownedByNoSink := func(options *metav1.ListOptions) { options.LabelSelector = "!" + translate.LabelSink }
 	onlyViews := func(options *metav1.ListOptions) { options.LabelSelector = labelClusterView }
 	istioClient := istioclient.NewForConfigOrDie(injection.GetConfig(ctx))
 	written := coreinformers.NewFilteredConfigMapInformer(client, metav1.NamespaceAll, 0, nil, onlyViews)
+	pods, podsErr := podwatch.NewInformer(client.CoreV1().Pods(metav1.NamespaceAll), func(error) {}) // The informer logs it.
 	v := &clusterViews{
+		claims:          claiminformer.Get(ctx).Informer(),
+		sinks:           sinkinformer.Get(ctx).Informer(),
 		client:          client,
 		istioNamespace:  istioNamespace,
-		pods:            cache.NewSharedIndexInformer(podSource(client), &corev1.Pod{}, 0, nil),
+		pods:            pods,
 		services:        coreinformers.NewServiceInformer(client, metav1.NamespaceAll, 0, nil),
 		serviceEntries:  istioinformers.NewFilteredServiceEntryInformer(istioClient, metav1.NamespaceAll, 0, nil, ownedByNoSink),
 		namespaces:      coreinformers.NewNamespaceInformer(client, 0, nil),
@@ -71,9 +84,9 @@ func watchCluster(ctx context.Context, client kubernetes.Interface, istioNamespa
 	}
 	var hasNoIstio atomic.Bool
 	err := errors.Join(
-		v.pods.SetTransform(summarize(clusterview.SummarizePod)),
-		v.services.SetTransform(summarize(clusterview.SummarizeService)),
-		v.serviceEntries.SetTransform(summarize(clusterview.SummarizeServiceEntry)),
+		podsErr,
+		v.services.SetTransform(clusterview.Summarize(clusterview.SummarizeService)),
+		v.serviceEntries.SetTransform(clusterview.Summarize(clusterview.SummarizeServiceEntry)),
 		// Istio may be installed later, and a cluster with only sources needs none.
 		v.serviceEntries.SetWatchErrorHandlerWithContext(func(ctx context.Context, reflector *cache.Reflector, err error) {
 			if apierrors.IsNotFound(err) {
@@ -90,10 +103,12 @@ func watchCluster(ctx context.Context, client kubernetes.Interface, istioNamespa
 		workload.Handle(ctx, informer, controller.HandleAll(v.markStale))
 		go informer.RunWithContext(ctx)
 	}
+	workload.Handle(ctx, v.pods, v.departed.handler(v.markStale))
+	workload.Handle(ctx, v.claims, workload.OnClaimChange(func(claim *sinks.ServiceClaim) { v.markStale(claim) }))
+	workload.Handle(ctx, v.sinks, controller.HandleAll(v.markStale))
 	go written.RunWithContext(ctx)
 	cache.WaitForCacheSync(ctx.Done(), v.pods.HasSynced, v.services.HasSynced, v.namespaces.HasSynced, v.istioConfigMaps.HasSynced,
 		written.HasSynced, func() bool { return v.serviceEntries.HasSynced() || hasNoIstio.Load() })
-	v.refresh(ctx)
 	go v.keepFresh(ctx, changed)
 	return v
 }
@@ -124,37 +139,6 @@ func (v *clusterViews) keepFresh(ctx context.Context, changed func()) {
 	}
 }
 
-// podSource lists pods page by page, and keeps little of each. Where the API server can't stream them, an informer
-// would otherwise hold all pods whole before it summarizes the first.
-func podSource(client kubernetes.Interface) *cache.ListWatch {
-	pods := client.CoreV1().Pods(metav1.NamespaceAll)
-	return &cache.ListWatch{
-		WatchFuncWithContext: pods.Watch,
-		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			options.ResourceVersion = "" // The API server's cache may answer with one page.
-			options.Limit = podsPerPage
-			page, err := pods.List(ctx, options)
-			if err != nil {
-				return nil, err
-			}
-			for i := range page.Items {
-				page.Items[i] = clusterview.TrimPod(&page.Items[i])
-			}
-			return page, nil
-		},
-	}
-}
-
-// summarize lets through what is a summary already, as an informer may transform an object twice.
-func summarize[T metav1.Object](summaryOf func(T) *clusterview.Summary) cache.TransformFunc {
-	return func(cached any) (any, error) {
-		if object, isWhole := cached.(T); isWhole {
-			return summaryOf(object), nil
-		}
-		return cached, nil
-	}
-}
-
 func contentsOf[T metav1.Object](informer cache.SharedIndexInformer) (objects []T) {
 	for _, cached := range informer.GetStore().List() {
 		objects = append(objects, cached.(T))
@@ -164,8 +148,11 @@ func contentsOf[T metav1.Object](informer cache.SharedIndexInformer) (objects []
 
 // refresh reports whether the view has changed.
 func (v *clusterViews) refresh(ctx context.Context) bool {
+	v.mu.Lock()
+	defer v.mu.Unlock()
 	view, err := clusterview.Objects{
-		Pods:            contentsOf[*clusterview.Summary](v.pods),
+		PodSelectors:    v.podSelectors(),
+		Pods:            append(contentsOf[*clusterview.Summary](v.pods), v.departed.list()...),
 		Services:        contentsOf[*clusterview.Summary](v.services),
 		ServiceEntries:  contentsOf[*clusterview.Summary](v.serviceEntries),
 		Namespaces:      contentsOf[*corev1.Namespace](v.namespaces),
@@ -181,6 +168,22 @@ func (v *clusterViews) refresh(ctx context.Context) bool {
 	return before == nil || !maps.EqualFunc(*before, encoded, bytes.Equal)
 }
 
+func (v *clusterViews) podSelectors() (selectors []clusterview.PodSelector) {
+	for _, claim := range contentsOf[*sinks.ServiceClaim](v.claims) {
+		if claim.IsAccepted() && len(claim.Spec.PodSelector) > 0 {
+			selectors = append(selectors, clusterview.NewPodSelector(claim.Namespace, claim.Spec.PodSelector))
+		}
+	}
+	for _, sink := range contentsOf[*sinks.IstioSink](v.sinks) {
+		for _, rule := range sink.Spec.Services {
+			if len(rule.PodSelector) > 0 {
+				selectors = append(selectors, clusterview.NewPodSelector(sink.Namespace, rule.PodSelector))
+			}
+		}
+	}
+	return selectors
+}
+
 func (v *clusterViews) logMistake(ctx context.Context, err error) {
 	if err == nil {
 		v.mistakes.EndAllBut()
@@ -193,6 +196,7 @@ func (v *clusterViews) logMistake(ctx context.Context, err error) {
 }
 
 func (v *clusterViews) ensure(ctx context.Context, w workload.Workload, share clusterview.Share) error {
+	v.completed.Do(func() { v.refresh(ctx) })
 	data, err := clusterview.WithShare(*v.encoded.Load(), share)
 	if err != nil {
 		return fmt.Errorf("encoding the view of the cluster: %w", err)

@@ -13,6 +13,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/workload"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	sinklisters "github.com/eventingconsul/eventing-consul/pkg/client/listers/sinks/v1alpha1"
 	sourcelisters "github.com/eventingconsul/eventing-consul/pkg/client/listers/sources/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/validspec"
 )
@@ -21,6 +22,7 @@ type reconciler struct {
 	image     string
 	workloads *workload.Reconciler
 	sources   sourcelisters.ConsulSourceLister
+	claims    sinklisters.ServiceClaimLister
 	istio     installation
 	cluster   *clusterViews
 	snapshots snapshots
@@ -78,7 +80,13 @@ func (r *reconciler) reconcileObjects(ctx context.Context, sink *sinks.IstioSink
 	if err := r.reconcileAddresses(ctx, sink, pods, in.flags, servesMCP); err != nil {
 		return workload.State{}, err
 	}
-	granted, err := r.grants.reconcile(ctx, sink, pods, found.namespaces, r.workloads.LastReport(pods).Claims)
+	claims, err := claimsOf(r.claims, nameOf(sink))
+	if err != nil {
+		return workload.State{}, err
+	}
+	report := r.workloads.LastReport(pods)
+	sink.Status.MatchedServices = matchedServices(sink, claims, report)
+	granted, err := r.grants.reconcile(ctx, sink, claims, found.namespaces, report.Claims)
 	if err != nil {
 		return workload.State{}, err
 	}

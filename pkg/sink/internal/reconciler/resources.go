@@ -106,3 +106,7 @@ func audienceOf(sink *sinks.IstioSink) string {
 	kind := sink.GetGroupVersionKind()
 	return strings.ToLower(path.Join(kind.Group, kind.Kind, sink.Namespace, sink.Name))
 }
+
+func nameOf(sink *sinks.IstioSink) types.NamespacedName {
+	return types.NamespacedName{Namespace: sink.Namespace, Name: sink.Name}
+}

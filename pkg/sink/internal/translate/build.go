@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+	"knative.dev/pkg/kmap"
 
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
@@ -77,6 +78,7 @@ func build(s *subject, backends []*backend) plan {
 	p.addHosts(carried, backends)
 	for _, b := range carried {
 		p.dropUnusedEndpoints(b)
+		p.dropPodEndpoints(b)
 	}
 	if !isSet(s.settings.Exclude) {
 		p.keepFrozen(backends)
@@ -121,7 +123,11 @@ func (p *builder) makeEndpoints(r *reading, given map[string]string) []*endpoint
 	endpoints := endpointsOf(r)
 	for _, e := range endpoints {
 		e.scope = given[labelScope]
-		e.label(p.subject, given)
+		if e.first.isPod {
+			e.label(p.subject, kmap.ExcludeKeyList(given, slices.Collect(maps.Keys(p.podSelector))))
+		} else {
+			e.label(p.subject, given)
+		}
 		for _, m := range filter(e.members, isLive) {
 			if m.outcome.endpoint == nil {
 				m.outcome.endpoint = e
@@ -318,6 +324,26 @@ func (p *builder) dropUnusedEndpoints(b *backend) {
 			o.endpoint = nil
 			o.reason = problem.LeftToDNS
 			o.message = "the service is left to Consul's DNS"
+		}
+	}
+}
+
+// dropPodEndpoints takes away the endpoints of the pods that have registered themselves, unless a host needs them that
+// selects no pods, such as a tag's.
+func (p *builder) dropPodEndpoints(b *backend) {
+	if len(p.pods) == 0 {
+		return
+	}
+	used := sets.New[*endpoint]()
+	for _, h := range p.hosts {
+		used.Insert(h.endpoints...)
+	}
+	p.endpoints = slices.DeleteFunc(p.endpoints, func(e *endpoint) bool { return e.first.isPod && !used.Has(e) })
+	for _, m := range filter(b.members, isLive) {
+		if m.isPod && !used.Has(m.outcome.endpoint) {
+			m.outcome.endpoint = nil
+			m.outcome.reason = reasonPod
+			m.outcome.message = "it is one of the pods of podSelector, and gets traffic as a pod while that is Ready"
 		}
 	}
 }

@@ -48,6 +48,9 @@ type encoder struct {
 func encode(s *subject, p plan) Service {
 	c := &encoder{subject: s, entries: make(map[*endpoint]*istio.WorkloadEntry, len(p.endpoints))}
 	c.result = Service{Settings: s.settings, LeftToDNS: p.leftToDNS}
+	if s.podSelector != nil {
+		c.result.Pods = countPods(s.pods)
+	}
 	for _, e := range p.endpoints {
 		c.entries[e] = c.workloadEntry(e)
 		c.result.Entries = append(c.result.Entries, c.entries[e])

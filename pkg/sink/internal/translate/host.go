@@ -56,7 +56,7 @@ func (h Host) isInline() bool {
 // IsUnexported reports whether the host is exported to nobody.
 func (h Host) IsUnexported() bool { return slices.Contains(h.Entry.Spec.ExportTo, Nobody) }
 
-// SelectsPods reports whether pods may be behind the host, which the sink doesn't see.
+// SelectsPods reports whether pods may be behind the host.
 func (h Host) SelectsPods() bool {
 	selector := h.Entry.Spec.WorkloadSelector
 	return selector != nil && !slices.ContainsFunc(slices.Collect(maps.Keys(selector.Labels)), IsOwnLabel)

@@ -37,7 +37,8 @@ type Mapping struct {
 	// FixedIPs are the addresses that the spec gives to services, by address.
 	FixedIPs map[netip.Addr]string
 	// Owners are the owner references that the deletion policy puts on every object.
-	Owners []metav1.OwnerReference
+	Owners      []metav1.OwnerReference
+	Delegations Delegations
 
 	spec sinks.IstioSinkSpec
 	// ipOfService has the last of FixedIPs that each service was given.
@@ -51,7 +52,7 @@ type Mapping struct {
 // NewMapping checks what the CRD's rules can't.
 func NewMapping(sink *sinks.IstioSink) (*Mapping, error) {
 	m := &Mapping{
-		Sink: sink.Name, Namespace: sink.Namespace, spec: sink.Spec.WithDefaults(), Owners: Owners(sink),
+		Sink: sink.Name, Namespace: sink.Namespace, spec: sink.Spec.WithDefaults(), Owners: Owners(sink), Delegations: DelegationsOf(sink),
 		FixedIPs: map[netip.Addr]string{}, ipOfService: map[string]netip.Addr{}, pods: podSelectors{},
 	}
 	virtualIPs, err := netip.ParsePrefix(strings.TrimSpace(m.spec.VirtualIPRange))
@@ -105,7 +106,8 @@ func (m *Mapping) HasSameSpec(other *Mapping) bool {
 	ours := m.spec
 	theirs := other.spec
 	ours.Paused = theirs.Paused
-	return reflect.DeepEqual(ours, theirs) && reflect.DeepEqual(m.Owners, other.Owners) // An empty list differs from none.
+	isSame := reflect.DeepEqual(ours, theirs) && reflect.DeepEqual(m.Owners, other.Owners) // An empty list differs from none.
+	return isSame && m.Delegations.AllowAlike(other.Delegations)
 }
 
 // WithClaims gives a copy of the mapping with the claims that it admits in place of those that it had, and tells why it
@@ -142,8 +144,12 @@ func CompareClaims(a, b *sinks.ServiceClaim) int {
 
 func (m *Mapping) admitClaim(claim *sinks.ServiceClaim) (reason string, err error) {
 	service := claim.ServiceName()
+	isDelegated := m.Delegations.Allow(claim.Namespace, service)
 	switch earlier := m.claims[service]; {
-	case !m.Delegates(claim.Namespace, service):
+	case !isDelegated && m.Delegations.HaveMatch(claim.Namespace, service):
+		return ReasonNotDelegated, fmt.Errorf("IstioSink %s/%s delegates services to the namespace %s by tags or Meta that no instance of %q has: ask its owner which",
+			m.Namespace, m.Sink, claim.Namespace, service)
+	case !isDelegated:
 		return ReasonNotDelegated, fmt.Errorf("IstioSink %s/%s doesn't delegate the service %q to the namespace %s: ask its owner to add it to spec.delegations",
 			m.Namespace, m.Sink, service, claim.Namespace)
 	case earlier != nil:
@@ -159,11 +165,6 @@ func (m *Mapping) admitClaim(claim *sinks.ServiceClaim) (reason string, err erro
 	}
 	m.claims[service] = claim
 	return "", nil
-}
-
-// Delegates reports whether a namespace may claim a service.
-func (m *Mapping) Delegates(namespace, service string) bool {
-	return m.spec.Delegates(namespace, service)
 }
 
 // Claims gives those that are in force, by service. They must not be changed.

@@ -11,6 +11,8 @@ const (
 	reasonExcluded    = "Excluded"
 	reasonConnect     = "Connect"
 	reasonKubernetes  = "FromKubernetes"
+	reasonRegistered  = "RegisteredPod"
+	reasonPod         = "Pod"
 	reasonUnhealthy   = "Unhealthy"
 	reasonZeroWeight  = "ZeroWeight"
 	reasonAwaited     = "Awaited"
@@ -39,6 +41,8 @@ type member struct {
 	weight int
 	// isSplit means that splitByTag has taken it off the main host.
 	isSplit bool
+	// isPod means that one of the podSelector's pods has registered it. The main host has that pod already.
+	isPod bool
 	// isFollowed means that the instance registered a Consul name, and this is one of the addresses behind that.
 	isFollowed bool
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/eventingconsul/eventing-consul/internal/clusterview"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
@@ -84,9 +85,18 @@ func (r resolver) admit(b *backend, view *catalog.View, o *outcome) (reason, mes
 	var role sinks.Role
 	role, o.isSplit = r.splitRole(instance)
 	number = cmp.Or(number, int(role.Port), int(r.settings.Port))
+	pod := r.podAt(view.Source, registered, number)
+	if !b.hasPods() {
+		pod = nil
+	}
+	if pod != nil && !isIP(cleanAddress(registered)) {
+		registered = pod.Addresses[0] // No proxy can resolve a pod's own hostname.
+	}
 	switch {
 	case isSet(r.settings.Exclude):
 		return reasonExcluded, "the sink's settings exclude the service"
+	case r.isRegisteredHere(instance):
+		return reasonRegistered, "a ConsulRegistrar has registered it for this cluster's pods, which the mesh reaches directly"
 	case instance.Kind != "" && instance.Kind != "typical" && !isSet(r.settings.IncludeConnect):
 		return reasonConnect, fmt.Sprintf("its kind is %.32q, and includeConnect is off", instance.Kind)
 	case fold(instance.Meta["external-source"]) == "kubernetes" && !isSet(r.settings.IncludeKubernetes):
@@ -111,7 +121,14 @@ func (r resolver) admit(b *backend, view *catalog.View, o *outcome) (reason, mes
 			return problem.MissingPort, fmt.Sprintf("it lacks the named port %q, which the ports setting requires", declared.Name)
 		}
 	}
-	return r.addAddresses(b, m, r.follower.follow(view, instance.Instance, registered))
+	found := r.follower.follow(view, instance.Instance, registered)
+	m.isPod = pod != nil
+	if m.isPod && pod.State != clusterview.PodReady {
+		for i := range found.targets {
+			found.targets[i].health = worse(found.targets[i].health, events.Critical)
+		}
+	}
+	return r.addAddresses(b, m, found)
 }
 
 // splitRole gives the first of splitByTag that an instance has.
@@ -209,6 +226,7 @@ func (r resolver) keep(b *backend, e *storedEndpoint) {
 		m.ports[name] = port{number: int(number), announced: protocolOfName(name)}
 	}
 	m.ports[mainPort] = port{number: m.port(), announced: m.registration.announced()}
+	m.isPod = b.hasPods() && r.podAt(m.source, m.address, m.port()) != nil
 	if reason, message := r.whyUnsafe(m.source, m.address, m.ports); reason != "" {
 		r.report(reason, "the endpoint %s is removed: %s", e.name, message)
 		return

@@ -18,6 +18,8 @@ type Service struct {
 	// Entries are the endpoints. Those that hosts list inline are no objects of their own.
 	Entries  []*istio.WorkloadEntry
 	Verdicts []Verdict
+	// Pods is nil unless the service has a podSelector.
+	Pods *PodCount
 	// LeftToDNS names the hosts that the mesh can't carry.
 	LeftToDNS []string
 	// Settings are those that applied.
@@ -29,6 +31,22 @@ type Service struct {
 	Facts []clusterview.Fact
 	// MayGoInline means that it has WorkloadEntries only because Auto had room for them.
 	MayGoInline bool
+}
+
+// PodCount counts the running pods that a podSelector picks.
+type PodCount struct{ Running, Ready int }
+
+func countPods(pods []*clusterview.Pod) *PodCount {
+	count := &PodCount{}
+	for _, pod := range pods {
+		if pod.State != clusterview.PodGone {
+			count.Running++
+		}
+		if pod.State == clusterview.PodReady {
+			count.Ready++
+		}
+	}
+	return count
 }
 
 // Verdict tells what became of one instance: an entry, which it may share with others, or the reason that it has none.
@@ -54,6 +72,18 @@ func (s Service) Instances() (count int) {
 		}
 	}
 	return count
+}
+
+// EmptyHosts names the hosts that have no endpoint, neither an instance nor a Ready pod.
+func (s Service) EmptyHosts() (names []string) {
+	hasReadyPods := s.Pods != nil && s.Pods.Ready > 0
+	for _, host := range s.Hosts {
+		hasEndpoint := len(host.Entry.Spec.Endpoints) > 0 || hasReadyPods && host.SelectsPods() || slices.ContainsFunc(s.Entries, host.Routes)
+		if !hasEndpoint {
+			names = append(names, host.Name())
+		}
+	}
+	return names
 }
 
 // WithoutUnusedCopies gives the service without the endpoints that were made for a host which it couldn't have.

@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/internal/clusterview"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
+	"github.com/eventingconsul/eventing-consul/internal/registered"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
@@ -34,6 +36,9 @@ type subject struct {
 	namespace   string
 	podSelector map[string]string
 	isClaimed   bool
+	// pods are those that podSelector picks.
+	pods     []*clusterview.Pod
+	podIndex clusterview.PodIndex
 	// matched identifies the matches of rules that hold for it.
 	matched sets.Set[string]
 	// restored are the sources that are yet to tell of it, and frozen those of them whose hosts stay as they are.
@@ -57,6 +62,10 @@ func newSubject(in Input, stored memory, log *problem.Log) *subject {
 	}
 	if s.isClaimed {
 		s.podSelector = selectorOf(in.Claim.Spec.PodSelector)
+	}
+	if s.podSelector != nil {
+		s.pods = s.cluster.Pods(clusterview.PodSelector{Namespace: s.namespace, Labels: s.podSelector})
+		s.podIndex = clusterview.NewPodIndex(s.namespace, s.pods)
 	}
 	for _, view := range s.views {
 		if view.Restored {
@@ -92,13 +101,18 @@ func (s *subject) noteMatch(rule sinks.ServiceRule) bool {
 	return true
 }
 
-// matches lets a match go on holding while the service's instances are unknown or gone.
+// matches lets a match go on holding while the service's instances are unknown or gone. This cluster's pods don't
+// count, or the last VM would take the platform's rules with it.
 func (s *subject) matches(match *sinks.Match) bool {
 	isGone := true
 	for _, view := range s.views {
 		for i := range view.Instances {
+			instance := registration{&view.Instances[i]}
+			if s.isRegisteredHere(instance) {
+				continue
+			}
 			isGone = false
-			if (registration{&view.Instances[i]}).fits(match) {
+			if instance.fits(match) {
 				return true
 			}
 		}
@@ -109,6 +123,22 @@ func (s *subject) matches(match *sinks.Match) bool {
 	return s.memory.hasMatched(matchID(match)) || slices.ContainsFunc(s.memory.endpoints, func(e *storedEndpoint) bool {
 		return s.restored.Has(e.source) && e.registration(s.podSelector).fits(match)
 	})
+}
+
+// isRegisteredHere reports whether a registrar of this cluster has written an instance. With no view of the cluster,
+// as in a preview, any registrar counts.
+func (s *subject) isRegisteredHere(instance registration) bool {
+	id, isRegistered := registered.Parse(instance.ID)
+	return isRegistered && cmp.Or(s.cluster.Mesh().Cluster, id.Cluster) == id.Cluster
+}
+
+// podAt gives the one of the service's pods that has registered itself at an address and a port, or nil.
+func (s *subject) podAt(source, address string, number int) *clusterview.Pod {
+	if len(s.pods) == 0 || s.networkOf(source) != "" { // Another network's addresses may overlap with the pods'.
+		return nil
+	}
+	podPort := int(cmp.Or(s.settings.PodPort, s.settings.Port))
+	return s.podIndex.At(address, podPort == 0 || podPort == number)
 }
 
 // findQuery names the prepared query whose results the views are, or gives "". Only an event with instances says so.

@@ -4,6 +4,8 @@ package fake
 
 import (
 	clientset "github.com/eventingconsul/eventing-consul/pkg/client/clientset/versioned"
+	consulv1alpha1 "github.com/eventingconsul/eventing-consul/pkg/client/clientset/versioned/typed/consul/v1alpha1"
+	fakeconsulv1alpha1 "github.com/eventingconsul/eventing-consul/pkg/client/clientset/versioned/typed/consul/v1alpha1/fake"
 	sinksv1alpha1 "github.com/eventingconsul/eventing-consul/pkg/client/clientset/versioned/typed/sinks/v1alpha1"
 	fakesinksv1alpha1 "github.com/eventingconsul/eventing-consul/pkg/client/clientset/versioned/typed/sinks/v1alpha1/fake"
 	sourcesv1alpha1 "github.com/eventingconsul/eventing-consul/pkg/client/clientset/versioned/typed/sources/v1alpha1"
@@ -80,6 +82,11 @@ var (
 	_ clientset.Interface = &Clientset{}
 	_ testing.FakeClient  = &Clientset{}
 )
+
+// ConsulV1alpha1 retrieves the ConsulV1alpha1Client
+func (c *Clientset) ConsulV1alpha1() consulv1alpha1.ConsulV1alpha1Interface {
+	return &fakeconsulv1alpha1.FakeConsulV1alpha1{Fake: &c.Fake}
+}
 
 // SinksV1alpha1 retrieves the SinksV1alpha1Client
 func (c *Clientset) SinksV1alpha1() sinksv1alpha1.SinksV1alpha1Interface {

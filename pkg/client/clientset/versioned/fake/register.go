@@ -3,6 +3,7 @@
 package fake
 
 import (
+	consulv1alpha1 "github.com/eventingconsul/eventing-consul/pkg/apis/consul/v1alpha1"
 	sinksv1alpha1 "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	sourcesv1alpha1 "github.com/eventingconsul/eventing-consul/pkg/apis/sources/v1alpha1"
 	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,6 +17,7 @@ var scheme = runtime.NewScheme()
 var codecs = serializer.NewCodecFactory(scheme)
 
 var localSchemeBuilder = runtime.SchemeBuilder{
+	consulv1alpha1.AddToScheme,
 	sinksv1alpha1.AddToScheme,
 	sourcesv1alpha1.AddToScheme,
 }

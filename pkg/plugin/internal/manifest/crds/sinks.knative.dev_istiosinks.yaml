@@ -66,6 +66,28 @@ spec:
               delegations:
                 items:
                   properties:
+                    match:
+                      properties:
+                        meta:
+                          additionalProperties:
+                            maxLength: 256
+                            minLength: 1
+                            type: string
+                          maxProperties: 16
+                          minProperties: 1
+                          type: object
+                        tags:
+                          items:
+                            maxLength: 256
+                            minLength: 1
+                            type: string
+                          maxItems: 16
+                          minItems: 1
+                          type: array
+                      type: object
+                      x-kubernetes-validations:
+                      - message: match needs tags or meta
+                        rule: has(self.tags) || has(self.meta)
                     namespace:
                       maxLength: 63
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
@@ -80,8 +102,10 @@ spec:
                       type: array
                   required:
                   - namespace
-                  - services
                   type: object
+                  x-kubernetes-validations:
+                  - message: a delegation needs services or match
+                    rule: has(self.services) || has(self.match)
                 maxItems: 512
                 type: array
               deletionPolicy:
@@ -1397,6 +1421,24 @@ spec:
               instances:
                 format: int32
                 type: integer
+              matchedServices:
+                items:
+                  properties:
+                    holds:
+                      type: boolean
+                    judged:
+                      type: boolean
+                    match:
+                      type: string
+                    namespace:
+                      type: string
+                    service:
+                      type: string
+                  required:
+                  - namespace
+                  - service
+                  type: object
+                type: array
               mcp:
                 properties:
                   address:

@@ -35,6 +35,9 @@ spec:
     - jsonPath: .status.instances
       name: Instances
       type: integer
+    - jsonPath: .status.readyPods
+      name: Ready Pods
+      type: integer
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -201,6 +204,38 @@ spec:
                     MYSQL or REDIS
                   rule: self.trim().upperAscii() in ['HTTP', 'HTTPS', 'HTTP2', 'GRPC',
                     'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
+              register:
+                properties:
+                  address:
+                    maxLength: 260
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be an IP address or a hostname, with an optional
+                        port, such as shop-lb.example.com:8080
+                      rule: self.trim().matches(r'^(?i)([0-9a-f:.]+|([a-z0-9]([-a-z0-9.]*)|\[[0-9a-f:.]+\])(:[0-9]{1,5})?)$')
+                  meta:
+                    additionalProperties:
+                      maxLength: 512
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be at most 512 bytes
+                        rule: size(bytes(self)) <= 512
+                    maxProperties: 32
+                    type: object
+                    x-kubernetes-validations:
+                    - message: each key must be up to 128 letters, digits, dashes
+                        and underscores
+                      rule: self.all(key, key.matches('^[-_a-zA-Z0-9]{1,128}$'))
+                    - message: external-source, and keys that start with consul- or
+                        registrar-, are reserved
+                      rule: self.all(key, !key.matches('^(?i)(consul-|registrar-|external-source$)'))
+                  tags:
+                    items:
+                      maxLength: 255
+                      type: string
+                    maxItems: 32
+                    type: array
+                type: object
               service:
                 maxLength: 256
                 type: string
@@ -239,6 +274,9 @@ spec:
             - service
             - sink
             type: object
+            x-kubernetes-validations:
+            - message: register needs a podSelector, which says whose pods to register
+              rule: '!has(self.register) || has(self.podSelector)'
           status:
             properties:
               annotations:
@@ -301,6 +339,12 @@ spec:
               observedGeneration:
                 format: int64
                 type: integer
+              podPort:
+                format: int32
+                type: integer
+              pods:
+                format: int32
+                type: integer
               problems:
                 items:
                   properties:
@@ -316,6 +360,9 @@ spec:
                   - service
                   type: object
                 type: array
+              readyPods:
+                format: int32
+                type: integer
               registeredInstances:
                 format: int32
                 type: integer
