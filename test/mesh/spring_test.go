@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -87,11 +88,17 @@ func TestSpringCloudConsul(t *testing.T) {
 // startSpring changes none of Spring Cloud Consul's defaults, but for a check that is more frequent.
 func (m *mesh) startSpring(on *lan.Machine, name string, settings ...string) *process.Process {
 	m.t.Helper()
+	return m.startSpringWithEnv(on, name, nil, settings...)
+}
+
+// startSpringWithEnv also sets variables, each given as NAME=value.
+func (m *mesh) startSpringWithEnv(on *lan.Machine, name string, variables []string, settings ...string) *process.Process {
+	m.t.Helper()
 	args := []string{
 		"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Djava.io.tmpdir=" + on.Dir, "-jar", m.path(tools.SpringApp),
 		"--spring.application.name=" + name, "--spring.cloud.consul.discovery.health-check-interval=1s",
 	}
-	return m.launch(on, "spring", "java", append(args, settings...)...)
+	return m.launch(on, "spring", "env", slices.Concat(variables, []string{"java"}, args, settings)...)
 }
 
 func askSpring(app *lan.Machine, client, target string) calls.Func {
