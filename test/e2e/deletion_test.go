@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
@@ -58,16 +57,6 @@ func (f *fixture) waitNoWorkloadObjects() {
 	f.eventually(func(context.Context) error {
 		if left := f.workloadObjects(); len(left) > 0 {
 			return fmt.Errorf("these are left: %q", left)
-		}
-		return nil
-	})
-}
-
-func (f *fixture) waitGone(ref kube.Ref) {
-	f.t.Helper()
-	f.eventually(func(ctx context.Context) error {
-		if _, err := f.stack.Get(ctx, ref); !apierrors.IsNotFound(err) {
-			return errors.Join(fmt.Errorf("%s is still there", ref), err)
 		}
 		return nil
 	})

@@ -31,6 +31,11 @@ func (f *fixture) patch(ref kube.Ref, patch string) {
 func (f *fixture) delete(ref kube.Ref) {
 	f.t.Helper()
 	f.must(f.stack.Delete(f.ctx(), ref))
+	f.waitGone(ref)
+}
+
+func (f *fixture) waitGone(ref kube.Ref) {
+	f.t.Helper()
 	f.eventually(func(ctx context.Context) error {
 		if _, err := f.stack.Get(ctx, ref); !apierrors.IsNotFound(err) {
 			return errors.Join(fmt.Errorf("%s is still there", ref), err)

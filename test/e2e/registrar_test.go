@@ -240,7 +240,7 @@ func TestRegistrarRemovesNothingByAccident(t *testing.T) {
 	t.Log("Under Retain, a new registrar adopts the instances.")
 	f.patch(f.Registrar(), "spec: {deletionPolicy: retain}")
 	f.delete(f.Registrar())
-	f.delete(f.ref("deployment", "consulregistrar-pods"))
+	f.waitGone(f.ref("deployment", "consulregistrar-pods"))
 	f.SinkPatches = append(f.SinkPatches, fmt.Sprintf("spec: {delegations: [{namespace: %s, services: ['shop*']}]}", shop.Namespace))
 	f.applyRegistrar("")
 	f.waitConditionIs(f.Registrar(), "Registering", "True")
@@ -290,16 +290,16 @@ func TestDeletingARegistrarDeregisters(t *testing.T) {
 		_, err := f.stack.Kubectl(f.ctx(), "delete", "-n", f.Namespace, "consulregistrar/pods", "--cascade="+cascade, "--wait=false")
 		f.must(err)
 	}
-	waitGone := func() {
+	waitLeft := func() {
 		t.Helper()
-		f.delete(f.Registrar())
+		f.waitGone(f.Registrar())
 		if left, err := f.Consul.Health(f.ctx(), "shop"); err != nil || len(left) > 0 {
 			t.Fatalf("the registrar has left %q (%v)", left, err)
 		}
 	}
 	deleteBy("foreground")
 	f.waitInConsul("shop")
-	waitGone()
+	waitLeft()
 	shop.waitNotReady(claim, "NoRegistrar", "")
 	shop.waitMay(false, "system:serviceaccount:"+f.Namespace+":consulregistrar-pods", "list", "pods")
 
@@ -312,7 +312,7 @@ func TestDeletingARegistrarDeregisters(t *testing.T) {
 	shop.waitNotReady(claim, "NoRegistrar", "")
 	f.waitNotReady(f.Registrar(), "ConsulUnreachable", "")
 	f.must(f.Consul.Restart(f.ctx()))
-	waitGone()
+	waitLeft()
 }
 
 func TestRegistrarNamesTheCause(t *testing.T) {
@@ -432,7 +432,7 @@ func TestDelegationByTagOrMeta(t *testing.T) {
 	shop.keepsSomeEndpoint("shop")
 	f.delete(f.Sink())
 	shop.waitNotReady(claim, "SinkNotFound", "")
-	f.delete(f.ref("deployment", "istiosink-istio"))
+	f.waitGone(f.ref("deployment", "istiosink-istio"))
 	f.applyBridge()
 	f.waitReady(claim)
 	check("a new sink")

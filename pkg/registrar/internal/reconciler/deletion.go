@@ -57,6 +57,7 @@ func (r *deletionReconciler) Reconcile(ctx context.Context, key string) error {
 		return nil
 	}
 	next := registrar.DeepCopy()
+	next.Status.ObservedGeneration = next.Generation
 	result := r.kind.ReconcileKind(controller.WithEventRecorder(ctx, &record.FakeRecorder{}), next) // Its Events would go with it.
 	if equality.Semantic.DeepEqual(next.Status, registrar.Status) {
 		return result
