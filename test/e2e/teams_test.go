@@ -36,7 +36,7 @@ func TestTeamMovesFromVMsToPods(t *testing.T) {
 	if moved := shop.waitHome("shop", f); !slices.Equal(moved.Spec.Addresses, address) {
 		t.Errorf("the virtual IP has changed from %v to %v", address, moved.Spec.Addresses)
 	}
-	want := sinks.ClaimedService{AppliedGeneration: 1, Instances: 2, RegisteredInstances: 2, Hosts: []sinks.HostStatus{
+	want := sinks.ClaimedService{AppliedGeneration: 1, Instances: 2, RegisteredInstances: 2, Pods: new(int32(0)), ReadyPods: new(int32(0)), PodPort: 8080, Hosts: []sinks.HostStatus{
 		{Name: host, VirtualIP: address[0], Ports: []sinks.PortStatus{{Port: 80, Protocol: "HTTP"}, {Port: 8080, Protocol: "HTTP"}}, Endpoints: 2},
 	}}
 	shop.waitStatus(claim, func(status sinks.ServiceClaimStatus) bool { return reflect.DeepEqual(status.ClaimedService, want) })
