@@ -86,7 +86,7 @@ func followTokenSteps(term terminal) *bridge {
 // checkAndRemovePolicies can check only that they exist, as the cluster need not enforce them.
 func (b *bridge) checkAndRemovePolicies(term terminal) {
 	b.t.Helper()
-	b.waitCount("networkpolicy", func(count int) bool { return count == 2 })
+	b.waitCount("networkpolicy", func(count int) bool { return count == 3 })
 	kubectl(b.t, "get", "networkpolicy", "eventing-consul-controller", "--namespace", systemNamespace)
 	term.follow(installGuide, "delete networkpolicy")
 	b.waitCount("networkpolicy", none)
