@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/eventingconsul/eventing-consul/internal/istiomesh"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 )
@@ -23,11 +25,15 @@ func whyUDP(b *backend) string {
 			return "the mesh carries no UDP, which the service used when the sink last heard of it"
 		}
 	}
+	ports := sets.New[int]()
+	for _, o := range b.outcomes {
+		ports.Insert(o.registration.Port)
+	}
 	for _, o := range b.outcomes {
 		if o.reason == reasonConnect {
 			continue
 		}
-		if sign := o.registration.signOfUDP(b.subject.name); sign != "" {
+		if sign := o.registration.signOfUDP(b.subject.name, len(ports) > 1); sign != "" {
 			return fmt.Sprintf("the mesh carries no UDP, and the %s %s. If its callers use only TCP, set protocol in a rule that names the service", o.registration, sign)
 		}
 	}

@@ -21,6 +21,8 @@ func TestNamesThatAreLeftToDNS(t *testing.T) {
 		"both tags":                              {dc1: list{`tags: [tcp, udp]`}, reasons: udp},
 		"a UDP check":                            {dc1: list{`checkTypes: [udp]`}, reasons: udp},
 		"a well-known port":                      {dc1: list{`port: 8125`}, reasons: udp},
+		"a high one that all have":               {dc1: list{`port: 25826`, `port: 25826`}, reasons: udp},
+		"a high one by chance":                   {spec: `port: 80`, dc1: list{`port: 25826`, `port: 24001`}, routes: list{"web:80 TCP 10.0.1.1:25826 10.0.1.2:24001"}},
 		"a well-known name":                      {service: "statsd", dc1: list{`port: 24001`}, reasons: udp},
 		"with its tags' names":                   {spec: `hosts: {tags: ["*"], aliases: ["old-{name}.service.consul"]}`, dc1: list{`port: 8125`, `tags: [admin]`}, reasons: udp},
 		"but not an alias, which no DNS answers": {spec: `hosts: {aliases: ["{name}.corp"]}`, dc1: list{`tags: [udp]`, ``}, routes: list{"web.corp:8080 TCP 10.0.1.2:8080"}, reasons: udp},

@@ -202,14 +202,15 @@ func (r registration) isOnlyUDP() bool {
 	return r.hasTag("udp") && !r.hasTag("tcp") || fold(r.property("protocol")) == "udp"
 }
 
-// signOfUDP tells what shows that callers send the instance datagrams, or gives "".
-func (r registration) signOfUDP(service string) string {
+// signOfUDP tells what shows that callers send the instance datagrams, or gives "". A scheduler may hand out any high
+// port, so that is no sign where the service has other ports too.
+func (r registration) signOfUDP(service string, hasOtherPorts bool) string {
 	switch {
 	case r.isOnlyUDP() || r.hasTag("udp"):
 		return "is marked as UDP"
 	case slices.Contains(r.CheckTypes, "udp"):
 		return "has a UDP check"
-	case udpPorts.Has(r.Port):
+	case udpPorts.Has(r.Port) && (r.Port < firstDynamicPort || !hasOtherPorts):
 		return fmt.Sprintf("has the port %d, which is usually UDP", r.Port)
 	case udpNames.Has(service):
 		return "has the name of a UDP service"
