@@ -114,6 +114,8 @@ type Objects struct {
 	Namespaces                     []*corev1.Namespace
 	// PodSelectors are those whose pods the view lists.
 	PodSelectors []PodSelector
+	// Mode is how Istio is installed.
+	Mode istiomesh.Mode
 	// IstioConfigMaps are those in IstioNamespace, which is istiod's.
 	IstioNamespace  string
 	IstioConfigMaps []*corev1.ConfigMap
@@ -167,6 +169,7 @@ func (o Objects) View() (*View, error) {
 		addSelector(view, "ServiceEntry", entry)
 	}
 	view.Mesh.HasAmbientPods = len(view.AmbientPods) > 0
+	view.Mesh.HasOnlySidecars = o.Mode == istiomesh.SidecarsOnly && !view.Mesh.HasAmbientPods
 	view.Mesh.OnlyIPv6 = o.hasAddress(netip.Addr.Is6) && !o.hasAddress(netip.Addr.Is4)
 	var err error
 	for _, configMap := range sorted(o.IstioConfigMaps) {

@@ -66,7 +66,9 @@ type Mesh struct {
 	Captures []istiomesh.Capture `json:"captures,omitempty"`
 	// HasAmbientPods means that some callers ignore exportTo.
 	HasAmbientPods bool `json:"hasAmbientPods,omitempty"`
-	OnlyIPv6       bool `json:"onlyIPv6,omitempty"`
+	// HasOnlySidecars means that Istio is known to have no ambient mode. That ends before the first ztunnel can run.
+	HasOnlySidecars bool `json:"hasOnlySidecars,omitempty"`
+	OnlyIPv6        bool `json:"onlyIPv6,omitempty"`
 }
 
 // ConfigMapName names the ConfigMap of a sink's workload.

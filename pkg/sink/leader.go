@@ -11,6 +11,7 @@ import (
 	"go.uber.org/zap"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"knative.dev/pkg/kmap"
 	"knative.dev/pkg/kmeta"
@@ -18,16 +19,19 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/internal/lease"
 	"github.com/eventingconsul/eventing-consul/internal/logonce"
+	"github.com/eventingconsul/eventing-consul/internal/program"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/backlog"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/claimstatus"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/history"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/hostnames"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/kubernetes"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/output"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/pipeline"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/receiver"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/restore"
+	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/translate"
 )
 
 // maxTeamFailures keeps the report small where the API server fails them all.
@@ -38,12 +42,13 @@ const maxVerdicts = 100
 
 // leader is a restored data path at work. It takes the events, and passes on to the pipeline what it is given.
 type leader struct {
-	receiver *receiver.Receiver
-	history  *history.Recorder
-	client   kubernetes.Client
-	sink     types.NamespacedName
-	output   output.Output
-	logger   *zap.SugaredLogger
+	receiver  *receiver.Receiver
+	hostnames *hostnames.Resolver
+	history   *history.Recorder
+	client    kubernetes.Client
+	sink      types.NamespacedName
+	output    output.Output
+	logger    *zap.SugaredLogger
 	// checkLease fails once the Lease may have expired.
 	checkLease func() error
 	backlogCut logonce.Set[bool]
@@ -61,6 +66,7 @@ type leader struct {
 func newLeader(ctx context.Context, pod *process, restored restore.Restored, g given) *leader {
 	l := &leader{
 		history:    history.NewRecorder(),
+		hostnames:  hostnames.New(ctx, program.Resolver().LookupNetIP),
 		client:     pod.client,
 		sink:       types.NamespacedName{Namespace: pod.self.Namespace, Name: pod.self.Name},
 		output:     restored.Output,
@@ -69,6 +75,7 @@ func newLeader(ctx context.Context, pod *process, restored restore.Restored, g g
 		pipeline:   restored.Pipeline,
 		given:      g,
 	}
+	l.pipeline.UseHostnames(l.hostnames)
 	l.receiver = receiver.New(pod.gate, pod.keyFolders, l)
 	for _, t := range g.teams {
 		if t.hasOwnEntries() {
@@ -85,6 +92,7 @@ func (l *leader) run(ctx context.Context, in *inputs) {
 	var work sync.WaitGroup
 	defer work.Wait()
 	work.Go(func() { l.output.Run(ctx) })
+	work.Go(func() { l.hostnames.Run(ctx, l.hostnamesInUse, l.hostnamesChanged) })
 	work.Go(func() { l.recordHistory(ctx) })
 	work.Go(func() { wait.Until(l.tick, time.Second, ctx.Done()) })
 	for {
@@ -115,6 +123,9 @@ func (l *leader) Lists(source string) bool {
 
 // Apply implements receiver.Handler.
 func (l *leader) Apply(source string, update events.Update, cause output.Cause) receiver.Outcome {
+	if update.Service != nil {
+		l.hostnames.Learn(update.Service.Instances) // Before the lock, so that it holds up no other service.
+	}
 	l.mu.Lock()
 	defer l.unlock()
 	if l.isDraining || l.checkLease() != nil {
@@ -144,6 +155,18 @@ func (l *leader) setForeign(entries []output.Foreign) {
 	l.mu.Lock()
 	defer l.unlock()
 	l.pipeline.SetForeign(entries)
+}
+
+func (l *leader) hostnamesInUse() sets.Set[translate.MachineName] {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.pipeline.HostnamesInUse()
+}
+
+func (l *leader) hostnamesChanged(names sets.Set[translate.MachineName]) {
+	l.mu.Lock()
+	defer l.unlock()
+	l.pipeline.HostnamesChanged(names)
 }
 
 // take applies what has changed. Writes stop before a new spec applies, and resume only under it.

@@ -32,6 +32,7 @@ func TestAmbient(t *testing.T) {
 		run   func(ambient)
 	}{
 		{"SharedAddress", setup{sink: "spec: {endpoints: Inline, port: 80, hosts: {tags: [blue]}}", source: quickResync}, testSharedAddress},
+		{"AmbientComesLater", setup{sink: "spec: {endpoints: Inline, port: 80}"}, testAmbientComesLater},
 		{"Networks", setup{sink: "spec: {endpoints: Inline, sources: [{name: consul, network: east}, {name: far}], hosts: {mergeDatacenters: true}}"}, testNetworks},
 		{"Telemetry", setup{sink: "spec: {port: 8080}"}, testTelemetry},
 		{"EntryMetadata", setup{source: quickResync}, testEntryMetadata},
@@ -111,6 +112,31 @@ func (f *fixture) waitAnnotation(host, key, want string) {
 		}
 		return nil
 	})
+}
+
+func testAmbientComesLater(a ambient) {
+	first := taggedInstance("web", 1, 25001)
+	second := taggedInstance("web", 1, 25002)
+	a.must(istiod.Declare(a.ctx(), a.stack.Cluster, false))
+	defer a.delete(istiod.Declaration)
+	a.keepRouted(first)
+	a.register(second)
+	a.waitEndpoints("web", first, second)
+	a.waitObjectCount("workloadentry", 0)
+
+	a.t.Log("Whichever of the two leaves a list, the sidecar is told.")
+	one := taggedInstance("api", 3, 25001)
+	two := taggedInstance("api", 3, 25002)
+	for _, pair := range [][2]consul.Instance{{one, two}, {two, one}} {
+		a.register(one, two)
+		a.waitEndpoints("api", one, two)
+		a.deregister(pair[0])
+		a.waitEndpoints("api", pair[1])
+	}
+
+	a.t.Log("The host selects before any pod is in ambient mode, so ztunnel gets both.")
+	a.must(istiod.Declare(a.ctx(), a.stack.Cluster, true))
+	a.waitRouted(a.host("web"), first, second)
 }
 
 func testNetworks(a ambient) {
@@ -279,19 +305,6 @@ func testAmbientRollout(a ambient) {
 	a.wantNeverLost("db.service.trial", db)
 }
 
-// istiodDeployment has the labels and the container's name of Istio's chart. The istiod that runs is a plain process.
-const istiodDeployment = `
-apiVersion: apps/v1
-kind: Deployment
-metadata: {name: istiod, labels: {app: istiod}}
-spec:
-  replicas: 0
-  selector: {matchLabels: {istio: pilot}}
-  template:
-    metadata: {labels: {istio: pilot}}
-    spec: {containers: [{name: discovery, image: pilot, env: [%s]}]}
-`
-
 func testExportToWarning(a ambient) {
 	const honored = string(sinks.ConditionExportToHonored)
 	a.register(instance("web", 1))
@@ -300,11 +313,12 @@ func testExportToWarning(a ambient) {
 	}
 	a.waitCondition(a.Sink(), kube.Condition{Type: honored, Status: "Unknown", Reason: "MeshModeUnknown"})
 
-	a.apply(fmt.Sprintf(istiodDeployment, ""))
+	a.must(istiod.Declare(a.ctx(), a.stack.Cluster, false))
+	defer a.delete(istiod.Declaration)
 	a.waitConditionIs(a.Sink(), honored, "True")
 
-	a.apply(fmt.Sprintf(istiodDeployment, `{name: PILOT_ENABLE_AMBIENT, value: "true"}`))
-	a.waitCondition(a.Sink(), kube.Condition{Type: honored, Status: "False", Message: "Deployment " + a.Namespace + "/istiod"})
+	a.must(istiod.Declare(a.ctx(), a.stack.Cluster, true))
+	a.waitCondition(a.Sink(), kube.Condition{Type: honored, Status: "False", Message: "Deployment istio-system/istiod"})
 	a.waitRow(a.Sink(), "True", "ExportToIgnored")
 
 	a.patch(a.Sink(), "spec: {exportTo: null}")

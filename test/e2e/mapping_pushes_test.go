@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/xds"
@@ -58,4 +59,32 @@ func TestDynamicPortsCauseNoFullPush(t *testing.T) {
 			t.Errorf("%s has the ports %v, want one", service, ports)
 		}
 	}
+}
+
+func TestAMachinesOwnNameNeedsNoResolution(t *testing.T) {
+	t.Parallel()
+	f := start(t, setup{source: quickResync})
+	onMachine := func(n int, resolvesTo string) consul.Instance {
+		i := consul.Instance{Service: "web", Address: fmt.Sprintf("vm-%d.%s", n, f.domain()), NodeAddress: fmt.Sprint("192.0.2.", n), Port: 8080}
+		f.stack.Pods.DNS.Set(i.Address, resolvesTo)
+		return i
+	}
+	f.register(onMachine(1, "192.0.2.1"))
+	f.waitHost(f.host("web"), "192.0.2.1:8080")
+
+	t.Log("Neither a new machine nor a restart of the sink rewrites the host.")
+	began := time.Now()
+	f.register(onMachine(2, "192.0.2.2"))
+	f.crashPod(f.Sink())
+	f.waitListings(2)
+	f.waitHost(f.host("web"), "192.0.2.1:8080", "192.0.2.2:8080")
+	f.wantExplained("web", true)
+	if writes := f.writes(began, "serviceentries"); len(writes) > 0 {
+		t.Errorf("the host was written: %v", writes)
+	}
+
+	t.Log("A name that leads elsewhere stays with the proxy.")
+	cloud := onMachine(3, "198.51.100.3")
+	f.register(cloud)
+	f.waitHost(f.host("web"), "192.0.2.1:8080", "192.0.2.2:8080", cloud.Endpoint())
 }

@@ -137,3 +137,25 @@ func InstallCRDs(ctx context.Context, cluster *kube.Cluster) error {
 	}
 	return cluster.ApplyUnordered(ctx, "", crds...)
 }
+
+// Declaration is the Deployment by which the controller tells whether a mesh has ambient mode. It has no pods.
+var Declaration = kube.Ref{Kind: "deployment", Namespace: namespace, Name: "istiod"}
+
+// Declare applies that.
+func Declare(ctx context.Context, cluster *kube.Cluster, isAmbient bool) error {
+	objects, err := kube.Parse(fmt.Sprintf(`
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: istiod, labels: {app: istiod}}
+spec:
+  replicas: 0
+  selector: {matchLabels: {app: istiod}}
+  template:
+    metadata: {labels: {app: istiod}}
+    spec: {containers: [{name: discovery, image: istiod, env: [{name: PILOT_ENABLE_AMBIENT, value: "%t"}]}]}
+`, isAmbient))
+	if err != nil {
+		return err
+	}
+	return cluster.Apply(ctx, namespace, objects...)
+}

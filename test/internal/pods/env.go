@@ -43,6 +43,7 @@ func (w *worker) command(image Image) (args, env []string, err error) {
 	}
 	env = append(env,
 		"KUBECONFIG="+kubeconfig,
+		"NAMESERVER="+w.runner.DNS.Address(),
 		"LISTEN_HOST="+w.ip,
 		"METRICS_PROMETHEUS_HOST="+w.ip,
 		"HTTP_PROXY=http://"+w.runner.proxy,

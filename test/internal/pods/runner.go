@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
+	"github.com/eventingconsul/eventing-consul/test/internal/nameserver"
 )
 
 // PauseImage runs nothing, for a pod that only has to be Ready and have an address.
@@ -37,6 +38,9 @@ type Image struct {
 
 // Runner runs the pods of a cluster.
 type Runner struct {
+	// DNS answers the pods' look-ups.
+	DNS *nameserver.Server
+
 	cluster    *kube.Cluster
 	dir        string
 	proxy      string
@@ -53,10 +57,16 @@ type Runner struct {
 
 // Start runs pods until Stop, with their files under dir. proxy is the cluster proxy's host:port.
 func Start(ctx context.Context, dir string, cluster *kube.Cluster, proxy string) (*Runner, error) {
+	dns, err := nameserver.Start()
+	if err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithCancel(ctx)
+	context.AfterFunc(ctx, dns.Stop)
 	factory := informers.NewSharedInformerFactory(cluster.Client, 0)
 	core := factory.Core().V1()
 	r := &Runner{
+		DNS:        dns,
 		cluster:    cluster,
 		dir:        dir,
 		proxy:      proxy,

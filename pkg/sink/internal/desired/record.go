@@ -25,6 +25,7 @@ type record struct {
 	// usedEntries is the service's share of the budget of WorkloadEntries.
 	usedEntries        int
 	facts              []clusterview.Fact
+	hostnames          []translate.MachineName
 	unrouted           []translate.Verdict
 	follows            []string
 	waits, mayGoInline bool
@@ -43,6 +44,7 @@ func newRecord(service Service, home placement, views []catalog.View) record {
 		instances:   service.Instances(),
 		usedEntries: home.workloadEntries(),
 		facts:       service.Facts,
+		hostnames:   service.Hostnames,
 		follows:     service.Follows,
 		waits:       service.Waits,
 		mayGoInline: service.MayGoInline,

@@ -30,6 +30,8 @@ const (
 type Environment struct {
 	Mapping *translate.Mapping
 	Cluster *clusterview.View
+	// Hostnames is nil where none is looked up.
+	Hostnames translate.Hostnames
 	// Unread are the namespaces that may have claims which can't be read.
 	Unread sets.Set[string]
 	// AnyListFits means that the output puts no limit on inline endpoints, so that Auto always chooses those.
@@ -120,13 +122,14 @@ func (d *State) Input(name string, from translate.Catalog) translate.Input {
 
 func (d *State) input(name string, claim *sinks.ServiceClaim, from translate.Catalog, previous translate.Service) translate.Input {
 	return translate.Input{
-		Name:     name,
-		Mapping:  d.Mapping,
-		Claim:    claim,
-		Catalog:  from,
-		Cluster:  d.Cluster,
-		Forms:    translate.Forms{NoRoomForEntries: d.AnyListFits || !d.hasRoom(name, from), AnyListFits: d.AnyListFits},
-		Previous: previous,
+		Name:      name,
+		Mapping:   d.Mapping,
+		Claim:     claim,
+		Catalog:   from,
+		Cluster:   d.Cluster,
+		Hostnames: d.Hostnames,
+		Forms:     translate.Forms{NoRoomForEntries: d.AnyListFits || !d.hasRoom(name, from), AnyListFits: d.AnyListFits},
+		Previous:  previous,
 	}
 }
 
@@ -244,6 +247,20 @@ func (d *State) SetCluster(view *clusterview.View) (affected []string) {
 	changed := view.ChangedSince(d.Cluster)
 	d.Cluster = view
 	return d.where(func(r record) bool { return changed.HasAny(r.facts...) })
+}
+
+// HostnamesInUse gives those whose look-up some service depends on.
+func (d *State) HostnamesInUse() sets.Set[translate.MachineName] {
+	names := sets.New[translate.MachineName]()
+	for _, r := range d.services {
+		names.Insert(r.hostnames...)
+	}
+	return names
+}
+
+// WithHostnames names the services that depend on some of them.
+func (d *State) WithHostnames(names sets.Set[translate.MachineName]) []string {
+	return d.where(func(r record) bool { return names.HasAny(r.hostnames...) })
 }
 
 // SetForeign records what someone else's ServiceEntry takes: nothing, once it is deleted.

@@ -138,6 +138,7 @@ func (p *Pipeline) setConfig(now time.Time, config Config) {
 	p.desired.Environment = desired.Environment{
 		Mapping:     config.mapping,
 		Cluster:     config.cluster,
+		Hostnames:   p.desired.Hostnames,
 		Unread:      config.unread,
 		AnyListFits: !p.output.LimitsLists(),
 	}
@@ -198,6 +199,19 @@ func (p *Pipeline) Forget(namespace string) {
 func (p *Pipeline) SetCluster(view *clusterview.View) {
 	p.config = p.config.InCluster(view)
 	p.update(p.desired.SetCluster(view), history.ByCluster, output.Cause{})
+}
+
+// UseHostnames has look-ups count from now on. It goes before the first event, since stored endpoints need none.
+func (p *Pipeline) UseHostnames(hostnames translate.Hostnames) { p.desired.Hostnames = hostnames }
+
+// HostnamesInUse gives those whose look-up some service depends on.
+func (p *Pipeline) HostnamesInUse() sets.Set[translate.MachineName] {
+	return p.desired.HostnamesInUse()
+}
+
+// HostnamesChanged takes those that resolve otherwise than before.
+func (p *Pipeline) HostnamesChanged(names sets.Set[translate.MachineName]) {
+	p.update(p.desired.WithHostnames(names), history.ByCluster, output.Cause{})
 }
 
 func (p *Pipeline) noteHistory(update history.Update) {

@@ -42,6 +42,7 @@ const (
 // clusterViews watches what sinks must know of the cluster, and keeps it in a ConfigMap for each of them.
 type clusterViews struct {
 	client         kubernetes.Interface
+	istio          installation
 	istioNamespace string
 	// These three hold a clusterview.Summary for each object.
 	pods, services, serviceEntries cache.SharedIndexInformer
@@ -63,7 +64,7 @@ type clusterViews struct {
 }
 
 // watchCluster returns once its caches are filled, so that a controller that starts never tells of an empty cluster.
-func watchCluster(ctx context.Context, client kubernetes.Interface, istioNamespace string, changed func()) *clusterViews {
+func watchCluster(ctx context.Context, client kubernetes.Interface, istio installation, istioNamespace string, changed func()) *clusterViews {
 	ownedByNoSink := func(options *metav1.ListOptions) { options.LabelSelector = "!" + translate.LabelSink }
 	onlyViews := func(options *metav1.ListOptions) { options.LabelSelector = labelClusterView }
 	istioClient := istioclient.NewForConfigOrDie(injection.GetConfig(ctx))
@@ -73,6 +74,7 @@ func watchCluster(ctx context.Context, client kubernetes.Interface, istioNamespa
 		claims:          claiminformer.Get(ctx).Informer(),
 		sinks:           sinkinformer.Get(ctx).Informer(),
 		client:          client,
+		istio:           istio,
 		istioNamespace:  istioNamespace,
 		pods:            pods,
 		services:        coreinformers.NewServiceInformer(client, metav1.NamespaceAll, 0, nil),
@@ -106,6 +108,8 @@ func watchCluster(ctx context.Context, client kubernetes.Interface, istioNamespa
 	workload.Handle(ctx, v.pods, v.departed.handler(v.markStale))
 	workload.Handle(ctx, v.claims, workload.OnClaimChange(func(claim *sinks.ServiceClaim) { v.markStale(claim) }))
 	workload.Handle(ctx, v.sinks, controller.HandleAll(v.markStale))
+	workload.Handle(ctx, istio.deployments.Informer(), controller.HandleAll(v.markStale))
+	workload.Handle(ctx, istio.configMaps.Informer(), controller.HandleAll(v.markStale))
 	go written.RunWithContext(ctx)
 	cache.WaitForCacheSync(ctx.Done(), v.pods.HasSynced, v.services.HasSynced, v.namespaces.HasSynced, v.istioConfigMaps.HasSynced,
 		written.HasSynced, func() bool { return v.serviceEntries.HasSynced() || hasNoIstio.Load() })
@@ -150,7 +154,9 @@ func contentsOf[T metav1.Object](informer cache.SharedIndexInformer) (objects []
 func (v *clusterViews) refresh(ctx context.Context) bool {
 	v.mu.Lock()
 	defer v.mu.Unlock()
+	mode, _, modeErr := v.istio.mode()
 	view, err := clusterview.Objects{
+		Mode:            mode,
 		PodSelectors:    v.podSelectors(),
 		Pods:            append(contentsOf[*clusterview.Summary](v.pods), v.departed.list()...),
 		Services:        contentsOf[*clusterview.Summary](v.services),
@@ -159,7 +165,7 @@ func (v *clusterViews) refresh(ctx context.Context) bool {
 		IstioNamespace:  v.istioNamespace,
 		IstioConfigMaps: contentsOf[*corev1.ConfigMap](v.istioConfigMaps),
 	}.View()
-	v.logMistake(ctx, err)
+	v.logMistake(ctx, errors.Join(err, modeErr))
 	encoded, err := view.Encode()
 	if err != nil {
 		logging.FromContext(ctx).Panicw("The view of the cluster can't be encoded", "error", err)

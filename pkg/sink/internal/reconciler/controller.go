@@ -45,7 +45,7 @@ func NewController(ctx context.Context, configMaps configmap.Watcher) *controlle
 	workload.Handle(ctx, claiminformer.Get(ctx).Informer(), workload.OnClaimChange(func(claim *sinks.ServiceClaim) { impl.EnqueueKey(claim.SinkName()) }))
 	r.grants.bindings.Start(ctx, impl)
 	r.features = watchFeatures(ctx, workloads.Client, cmp.Or(os.Getenv("KNATIVE_EVENTING_NAMESPACE"), "knative-eventing"), resync)
-	r.cluster = watchCluster(ctx, workloads.Client, cmp.Or(os.Getenv("ISTIO_NAMESPACE"), "istio-system"), resync)
+	r.cluster = watchCluster(ctx, workloads.Client, r.istio, cmp.Or(os.Getenv("ISTIO_NAMESPACE"), "istio-system"), resync)
 	r.ingress = ingress{workloads: workloads, policies: newPolicyReader(ctx, dynamicclient.Get(ctx), workloads.Client.Discovery(), resync)}
 	core := workloads.Informers.Core().V1()
 	workloads.Start(ctx, impl, configMaps, resync, core.Services().Informer(), core.Secrets().Informer())

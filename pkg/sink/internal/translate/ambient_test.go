@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/eventingconsul/eventing-consul/internal/clusterview"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
 )
 
@@ -106,4 +107,13 @@ func TestEntryMetadata(t *testing.T) {
 	// A waypoint's label means something else on a WorkloadEntry, which an inline endpoint may become after a restart.
 	readBack := run(t, inline+spec, "web", outcome{}, viewOf(t, 1, ``)).stored().Entries[0]
 	same(t, "the labels of an endpoint that was read back", readBack.Labels, map[string]string{"consul.knative.dev/sink": "istio", "consul.knative.dev/service": "web"})
+}
+
+func TestASharedAddressIsListedWhileTheMeshHasOnlySidecars(t *testing.T) {
+	shared := catalog.Fixed{"web": {viewOf(t, 1, `port: 25000`, `address: 10.0.1.1, port: 25001`)}}
+	var got outcome
+	for i, hasOnlySidecars := range []bool{false, true, false} {
+		got = runIn(t, &clusterview.View{Mesh: clusterview.Mesh{HasOnlySidecars: hasOnlySidecars}}, inline, "web", got.stored(), shared)
+		same(t, fmt.Sprint("step ", i), got.forms(), map[bool]string{false: "selects; 2 objects", true: "lists 2; 0 objects"}[hasOnlySidecars])
+	}
 }

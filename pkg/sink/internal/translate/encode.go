@@ -77,6 +77,7 @@ func encode(s *subject, p plan) Service {
 		c.result.Verdicts = append(c.result.Verdicts, verdict)
 	}
 	c.result.Follows = s.follows
+	c.result.Hostnames = slices.Clone(s.machineNames.asked)
 	c.result.Waits = s.waits
 	c.result.Facts = s.cluster.Asked()
 	return c.result
@@ -326,7 +327,7 @@ func (c *encoder) chooseInline(h *plannedHost, entry *istio.ServiceEntry) bool {
 		return isListable && !hasNothingToResolve
 	}
 	// A scheduler that has put two instances on one node will do so again, so the host doesn't go back.
-	if h.stored.sharedAddress || sharesAnAddress(h.reading) {
+	if (h.stored.sharedAddress || sharesAnAddress(h.reading)) && !c.cluster.Mesh().HasOnlySidecars {
 		entry.Annotations[annotationSharedAddress] = present
 		return false
 	}

@@ -121,6 +121,11 @@ func (r resolver) admit(b *backend, view *catalog.View, o *outcome) (reason, mes
 			return problem.MissingPort, fmt.Sprintf("it lacks the named port %q, which the ports setting requires", declared.Name)
 		}
 	}
+	if own := r.machineNames.address(view, instance.Instance, registered); own != registered {
+		if unsafe, _ := r.whyUnsafe(view.Source, own, m.ports); unsafe == "" { // Or a name that works would be skipped.
+			registered = own
+		}
+	}
 	found := r.follower.follow(view, instance.Instance, registered)
 	m.isPod = pod != nil
 	if m.isPod && pod.State != clusterview.PodReady {

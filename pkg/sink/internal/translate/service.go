@@ -29,6 +29,8 @@ type Service struct {
 	Waits   bool
 	// Facts are those of the cluster that it depends on.
 	Facts []clusterview.Fact
+	// Hostnames are those whose look-up it depends on.
+	Hostnames []MachineName
 	// MayGoInline means that it has WorkloadEntries only because Auto had room for them.
 	MayGoInline bool
 }

@@ -18,13 +18,14 @@ import (
 
 // subject is the service that is being translated, with what every step needs to know of it.
 type subject struct {
-	name    string
-	mapping *Mapping
-	catalog Catalog
-	cluster *clusterview.Reader
-	memory  memory
-	forms   Forms
-	log     *problem.Log
+	name         string
+	mapping      *Mapping
+	catalog      Catalog
+	cluster      *clusterview.Reader
+	machineNames *machineNames
+	memory       memory
+	forms        Forms
+	log          *problem.Log
 
 	views    []catalog.View
 	settings sinks.Settings
@@ -60,6 +61,7 @@ func newSubject(in Input, stored memory, log *problem.Log) *subject {
 		isClaimed:   in.Claim != nil,
 		matched:     sets.New[string](), restored: sets.New[string](), frozen: sets.New[string](),
 	}
+	s.machineNames = &machineNames{subject: s, known: in.Hostnames, stored: map[string]sets.Set[MachineName]{}}
 	if s.isClaimed {
 		s.podSelector = selectorOf(in.Claim.Spec.PodSelector)
 	}

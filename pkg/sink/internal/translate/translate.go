@@ -35,7 +35,9 @@ type Input struct {
 	Claim   *sinks.ServiceClaim
 	Catalog Catalog
 	Cluster *clusterview.View
-	Forms   Forms
+	// Hostnames is nil where none is looked up.
+	Hostnames Hostnames
+	Forms     Forms
 	// Previous has the ports that were handed out, and the endpoints of the sources that are yet to be heard.
 	Previous Service
 }
