@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: bench simulate help demo up down test test-all test-unit test-e2e test-mesh test-release test-cluster cluster-up cluster-down release lint generate tools stack-tools private-shell need-go
+.PHONY: bench bench-mesh simulate help demo up down test test-all test-unit test-e2e test-mesh test-release test-cluster cluster-up cluster-down release lint generate tools stack-tools private-shell need-go
 
 SHORT := -short
 # The race detector would only slow these packages down, as they share nothing between goroutines.
@@ -51,6 +51,9 @@ test-mesh: stack-tools ## Make real calls through Envoy (needs root; ZTUNNEL_BIN
 	unshare --net --pid --fork --kill-child --mount-proc sh -c 'ip link set lo up && GOPROXY=off "$$@"; exit' -- \
 		go test -count=1 -timeout 30m -parallel 3 -tags mesh $(TESTFLAGS) ./test/mesh
 	@test -n "$$ZTUNNEL_BIN" || echo "Ambient mode was left out, because ZTUNNEL_BIN names no ztunnel."
+
+bench-mesh: ## Measure what callers and real sidecars pay (needs root)
+	$(MAKE) test-mesh TESTFLAGS="-run none -bench . -benchtime 1x"
 
 test-release: need-go ## Build a release against a registry on loopback, and run it (slow; not part of test)
 	go test -count=1 -timeout 60m -tags release $(TESTFLAGS) ./test/release

@@ -3,6 +3,7 @@
 package mesh
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/netip"
@@ -47,7 +48,7 @@ type setup struct {
 // bridge. Its methods fail the test on any error.
 type mesh struct {
 	setup
-	t   *testing.T
+	t   testing.TB
 	dir string
 	// bridge has the Consul, and the namespace that is also the mesh's root namespace.
 	bridge stack.Bridge
@@ -76,7 +77,7 @@ func withBothOutputs(t *testing.T, s setup, test func(*mesh)) {
 }
 
 // within runs a test in a new mesh.
-func within(t *testing.T, s setup, test func(*mesh)) {
+func within(t testing.TB, s setup, test func(*mesh)) {
 	t.Helper()
 	m := &mesh{setup: s, t: t}
 	m.bridge.Namespace = fmt.Sprint("mesh-", meshes.Add(1))
@@ -89,7 +90,7 @@ func within(t *testing.T, s setup, test func(*mesh)) {
 	m.nameserver, err = network.AddLocalAddress(m.ctx())
 	m.must(err)
 	m.bridge.Consul = m.startConsul(s.consul)
-	dns, err := lan.StartDNS(m.ctx(), m.dir, m.nameserver, m.bridge.Consul.DNSAddress())
+	dns, err := lan.StartDNS(m.ctx(), m.dir, m.nameserver, m.bridge.Consul.DNSAddress(), 0)
 	m.must(err)
 	t.Cleanup(dns.Kill)
 
@@ -246,9 +247,10 @@ func (m *mesh) waitEntries(namespace, wanted string, isWanted func(istiod.Entrie
 
 func (m *mesh) addMachine(options lan.MachineOptions) *lan.Machine {
 	m.t.Helper()
-	options.Nameserver = m.nameserver
+	options.Nameserver = cmp.Or(options.Nameserver, m.nameserver)
 	machine, err := network.AddMachine(m.ctx(), m.dir, options)
 	m.must(err)
+	cluster.Pods.DNS.Set(machine.Name, machine.Address.String())
 	m.t.Cleanup(func() {
 		if err := machine.Stop(); err != nil {
 			m.t.Error(err)

@@ -12,26 +12,11 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
 	"github.com/eventingconsul/eventing-consul/test/internal/istiod"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
-	"github.com/eventingconsul/eventing-consul/test/internal/manual"
 	"github.com/eventingconsul/eventing-consul/test/internal/stack"
 )
 
 // The guide to moving a service is played as it is written.
 const migrationGuide = "docs/guides/vms-to-pods.md"
-
-// fromGuide gives the file of that name that the guide has its reader save.
-func (m *mesh) fromGuide(file string) string {
-	m.t.Helper()
-	page, err := manual.Read(migrationGuide)
-	m.must(err)
-	for _, block := range page.Blocks {
-		if name, _ := block.File(); name == file {
-			return strings.NewReplacer("namespace: shop", "namespace: "+m.apps, stack.SampleNamespace, m.bridge.Namespace).Replace(block.Text)
-		}
-	}
-	m.t.Fatalf("%s has no %s", migrationGuide, file)
-	return ""
-}
 
 func TestAWholeMigrationFailsNoCall(t *testing.T) {
 	t.Parallel()
@@ -57,11 +42,11 @@ func TestAWholeMigrationFailsNoCall(t *testing.T) {
 		inMesh := m.callSteadily([]*pod{caller}, calls.HTTP, address)
 		byConsul := m.repeat("HTTP from a VM that asks Consul", calls.To(m.addVM(), calls.HTTP, address))
 		m.must(cluster.ApplyRegistrar(m.ctx(), m.bridge, writing.Secret, "spec: {pods: {replicas: 1}}"))
-		m.apply(m.apps, m.fromGuide("claim.yaml"))
+		m.apply(m.apps, m.fromGuide(migrationGuide, "claim.yaml"))
 		m.must(cluster.WaitReady(m.ctx(), claim))
-		m.apply(m.apps, m.fromGuide("subsets.yaml"))
+		m.apply(m.apps, m.fromGuide(migrationGuide, "subsets.yaml"))
 		m.settle()
-		m.apply(m.apps, m.fromGuide("split.yaml"))
+		m.apply(m.apps, m.fromGuide(migrationGuide, "split.yaml"))
 		m.settle()
 		server := m.serve(m.addPod(podSpec{mode: withDNSCapture, labels: map[string]string{"app": "shop", "runtime": "pod"}}).Machine, calls.HTTP, 8080)
 		m.settle()
@@ -88,7 +73,7 @@ func TestAWholeMigrationFailsNoCall(t *testing.T) {
 		inMesh.wait(onPod)
 
 		t.Log("All the way back")
-		m.apply(m.apps, strings.NewReplacer("weight: 100", "weight: 0", "weight: 0", "weight: 100").Replace(m.fromGuide("split.yaml")))
+		m.apply(m.apps, strings.NewReplacer("weight: 100", "weight: 0", "weight: 0", "weight: 100").Replace(m.fromGuide(migrationGuide, "split.yaml")))
 		vm = m.addInstance("shop", calls.HTTP, 8080, "protocol=http")
 		onVM = shares{vm.ID: 1}
 		m.settle()
@@ -112,7 +97,7 @@ func TestTheQuickWayBackKeepsAMovedService(t *testing.T) {
 		caller := m.addPod(podSpec{mode: withDNSCapture})
 		m.turnOn(fmt.Sprintf("spec: {delegations: [{namespace: %s, services: [shop]}]}", m.apps))
 		m.must(cluster.ApplyRegistrar(m.ctx(), m.bridge, "", "spec: {pods: {replicas: 1}}"))
-		m.must(cluster.ApplyYAML(m.ctx(), m.apps, m.fromGuide("claim.yaml"), "spec: {register: {}}"))
+		m.must(cluster.ApplyYAML(m.ctx(), m.apps, m.fromGuide(migrationGuide, "claim.yaml"), "spec: {register: {}}"))
 		m.must(cluster.WaitReady(m.ctx(), kube.Ref{Kind: "serviceclaim", Namespace: m.apps, Name: "shop"}))
 		for _, isExcluded := range []bool{true, false} {
 			m.patch(m.bridge.Sink(), fmt.Sprintf("spec: {exclude: %t}", isExcluded))

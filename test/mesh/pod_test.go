@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/netip"
 	"strings"
+	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -44,6 +45,8 @@ type pod struct {
 	*lan.Machine
 	mesh  *mesh
 	proxy *dataplane.Proxy
+	// tookToStart is how long the proxy took to be ready.
+	tookToStart time.Duration
 }
 
 // addCallers starts a pod in each of these modes. Without a ztunnel, it leaves ambient mode out.
@@ -79,6 +82,7 @@ func (m *mesh) addPod(spec podSpec) *pod {
 	}
 	workload := m.workload(p.Machine, p.namespace, p.podName())
 	workload.Labels = p.labels
+	began := time.Now()
 	var err error
 	switch p.mode {
 	case ambient:
@@ -89,6 +93,7 @@ func (m *mesh) addPod(spec podSpec) *pod {
 		p.proxy, err = dataplane.StartSidecar(m.ctx(), workload, p.capture.DNS)
 	}
 	m.must(err)
+	p.tookToStart = time.Since(began)
 	m.beforeEnd = append(m.beforeEnd, p.wantNoRejection)
 	m.pods = append(m.pods, p)
 	return p

@@ -28,6 +28,9 @@ type firstSync struct {
 // sync fills Consul, and then counts from the moment that the adapter's pod is asked for.
 func (r *rig) sync(ctx context.Context, c catalog) (s firstSync, err error) {
 	log.Printf("Registering %s", c)
+	if err := r.prepareFor(ctx, c); err != nil {
+		return s, err
+	}
 	if err := r.consul.Register(ctx, c.all()...); err != nil {
 		return s, err
 	}

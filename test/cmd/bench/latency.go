@@ -71,8 +71,8 @@ func (b *bench) singleChanges(ctx context.Context, r *rig, c catalog) (time.Dura
 	if err != nil {
 		return 0, err
 	}
-	b.table.addTimes(c.String()+": a new instance", "median", m.added, m.floor, 1.25)
-	b.table.addTimes(c.String()+": a failing check", "median", m.failed, m.floor, 1.25)
+	b.table.addTimes(c.String()+": a new instance", "median", m.added, m.floor, 1.15)
+	b.table.addTimes(c.String()+": a failing check", "median", m.failed, m.floor, 1.15)
 
 	events, err := r.changeEvents(ctx)
 	if err != nil {
@@ -87,7 +87,11 @@ func (b *bench) singleChanges(ctx context.Context, r *rig, c catalog) (time.Dura
 }
 
 // plainHTTP measures services that have no watch of their own: the first ones by name get those.
-func (b *bench) plainHTTP(ctx context.Context, r *rig, c catalog) error {
+func (b *bench) plainHTTP(ctx context.Context, r *rig) error {
+	c := thousandServices
+	if _, err := r.sync(ctx, c); err != nil {
+		return err
+	}
 	counting, stop := context.WithCancel(ctx)
 	defer stop()
 	var peak int
@@ -111,8 +115,8 @@ func (b *bench) plainHTTP(ctx context.Context, r *rig, c catalog) error {
 	if err := counter.Wait(); err != nil {
 		return err
 	}
-	b.table.addTimes(c.String()+" on plain HTTP: a new instance", "median", m.added, m.floor, 12)
-	b.table.addTimes(c.String()+" on plain HTTP: a failing check", "median", m.failed, m.floor, 2)
+	b.table.addTimes(c.String()+" on plain HTTP: a new instance", "median", m.added, m.floor, 1.5)
+	b.table.addTimes(c.String()+" on plain HTTP: a failing check", "median", m.failed, m.floor, 1.5)
 	b.table.add(c.String()+" on plain HTTP: connections", fmt.Sprintf("%d at most", peak), "≤ 100", 0 < peak && peak <= 100)
 	return nil
 }

@@ -62,7 +62,7 @@ func (b *bench) churn(ctx context.Context, r *rig, c catalog, floor time.Duratio
 	}
 	work := c.String() + ", 50 changes a second"
 	b.table.note(work+": events", fmt.Sprintf("%.2f for each change, with all repeats", float64(events-eventsBefore)/float64(c.services)))
-	b.table.addTimes(work, fmt.Sprintf("median %d ms, p99", percentile(ours, 50).Milliseconds()), percentile(ours, 99), floor, byOutput(b, 6.0, 4.0))
+	b.table.addTimes(work, fmt.Sprintf("median %d ms, p99", percentile(ours, 50).Milliseconds()), percentile(ours, 99), floor, 3)
 	b.table.add(work+": someone else's entry", fmt.Sprintf("%d ms at worst, of %d", slices.Max(theirs).Milliseconds(), len(theirs)), "≤ 1 s", slices.Max(theirs) <= time.Second)
 	b.table.note(fmt.Sprintf("%s: %d s of it", work, c.services/50), used.String())
 	return nil

@@ -12,13 +12,14 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // A setting is a value of the sink's endpoints, or else its output.
 const auto, overMCP = "Auto", "MCP"
 
 var (
-	allParts    = []string{"small", "thousand", "overload", "huge", "pods", "registrar"}
+	allParts    = []string{"small", "thousand", "plain", "nomad", "spring", "http", "overload", "huge", "huge-shapes", "proxies", "pods", "registrar"}
 	allSettings = []string{auto, overMCP, "WorkloadEntries", "Inline"}
 )
 
@@ -30,6 +31,8 @@ type bench struct {
 	synced, syncedByAuto map[catalog]*firstSync
 	// resting is of 1,000 × 5.
 	resting usage
+	// plainSync is what the shapes of the huge catalog are compared with.
+	plainSync time.Duration
 }
 
 func main() {
@@ -86,7 +89,13 @@ type step func(context.Context, *rig) error
 func (b *bench) run(ctx context.Context, parts []string) error {
 	// Each step gets a stack of its own.
 	steps := map[string][]step{"small": {b.small}, "thousand": {b.thousandServices}, "overload": {b.overload}, "huge": {b.huge}}
+	steps["http"] = []step{b.plainHTTP}
+	for part, s := range map[string]shape{"plain": plain, "nomad": nomad, "spring": spring} {
+		steps[part] = []step{b.changes(thousandServices.as(s))}
+	}
+	steps["huge-shapes"] = []step{b.hugeSync(hugeCatalog), b.hugeSync(hugeCatalog.as(nomad)), b.hugeSync(hugeCatalog.as(spring))}
 	if b.setting != overMCP {
+		steps["proxies"] = []step{b.manyProxies}
 		steps["pods"] = []step{b.manyPods}
 		steps["registrar"] = []step{b.registrar}
 		steps["thousand"] = append(steps["thousand"], b.plainWriters(thousandServices))

@@ -35,7 +35,6 @@ func (b *bench) thousandServices(ctx context.Context, r *rig) error {
 		func() error { return b.idle(ctx, r, c) },
 		func() error { return b.churn(ctx, r, c, floor) },
 		func() error { return b.nodeFailure(ctx, r, c) },
-		func() error { return b.plainHTTP(ctx, r, c) },
 	} {
 		if err := step(); err != nil {
 			return err
@@ -57,11 +56,7 @@ func (b *bench) huge(ctx context.Context, r *rig) error {
 		return err
 	}
 	b.table.note(c.String()+", idle for a minute", resting.String())
-	for _, program := range []string{"adapter", "sink"} {
-		used := resting[program]
-		b.table.add(c.String()+": memory of the "+program, fmt.Sprintf("%.0f MB, and %.0f at its peak", used.megabytes, used.peakMegabytes),
-			"≤ 300 MB", 0 < used.peakMegabytes && used.peakMegabytes <= 300)
-	}
+	b.addMemory(c, resting)
 	if thousand := b.synced[thousandServices]; thousand != nil {
 		b.comparePerInstance(c, "first sync", b.synced[c].used, thousand.used)
 		b.comparePerInstance(c, "idle", resting, b.resting)

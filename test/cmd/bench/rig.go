@@ -13,6 +13,7 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
+	"github.com/eventingconsul/eventing-consul/test/internal/istiod"
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 	"github.com/eventingconsul/eventing-consul/test/internal/pods"
 	"github.com/eventingconsul/eventing-consul/test/internal/stack"
@@ -83,6 +84,9 @@ func (r *rig) prepare(ctx context.Context) error {
 		r.bridge.SinkPatches = []string{stack.OverMCP}
 	}
 	r.bridge.SinkPatches = append(r.bridge.SinkPatches, "spec: {pods: {replicas: 1}}") // Usage and crashes are one pod's.
+	if err := istiod.Declare(ctx, r.Cluster, false); err != nil {
+		return err
+	}
 	if err := r.ApplyBridge(ctx, r.bridge); err != nil {
 		return err
 	}

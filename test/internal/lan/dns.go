@@ -13,11 +13,12 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/tools"
 )
 
-// corefile forwards .consul as a cluster's DNS does, but with no cache. It knows the machines, and no other name.
+// corefile forwards .consul as a cluster's DNS does. It knows the machines, and no other name.
 const corefile = `
 consul {
 	bind %[1]s
 	forward . %[2]s
+	%[3]s
 }
 example in-addr.arpa {
 	bind %[1]s
@@ -31,13 +32,18 @@ example in-addr.arpa {
 }
 `
 
-// StartDNS starts a CoreDNS for machines at a local address, with its files in dir. consul is the host:port of Consul's DNS.
-func StartDNS(ctx context.Context, dir string, address netip.Addr, consul string) (*process.Process, error) {
+// StartDNS starts a CoreDNS for machines at a local address, with its files in dir. consul is the host:port of Consul's DNS,
+// whose answers it caches unless cacheSeconds is 0.
+func StartDNS(ctx context.Context, dir string, address netip.Addr, consul string, cacheSeconds int) (*process.Process, error) {
 	path, err := tools.CoreDNS.Path(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for name, content := range map[string]string{"Corefile": fmt.Sprintf(corefile, address, consul), "hosts": hostsFile()} {
+	var caching string
+	if cacheSeconds > 0 {
+		caching = fmt.Sprintf("cache %d\n\tloadbalance", cacheSeconds)
+	}
+	for name, content := range map[string]string{"Corefile": fmt.Sprintf(corefile, address, consul, caching), "hosts": hostsFile()} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			return nil, err
 		}
