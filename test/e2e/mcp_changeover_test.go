@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -69,9 +70,12 @@ func TestChangingTheOutputDropsNoEndpoint(t *testing.T) {
 	f.waitObjectCount("serviceentry", 0)
 	f.waitObjectCount("workloadentry", 0)
 	served.changeFlows("a change with no objects", time.Now())
-	if left := served.entriesInIstiod().WorkloadEntries; len(left) > 0 {
-		t.Errorf("istiod has %d WorkloadEntries, want the endpoints inline", len(left))
-	}
+	f.eventually(func(context.Context) error { // The entries go only after their hosts list the endpoints.
+		if left := served.entriesInIstiod().WorkloadEntries; len(left) > 0 {
+			return fmt.Errorf("istiod has %d WorkloadEntries, want the endpoints inline", len(left))
+		}
+		return nil
+	})
 
 	t.Log("Back to Kubernetes. MCP is served while an istiod is connected, even when it is retired too soon.")
 	if err := f.stack.Patch(f.ctx(), f.Sink(), "spec: {output: Kubernetes}"); err == nil || !strings.Contains(err.Error(), "can't be the output in use") {
