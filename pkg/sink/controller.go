@@ -26,6 +26,9 @@ type Delegations = translate.Delegations
 
 // DelegationsOf gives those of a sink. It fails for an invalid spec, under which no claim can be judged.
 func DelegationsOf(sink *sinks.IstioSink) (Delegations, error) {
-	_, invalid := translate.NewMapping(sink)
-	return translate.DelegationsOf(sink), invalid
+	mapping, err := translate.NewMapping(sink)
+	if err != nil {
+		return Delegations{}, err
+	}
+	return mapping.Delegations, nil
 }
