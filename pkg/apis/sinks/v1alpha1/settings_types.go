@@ -81,7 +81,7 @@ type Settings struct {
 	Location string `json:"location,omitempty"`
 
 	// resolution is the ServiceEntry's resolution: AUTO, STATIC, DNS, DNS_ROUND_ROBIN or NONE. AUTO, the default, uses
-	// DNS while an instance that gets traffic has a hostname as its address, and STATIC otherwise.
+	// DNS while an instance that gets traffic has a hostname other than its machine's own, and STATIC otherwise.
 	// +kubebuilder:validation:MaxLength=20
 	// +kubebuilder:validation:XValidation:rule="self.trim().upperAscii() in ['AUTO', 'STATIC', 'DNS', 'DNS_ROUND_ROBIN', 'NONE']",message="must be AUTO, STATIC, DNS, DNS_ROUND_ROBIN or NONE"
 	// +optional
@@ -90,8 +90,8 @@ type Settings struct {
 	// endpoints decides how instances are represented in Istio. WorkloadEntries creates one WorkloadEntry for each
 	// instance. Inline lists the instances in the ServiceEntry, which costs istiod far less in a large catalog. Auto,
 	// the default, uses WorkloadEntries in a small catalog and Inline in a large one. Some hosts need WorkloadEntries
-	// regardless, such as one with a podSelector or with two instances at one address. When output is MCP, Auto means
-	// Inline, and instances may share an address.
+	// regardless, such as one with a podSelector or with two instances at one address unless the mesh has only
+	// sidecars. When output is MCP, Auto means Inline, and instances may share an address.
 	// +kubebuilder:validation:MaxLength=20
 	// +kubebuilder:validation:XValidation:rule="self.trim().lowerAscii() in ['workloadentries', 'inline', 'auto']",message="must be WorkloadEntries, Inline or Auto"
 	// +optional
