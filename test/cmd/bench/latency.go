@@ -37,6 +37,23 @@ func (r *rig) sampleChanges(ctx context.Context, quiet time.Duration, instance f
 	return medians{percentile(floor, 50), percentile(added, 50), percentile(failed, 50)}, nil
 }
 
+// sampleFirstPasses registers instances as an agent does, with a check that is critical until it has first run.
+func (r *rig) sampleFirstPasses(ctx context.Context, instance func(sample int) consul.Instance) (median time.Duration, err error) {
+	var times []time.Duration
+	for sample := range samples {
+		if err := r.consul.Register(ctx, instance(sample).WithStatus(api.HealthCritical)); err != nil {
+			return 0, err
+		}
+		sleep(ctx, time.Second)
+		took, err := r.timeRegister(ctx, true, instance(sample))
+		if err != nil {
+			return 0, err
+		}
+		times = append(times, took)
+	}
+	return percentile(times, 50), nil
+}
+
 func into(times *[]time.Duration, measure func() (time.Duration, error)) func() error {
 	return func() error {
 		took, err := measure()
@@ -111,11 +128,16 @@ func (b *bench) plainHTTP(ctx context.Context, r *rig) error {
 	if err != nil {
 		return err
 	}
+	passed, err := r.sampleFirstPasses(ctx, c.spare(1))
+	if err != nil {
+		return err
+	}
 	stop()
 	if err := counter.Wait(); err != nil {
 		return err
 	}
 	b.table.addTimes(c.String()+" on plain HTTP: a new instance", "median", m.added, m.floor, 1.5)
+	b.table.addTimes(c.String()+" on plain HTTP: a new instance passes its first check", "median", passed, m.floor, 1.5)
 	b.table.addTimes(c.String()+" on plain HTTP: a failing check", "median", m.failed, m.floor, 1.5)
 	b.table.add(c.String()+" on plain HTTP: connections", fmt.Sprintf("%d at most", peak), "≤ 100", 0 < peak && peak <= 100)
 	return nil

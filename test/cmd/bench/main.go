@@ -39,7 +39,7 @@ func main() {
 	parts, settings := allParts, []string{auto, overMCP}
 	flag.Func("only", "the parts to run, of "+strings.Join(allParts, ","), choose(&parts, allParts))
 	flag.Func("endpoints", "the columns, of "+strings.Join(allSettings, ",")+"; the first two by default", choose(&settings, allSettings))
-	flag.StringVar(&profileFolder, "profiles", "", "a folder for profiles of the adapter, the sink and istiod, which slow the run a little")
+	flag.StringVar(&profileFolder, "profiles", "", "a folder for profiles of the adapter, the sink, istiod and the API server, which slow the run a little")
 	flag.Parse()
 	if err := runAll(parts, settings); err != nil {
 		log.Fatal(err)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/rest"
 
 	"github.com/eventingconsul/eventing-consul/test/internal/kube"
 	"github.com/eventingconsul/eventing-consul/test/internal/poll"
@@ -46,9 +47,18 @@ func (r *rig) usedBy(ctx context.Context, name string, work func() error) (usage
 func (r *rig) saveProfiles(ctx context.Context, name, kind string) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
+	fileOf := func(program string) string {
+		return filepath.Join(profileFolder, notInFileName.ReplaceAllString(r.setting+" "+name+" "+program, "-")+".pprof")
+	}
+	administrator, err := rest.HTTPClientFor(r.Config)
+	if err != nil {
+		return err
+	}
 	var saving errgroup.Group
+	saving.Go(func() error {
+		return download(ctx, administrator, r.Config.Host+"/debug/pprof/"+kind, fileOf("apiserver"))
+	})
 	for program, owner := range map[string]kube.Ref{"adapter": r.bridge.Source(), "sink": r.bridge.Sink(), "istiod": {}} {
-		file := filepath.Join(profileFolder, notInFileName.ReplaceAllString(r.setting+" "+name+" "+program, "-")+".pprof")
 		saving.Go(func() error {
 			return poll.Until(ctx, func() error { // The program may be starting.
 				server := r.Istiod.URL
@@ -59,19 +69,19 @@ func (r *rig) saveProfiles(ctx context.Context, name, kind string) error {
 					}
 					server = "http://" + net.JoinHostPort(pod.Status.PodIP, "8008")
 				}
-				return download(ctx, server+"/debug/pprof/"+kind, file)
+				return download(ctx, http.DefaultClient, server+"/debug/pprof/"+kind, fileOf(program))
 			})
 		})
 	}
 	return saving.Wait()
 }
 
-func download(ctx context.Context, url, file string) error {
+func download(ctx context.Context, client *http.Client, url, file string) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return err
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := client.Do(request)
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ const (
 	// byHand is the service of the entries that measure the floor. They share the catalog's namespace,
 	// since istiod's work for an entry grows with the entries and hosts beside it.
 	byHand      = "by-hand"
-	stepTimeout = 90 * time.Minute
+	stepTimeout = 20 * time.Minute
 )
 
 // rig is a stack with a sidecar, an empty Consul, and a bridge whose adapter has yet to start.
@@ -41,7 +41,11 @@ type rig struct {
 }
 
 func (b *bench) withRig(ctx context.Context, step step) error {
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	timeout := stepTimeout
+	if b.setting == "WorkloadEntries" {
+		timeout *= 4 // istiod takes tens of minutes to match 50,000 of them.
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	s, err := stack.StartWithProduct(ctx, stack.Options{})
 	if err != nil {
