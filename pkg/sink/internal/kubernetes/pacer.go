@@ -8,7 +8,7 @@ import (
 // istiod pushes only after 100 ms without a change, or after 10 s. Steady writes would hold back
 // every push in the mesh, ours and everyone else's, so writes go in bursts with gaps between them.
 const (
-	gap = 140 * time.Millisecond
+	gap = 125 * time.Millisecond
 	// A burst takes new changes for shortBurst. It goes on up to longBurst only to work off a backlog.
 	shortBurst = 100 * time.Millisecond
 	longBurst  = 4 * time.Second

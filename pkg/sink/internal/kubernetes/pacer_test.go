@@ -79,9 +79,9 @@ func TestGapsGrowWithIstiodsWork(t *testing.T) {
 		neighbours, writes int
 		want               time.Duration
 	}{
-		{0, 10, 140 * time.Millisecond},
-		{6000, 10, 290 * time.Millisecond},
-		{6000, 1000, 740 * time.Millisecond},
+		{0, 10, 125 * time.Millisecond},
+		{6000, 10, 275 * time.Millisecond},
+		{6000, 1000, 725 * time.Millisecond},
 	} {
 		var p pacer
 		for range test.writes {
@@ -104,8 +104,8 @@ func TestGapsGrowWithIstiodsWork(t *testing.T) {
 	f.want(entry("a", "2"))
 	f.answer(f.take()[0])
 	f.want(entry("a", "3"))
-	if opens := f.pacer.opens(f.now.Add(shortBurst)); opens.Sub(f.now).Round(time.Millisecond) != 155*time.Millisecond {
-		t.Errorf("a change among the 6000 objects of a namespace: a gap of %s, want 155ms", opens.Sub(f.now))
+	if opens := f.pacer.opens(f.now.Add(shortBurst)); opens.Sub(f.now).Round(time.Millisecond) != 140*time.Millisecond {
+		t.Errorf("a change among the 6000 objects of a namespace: a gap of %s, want 140ms", opens.Sub(f.now))
 	}
 }
 
