@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -126,10 +127,27 @@ func BenchmarkSidecar(b *testing.B) {
 			time.Sleep(10 * time.Second)
 			measure(fmt.Sprint(1000*thousands, "-hosts"))
 		}
+		for n := range 1000 {
+			m.apply(m.bridge.Namespace, leastEntry(n))
+		}
+		time.Sleep(10 * time.Second)
+		measure("1000-more-by-hand")
+
 		m.apply(m.apps, m.fromGuide(sizingGuide, "sidecar.yaml"))
 		time.Sleep(5 * time.Second)
 		measure("limited")
 	})
+}
+
+// leastEntry is a host like the bridge's, with nothing that Istio can do without. The limiting Sidecar leaves it out.
+func leastEntry(n int) string {
+	var endpoints []string
+	for i := range 5 {
+		endpoints = append(endpoints, fmt.Sprintf("{address: 198.19.%d.%d}", n/50, 1+n%50*5+i))
+	}
+	return fmt.Sprintf(`{apiVersion: networking.istio.io/v1, kind: ServiceEntry, metadata: {name: by-hand-%d}, spec: {hosts: [by-hand-%[1]d.example],
+		addresses: [240.2.%d.%d], resolution: STATIC, ports: [{name: main, number: 8080, protocol: TCP}], endpoints: [%s]}}`,
+		n, n/250, 1+n%250, strings.Join(endpoints, ", "))
 }
 
 // residentMegabytes gives the resident size of a pod's pilot-agent and its Envoy.
