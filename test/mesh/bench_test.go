@@ -14,6 +14,7 @@ import (
 
 	"github.com/hashicorp/consul/api"
 	"github.com/prometheus/procfs"
+	istio "istio.io/client-go/pkg/apis/networking/v1"
 
 	"github.com/eventingconsul/eventing-consul/test/internal/calls"
 	"github.com/eventingconsul/eventing-consul/test/internal/consul"
@@ -113,20 +114,22 @@ func BenchmarkSidecar(b *testing.B) {
 			p.proxy.Kill()
 		}
 		measure("0-hosts")
-		for thousands := 1; thousands <= 2; thousands++ {
-			var instances []consul.Instance
-			for n := range 5000 {
-				service := fmt.Sprint("svc-", thousands, "-", n/5)
-				instances = append(instances, consul.Instance{Service: service, Address: fmt.Sprintf("198.18.%d.%d", n/250, 1+n%250), Port: 8080})
-			}
-			m.must(m.bridge.Consul.Register(m.ctx(), instances...))
+		var instances []consul.Instance
+		for n := range 5000 {
+			instances = append(instances, consul.Instance{Service: fmt.Sprint("svc-", n/5), Address: fmt.Sprintf("198.18.%d.%d", n/250, 1+n%250), Port: 8080})
+		}
+		m.must(m.bridge.Consul.Register(m.ctx(), instances...))
+		for _, location := range []string{"MESH_INTERNAL", "MESH_EXTERNAL"} {
+			m.must(cluster.Patch(m.ctx(), m.bridge.Sink(), "spec: {location: "+location+"}"))
 			m.waitEntries(m.bridge.Namespace, "all hosts", func(e istiod.Entries) bool {
 				time.Sleep(2 * time.Second) // Each look is a big answer.
-				return len(e.ServiceEntries) > 1000*thousands
+				isElsewhere := func(host *istio.ServiceEntry) bool { return host.Spec.Location.String() != location }
+				return len(e.ServiceEntries) > 1000 && !slices.ContainsFunc(e.ServiceEntries, isElsewhere)
 			})
 			time.Sleep(10 * time.Second)
-			measure(fmt.Sprint(1000*thousands, "-hosts"))
+			measure("1000-" + location)
 		}
+
 		for n := range 1000 {
 			m.apply(m.bridge.Namespace, leastEntry(n))
 		}
@@ -146,7 +149,7 @@ func leastEntry(n int) string {
 		endpoints = append(endpoints, fmt.Sprintf("{address: 198.19.%d.%d}", n/50, 1+n%50*5+i))
 	}
 	return fmt.Sprintf(`{apiVersion: networking.istio.io/v1, kind: ServiceEntry, metadata: {name: by-hand-%d}, spec: {hosts: [by-hand-%[1]d.example],
-		addresses: [240.2.%d.%d], resolution: STATIC, ports: [{name: main, number: 8080, protocol: TCP}], endpoints: [%s]}}`,
+		addresses: [240.2.%d.%d], location: MESH_INTERNAL, resolution: STATIC, ports: [{name: main, number: 8080, protocol: TCP}], endpoints: [%s]}}`,
 		n, n/250, 1+n%250, strings.Join(endpoints, ", "))
 }
 
