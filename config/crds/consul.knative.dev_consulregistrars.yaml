@@ -186,7 +186,7 @@ spec:
                   peer:
                     description: |-
                       peer is the name of a peered Consul cluster. If it is set, the source watches only the services imported from
-                      that peer.
+                      that peer. The token then also needs peering = "read", and any proxy must let /v1/internal/ui/services through.
                     maxLength: 64
                     type: string
                   tls:
@@ -202,14 +202,21 @@ spec:
                             description: key is the key in the Secret's data that
                               holds the value.
                             maxLength: 253
-                            pattern: ^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
                             type: string
+                            x-kubernetes-validations:
+                            - message: 'must be the key of a Secret: letters, digits,
+                                dashes, underscores and dots, such as ca.crt'
+                              rule: self.matches(r'^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$')
                           name:
                             description: name is the name of a Secret in the same
                               namespace.
                             maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                             type: string
+                            x-kubernetes-validations:
+                            - message: 'must be the name of a Kubernetes object: lower-case
+                                letters, digits, dashes and dots, with a letter or
+                                a digit at each end'
+                              rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                         required:
                         - key
                         - name
@@ -219,8 +226,12 @@ spec:
                           clientCertSecret names a Secret with the client certificate to present to Consul, under the keys tls.crt and
                           tls.key.
                         maxLength: 253
-                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
+                        x-kubernetes-validations:
+                        - message: 'must be the name of a Kubernetes object: lower-case
+                            letters, digits, dashes and dots, with a letter or a digit
+                            at each end'
+                          rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                       serverName:
                         description: |-
                           serverName is the name to expect in Consul's certificate, such as server.dc1.consul. The default is the host in
@@ -237,13 +248,20 @@ spec:
                         description: key is the key in the Secret's data that holds
                           the value.
                         maxLength: 253
-                        pattern: ^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
                         type: string
+                        x-kubernetes-validations:
+                        - message: 'must be the key of a Secret: letters, digits,
+                            dashes, underscores and dots, such as ca.crt'
+                          rule: self.matches(r'^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$')
                       name:
                         description: name is the name of a Secret in the same namespace.
                         maxLength: 253
-                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
+                        x-kubernetes-validations:
+                        - message: 'must be the name of a Kubernetes object: lower-case
+                            letters, digits, dashes and dots, with a letter or a digit
+                            at each end'
+                          rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                     required:
                     - key
                     - name
@@ -1260,7 +1278,7 @@ spec:
                   replicas:
                     description: |-
                       replicas is the number of pods. One of them is the leader and does the work, and the others stand by to take
-                      over. The default is 2.
+                      over. The default is 2. With two or more, they get a PodDisruptionBudget, unless one of yours selects them.
                     format: int32
                     minimum: 0
                     type: integer
@@ -1559,8 +1577,12 @@ spec:
                   name:
                     description: name is the name of the IstioSink.
                     maxLength: 253
-                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
+                    x-kubernetes-validations:
+                    - message: 'must be the name of a Kubernetes object: lower-case
+                        letters, digits, dashes and dots, with a letter or a digit
+                        at each end'
+                      rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                 required:
                 - name
                 type: object

@@ -37,6 +37,12 @@ spec:
     - jsonPath: .status.instances
       name: Instances
       type: integer
+    - jsonPath: .status.problemCount
+      name: Problems
+      type: integer
+    - jsonPath: .status.problems[0].reason
+      name: Worst Problem
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -136,8 +142,11 @@ spec:
                       description: namespace is the namespace whose ServiceClaims
                         may claim the services.
                       maxLength: 63
-                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
+                      x-kubernetes-validations:
+                      - message: 'must be the name of one namespace: lower-case letters,
+                          digits and dashes, with a letter or a digit at each end'
+                        rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
                     services:
                       description: 'services lists the Consul services that may be
                         claimed, by name or glob. Example: [shop, "shop-*"].'
@@ -163,7 +172,8 @@ spec:
                 default: Retain
                 description: |-
                   deletionPolicy decides what happens to the ServiceEntries and WorkloadEntries when this IstioSink is deleted.
-                  Retain, the default, leaves them for a new IstioSink of the same name to adopt. Delete removes them.
+                  Retain, the default, leaves them for a new IstioSink of the same name to adopt. Delete removes them. Either
+                  also applies to those in the namespaces of ServiceClaims.
                 maxLength: 16
                 type: string
                 x-kubernetes-validations:
@@ -209,11 +219,14 @@ spec:
                       description: EntryLabelValue is the value of a Kubernetes label,
                         which may be empty.
                       maxLength: 63
-                      pattern: ^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$
                       type: string
+                      x-kubernetes-validations:
+                      - message: must be empty, or letters, digits, dashes, underscores
+                          and dots, with a letter or a digit at each end
+                        rule: self.matches(r'^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$')
                     description: |-
-                      labels are added to the ServiceEntries. Keys under consul.knative.dev are reserved. Example:
-                      {istio.io/use-waypoint: waypoint}.
+                      labels are added to the ServiceEntries. Keys under consul.knative.dev are reserved. Labels that other tools add
+                      are removed, so list those here too. Example: {istio.io/use-waypoint: waypoint}.
                     maxProperties: 32
                     type: object
                     x-kubernetes-validations:
@@ -236,8 +249,11 @@ spec:
                   exportTo.
                 items:
                   maxLength: 63
-                  pattern: ^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$
                   type: string
+                  x-kubernetes-validations:
+                  - message: must be the name of a namespace (letters, digits and
+                      dashes), or . for this namespace, * for all or ~ for none
+                    rule: self.matches(r'^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$')
                 maxItems: 64
                 type: array
                 x-kubernetes-validations:
@@ -306,8 +322,11 @@ spec:
                       ["{name}", "{name}.{dc}.example.com"].
                     items:
                       maxLength: 200
-                      pattern: ^\s*([-.a-zA-Z0-9]|\{name\}|\{dc\})+\s*$
                       type: string
+                      x-kubernetes-validations:
+                      - message: must be letters, digits, dashes, dots and the placeholders
+                          {name} and {dc}, such as {name}.{dc}.example.com
+                        rule: self.matches(r'^\s*([-.a-zA-Z0-9]|\{name\}|\{dc\})+\s*$')
                     maxItems: 16
                     type: array
                   datacenters:
@@ -337,8 +356,11 @@ spec:
                     items:
                       description: Tag is a Consul tag that can be part of a host.
                       maxLength: 63
-                      pattern: ^\s*[a-zA-Z0-9*?]([-.a-zA-Z0-9*?]*[a-zA-Z0-9*?])?\s*$
                       type: string
+                      x-kubernetes-validations:
+                      - message: must be letters, digits, dashes, dots and the wildcards
+                          * and ?, with no dash or dot at either end
+                        rule: self.matches(r'^\s*[a-zA-Z0-9*?]([-.a-zA-Z0-9*?]*[a-zA-Z0-9*?])?\s*$')
                     maxItems: 32
                     type: array
                 type: object
@@ -383,8 +405,9 @@ spec:
                     type: array
                 type: object
               location:
-                description: 'location is the ServiceEntry''s location: MESH_INTERNAL
-                  (the default) or MESH_EXTERNAL.'
+                description: |-
+                  location is the ServiceEntry's location: MESH_INTERNAL (the default) or MESH_EXTERNAL. The latter costs
+                  sidecars less memory, but Istio then never turns on mutual TLS by itself, also not for pods.
                 maxLength: 16
                 type: string
                 x-kubernetes-validations:
@@ -431,7 +454,8 @@ spec:
               paused:
                 description: |-
                   paused stops all changes to the mesh when it is true, so even instances that fail keep getting traffic. The sink
-                  still receives events, and catches up when you set this back to false, the default.
+                  still receives events, and catches up when you set this back to false, the default. A pause stops the clocks of
+                  holds and grace periods. It doesn't stop the deletionPolicy Delete.
                 type: boolean
               podPort:
                 description: podPort is the port that the pods of podSelector listen
@@ -444,8 +468,11 @@ spec:
                 additionalProperties:
                   description: LabelValue is the value of a Kubernetes label.
                   maxLength: 63
-                  pattern: ^[a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?$
                   type: string
+                  x-kubernetes-validations:
+                  - message: must be letters, digits, dashes, underscores and dots,
+                      with a letter or a digit at each end
+                    rule: self.matches(r'^[a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?$')
                 description: |-
                   podSelector adds the pods with these labels, in the IstioSink's namespace, to the service's host beside its
                   Consul instances. The host then stays in the mesh even if the service is deregistered. It is allowed only in a
@@ -1435,7 +1462,7 @@ spec:
                   replicas:
                     description: |-
                       replicas is the number of pods. One of them is the leader and does the work, and the others stand by to take
-                      over. The default is 2.
+                      over. The default is 2. With two or more, they get a PodDisruptionBudget, unless one of yours selects them.
                     format: int32
                     minimum: 0
                     type: integer
@@ -1750,8 +1777,11 @@ spec:
                       description: name is the name of the port in Consul, such as
                         admin for the Meta key port-admin.
                       maxLength: 63
-                      pattern: ^\s*[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
                       type: string
+                      x-kubernetes-validations:
+                      - message: must be letters, digits, dashes and underscores,
+                          with a letter or a digit at each end
+                        rule: self.matches(r'^\s*[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?\s*$')
                     port:
                       description: |-
                         port is the port that callers dial. The default is the number that most instances use when the port is added to
@@ -1845,7 +1875,9 @@ spec:
               resolution:
                 description: |-
                   resolution is the ServiceEntry's resolution: AUTO, STATIC, DNS, DNS_ROUND_ROBIN or NONE. AUTO, the default, uses
-                  DNS while an instance that gets traffic has a hostname other than its machine's own, and STATIC otherwise.
+                  DNS while an instance that gets traffic has a hostname other than its machine's own, and STATIC otherwise. STATIC
+                  and NONE skip such instances. Under NONE the host lists its instances' addresses in place of a virtual IP, and
+                  captures calls to those.
                 maxLength: 20
                 type: string
                 x-kubernetes-validations:
@@ -1866,8 +1898,11 @@ spec:
                   serviceAccount is the ServiceAccount whose identity the instances have. It is in the IstioSink's namespace, or
                   in the ServiceClaim's if the service is claimed. Setting it turns on mutual TLS, so the instances need sidecars.
                 maxLength: 253
-                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 type: string
+                x-kubernetes-validations:
+                - message: 'must be the name of a Kubernetes object: lower-case letters,
+                    digits, dashes and dots, with a letter or a digit at each end'
+                  rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
               services:
                 description: |-
                   services lists rules that override the settings for some services, which they select by name, tag or Meta. Every
@@ -1935,11 +1970,15 @@ spec:
                             description: EntryLabelValue is the value of a Kubernetes
                               label, which may be empty.
                             maxLength: 63
-                            pattern: ^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$
                             type: string
+                            x-kubernetes-validations:
+                            - message: must be empty, or letters, digits, dashes,
+                                underscores and dots, with a letter or a digit at
+                                each end
+                              rule: self.matches(r'^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$')
                           description: |-
-                            labels are added to the ServiceEntries. Keys under consul.knative.dev are reserved. Example:
-                            {istio.io/use-waypoint: waypoint}.
+                            labels are added to the ServiceEntries. Keys under consul.knative.dev are reserved. Labels that other tools add
+                            are removed, so list those here too. Example: {istio.io/use-waypoint: waypoint}.
                           maxProperties: 32
                           type: object
                           x-kubernetes-validations:
@@ -1962,8 +2001,12 @@ spec:
                         exportTo.
                       items:
                         maxLength: 63
-                        pattern: ^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$
                         type: string
+                        x-kubernetes-validations:
+                        - message: must be the name of a namespace (letters, digits
+                            and dashes), or . for this namespace, * for all or ~ for
+                            none
+                          rule: self.matches(r'^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$')
                       maxItems: 64
                       type: array
                       x-kubernetes-validations:
@@ -2033,8 +2076,11 @@ spec:
                             ["{name}", "{name}.{dc}.example.com"].
                           items:
                             maxLength: 200
-                            pattern: ^\s*([-.a-zA-Z0-9]|\{name\}|\{dc\})+\s*$
                             type: string
+                            x-kubernetes-validations:
+                            - message: must be letters, digits, dashes, dots and the
+                                placeholders {name} and {dc}, such as {name}.{dc}.example.com
+                              rule: self.matches(r'^\s*([-.a-zA-Z0-9]|\{name\}|\{dc\})+\s*$')
                           maxItems: 16
                           type: array
                         datacenters:
@@ -2065,8 +2111,11 @@ spec:
                             description: Tag is a Consul tag that can be part of a
                               host.
                             maxLength: 63
-                            pattern: ^\s*[a-zA-Z0-9*?]([-.a-zA-Z0-9*?]*[a-zA-Z0-9*?])?\s*$
                             type: string
+                            x-kubernetes-validations:
+                            - message: must be letters, digits, dashes, dots and the
+                                wildcards * and ?, with no dash or dot at either end
+                              rule: self.matches(r'^\s*[a-zA-Z0-9*?]([-.a-zA-Z0-9*?]*[a-zA-Z0-9*?])?\s*$')
                           maxItems: 32
                           type: array
                       type: object
@@ -2113,8 +2162,9 @@ spec:
                           type: array
                       type: object
                     location:
-                      description: 'location is the ServiceEntry''s location: MESH_INTERNAL
-                        (the default) or MESH_EXTERNAL.'
+                      description: |-
+                        location is the ServiceEntry's location: MESH_INTERNAL (the default) or MESH_EXTERNAL. The latter costs
+                        sidecars less memory, but Istio then never turns on mutual TLS by itself, also not for pods.
                       maxLength: 16
                       type: string
                       x-kubernetes-validations:
@@ -2180,8 +2230,11 @@ spec:
                       additionalProperties:
                         description: LabelValue is the value of a Kubernetes label.
                         maxLength: 63
-                        pattern: ^[a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?$
                         type: string
+                        x-kubernetes-validations:
+                        - message: must be letters, digits, dashes, underscores and
+                            dots, with a letter or a digit at each end
+                          rule: self.matches(r'^[a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?$')
                       description: |-
                         podSelector adds the pods with these labels, in the IstioSink's namespace, to the service's host beside its
                         Consul instances. The host then stays in the mesh even if the service is deregistered. It is allowed only in a
@@ -2212,8 +2265,11 @@ spec:
                             description: name is the name of the port in Consul, such
                               as admin for the Meta key port-admin.
                             maxLength: 63
-                            pattern: ^\s*[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
                             type: string
+                            x-kubernetes-validations:
+                            - message: must be letters, digits, dashes and underscores,
+                                with a letter or a digit at each end
+                              rule: self.matches(r'^\s*[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?\s*$')
                           port:
                             description: |-
                               port is the port that callers dial. The default is the number that most instances use when the port is added to
@@ -2258,7 +2314,9 @@ spec:
                     resolution:
                       description: |-
                         resolution is the ServiceEntry's resolution: AUTO, STATIC, DNS, DNS_ROUND_ROBIN or NONE. AUTO, the default, uses
-                        DNS while an instance that gets traffic has a hostname other than its machine's own, and STATIC otherwise.
+                        DNS while an instance that gets traffic has a hostname other than its machine's own, and STATIC otherwise. STATIC
+                        and NONE skip such instances. Under NONE the host lists its instances' addresses in place of a virtual IP, and
+                        captures calls to those.
                       maxLength: 20
                       type: string
                       x-kubernetes-validations:
@@ -2270,8 +2328,12 @@ spec:
                         serviceAccount is the ServiceAccount whose identity the instances have. It is in the IstioSink's namespace, or
                         in the ServiceClaim's if the service is claimed. Setting it turns on mutual TLS, so the instances need sidecars.
                       maxLength: 253
-                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       type: string
+                      x-kubernetes-validations:
+                      - message: 'must be the name of a Kubernetes object: lower-case
+                          letters, digits, dashes and dots, with a letter or a digit
+                          at each end'
+                        rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                     splitByTag:
                       description: |-
                         splitByTag moves the instances that have one of these tags from the service's main host to <tag>.<host>, which
@@ -2305,8 +2367,11 @@ spec:
                             description: tag is the Consul tag that selects the instances.
                               It is also the start of their host.
                             maxLength: 63
-                            pattern: ^\s*[a-zA-Z0-9]([-.a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
                             type: string
+                            x-kubernetes-validations:
+                            - message: must be letters, digits, dashes and dots, with
+                                a letter or a digit at each end
+                              rule: self.matches(r'^\s*[a-zA-Z0-9]([-.a-zA-Z0-9]*[a-zA-Z0-9])?\s*$')
                         required:
                         - tag
                         type: object
@@ -2357,14 +2422,21 @@ spec:
                     name:
                       description: name is the name of the ConsulSource.
                       maxLength: 253
-                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       type: string
+                      x-kubernetes-validations:
+                      - message: 'must be the name of a Kubernetes object: lower-case
+                          letters, digits, dashes and dots, with a letter or a digit
+                          at each end'
+                        rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                     namespace:
                       description: namespace is the namespace of the ConsulSource.
                         The default is the IstioSink's namespace.
                       maxLength: 63
-                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
+                      x-kubernetes-validations:
+                      - message: 'must be the name of one namespace: lower-case letters,
+                          digits and dashes, with a letter or a digit at each end'
+                        rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
                     network:
                       description: |-
                         network is the Istio network of this source's instances, in a multi-network mesh. A network in spec.network or
@@ -2377,8 +2449,12 @@ spec:
                         with. The default is the ConsulSource's own signing Secret. You must set this for a source in another namespace,
                         or for an adapter that runs without the controller.
                       maxLength: 253
-                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       type: string
+                      x-kubernetes-validations:
+                      - message: 'must be the name of a Kubernetes object: lower-case
+                          letters, digits, dashes and dots, with a letter or a digit
+                          at each end'
+                        rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                   required:
                   - name
                   type: object
@@ -2417,8 +2493,11 @@ spec:
                       description: tag is the Consul tag that selects the instances.
                         It is also the start of their host.
                       maxLength: 63
-                      pattern: ^\s*[a-zA-Z0-9]([-.a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
                       type: string
+                      x-kubernetes-validations:
+                      - message: must be letters, digits, dashes and dots, with a
+                          letter or a digit at each end
+                        rule: self.matches(r'^\s*[a-zA-Z0-9]([-.a-zA-Z0-9]*[a-zA-Z0-9])?\s*$')
                   required:
                   - tag
                   type: object

@@ -98,11 +98,14 @@ spec:
                       description: EntryLabelValue is the value of a Kubernetes label,
                         which may be empty.
                       maxLength: 63
-                      pattern: ^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$
                       type: string
+                      x-kubernetes-validations:
+                      - message: must be empty, or letters, digits, dashes, underscores
+                          and dots, with a letter or a digit at each end
+                        rule: self.matches(r'^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$')
                     description: |-
-                      labels are added to the ServiceEntries. Keys under consul.knative.dev are reserved. Example:
-                      {istio.io/use-waypoint: waypoint}.
+                      labels are added to the ServiceEntries. Keys under consul.knative.dev are reserved. Labels that other tools add
+                      are removed, so list those here too. Example: {istio.io/use-waypoint: waypoint}.
                     maxProperties: 32
                     type: object
                     x-kubernetes-validations:
@@ -120,8 +123,11 @@ spec:
                   mode ignore exportTo.
                 items:
                   maxLength: 63
-                  pattern: ^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$
                   type: string
+                  x-kubernetes-validations:
+                  - message: must be the name of a namespace (letters, digits and
+                      dashes), or . for this namespace, * for all or ~ for none
+                    rule: self.matches(r'^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$')
                 maxItems: 64
                 type: array
                 x-kubernetes-validations:
@@ -219,12 +225,16 @@ spec:
                 additionalProperties:
                   description: LabelValue is the value of a Kubernetes label.
                   maxLength: 63
-                  pattern: ^[a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?$
                   type: string
+                  x-kubernetes-validations:
+                  - message: must be letters, digits, dashes, underscores and dots,
+                      with a letter or a digit at each end
+                    rule: self.matches(r'^[a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?$')
                 description: |-
                   podSelector adds the pods with these labels, in the claim's namespace, to the service's host beside its Consul
                   instances. The host then stays in the mesh even if the service is deregistered. Use it to move a service from
-                  VMs to pods. Example: {app: shop}.
+                  VMs to pods. It must not contain the selector of another claim in the namespace, or be contained in one. When you
+                  change a value, the host has only Consul's instances for about two seconds. Example: {app: shop}.
                 maxProperties: 16
                 minProperties: 1
                 type: object
@@ -255,8 +265,11 @@ spec:
                       description: name is the name of the port in Consul, such as
                         admin for the Meta key port-admin.
                       maxLength: 63
-                      pattern: ^\s*[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
                       type: string
+                      x-kubernetes-validations:
+                      - message: must be letters, digits, dashes and underscores,
+                          with a letter or a digit at each end
+                        rule: self.matches(r'^\s*[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?\s*$')
                     port:
                       description: |-
                         port is the port that callers dial. The default is the number that most instances use when the port is added to
@@ -354,8 +367,11 @@ spec:
                   serviceAccount is the ServiceAccount, in the claim's namespace, whose identity the instances have. Setting it
                   turns on mutual TLS, so the instances need sidecars.
                 maxLength: 253
-                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 type: string
+                x-kubernetes-validations:
+                - message: 'must be the name of a Kubernetes object: lower-case letters,
+                    digits, dashes and dots, with a letter or a digit at each end'
+                  rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
               sink:
                 description: sink refers to the IstioSink that routes the service.
                   It can't be changed.
@@ -363,14 +379,21 @@ spec:
                   name:
                     description: name is the name of the IstioSink.
                     maxLength: 253
-                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
+                    x-kubernetes-validations:
+                    - message: 'must be the name of a Kubernetes object: lower-case
+                        letters, digits, dashes and dots, with a letter or a digit
+                        at each end'
+                      rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                   namespace:
                     description: namespace is the namespace of the IstioSink. The
                       default is the claim's namespace.
                     maxLength: 63
-                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                     type: string
+                    x-kubernetes-validations:
+                    - message: 'must be the name of one namespace: lower-case letters,
+                        digits and dashes, with a letter or a digit at each end'
+                      rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
                 required:
                 - name
                 type: object

@@ -19,6 +19,7 @@ const (
 	Overdue           = "Overdue"
 	Unreadable        = "Unreadable"
 	QuerySkipped      = "QuerySkipped"
+	ServiceNotFound   = "ServiceNotFound"
 	HostClaimed       = "HostClaimed"
 	ClaimLimited      = "ClaimLimited"
 	NoVirtualIP       = "NoVirtualIP"
@@ -45,8 +46,13 @@ const (
 var Reasons = []string{
 	WriteRefused, WriteFailed, Undeliverable, Unreadable, Overdue,
 	HostClaimed, NoVirtualIP, InvalidHost, TooLarge, InvalidAddress, NameNotFollowed, InvalidPort, MissingPort,
-	UDP, HostnameNotRouted, RoleFailing, HostLeftOut, PortLeftOut, PortDropped, LeftToDNS, ClaimLimited, ResolutionChanged, NameRewritten, UnknownProtocol, LabelDropped,
+	ServiceNotFound, UDP, HostnameNotRouted, RoleFailing, HostLeftOut, PortLeftOut, PortDropped, LeftToDNS, ClaimLimited, ResolutionChanged, NameRewritten, UnknownProtocol, LabelDropped,
 	QuerySkipped,
+}
+
+// IsStale reports whether a reason means that a service's endpoints have stopped following Consul.
+func IsStale(reason string) bool {
+	return slices.Contains([]string{WriteRefused, WriteFailed, Undeliverable, Unreadable, Overdue}, reason)
 }
 
 // New makes a problem that is safe to print, and small enough for a status.

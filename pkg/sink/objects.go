@@ -48,3 +48,6 @@ func InlineEntries(hosts []*istio.ServiceEntry, objects []*istio.WorkloadEntry) 
 
 // SelectsPods reports whether a host has the pods of its service's podSelector.
 func SelectsPods(host *istio.ServiceEntry) bool { return translate.Host{Entry: host}.SelectsPods() }
+
+// MayBeDynamic reports whether a port looks like one that a scheduler has handed out, unless several machines share it.
+func MayBeDynamic(port int) bool { return translate.MayBeDynamic(port) }

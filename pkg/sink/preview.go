@@ -95,6 +95,11 @@ func (p *Preview) Settings(service string) sinks.Settings {
 	return p.state.Mapping.Settings(service)
 }
 
+// Unmatched gives a problem for each rule and claim whose name fits none of Consul's services.
+func (p *Preview) Unmatched(services []string) []common.Problem {
+	return translate.Unmatched(p.state.Mapping, services)
+}
+
 // View is what one source says of a service.
 type View struct {
 	// Source is the namespace/name of a source that the sink lists.

@@ -89,6 +89,7 @@ func (r *reconciler) ReconcileKind(ctx context.Context, source *sources.ConsulSo
 		workload.SetTotals(ctx, source, &status.Totals, report.Totals)
 		common.Warn(conditions, sources.ConditionDelivering, report.Delivery.Reason, report.Delivery.Message)
 		common.Warn(conditions, sources.ConditionWatchingNormally, report.Warning.Reason, report.Warning.Message)
+		common.ShowProblems(conditions, status.Problems, int(status.ProblemCount))
 	}
 	return workload.Resync
 }

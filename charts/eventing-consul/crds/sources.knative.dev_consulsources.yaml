@@ -106,6 +106,12 @@ spec:
     - jsonPath: .status.instances
       name: Instances
       type: integer
+    - jsonPath: .status.problemCount
+      name: Problems
+      type: integer
+    - jsonPath: .status.problems[0].reason
+      name: Worst Problem
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -114,7 +120,8 @@ spec:
       openAPIV3Schema:
         description: |-
           ConsulSource watches one Consul datacenter and sends its changes as CloudEvents to the destination in spec.sink,
-          which is usually a Broker. The controller runs a Deployment for it, called the adapter.
+          which is usually a Broker. The controller runs a Deployment for it, called the adapter. A change of the spec replaces
+          its pods. To finish a foreground deletion after the controller is gone, delete the source again in the background.
         properties:
           apiVersion:
             description: |-
@@ -275,7 +282,7 @@ spec:
                   peer:
                     description: |-
                       peer is the name of a peered Consul cluster. If it is set, the source watches only the services imported from
-                      that peer.
+                      that peer. The token then also needs peering = "read", and any proxy must let /v1/internal/ui/services through.
                     maxLength: 64
                     type: string
                   tls:
@@ -291,14 +298,21 @@ spec:
                             description: key is the key in the Secret's data that
                               holds the value.
                             maxLength: 253
-                            pattern: ^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
                             type: string
+                            x-kubernetes-validations:
+                            - message: 'must be the key of a Secret: letters, digits,
+                                dashes, underscores and dots, such as ca.crt'
+                              rule: self.matches(r'^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$')
                           name:
                             description: name is the name of a Secret in the same
                               namespace.
                             maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                             type: string
+                            x-kubernetes-validations:
+                            - message: 'must be the name of a Kubernetes object: lower-case
+                                letters, digits, dashes and dots, with a letter or
+                                a digit at each end'
+                              rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                         required:
                         - key
                         - name
@@ -308,8 +322,12 @@ spec:
                           clientCertSecret names a Secret with the client certificate to present to Consul, under the keys tls.crt and
                           tls.key.
                         maxLength: 253
-                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
+                        x-kubernetes-validations:
+                        - message: 'must be the name of a Kubernetes object: lower-case
+                            letters, digits, dashes and dots, with a letter or a digit
+                            at each end'
+                          rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                       serverName:
                         description: |-
                           serverName is the name to expect in Consul's certificate, such as server.dc1.consul. The default is the host in
@@ -326,13 +344,20 @@ spec:
                         description: key is the key in the Secret's data that holds
                           the value.
                         maxLength: 253
-                        pattern: ^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
                         type: string
+                        x-kubernetes-validations:
+                        - message: 'must be the key of a Secret: letters, digits,
+                            dashes, underscores and dots, such as ca.crt'
+                          rule: self.matches(r'^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$')
                       name:
                         description: name is the name of a Secret in the same namespace.
                         maxLength: 253
-                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
+                        x-kubernetes-validations:
+                        - message: 'must be the name of a Kubernetes object: lower-case
+                            letters, digits, dashes and dots, with a letter or a digit
+                            at each end'
+                          rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                     required:
                     - key
                     - name
@@ -351,7 +376,8 @@ spec:
               events:
                 description: |-
                   events turns on event.fired events for Consul's user events, as sent by "consul event". Set it to {} for all of
-                  them. It is off by default.
+                  them. It is off by default. Consul spreads them by gossip with no guarantee, so the agent at address must be in
+                  the watched datacenter.
                 properties:
                   names:
                     description: 'names lists globs for the names of the user events
@@ -386,8 +412,9 @@ spec:
                   description: KeyWatch watches one key, or all keys under a prefix.
                   properties:
                     includeValues:
-                      description: includeValues puts the keys' values in the events,
-                        where every subscriber can read them. The default is false.
+                      description: |-
+                        includeValues puts the keys' values in the events, where every subscriber can read them. The default is false.
+                        A value of over about 180 KiB is left out.
                       type: boolean
                     key:
                       description: key is the path of a single key to watch, such
@@ -398,7 +425,7 @@ spec:
                     prefix:
                       description: |-
                         prefix watches all keys that start with this text, such as config/. Use "/" for all keys. Set either key or
-                        prefix.
+                        prefix. While a prefix has no keys, the token must be allowed to read the prefix itself.
                       maxLength: 1024
                       minLength: 1
                       type: string
@@ -1407,7 +1434,7 @@ spec:
                   replicas:
                     description: |-
                       replicas is the number of pods. One of them is the leader and does the work, and the others stand by to take
-                      over. The default is 2.
+                      over. The default is 2. With two or more, they get a PodDisruptionBudget, unless one of yours selects them.
                     format: int32
                     minimum: 0
                     type: integer
@@ -1703,6 +1730,7 @@ spec:
                 description: |-
                   queries turns on prepared queries. The adapter executes each query every 5 seconds, and sends the result as a
                   service named <query>.query. Set it to {} for all queries. The token needs query:read. It is off by default.
+                  A query that has no name or is a template is skipped, and one with an empty result counts as deregistered.
                 properties:
                   names:
                     description: |-
@@ -1783,8 +1811,11 @@ spec:
                   accepts only signed events. The Secret must have 1 to 8 values, each a key of at least 16 bytes. By default, the
                   controller generates a Secret.
                 maxLength: 253
-                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 type: string
+                x-kubernetes-validations:
+                - message: 'must be the name of a Kubernetes object: lower-case letters,
+                    digits, dashes and dots, with a letter or a digit at each end'
+                  rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
               sink:
                 description: Sink is a reference to an object that will resolve to
                   a uri to use as the sink.

@@ -1,6 +1,8 @@
 package v1alpha1
 
 import (
+	"fmt"
+
 	corev1 "k8s.io/api/core/v1"
 	"knative.dev/pkg/apis"
 )
@@ -25,4 +27,19 @@ func Warn(conditions apis.ConditionManager, kind apis.ConditionType, reason, mes
 		}
 	}
 	conditions.SetCondition(warning)
+}
+
+// ShowProblems gives a True Ready condition that has no reason that of the worst problem, so that `kubectl get` shows it.
+// The problems have the worst first, and may be only some of the count. Call it after the warnings.
+func ShowProblems(conditions apis.ConditionManager, problems []Problem, count int) {
+	ready := conditions.GetTopLevelCondition()
+	if len(problems) == 0 || !ready.IsTrue() || ready.Reason != "" {
+		return
+	}
+	worst := problems[0]
+	message := worst.Service + ": " + worst.Message
+	if count > 1 {
+		message += fmt.Sprintf(" (the worst of %d problems: see status.problems)", count)
+	}
+	conditions.SetCondition(apis.Condition{Type: ready.Type, Status: ready.Status, Reason: worst.Reason, Message: message})
 }

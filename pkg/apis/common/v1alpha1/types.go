@@ -4,7 +4,7 @@ import corev1 "k8s.io/api/core/v1"
 
 // ObjectName is the name of a Kubernetes object.
 // +kubebuilder:validation:MaxLength=253
-// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`
+// +kubebuilder:validation:XValidation:rule=`self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')`,message="must be the name of a Kubernetes object: lower-case letters, digits, dashes and dots, with a letter or a digit at each end"
 type ObjectName string
 
 // Glob is a pattern that matches a whole name, in any letter case. * matches any text and ? matches one character.
@@ -18,7 +18,7 @@ type Glob string
 // Pods configures the pods that the controller runs for a resource.
 type Pods struct {
 	// replicas is the number of pods. One of them is the leader and does the work, and the others stand by to take
-	// over. The default is 2.
+	// over. The default is 2. With two or more, they get a PodDisruptionBudget, unless one of yours selects them.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:XValidation:rule="self <= 2147483647",message="must be at most 2147483647"
 	// +optional

@@ -45,7 +45,7 @@ type ConsulRegistrarSpec struct {
 	Consul sources.Consul `json:"consul"`
 
 	// sink refers to the IstioSink, in the registrar's namespace, whose accepted ServiceClaims are served.
-	Sink SinkReference `json:"sink"`
+	Sink LocalSinkReference `json:"sink"`
 
 	// cluster is this cluster's name in Consul. The instances are registered on a node of that name, which must have no
 	// agent. It can't be changed. Example: k8s-east.
@@ -67,8 +67,8 @@ type ConsulRegistrarSpec struct {
 	Pods common.Pods `json:"pods,omitzero"`
 }
 
-// SinkReference names an IstioSink in the registrar's namespace.
-type SinkReference struct {
+// LocalSinkReference names an IstioSink in the registrar's namespace.
+type LocalSinkReference struct {
 	// name is the name of the IstioSink.
 	Name common.ObjectName `json:"name"`
 }

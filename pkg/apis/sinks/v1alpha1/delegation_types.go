@@ -7,7 +7,7 @@ import common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1
 type Delegation struct {
 	// namespace is the namespace whose ServiceClaims may claim the services.
 	// +kubebuilder:validation:MaxLength=63
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')`,message="must be the name of one namespace: lower-case letters, digits and dashes, with a letter or a digit at each end"
 	Namespace string `json:"namespace"`
 
 	// services lists the Consul services that may be claimed, by name or glob. Example: [shop, "shop-*"].

@@ -15,6 +15,8 @@ import (
 const (
 	// ConditionWriting is True when the sink has read its entries back and can write to Istio.
 	ConditionWriting apis.ConditionType = "Writing"
+	// ConditionSourcesFound is False while a listed ConsulSource of the sink's own namespace doesn't exist.
+	ConditionSourcesFound apis.ConditionType = "SourcesFound"
 	// ConditionEventPoliciesReady is False while an EventPolicy that applies to the sink can't be put in force.
 	ConditionEventPoliciesReady apis.ConditionType = "EventPoliciesReady"
 	// ConditionReceiving is False while senders can't be checked, or a listed source's events are forbidden.
@@ -40,7 +42,7 @@ const (
 	ConditionAmbientServed apis.ConditionType = "AmbientServed"
 )
 
-var conditionSet = apis.NewLivingConditionSet(common.ConditionDeployed, ConditionWriting, ConditionEventPoliciesReady)
+var conditionSet = apis.NewLivingConditionSet(common.ConditionDeployed, ConditionWriting, ConditionSourcesFound, ConditionEventPoliciesReady)
 
 // GetGroupVersionKind implements kmeta.OwnerRefable.
 func (*IstioSink) GetGroupVersionKind() schema.GroupVersionKind {

@@ -26,6 +26,8 @@ const ConditionExportToHonored apis.ConditionType = "ExportToHonored"
 // +kubebuilder:printcolumn:name="URL",type=string,JSONPath=`.status.address.url`
 // +kubebuilder:printcolumn:name="Services",type=integer,JSONPath=`.status.services`
 // +kubebuilder:printcolumn:name="Instances",type=integer,JSONPath=`.status.instances`
+// +kubebuilder:printcolumn:name="Problems",type=integer,JSONPath=`.status.problemCount`
+// +kubebuilder:printcolumn:name="Worst Problem",type=string,JSONPath=`.status.problems[0].reason`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="the name can have at most 63 characters, because it is used as a label value"
 
@@ -74,7 +76,8 @@ type IstioSinkSpec struct {
 	Delegations []Delegation `json:"delegations,omitempty"`
 
 	// paused stops all changes to the mesh when it is true, so even instances that fail keep getting traffic. The sink
-	// still receives events, and catches up when you set this back to false, the default.
+	// still receives events, and catches up when you set this back to false, the default. A pause stops the clocks of
+	// holds and grace periods. It doesn't stop the deletionPolicy Delete.
 	// +optional
 	Paused bool `json:"paused,omitempty"`
 
@@ -93,7 +96,8 @@ type IstioSinkSpec struct {
 	Removal Removal `json:"removal,omitzero"`
 
 	// deletionPolicy decides what happens to the ServiceEntries and WorkloadEntries when this IstioSink is deleted.
-	// Retain, the default, leaves them for a new IstioSink of the same name to adopt. Delete removes them.
+	// Retain, the default, leaves them for a new IstioSink of the same name to adopt. Delete removes them. Either
+	// also applies to those in the namespaces of ServiceClaims.
 	// +kubebuilder:default=Retain
 	// +kubebuilder:validation:MaxLength=16
 	// +kubebuilder:validation:XValidation:rule="self.trim().lowerAscii() in ['retain', 'delete']",message="must be Retain or Delete"
@@ -127,7 +131,7 @@ type Source struct {
 
 	// namespace is the namespace of the ConsulSource. The default is the IstioSink's namespace.
 	// +kubebuilder:validation:MaxLength=63
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')`,message="must be the name of one namespace: lower-case letters, digits and dashes, with a letter or a digit at each end"
 	// +optional
 	Namespace string `json:"namespace,omitempty"`
 

@@ -79,7 +79,8 @@ type ServiceClaimSpec struct {
 
 	// podSelector adds the pods with these labels, in the claim's namespace, to the service's host beside its Consul
 	// instances. The host then stays in the mesh even if the service is deregistered. Use it to move a service from
-	// VMs to pods. Example: {app: shop}.
+	// VMs to pods. It must not contain the selector of another claim in the namespace, or be contained in one. When you
+	// change a value, the host has only Consul's instances for about two seconds. Example: {app: shop}.
 	// +kubebuilder:validation:MinProperties=1
 	// +kubebuilder:validation:MaxProperties=16
 	// +kubebuilder:validation:XValidation:rule="self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[a-zA-Z0-9]([-_.a-zA-Z0-9]{0,61}[a-zA-Z0-9])?$'))",message="each key must be a name of up to 63 letters, digits, dashes, underscores and dots, with an optional prefix such as example.com/"
@@ -101,7 +102,7 @@ type ServiceClaimSpec struct {
 	// mode ignore exportTo.
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MaxLength=63
-	// +kubebuilder:validation:items:Pattern=`^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$`
+	// +kubebuilder:validation:items:XValidation:rule=`self.matches(r'^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$')`,message="must be the name of a namespace (letters, digits and dashes), or . for this namespace, * for all or ~ for none"
 	// +kubebuilder:validation:XValidation:rule="size(self) > 0",message=`an empty list would open the hosts to every namespace: write ["."] for this namespace alone, or ["*"] for all`
 	// +kubebuilder:validation:XValidation:rule="size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))",message="* and ~ can't be combined with other items"
 	// +optional
@@ -170,7 +171,7 @@ type SinkReference struct {
 
 	// namespace is the namespace of the IstioSink. The default is the claim's namespace.
 	// +kubebuilder:validation:MaxLength=63
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')`,message="must be the name of one namespace: lower-case letters, digits and dashes, with a letter or a digit at each end"
 	// +optional
 	Namespace string `json:"namespace,omitempty"`
 }

@@ -74,14 +74,17 @@ type Settings struct {
 	// +optional
 	Address string `json:"address,omitempty"`
 
-	// location is the ServiceEntry's location: MESH_INTERNAL (the default) or MESH_EXTERNAL.
+	// location is the ServiceEntry's location: MESH_INTERNAL (the default) or MESH_EXTERNAL. The latter costs
+	// sidecars less memory, but Istio then never turns on mutual TLS by itself, also not for pods.
 	// +kubebuilder:validation:MaxLength=16
 	// +kubebuilder:validation:XValidation:rule="self.trim().upperAscii() in ['MESH_INTERNAL', 'MESH_EXTERNAL']",message="must be MESH_INTERNAL or MESH_EXTERNAL"
 	// +optional
 	Location string `json:"location,omitempty"`
 
 	// resolution is the ServiceEntry's resolution: AUTO, STATIC, DNS, DNS_ROUND_ROBIN or NONE. AUTO, the default, uses
-	// DNS while an instance that gets traffic has a hostname other than its machine's own, and STATIC otherwise.
+	// DNS while an instance that gets traffic has a hostname other than its machine's own, and STATIC otherwise. STATIC
+	// and NONE skip such instances. Under NONE the host lists its instances' addresses in place of a virtual IP, and
+	// captures calls to those.
 	// +kubebuilder:validation:MaxLength=20
 	// +kubebuilder:validation:XValidation:rule="self.trim().upperAscii() in ['AUTO', 'STATIC', 'DNS', 'DNS_ROUND_ROBIN', 'NONE']",message="must be AUTO, STATIC, DNS, DNS_ROUND_ROBIN or NONE"
 	// +optional
@@ -102,7 +105,7 @@ type Settings struct {
 	// exportTo.
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MaxLength=63
-	// +kubebuilder:validation:items:Pattern=`^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$`
+	// +kubebuilder:validation:items:XValidation:rule=`self.matches(r'^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$')`,message="must be the name of a namespace (letters, digits and dashes), or . for this namespace, * for all or ~ for none"
 	// +kubebuilder:validation:XValidation:rule="size(self) > 0",message=`an empty list would open the hosts to every namespace: write ["."] for this namespace alone, or ["*"] for all`
 	// +kubebuilder:validation:XValidation:rule="size(self) < 2 || self.all(n, !(n.trim() in ['*', '~']))",message="* and ~ can't be combined with other items"
 	// +optional
@@ -174,7 +177,7 @@ type Hosts struct {
 	// ["{name}", "{name}.{dc}.example.com"].
 	// +kubebuilder:validation:MaxItems=16
 	// +kubebuilder:validation:items:MaxLength=200
-	// +kubebuilder:validation:items:Pattern=`^\s*([-.a-zA-Z0-9]|\{name\}|\{dc\})+\s*$`
+	// +kubebuilder:validation:items:XValidation:rule=`self.matches(r'^\s*([-.a-zA-Z0-9]|\{name\}|\{dc\})+\s*$')`,message="must be letters, digits, dashes, dots and the placeholders {name} and {dc}, such as {name}.{dc}.example.com"
 	// +optional
 	Aliases []string `json:"aliases,omitzero"`
 
@@ -182,7 +185,7 @@ type Hosts struct {
 	// tag. For example, [primary] adds primary.db.service.consul for the service db. A glob such as "*" skips tags
 	// that aren't valid in a hostname. At most 32 tags of a service get a host. By default, none does.
 	// +kubebuilder:validation:MaxItems=32
-	// +kubebuilder:validation:items:Pattern=`^\s*[a-zA-Z0-9*?]([-.a-zA-Z0-9*?]*[a-zA-Z0-9*?])?\s*$`
+	// +kubebuilder:validation:items:XValidation:rule=`self.matches(r'^\s*[a-zA-Z0-9*?]([-.a-zA-Z0-9*?]*[a-zA-Z0-9*?])?\s*$')`,message="must be letters, digits, dashes, dots and the wildcards * and ?, with no dash or dot at either end"
 	// +optional
 	Tags []Tag `json:"tags,omitzero"`
 
@@ -202,7 +205,7 @@ type Hosts struct {
 type NamedPort struct {
 	// name is the name of the port in Consul, such as admin for the Meta key port-admin.
 	// +kubebuilder:validation:MaxLength=63
-	// +kubebuilder:validation:Pattern=`^\s*[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?\s*$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^\s*[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?\s*$')`,message="must be letters, digits, dashes and underscores, with a letter or a digit at each end"
 	Name string `json:"name"`
 
 	// port is the port that callers dial. The default is the number that most instances use when the port is added to
@@ -229,7 +232,7 @@ type ExtraPort struct {
 // Role gives the instances that have one tag a host of their own.
 type Role struct {
 	// tag is the Consul tag that selects the instances. It is also the start of their host.
-	// +kubebuilder:validation:Pattern=`^\s*[a-zA-Z0-9]([-.a-zA-Z0-9]*[a-zA-Z0-9])?\s*$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^\s*[a-zA-Z0-9]([-.a-zA-Z0-9]*[a-zA-Z0-9])?\s*$')`,message="must be letters, digits, dashes and dots, with a letter or a digit at each end"
 	Tag Tag `json:"tag"`
 
 	// port is the port that callers dial on the tag's host. The default is the port that most of the tagged instances
@@ -273,8 +276,8 @@ type Labels struct {
 
 // EntryMetadata holds labels and annotations to add to ServiceEntries.
 type EntryMetadata struct {
-	// labels are added to the ServiceEntries. Keys under consul.knative.dev are reserved. Example:
-	// {istio.io/use-waypoint: waypoint}.
+	// labels are added to the ServiceEntries. Keys under consul.knative.dev are reserved. Labels that other tools add
+	// are removed, so list those here too. Example: {istio.io/use-waypoint: waypoint}.
 	// +kubebuilder:validation:MaxProperties=32
 	// +kubebuilder:validation:XValidation:rule="self.all(key, key.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[a-zA-Z0-9]([-_.a-zA-Z0-9]{0,61}[a-zA-Z0-9])?$'))",message="each key must be a name of up to 63 letters, digits, dashes, underscores and dots, with an optional prefix such as example.com/"
 	// +kubebuilder:validation:XValidation:rule="self.all(key, !key.matches('(^|[.])consul[.]knative[.]dev/'))",message="keys under consul.knative.dev are reserved"
@@ -292,7 +295,7 @@ type EntryMetadata struct {
 
 // EntryLabelValue is the value of a Kubernetes label, which may be empty.
 // +kubebuilder:validation:MaxLength=63
-// +kubebuilder:validation:Pattern=`^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$`
+// +kubebuilder:validation:XValidation:rule=`self.matches(r'^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$')`,message="must be empty, or letters, digits, dashes, underscores and dots, with a letter or a digit at each end"
 type EntryLabelValue string
 
 // EntryAnnotationValue is the value of an annotation.
@@ -315,5 +318,5 @@ type Tag string
 
 // LabelValue is the value of a Kubernetes label.
 // +kubebuilder:validation:MaxLength=63
-// +kubebuilder:validation:Pattern=`^[a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?$`
+// +kubebuilder:validation:XValidation:rule=`self.matches(r'^[a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?$')`,message="must be letters, digits, dashes, underscores and dots, with a letter or a digit at each end"
 type LabelValue string

@@ -22,10 +22,13 @@ const ReleaseAnnotation = "consul.knative.dev/release-removals"
 // +kubebuilder:printcolumn:name="Sink",type=string,JSONPath=`.status.sinkUri`
 // +kubebuilder:printcolumn:name="Services",type=integer,JSONPath=`.status.services`
 // +kubebuilder:printcolumn:name="Instances",type=integer,JSONPath=`.status.instances`
+// +kubebuilder:printcolumn:name="Problems",type=integer,JSONPath=`.status.problemCount`
+// +kubebuilder:printcolumn:name="Worst Problem",type=string,JSONPath=`.status.problems[0].reason`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 
 // ConsulSource watches one Consul datacenter and sends its changes as CloudEvents to the destination in spec.sink,
-// which is usually a Broker. The controller runs a Deployment for it, called the adapter.
+// which is usually a Broker. The controller runs a Deployment for it, called the adapter. A change of the spec replaces
+// its pods. To finish a foreground deletion after the controller is gone, delete the source again in the background.
 type ConsulSource struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -76,6 +79,7 @@ type Watches struct {
 
 	// queries turns on prepared queries. The adapter executes each query every 5 seconds, and sends the result as a
 	// service named <query>.query. Set it to {} for all queries. The token needs query:read. It is off by default.
+	// A query that has no name or is a template is skipped, and one with an empty result counts as deregistered.
 	// +optional
 	Queries *QueryWatch `json:"queries,omitempty"`
 
@@ -96,7 +100,8 @@ type Watches struct {
 	Checks *CheckWatch `json:"checks,omitempty"`
 
 	// events turns on event.fired events for Consul's user events, as sent by "consul event". Set it to {} for all of
-	// them. It is off by default.
+	// them. It is off by default. Consul spreads them by gossip with no guarantee, so the agent at address must be in
+	// the watched datacenter.
 	// +optional
 	Events *UserEventWatch `json:"events,omitempty"`
 
@@ -158,7 +163,7 @@ type Consul struct {
 	Partition string `json:"partition,omitempty"`
 
 	// peer is the name of a peered Consul cluster. If it is set, the source watches only the services imported from
-	// that peer.
+	// that peer. The token then also needs peering = "read", and any proxy must let /v1/internal/ui/services through.
 	// +kubebuilder:validation:MaxLength=64
 	// +optional
 	Peer string `json:"peer,omitempty"`
@@ -257,7 +262,7 @@ type SecretKey struct {
 
 	// key is the key in the Secret's data that holds the value.
 	// +kubebuilder:validation:MaxLength=253
-	// +kubebuilder:validation:Pattern=`^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$`
+	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$')`,message="must be the key of a Secret: letters, digits, dashes, underscores and dots, such as ca.crt"
 	Key string `json:"key"`
 }
 
@@ -311,13 +316,14 @@ type KeyWatch struct {
 	Key string `json:"key,omitempty"`
 
 	// prefix watches all keys that start with this text, such as config/. Use "/" for all keys. Set either key or
-	// prefix.
+	// prefix. While a prefix has no keys, the token must be allowed to read the prefix itself.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=1024
 	// +optional
 	Prefix string `json:"prefix,omitempty"`
 
 	// includeValues puts the keys' values in the events, where every subscriber can read them. The default is false.
+	// A value of over about 180 KiB is left out.
 	// +optional
 	IncludeValues bool `json:"includeValues,omitempty"`
 }

@@ -4,7 +4,10 @@ package catalog
 
 import (
 	"fmt"
+	"maps"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
@@ -181,6 +184,18 @@ func (c *Catalog) Services() []string {
 		}
 	}
 	return services
+}
+
+// Known gives the services that are listed or have a view. It is false until every source has sent a listing.
+func (c *Catalog) Known() (services []string, isWhole bool) {
+	known := sets.New(c.Services()...)
+	for _, s := range c.sources {
+		if s.listing.sequence == 0 {
+			return nil, false
+		}
+		maps.Copy(known, s.listing.names)
+	}
+	return known.UnsortedList(), true
 }
 
 // Missing is what a catalog still waits for, before it can stand for all that its sources have.

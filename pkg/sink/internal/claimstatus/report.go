@@ -3,6 +3,7 @@ package claimstatus
 
 import (
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 	"knative.dev/pkg/apis"
 
 	"github.com/eventingconsul/eventing-consul/internal/problem"
@@ -37,7 +38,7 @@ func Report(was sinks.ServiceClaimStatus, seen Seen) sinks.ServiceClaimStatus {
 		applied.Reason = "Excluded"
 		applied.Message = "the IstioSink's settings exclude the service from the mesh: ask its owner to include it"
 	case len(seen.Hosts) == 0:
-		applied.Reason = "ServiceNotFound"
+		applied.Reason = problem.ServiceNotFound
 		applied.Message = "the IstioSink has no instance of the service to route to: check its name in Consul, or set podSelector and port"
 	case !seen.Moving && (seen.IsWritten || wasApplied):
 		applied.Status = corev1.ConditionTrue
@@ -62,7 +63,7 @@ func Report(was sinks.ServiceClaimStatus, seen Seen) sinks.ServiceClaimStatus {
 // markReady goes by the first condition that isn't True, so that both writers come to the same.
 func markReady(status *sinks.ServiceClaimStatus) {
 	ready := apis.Condition{Type: apis.ConditionReady, Status: corev1.ConditionTrue}
-	if status.ReadyPods != nil && *status.ReadyPods == 0 && status.Instances == 0 {
+	if len(status.Hosts) > 0 && ptr.Deref(status.ReadyPods, 0) == 0 && status.Instances == 0 {
 		ready.Reason = "NoEndpoints"
 		ready.Message = "no pod is Ready and no instance in Consul is healthy, so calls to the service fail"
 	}
@@ -79,4 +80,5 @@ func markReady(status *sinks.ServiceClaimStatus) {
 		}
 	}
 	status.Manage().SetCondition(ready)
+	common.ShowProblems(status.Manage(), status.Problems, len(status.Problems))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/eventingconsul/eventing-consul/internal/clusterview"
 	"github.com/eventingconsul/eventing-consul/internal/problem"
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/events"
 	"github.com/eventingconsul/eventing-consul/pkg/sink/internal/catalog"
@@ -28,6 +29,8 @@ type Pipeline struct {
 	// unfinished holds the services whose update has begun. Between calls, those are the ones that a panic cut short.
 	unfinished sets.Set[string]
 	history    []history.Update
+	// unmatched are the problems of the rules and claims that match no service, as of the last listing or edit.
+	unmatched []common.Problem
 }
 
 // Restore starts from what an earlier leader stored, and gives all of that to the output.
@@ -102,6 +105,7 @@ func (p *Pipeline) Apply(now time.Time, source string, update events.Update, cau
 		changed = append(changed, p.desired.Waiting()...)
 	}
 	p.update(p.desired.WithFollowers(changed), trigger, cause)
+	p.noteUnmatched(update)
 	p.noteCompleteness()
 	return !outcome.Stale
 }
@@ -130,6 +134,24 @@ func (p *Pipeline) noteCompleteness() {
 func (p *Pipeline) Configure(now time.Time, config Config) {
 	p.setConfig(now, config)
 	p.updateAll()
+	p.findUnmatched()
+}
+
+// noteUnmatched looks again only after an event that can change the outcome, since a look goes through the whole catalog.
+func (p *Pipeline) noteUnmatched(update events.Update) {
+	isNamed := func(unmatched common.Problem) bool {
+		return common.Glob(unmatched.Service).Matches(update.Service.Name)
+	}
+	if update.Service == nil || slices.ContainsFunc(p.unmatched, isNamed) {
+		p.findUnmatched()
+	}
+}
+
+func (p *Pipeline) findUnmatched() {
+	p.unmatched = nil
+	if services, isWhole := p.catalog.Known(); isWhole {
+		p.unmatched = translate.Unmatched(p.config.mapping, services)
+	}
 }
 
 func (p *Pipeline) setConfig(now time.Time, config Config) {
@@ -178,6 +200,9 @@ func (p *Pipeline) SetClaims(claims []*sinks.ServiceClaim, unread sets.Set[strin
 		affected.Insert(p.desired.Services()...)
 	}
 	p.update(sets.List(affected), history.ByClaim, output.Cause{})
+	if affected.Len() > 0 {
+		p.findUnmatched()
+	}
 }
 
 // SetPaused stops or starts the clocks of holds and grace periods. A new pipeline needs it before its first Tick.
@@ -277,6 +302,7 @@ type Status struct {
 // Status counts.
 func (p *Pipeline) Status(now time.Time) Status {
 	status := Status{Totals: p.desired.Totals(), Sources: p.catalog.Sources(now)}
+	status.Problems = append(status.Problems, p.unmatched...)
 	for service := range p.unfinished {
 		status.Problems = append(status.Problems, problem.New(service, problem.WriteFailed, "the sink failed to process the service's last change: see the sink's log for the cause"))
 	}

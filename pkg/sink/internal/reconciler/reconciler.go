@@ -122,6 +122,7 @@ func (r *reconciler) reconcileAddresses(ctx context.Context, sink *sinks.IstioSi
 // markStatus sets the conditions. Those that count towards Ready come first, and the warnings after them.
 func (r *reconciler) markStatus(ctx context.Context, sink *sinks.IstioSink, in inputs, state workload.State) error {
 	conditions := sink.Status.Manage()
+	markSourcesFound(conditions, in.sources)
 	report, current := state.Report()
 	// A pod that can't read its spec has no generation to tell, but does have a cause.
 	current = current && (report.Generation == sink.Generation || report.Generation == 0)
@@ -141,6 +142,7 @@ func (r *reconciler) markStatus(ctx context.Context, sink *sinks.IstioSink, in i
 		return err
 	}
 	warn(sink, sinks.ConditionChangesApplied, whyPaused(sink)) // Last, so that it is the reason that kubectl shows.
+	common.ShowProblems(conditions, sink.Status.Problems, int(sink.Status.ProblemCount))
 	return nil
 }
 

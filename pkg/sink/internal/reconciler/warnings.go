@@ -19,12 +19,28 @@ func warn(sink *sinks.IstioSink, condition apis.ConditionType, cause lease.Condi
 	common.Warn(sink.Status.Manage(), condition, cause.Reason, cause.Message)
 }
 
+// markSourcesFound keeps a sink from being Ready while the services of one of its sources can never change.
+func markSourcesFound(conditions apis.ConditionManager, listed []listedSource) {
+	for _, source := range listed {
+		if source.missing {
+			why := sourceNotFound(source)
+			conditions.MarkFalse(sinks.ConditionSourcesFound, why.Reason, "%s", why.Message)
+			return
+		}
+	}
+	conditions.MarkTrue(sinks.ConditionSourcesFound)
+}
+
+func sourceNotFound(source listedSource) lease.Condition {
+	return lease.Condition{Reason: "SourceNotFound", Message: fmt.Sprintf("there is no ConsulSource %s: create it, or remove it from spec.sources to remove its services from the mesh", source.name)}
+}
+
 // whyUnheard gives the likeliest cause that a source's listings don't arrive, if some don't.
 func whyUnheard(listed []listedSource, seen lease.Report) lease.Condition {
 	for _, source := range listed {
 		switch {
 		case source.missing:
-			return lease.Condition{Reason: "SourceNotFound", Message: fmt.Sprintf("there is no ConsulSource %s: create it, or remove it from spec.sources to remove its services from the mesh", source.name)}
+			return sourceNotFound(source)
 		case source.signingSecret == "":
 			return lease.Condition{Reason: "SigningKeyMissing", Message: fmt.Sprintf("ConsulSource %s is in another namespace: copy its signing Secret to this one, and name the copy as its signingSecret in spec.sources", source.name)}
 		}

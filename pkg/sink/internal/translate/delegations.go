@@ -46,6 +46,19 @@ func (d Delegations) allowByName(namespace, service string) bool {
 	return slices.ContainsFunc(d.all, func(one sinks.Delegation) bool { return one.Match == nil && one.Covers(namespace, service) })
 }
 
+// namesFor gives the names and globs that are delegated to a namespace.
+func (d Delegations) namesFor(namespace string) (names []string) {
+	for _, one := range d.all {
+		if one.Namespace != namespace {
+			continue
+		}
+		for _, name := range one.Services {
+			names = append(names, fold(name))
+		}
+	}
+	return names
+}
+
 func (d Delegations) matchesFor(namespace, service string) (matches []*sinks.Match) {
 	for _, one := range d.all {
 		if one.Match != nil && one.Covers(namespace, service) {

@@ -40,5 +40,8 @@ func findFixedPorts(members []*member, main storedHost) fixedPorts {
 
 func (f fixedPorts) has(number int) bool {
 	_, isShared := f[number]
-	return number < firstDynamicPort || highFixedPorts.Has(number) || isShared
+	return !MayBeDynamic(number) || isShared
 }
+
+// MayBeDynamic reports whether a port is dynamic unless several machines share it.
+func MayBeDynamic(number int) bool { return number >= firstDynamicPort && !highFixedPorts.Has(number) }

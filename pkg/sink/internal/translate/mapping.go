@@ -150,8 +150,8 @@ func (m *Mapping) admitClaim(claim *sinks.ServiceClaim) (reason string, err erro
 		return ReasonNotDelegated, fmt.Errorf("IstioSink %s/%s delegates services to the namespace %s by tags or Meta that no instance of %q has: ask its owner which",
 			m.Namespace, m.Sink, claim.Namespace, service)
 	case !isDelegated:
-		return ReasonNotDelegated, fmt.Errorf("IstioSink %s/%s doesn't delegate the service %q to the namespace %s: ask its owner to add it to spec.delegations",
-			m.Namespace, m.Sink, service, claim.Namespace)
+		return ReasonNotDelegated, fmt.Errorf("IstioSink %s/%s doesn't delegate the service %q to the namespace %s%s: ask its owner to add it to spec.delegations",
+			m.Namespace, m.Sink, service, claim.Namespace, problem.Nearest(service, m.Delegations.namesFor(claim.Namespace)))
 	case earlier != nil:
 		return ReasonAlreadyClaimed, fmt.Errorf("the older ServiceClaim %s/%s already claims the service %q: this claim takes effect when that one is deleted", earlier.Namespace, earlier.Name, service)
 	case m.rulePods[service] != nil:

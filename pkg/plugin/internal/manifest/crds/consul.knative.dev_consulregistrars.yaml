@@ -133,20 +133,31 @@ spec:
                         properties:
                           key:
                             maxLength: 253
-                            pattern: ^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
                             type: string
+                            x-kubernetes-validations:
+                            - message: 'must be the key of a Secret: letters, digits,
+                                dashes, underscores and dots, such as ca.crt'
+                              rule: self.matches(r'^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$')
                           name:
                             maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                             type: string
+                            x-kubernetes-validations:
+                            - message: 'must be the name of a Kubernetes object: lower-case
+                                letters, digits, dashes and dots, with a letter or
+                                a digit at each end'
+                              rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                         required:
                         - key
                         - name
                         type: object
                       clientCertSecret:
                         maxLength: 253
-                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
+                        x-kubernetes-validations:
+                        - message: 'must be the name of a Kubernetes object: lower-case
+                            letters, digits, dashes and dots, with a letter or a digit
+                            at each end'
+                          rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                       serverName:
                         type: string
                     type: object
@@ -154,12 +165,19 @@ spec:
                     properties:
                       key:
                         maxLength: 253
-                        pattern: ^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
                         type: string
+                        x-kubernetes-validations:
+                        - message: 'must be the key of a Secret: letters, digits,
+                            dashes, underscores and dots, such as ca.crt'
+                          rule: self.matches(r'^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$')
                       name:
                         maxLength: 253
-                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
+                        x-kubernetes-validations:
+                        - message: 'must be the name of a Kubernetes object: lower-case
+                            letters, digits, dashes and dots, with a letter or a digit
+                            at each end'
+                          rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                     required:
                     - key
                     - name
@@ -789,8 +807,12 @@ spec:
                 properties:
                   name:
                     maxLength: 253
-                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
+                    x-kubernetes-validations:
+                    - message: 'must be the name of a Kubernetes object: lower-case
+                        letters, digits, dashes and dots, with a letter or a digit
+                        at each end'
+                      rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                 required:
                 - name
                 type: object

@@ -37,6 +37,12 @@ spec:
     - jsonPath: .status.instances
       name: Instances
       type: integer
+    - jsonPath: .status.problemCount
+      name: Problems
+      type: integer
+    - jsonPath: .status.problems[0].reason
+      name: Worst Problem
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -90,8 +96,11 @@ spec:
                         rule: has(self.tags) || has(self.meta)
                     namespace:
                       maxLength: 63
-                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
+                      x-kubernetes-validations:
+                      - message: 'must be the name of one namespace: lower-case letters,
+                          digits and dashes, with a letter or a digit at each end'
+                        rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
                     services:
                       items:
                         maxLength: 256
@@ -140,8 +149,11 @@ spec:
                   labels:
                     additionalProperties:
                       maxLength: 63
-                      pattern: ^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$
                       type: string
+                      x-kubernetes-validations:
+                      - message: must be empty, or letters, digits, dashes, underscores
+                          and dots, with a letter or a digit at each end
+                        rule: self.matches(r'^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$')
                     maxProperties: 32
                     type: object
                     x-kubernetes-validations:
@@ -157,8 +169,11 @@ spec:
               exportTo:
                 items:
                   maxLength: 63
-                  pattern: ^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$
                   type: string
+                  x-kubernetes-validations:
+                  - message: must be the name of a namespace (letters, digits and
+                      dashes), or . for this namespace, * for all or ~ for none
+                    rule: self.matches(r'^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$')
                 maxItems: 64
                 type: array
                 x-kubernetes-validations:
@@ -203,8 +218,11 @@ spec:
                   aliases:
                     items:
                       maxLength: 200
-                      pattern: ^\s*([-.a-zA-Z0-9]|\{name\}|\{dc\})+\s*$
                       type: string
+                      x-kubernetes-validations:
+                      - message: must be letters, digits, dashes, dots and the placeholders
+                          {name} and {dc}, such as {name}.{dc}.example.com
+                        rule: self.matches(r'^\s*([-.a-zA-Z0-9]|\{name\}|\{dc\})+\s*$')
                     maxItems: 16
                     type: array
                   datacenters:
@@ -220,8 +238,11 @@ spec:
                   tags:
                     items:
                       maxLength: 63
-                      pattern: ^\s*[a-zA-Z0-9*?]([-.a-zA-Z0-9*?]*[a-zA-Z0-9*?])?\s*$
                       type: string
+                      x-kubernetes-validations:
+                      - message: must be letters, digits, dashes, dots and the wildcards
+                          * and ?, with no dash or dot at either end
+                        rule: self.matches(r'^\s*[a-zA-Z0-9*?]([-.a-zA-Z0-9*?]*[a-zA-Z0-9*?])?\s*$')
                     maxItems: 32
                     type: array
                 type: object
@@ -283,8 +304,11 @@ spec:
               podSelector:
                 additionalProperties:
                   maxLength: 63
-                  pattern: ^[a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?$
                   type: string
+                  x-kubernetes-validations:
+                  - message: must be letters, digits, dashes, underscores and dots,
+                      with a letter or a digit at each end
+                    rule: self.matches(r'^[a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?$')
                 maxProperties: 16
                 minProperties: 1
                 type: object
@@ -892,8 +916,11 @@ spec:
                   properties:
                     name:
                       maxLength: 63
-                      pattern: ^\s*[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
                       type: string
+                      x-kubernetes-validations:
+                      - message: must be letters, digits, dashes and underscores,
+                          with a letter or a digit at each end
+                        rule: self.matches(r'^\s*[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?\s*$')
                     port:
                       format: int32
                       maximum: 65535
@@ -972,8 +999,11 @@ spec:
                   rule: self.trim().lowerAscii() in ['kubernetes', 'mcp']
               serviceAccount:
                 maxLength: 253
-                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 type: string
+                x-kubernetes-validations:
+                - message: 'must be the name of a Kubernetes object: lower-case letters,
+                    digits, dashes and dots, with a letter or a digit at each end'
+                  rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
               services:
                 items:
                   properties:
@@ -1013,8 +1043,12 @@ spec:
                         labels:
                           additionalProperties:
                             maxLength: 63
-                            pattern: ^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$
                             type: string
+                            x-kubernetes-validations:
+                            - message: must be empty, or letters, digits, dashes,
+                                underscores and dots, with a letter or a digit at
+                                each end
+                              rule: self.matches(r'^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$')
                           maxProperties: 32
                           type: object
                           x-kubernetes-validations:
@@ -1030,8 +1064,12 @@ spec:
                     exportTo:
                       items:
                         maxLength: 63
-                        pattern: ^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$
                         type: string
+                        x-kubernetes-validations:
+                        - message: must be the name of a namespace (letters, digits
+                            and dashes), or . for this namespace, * for all or ~ for
+                            none
+                          rule: self.matches(r'^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$')
                       maxItems: 64
                       type: array
                       x-kubernetes-validations:
@@ -1077,8 +1115,11 @@ spec:
                         aliases:
                           items:
                             maxLength: 200
-                            pattern: ^\s*([-.a-zA-Z0-9]|\{name\}|\{dc\})+\s*$
                             type: string
+                            x-kubernetes-validations:
+                            - message: must be letters, digits, dashes, dots and the
+                                placeholders {name} and {dc}, such as {name}.{dc}.example.com
+                              rule: self.matches(r'^\s*([-.a-zA-Z0-9]|\{name\}|\{dc\})+\s*$')
                           maxItems: 16
                           type: array
                         datacenters:
@@ -1094,8 +1135,11 @@ spec:
                         tags:
                           items:
                             maxLength: 63
-                            pattern: ^\s*[a-zA-Z0-9*?]([-.a-zA-Z0-9*?]*[a-zA-Z0-9*?])?\s*$
                             type: string
+                            x-kubernetes-validations:
+                            - message: must be letters, digits, dashes, dots and the
+                                wildcards * and ?, with no dash or dot at either end
+                              rule: self.matches(r'^\s*[a-zA-Z0-9*?]([-.a-zA-Z0-9*?]*[a-zA-Z0-9*?])?\s*$')
                           maxItems: 32
                           type: array
                       type: object
@@ -1163,8 +1207,11 @@ spec:
                     podSelector:
                       additionalProperties:
                         maxLength: 63
-                        pattern: ^[a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?$
                         type: string
+                        x-kubernetes-validations:
+                        - message: must be letters, digits, dashes, underscores and
+                            dots, with a letter or a digit at each end
+                          rule: self.matches(r'^[a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?$')
                       maxProperties: 16
                       minProperties: 1
                       type: object
@@ -1178,8 +1225,11 @@ spec:
                         properties:
                           name:
                             maxLength: 63
-                            pattern: ^\s*[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
                             type: string
+                            x-kubernetes-validations:
+                            - message: must be letters, digits, dashes and underscores,
+                                with a letter or a digit at each end
+                              rule: self.matches(r'^\s*[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?\s*$')
                           port:
                             format: int32
                             maximum: 65535
@@ -1219,8 +1269,12 @@ spec:
                           'DNS_ROUND_ROBIN', 'NONE']
                     serviceAccount:
                       maxLength: 253
-                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       type: string
+                      x-kubernetes-validations:
+                      - message: 'must be the name of a Kubernetes object: lower-case
+                          letters, digits, dashes and dots, with a letter or a digit
+                          at each end'
+                        rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                     splitByTag:
                       items:
                         properties:
@@ -1240,8 +1294,11 @@ spec:
                                 'MYSQL', 'REDIS']
                           tag:
                             maxLength: 63
-                            pattern: ^\s*[a-zA-Z0-9]([-.a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
                             type: string
+                            x-kubernetes-validations:
+                            - message: must be letters, digits, dashes and dots, with
+                                a letter or a digit at each end
+                              rule: self.matches(r'^\s*[a-zA-Z0-9]([-.a-zA-Z0-9]*[a-zA-Z0-9])?\s*$')
                         required:
                         - tag
                         type: object
@@ -1279,19 +1336,30 @@ spec:
                   properties:
                     name:
                       maxLength: 253
-                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       type: string
+                      x-kubernetes-validations:
+                      - message: 'must be the name of a Kubernetes object: lower-case
+                          letters, digits, dashes and dots, with a letter or a digit
+                          at each end'
+                        rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                     namespace:
                       maxLength: 63
-                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
+                      x-kubernetes-validations:
+                      - message: 'must be the name of one namespace: lower-case letters,
+                          digits and dashes, with a letter or a digit at each end'
+                        rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
                     network:
                       maxLength: 63
                       type: string
                     signingSecret:
                       maxLength: 253
-                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       type: string
+                      x-kubernetes-validations:
+                      - message: 'must be the name of a Kubernetes object: lower-case
+                          letters, digits, dashes and dots, with a letter or a digit
+                          at each end'
+                        rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                   required:
                   - name
                   type: object
@@ -1316,8 +1384,11 @@ spec:
                           'GRPC', 'GRPC-WEB', 'TLS', 'TCP', 'MONGO', 'MYSQL', 'REDIS']
                     tag:
                       maxLength: 63
-                      pattern: ^\s*[a-zA-Z0-9]([-.a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
                       type: string
+                      x-kubernetes-validations:
+                      - message: must be letters, digits, dashes and dots, with a
+                          letter or a digit at each end
+                        rule: self.matches(r'^\s*[a-zA-Z0-9]([-.a-zA-Z0-9]*[a-zA-Z0-9])?\s*$')
                   required:
                   - tag
                   type: object

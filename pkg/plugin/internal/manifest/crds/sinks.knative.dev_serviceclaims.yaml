@@ -71,8 +71,11 @@ spec:
                   labels:
                     additionalProperties:
                       maxLength: 63
-                      pattern: ^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$
                       type: string
+                      x-kubernetes-validations:
+                      - message: must be empty, or letters, digits, dashes, underscores
+                          and dots, with a letter or a digit at each end
+                        rule: self.matches(r'^([a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?)?$')
                     maxProperties: 32
                     type: object
                     x-kubernetes-validations:
@@ -86,8 +89,11 @@ spec:
               exportTo:
                 items:
                   maxLength: 63
-                  pattern: ^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$
                   type: string
+                  x-kubernetes-validations:
+                  - message: must be the name of a namespace (letters, digits and
+                      dashes), or . for this namespace, * for all or ~ for none
+                    rule: self.matches(r'^\s*([.*~]|[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)\s*$')
                 maxItems: 64
                 type: array
                 x-kubernetes-validations:
@@ -152,8 +158,11 @@ spec:
               podSelector:
                 additionalProperties:
                   maxLength: 63
-                  pattern: ^[a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?$
                   type: string
+                  x-kubernetes-validations:
+                  - message: must be letters, digits, dashes, underscores and dots,
+                      with a letter or a digit at each end
+                    rule: self.matches(r'^[a-zA-Z0-9]([-_.a-zA-Z0-9]*[a-zA-Z0-9])?$')
                 maxProperties: 16
                 minProperties: 1
                 type: object
@@ -173,8 +182,11 @@ spec:
                   properties:
                     name:
                       maxLength: 63
-                      pattern: ^\s*[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?\s*$
                       type: string
+                      x-kubernetes-validations:
+                      - message: must be letters, digits, dashes and underscores,
+                          with a letter or a digit at each end
+                        rule: self.matches(r'^\s*[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?\s*$')
                     port:
                       format: int32
                       maximum: 65535
@@ -246,18 +258,28 @@ spec:
                   rule: self == oldSelf
               serviceAccount:
                 maxLength: 253
-                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 type: string
+                x-kubernetes-validations:
+                - message: 'must be the name of a Kubernetes object: lower-case letters,
+                    digits, dashes and dots, with a letter or a digit at each end'
+                  rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
               sink:
                 properties:
                   name:
                     maxLength: 253
-                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
+                    x-kubernetes-validations:
+                    - message: 'must be the name of a Kubernetes object: lower-case
+                        letters, digits, dashes and dots, with a letter or a digit
+                        at each end'
+                      rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                   namespace:
                     maxLength: 63
-                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                     type: string
+                    x-kubernetes-validations:
+                    - message: 'must be the name of one namespace: lower-case letters,
+                        digits and dashes, with a letter or a digit at each end'
+                      rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
                 required:
                 - name
                 type: object

@@ -38,6 +38,12 @@ spec:
     - jsonPath: .status.instances
       name: Instances
       type: integer
+    - jsonPath: .status.problemCount
+      name: Problems
+      type: integer
+    - jsonPath: .status.problems[0].reason
+      name: Worst Problem
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -144,20 +150,31 @@ spec:
                         properties:
                           key:
                             maxLength: 253
-                            pattern: ^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
                             type: string
+                            x-kubernetes-validations:
+                            - message: 'must be the key of a Secret: letters, digits,
+                                dashes, underscores and dots, such as ca.crt'
+                              rule: self.matches(r'^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$')
                           name:
                             maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                             type: string
+                            x-kubernetes-validations:
+                            - message: 'must be the name of a Kubernetes object: lower-case
+                                letters, digits, dashes and dots, with a letter or
+                                a digit at each end'
+                              rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                         required:
                         - key
                         - name
                         type: object
                       clientCertSecret:
                         maxLength: 253
-                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
+                        x-kubernetes-validations:
+                        - message: 'must be the name of a Kubernetes object: lower-case
+                            letters, digits, dashes and dots, with a letter or a digit
+                            at each end'
+                          rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                       serverName:
                         type: string
                     type: object
@@ -165,12 +182,19 @@ spec:
                     properties:
                       key:
                         maxLength: 253
-                        pattern: ^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
                         type: string
+                        x-kubernetes-validations:
+                        - message: 'must be the key of a Secret: letters, digits,
+                            dashes, underscores and dots, such as ca.crt'
+                          rule: self.matches(r'^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$')
                       name:
                         maxLength: 253
-                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
+                        x-kubernetes-validations:
+                        - message: 'must be the name of a Kubernetes object: lower-case
+                            letters, digits, dashes and dots, with a letter or a digit
+                            at each end'
+                          rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
                     required:
                     - key
                     - name
@@ -875,8 +899,11 @@ spec:
                 type: object
               signingSecret:
                 maxLength: 253
-                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 type: string
+                x-kubernetes-validations:
+                - message: 'must be the name of a Kubernetes object: lower-case letters,
+                    digits, dashes and dots, with a letter or a digit at each end'
+                  rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
               sink:
                 properties:
                   CACerts:
