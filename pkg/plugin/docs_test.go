@@ -28,7 +28,7 @@ func parse(line string) error {
 		args = append(args, unquote.Replace(word))
 	}
 	streams := genericiooptions.NewTestIOStreamsDiscard()
-	root := newRoot(streams)
+	root := NewCommand(streams)
 	for _, cmd := range root.Commands() {
 		cmd.RunE = func(*cobra.Command, []string) error { return nil }
 	}
@@ -63,6 +63,9 @@ func TestCommandsInTheManualParse(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
+			if strings.HasPrefix(string(text), "<!-- This page is generated from pkg/plugin ") {
+				continue // It has the usage lines, and examples that the next test parses.
+			}
 			count += checkCommands(t, page, string(text))
 		}
 	}
@@ -72,7 +75,7 @@ func TestCommandsInTheManualParse(t *testing.T) {
 }
 
 func TestEveryCommandHasExamplesThatParse(t *testing.T) {
-	root := newRoot(genericiooptions.NewTestIOStreamsDiscard())
+	root := NewCommand(genericiooptions.NewTestIOStreamsDiscard())
 	for _, cmd := range append(root.Commands(), root) {
 		if checkCommands(t, cmd.Name(), cmd.Example) == 0 {
 			t.Errorf("%s has no example", cmd.Name())

@@ -11,6 +11,8 @@ import (
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 
 	"github.com/eventingconsul/eventing-consul/internal/consulname"
+	"github.com/eventingconsul/eventing-consul/internal/problem"
+	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/cluster"
 	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/terminal"
@@ -20,14 +22,18 @@ func explainCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain (NAME | --all)",
 		Short: "Trace a service from Consul to the mesh, and report what is wrong",
-		Long: `Trace a service from Consul to the mesh, and report what is wrong. NAME is the service's name in Consul,
-or a name as a caller dials it: a host, a host:port or a URL. In a team's namespace, the trace starts at the service's ServiceClaim.
+		Long: `Trace a service from Consul to the mesh, and report what is wrong. NAME is the service's name in Consul, or a name as
+a caller dials it: a host, a host:port or a URL. With --all, it compares all of Consul with the mesh, and names each
+service that differs.
 
-With --all, it compares all of Consul with the mesh, and names each service that differs.
+The exit code is 1 if something is wrong, or if the command couldn't tell, as when it can't read Consul. A setting that
+it advises belongs in a rule for the service, and has been tried with the sink's own code.
 
 Consul is read from this machine, with each source's address and Secrets. Flags and Consul's environment variables
-override those.
-The exit code is 1 if something is wrong.`,
+override those. The command sends no DNS query and asks no proxy, so it doesn't reflect an agent's only_passing.
+
+In a team's namespace, the trace starts at the service's ServiceClaim. If you may not read the bridge's namespace, it
+goes by what the sink reports there.`,
 		Example: `  # Why doesn't the service web get traffic?
   kn source consul explain web -n consul-mesh
 
@@ -60,7 +66,7 @@ The exit code is 1 if something is wrong.`,
 	}
 	e := &explainer{app: a, edits: &edits{flags: cmd.Flags()}, access: accessFlags(cmd)}
 	addConsulFlags(e.edits)
-	cmd.Flags().StringVar(&e.istioNamespace, "istio-namespace", "istio-system", "The `namespace` that has Istio's mesh config")
+	addIstioNamespaceFlag(cmd, e)
 	cmd.Flags().StringVar(&e.from, "from", "", "Also check that this `pod`, as NAME or NAMESPACE/NAME, can call the hosts")
 	cmd.RunE = a.onCluster(func(ctx context.Context, c *cluster.Cluster, args []string) error {
 		e.Cluster = c
@@ -70,6 +76,10 @@ The exit code is 1 if something is wrong.`,
 		return e.run(ctx, strings.ToLower(strings.TrimSpace(args[0])))
 	})
 	return cmd
+}
+
+func addIstioNamespaceFlag(cmd *cobra.Command, e *explainer) {
+	cmd.Flags().StringVar(&e.istioNamespace, "istio-namespace", "istio-system", "The `namespace` that has Istio's mesh config")
 }
 
 // explainer follows one service through every IstioSink of a namespace.
@@ -88,12 +98,28 @@ type explainer struct {
 	// isConfined means that the mesh config keeps the namespace's hosts from the ambient callers of all others.
 	isConfined bool
 
-	// findings are what is wrong. Notes are what couldn't be checked, or may be meant.
-	findings, notes []string
+	// findings are what is wrong, and doubts what keeps it from telling whether the call works. Either is a failure.
+	// Notes are what may be meant, and the checks beside that question which it couldn't make.
+	findings, doubts, notes []string
+	// scope narrows the claim that nothing is wrong.
+	scope string
 }
 
 func (e *explainer) find(format string, args ...any) {
 	e.findings = appendNew(e.findings, fmt.Sprintf(format, args...))
+}
+
+func (e *explainer) doubt(format string, args ...any) {
+	e.doubts = appendNew(e.doubts, fmt.Sprintf(format, args...))
+}
+
+// findStale makes a finding of each problem that keeps a service from following Consul, even if it is right just now.
+func (e *explainer) findStale(service string, problems []common.Problem) {
+	for _, p := range problems {
+		if problem.IsStale(p.Reason) && p.Service == problem.New(service, "", "").Service {
+			e.find("%s: %s.", p.Reason, p.Message)
+		}
+	}
 }
 
 func (e *explainer) note(format string, args ...any) {
@@ -137,11 +163,15 @@ func (e *explainer) run(ctx context.Context, asked string) error {
 		return err
 	}
 	e.printLines("Notes", e.notes)
+	e.printLines("Couldn't tell", e.doubts)
 	e.printLines("Findings", e.findings)
 	if len(e.findings) > 0 {
 		return errors.New("the service doesn't reach the mesh as it should: see the findings")
 	}
-	fmt.Fprintln(e.Out, "\nFound nothing wrong.")
+	if len(e.doubts) > 0 {
+		return errors.New("couldn't tell whether the service reaches the mesh as it should")
+	}
+	fmt.Fprintf(e.Out, "\nFound nothing wrong%s.\n", e.scope)
 	return nil
 }
 
@@ -204,6 +234,9 @@ func (e *explainer) followSinks(ctx context.Context, inventories []*inventory, q
 		checkMeshConfig(ctx, e, m.namespace, isServed(m.sink))
 		noteRefusedClaims(ctx, e, m.sink, m.service)
 		feeding, diverted := followPath(ctx, e, m)
+		for _, s := range feeding {
+			e.findStale(m.service, s.Status.Problems)
+		}
 		if diverted == len(m.sink.Spec.Sources) {
 			continue
 		}
@@ -227,7 +260,7 @@ func (e *explainer) followSinks(ctx context.Context, inventories []*inventory, q
 // followService compares Consul with one sink's part of the mesh, and gives why the service or the name isn't routed there.
 func (e *explainer) followService(ctx context.Context, m *mesh, feeding []*source, q question) (unrouted []string) {
 	if why := m.whyUnseen(m.service); why != nil {
-		e.note("The entries of %q are not compared, since %v", m.service, why)
+		e.doubt("The entries of %q are not compared, since %v", m.service, why)
 		return nil
 	}
 	catalogs := e.consul().readFor(ctx, feeding, m)
@@ -242,11 +275,15 @@ func (e *explainer) followService(ctx context.Context, m *mesh, feeding []*sourc
 		printPods(e, *pods, m.claim)
 	}
 	switch why := whyUnrouted(m, catalogs); {
+	case why == "" && q.Host == "":
+		for _, host := range m.emptyHosts() {
+			unrouted = append(unrouted, host+" reaches no endpoint.")
+		}
 	case why == "":
 	case !m.hasPods():
 		unrouted = append(unrouted, why)
 	case pods == nil:
-		e.note("%s Its host also selects pods, which can't be counted.", why)
+		e.doubt("%s Its host also selects pods, which can't be counted.", why)
 	case pods.Ready == 0:
 		unrouted = append(unrouted, why+" None of its pods is Ready.")
 	}

@@ -28,6 +28,8 @@ type audit struct {
 	Differing []differing `json:"differing"`
 	Unchecked []unchecked `json:"unchecked"`
 	Notes     []string    `json:"notes"`
+	// Findings are the faults of the bridge's own parts, which may yet have to cause a difference.
+	Findings []string `json:"findings,omitempty"`
 }
 
 type differing struct {
@@ -58,6 +60,8 @@ func (a auditor) run(ctx context.Context, format string) error {
 	total := audit{Differing: []differing{}, Unchecked: []unchecked{}}
 	bar := terminal.NewProgress(a.ErrOut)
 	for _, sink := range all {
+		p := &path{explainer: a.explainer}
+		p.follow(ctx, &mesh{inventory: &inventory{sink: sink}})
 		found, err := a.auditSink(ctx, sink, bar)
 		bar.Clear()
 		if err != nil {
@@ -68,12 +72,15 @@ func (a auditor) run(ctx context.Context, format string) error {
 		total.Unchecked = append(total.Unchecked, found.Unchecked...)
 	}
 	total.Notes = append([]string{}, a.notes...)
+	total.Findings = a.findings
 	if err := a.printAudit(total, format); err != nil {
 		return err
 	}
 	switch {
 	case len(total.Differing) > 0:
 		return fmt.Errorf("the mesh differs from Consul in %d of %d services", len(total.Differing), total.Compared)
+	case len(total.Findings) > 0:
+		return errors.New("the mesh may not follow Consul: see the findings")
 	case len(total.Unchecked) > 0:
 		return fmt.Errorf("%d services match in Consul and the mesh, but not everything could be compared", total.Compared)
 	}
@@ -115,7 +122,6 @@ func (a auditor) auditOnce(ctx context.Context, sink *sinks.IstioSink, bar *term
 	skip := func(service string, why error) {
 		found.Unchecked = append(found.Unchecked, unchecked{Service: service, Sink: sink.Name, Reason: why.Error()})
 	}
-	noteState(a.explainer, sink)
 	catalogs, ways := a.readWholeSources(ctx, sink, bar, skip)
 	if len(catalogs) == 0 {
 		return found, nil
@@ -134,8 +140,8 @@ func (a auditor) auditOnce(ctx context.Context, sink *sinks.IstioSink, bar *term
 		return found, nil
 	}
 
-	for _, why := range a.whyUnseenByIstiod(ctx, inv) {
-		skip("", errors.New(why))
+	for _, namespace := range inv.namespaces {
+		checkMeshConfig(ctx, a.explainer, namespace, isServed(sink))
 	}
 
 	meshes := map[string]*mesh{}
@@ -177,16 +183,6 @@ func (a auditor) auditOnce(ctx context.Context, sink *sinks.IstioSink, bar *term
 	return found, nil
 }
 
-// whyUnseenByIstiod tells where the entries, however right, say nothing of what proxies have.
-func (a auditor) whyUnseenByIstiod(ctx context.Context, inv *inventory) []string {
-	a.findings = nil
-	checkIstiods(a.explainer, inv.sink)
-	for _, namespace := range inv.namespaces {
-		checkMeshConfig(ctx, a.explainer, namespace, isServed(inv.sink))
-	}
-	return a.findings
-}
-
 // readWholeSources gives the catalogs that can be read, and the way of each source's events.
 func (a auditor) readWholeSources(ctx context.Context, sink *sinks.IstioSink, bar *terminal.Progress, skip func(string, error)) (catalogs []catalog, ways map[string]way) {
 	ways = map[string]way{}
@@ -212,11 +208,7 @@ func (a auditor) readWholeSources(ctx context.Context, sink *sinks.IstioSink, ba
 
 func (a auditor) printAudit(total audit, format string) error {
 	if format == "json" {
-		data, err := terminal.JSON(total)
-		if err == nil {
-			_, err = fmt.Fprintf(a.Out, "%s\n", data)
-		}
-		return err
+		return printJSON(a.Out, total)
 	}
 	terminal.Linef(a.Out, "Compared %d services of Consul with the mesh.", total.Compared)
 	var differences, skipped terminal.Table
@@ -233,7 +225,8 @@ func (a auditor) printAudit(total audit, format string) error {
 	differences.Section(a.Out, "Services that differ", "SERVICE", "SINK", "DIFFERENCE")
 	skipped.Section(a.Out, "Not compared", "SERVICE", "SINK", "REASON")
 	a.printLines("Notes", total.Notes)
-	if len(differences)+len(skipped) == 0 {
+	a.printLines("Findings", total.Findings)
+	if len(differences)+len(skipped)+len(total.Findings) == 0 {
 		fmt.Fprintln(a.Out, "\nFound no difference.")
 	}
 	return nil

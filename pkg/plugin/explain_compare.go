@@ -32,7 +32,9 @@ func (e comparer) compare(m *mesh, catalogs []catalog) (_ names.Comparison, isVa
 	hosts, instances := e.findDifferences(m, catalogs, planned)
 	hosts.Section(e.Out, "Hosts", append(slices.Clone(hostHeader), "SERVICEENTRY")...)
 	instances.Section(e.Out, "Instances", "SOURCE", "NODE", "INSTANCE", "ADDRESS", "HEALTH", "WORKLOADENTRY")
-	printProblems(e.Out, "Problems", m.problems(planned))
+	problems := m.problems(planned)
+	printProblems(e.Out, "Problems", problems)
+	e.findStale(m.service, problems)
 	return comparison, err == nil
 }
 
@@ -60,7 +62,8 @@ func whyUnrouted(m *mesh, catalogs []catalog) string {
 	})
 	switch {
 	case m.allSourcesRead(catalogs) && !listed:
-		return fmt.Sprintf("Consul lists no service %q for IstioSink %s, or the token lacks service:read for it.", m.service, m.sink.Name)
+		return fmt.Sprintf("Consul lists no service %q for IstioSink %s%s, or the token lacks service:read for it.",
+			m.service, m.sink.Name, problem.Nearest(m.service, slices.Collect(maps.Keys(m.inventory.hosts))))
 	case len(m.hosts) == 0 || len(m.entries)+len(m.inline) == 0:
 		return fmt.Sprintf("IstioSink %s routes to no instance of %q.", m.sink.Name, m.service)
 	}
@@ -94,7 +97,7 @@ func (e comparer) instances(m *mesh, catalogs []catalog, planned istiosink.Servi
 		}
 		for _, instance := range service.Unselected {
 			if wire.Fits(instance) {
-				add(instance, "none (NotSelected): the source's settings leave it out")
+				add(instance, "none ("+names.NotSelected+"): the source's settings leave it out")
 			} else {
 				add(instance, "none ("+problem.TooLarge+"): it is too big for an event")
 			}
@@ -131,7 +134,7 @@ func (e comparer) hosts(m *mesh, planned istiosink.Service, isWhole bool) (table
 				cell += " (out of date)"
 				e.find("ServiceEntry %s doesn't match Consul and the sink's settings in its %s.", host.Name, join(fields))
 			}
-		} else if isWhole && len(routedBy(host, m.entries)) > 0 { // One with no endpoints may be in its grace period.
+		} else if isWhole && len(m.route(name).Endpoints()) > 0 { // One with no endpoints may be in its grace period.
 			cell += " (stale)"
 			e.find("ServiceEntry %s is stale: according to Consul and the sink's settings, the host %s shouldn't exist.", host.Name, name)
 		}

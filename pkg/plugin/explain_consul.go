@@ -32,7 +32,7 @@ func (r consulReader) readFor(ctx context.Context, feeding []*source, m *mesh) [
 		for _, c := range catalogs {
 			s := byName[c.Source]
 			if err := r.readServices(ctx, s, unread, m.service, &c); err != nil {
-				r.note("Consul can't be read from this machine for ConsulSource %s, so its instances are not compared: %v", r.nameOf(s.Namespace, s.Name), hint(err))
+				r.doubt("Consul can't be read from this machine for ConsulSource %s, so its instances are not compared: %v", r.nameOf(s.Namespace, s.Name), hint(err))
 				continue
 			}
 			readable = append(readable, c)

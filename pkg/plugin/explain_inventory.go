@@ -171,20 +171,25 @@ func (inv *inventory) meshOf(service string, entries []*istio.WorkloadEntry) *me
 
 // preview starts from what exists, as the sink does, since a host keeps its port and its owner.
 func (inv *inventory) preview(meshes []*mesh, catalogs []catalog) (names.Comparison, error) {
-	preview, err := istiosink.NewPreview(asInForce(inv.sink), inv.allHosts)
-	if err != nil {
-		return names.Comparison{}, err
-	}
-	if inv.cluster != nil {
-		if err := preview.SetCluster(inv.cluster); err != nil {
-			return names.Comparison{}, err
+	start := func(sink *sinks.IstioSink) (*istiosink.Preview, error) {
+		preview, err := istiosink.NewPreview(sink, inv.allHosts)
+		if err != nil {
+			return nil, err
 		}
+		if inv.cluster != nil {
+			if err := preview.SetCluster(inv.cluster); err != nil {
+				return nil, err
+			}
+		}
+		preview.Claim(slices.Collect(maps.Values(inv.claims)))
+		for _, m := range meshes {
+			preview.Restore(slices.Concat(m.entries, m.inline))
+		}
+		return preview, nil
 	}
-	preview.Claim(slices.Collect(maps.Values(inv.claims)))
 	var services []string
 	for _, m := range meshes {
-		preview.Restore(slices.Concat(m.entries, m.inline))
 		services = append(services, m.service)
 	}
-	return translate(inv.sink, preview, catalogs, services...), nil
+	return translate(asInForce(inv.sink), start, catalogs, services...)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/names"
 	istiosink "github.com/eventingconsul/eventing-consul/pkg/sink"
 )
 
@@ -31,6 +32,19 @@ func (m *mesh) has(source string) bool {
 	return slices.ContainsFunc(slices.Concat(m.entries, m.inline), func(entry *istio.WorkloadEntry) bool {
 		return entry.Annotations[istiosink.AnnotationSource] == source
 	})
+}
+
+func (m *mesh) route(host string) names.Route { return names.RouteTo(host, m.hosts, m.entries) }
+
+// emptyHosts names those that have no instance, and can have no pods.
+func (m *mesh) emptyHosts() (empty []string) {
+	for _, host := range m.hosts {
+		name := host.Spec.Hosts[0]
+		if len(m.route(name).Endpoints()) == 0 && (!m.hasPods() || !istiosink.SelectsPods(host)) {
+			empty = append(empty, name)
+		}
+	}
+	return empty
 }
 
 // hasPods reports whether the service's host also selects pods, and so needs no instance in Consul.

@@ -56,7 +56,7 @@ func questionOf(asked string, all []*sinks.IstioSink, hosts []*istio.ServiceEntr
 	}
 	switch {
 	case q.service != "":
-	case q.Port == 0:
+	case q.Port == 0 && !q.UDP:
 		q = question{service: q.Host}
 	default:
 		q.service = q.Host
@@ -87,60 +87,79 @@ func answerName(e *explainer, q question, m *mesh, c names.Comparison) string {
 		}
 		e.note("%s is assumed to mean %s. Callers reach it by the short name only with a search domain, or with hosts.aliases.", short, q.Host)
 	}
+	route := m.route(q.Host)
+	call := names.Call{Dialed: q.Dialed, Name: q.name}
 	known := q.name.Kind != "" && c.Knows(q.name)
-	var records []names.Record
 	if known {
-		records = c.Answer(q.name)
+		call.Records = c.Answer(q.name)
 	}
-	host := entryOf(m.hosts, q.Host)
-	reached := targets(host, m.entries, q.Port)
-	addressTable(q.name, c, known, records, reached).Section(e.Out, "Name "+terminal.Inert(q.String()), "ADDRESS", "CONSUL'S DNS", "MESH")
-
+	if q.UDP {
+		return whyNoUDP(q.Host, route)
+	}
+	targets := names.Targets(call.Records, c.Planned[q.service], route, q.Port)
+	targetTable(targets).Section(e.Out, "Name "+terminal.Inert(q.String()), "ADDRESS", "CONSUL'S DNS", "MESH")
+	planned := names.RouteTo(q.Host, c.Planned[q.service].ServiceEntries, nil)
 	switch {
-	case host == nil:
-		return fmt.Sprintf("IstioSink %s has no host %s%s", m.sink.Name, q.Host, whyNoHost(q, m, c, known, records))
-	case q.Port != 0 && !names.HasPort(host, q.Port):
-		return fmt.Sprintf("%s has no port %d, only %s%s", q.Host, q.Port, portsOf(host), whyNoPort(q, c, records))
-	case len(reached) > 0 || istiosink.SelectsPods(host): // Those are counted for the service as a whole.
+	case route.Port(q.Port) == nil && planned.Port(q.Port) != nil:
+		return fmt.Sprintf("IstioSink %s lacks %s, although according to Consul and its settings it should have it.", m.sink.Name, q.Dialed)
+	case route.Host == nil:
+		return fmt.Sprintf("IstioSink %s has no host %s%s.%s", m.sink.Name, q.Host, whyNoHost(call, m, c, known), e.advise(c, call))
+	case route.Port(q.Port) == nil:
+		return fmt.Sprintf("%s has no port %d, only %s.%s", q.Host, q.Port, portsOf(route.Host), e.advise(c, call))
+	case !slices.Contains(m.emptyHosts(), q.Host): // Pods are counted for the service as a whole.
+		e.doubtUnregistered(c, call, targets)
 		return ""
-	case known && len(records) == 0:
+	case known && len(call.Records) == 0:
 		return q.Host + " reaches no endpoint, and Consul's DNS gives none either."
 	}
 	return q.Host + " reaches no endpoint."
 }
 
-func whyNoHost(q question, m *mesh, c names.Comparison, known bool, records []names.Record) string {
+func whyNoUDP(host string, route names.Route) string {
+	if route.Host == nil {
+		return fmt.Sprintf("The mesh carries no UDP. It has no host %s, so such calls go through Consul's DNS, which this command can't check.", host)
+	}
+	return fmt.Sprintf("The mesh carries no UDP. Callers with DNS capture resolve %s to a virtual IP, where their datagrams are lost.", host)
+}
+
+func whyNoHost(call names.Call, m *mesh, c names.Comparison, known bool) string {
+	datacenter := call.Name.Datacenter
 	switch {
-	case entryOf(c.Planned[q.service].ServiceEntries, q.Host) != nil:
-		return ", although according to its settings it should."
-	case !known && q.name.Datacenter != "" && m.allSourcesRead(c.Catalogs) && !isWatched(c.Catalogs, q.name.Datacenter):
-		return advice(fixDatacenter)
+	case !known && datacenter != "" && m.allSourcesRead(c.Catalogs) && !isWatched(c.Catalogs, datacenter):
+		return ": " + whyUnwatched
 	case !known:
-		return "."
-	case len(records) == 0:
-		return ", and Consul's DNS gives no address for it either."
+		return ""
+	case len(call.Records) == 0:
+		return ", and Consul's DNS gives no address for it either"
 	}
-	return advice(c.HostFix(q.Host, q.name, records, ""))
+	return ": " + c.WhyNoHost(call.Host, call.Name, call.Records)
 }
 
-func whyNoPort(q question, c names.Comparison, records []names.Record) string {
-	if planned := entryOf(c.Planned[q.service].ServiceEntries, q.Host); planned != nil && names.HasPort(planned, q.Port) {
-		return ", although according to Consul and the sink's settings it should."
+// advise gives a sentence to add to a finding, or "" where no setting that was tried makes the call work.
+func (e *explainer) advise(c names.Comparison, call names.Call) string {
+	if len(call.Records) == 0 {
+		return ""
 	}
-	fix := names.Fix{Setting: fmt.Sprintf("extraPorts: [{port: %d}]", q.Port), Why: "only a host's own ports work in the mesh"}
-	for i, leftOut := range c.LeftOut(q.name, records) {
-		if records[i].Port == int(q.Port) && leftOut.Setting != "" {
-			fix = leftOut
-		}
+	setting, err := c.Advise(call)
+	if err != nil {
+		e.note("No setting could be tried for %s: %v", call.Dialed, err)
 	}
-	return advice(fix)
+	if setting == "" {
+		return ""
+	}
+	return " To send these calls to the instances' registered ports, use " + setting
 }
 
-func advice(fix names.Fix) string {
-	if fix.Setting == "" {
-		return fmt.Sprintf(": %s. No setting adds it.", fix.Why)
+// doubtUnregistered tells where the mesh sends a call to a port that may be closed.
+func (e *explainer) doubtUnregistered(c names.Comparison, call names.Call, targets []names.Target) {
+	unregistered := sets.New[int]()
+	for _, target := range targets {
+		maps.Copy(unregistered, target.Unregistered())
 	}
-	return fmt.Sprintf(": %s. To add it, use %s", fix.Why, fix.Setting)
+	if unregistered.Len() > 0 {
+		e.doubt("The mesh sends %s to %s of instances that haven't registered it, so nothing shows that they listen there.%s",
+			call.Dialed, portCell(unregistered), e.advise(c, call))
+	}
 }
 
 func portsOf(host *istio.ServiceEntry) string {
@@ -151,56 +170,28 @@ func portsOf(host *istio.ServiceEntry) string {
 	return join(numbers)
 }
 
-// targets gives, by address, the ports that one of a host's ports leads to, or that all do if that is 0.
-func targets(host *istio.ServiceEntry, entries []*istio.WorkloadEntry, dialed uint32) map[string]sets.Set[int] {
-	reached := map[string]sets.Set[int]{}
-	if host == nil {
-		return reached
-	}
-	endpoints := routedBy(host, entries)
-	for _, port := range host.Spec.Ports {
-		if dialed != 0 && port.GetNumber() != dialed {
-			continue
+// targetTable leaves out the registered ports that the call isn't for, so that the columns differ only where it matters.
+func targetTable(targets []names.Target) (table terminal.Table) {
+	for _, target := range targets {
+		registered := target.Registered
+		reached := portCell(target.Reached)
+		switch {
+		case target.Skipped != "":
+			reached = "not reached: " + target.Skipped
+		case target.Reached.Len() == 0:
+			reached = "not reached"
+		case target.Unregistered().Len() == 0:
+			registered = target.Reached
 		}
-		for _, endpoint := range endpoints {
-			address := names.Canonical(endpoint.GetAddress())
-			reached[address] = reached[address].Clone().Insert(int(istiosink.TargetPort(port, endpoint.GetPorts())))
-		}
-	}
-	return reached
-}
-
-func addressTable(name consulname.Name, c names.Comparison, known bool, records []names.Record, reached map[string]sets.Set[int]) (table terminal.Table) {
-	answered := map[string]sets.Set[int]{}
-	why := map[string]string{}
-	for i, fix := range c.LeftOut(name, records) {
-		for _, address := range c.Addresses(name, records[i]) {
-			answered[address] = answered[address].Clone().Insert(records[i].Port)
-			if why[address] == "" {
-				why[address] = fix.Why
-			}
-		}
-	}
-	cell := func(ports sets.Set[int], otherwise string) string {
-		if ports == nil {
-			return otherwise
-		}
-		var numbers []string
-		for _, port := range sets.List(ports.Delete(0)) {
-			numbers = append(numbers, strconv.Itoa(port))
-		}
-		return "port " + cmp.Or(strings.Join(numbers, ","), "unset")
-	}
-	notAnswered := "unknown"
-	if known {
-		notAnswered = "not given"
-	}
-	for _, address := range slices.Sorted(maps.Keys(sets.KeySet(answered).Union(sets.KeySet(reached)))) {
-		notReached := "not reached"
-		if why[address] != "" {
-			notReached += ": " + why[address]
-		}
-		table.Add(clip(problem.SafeToShow(address)), cell(answered[address], notAnswered), cell(reached[address], notReached))
+		table.Add(clip(problem.SafeToShow(target.Address)), portCell(registered), reached)
 	}
 	return table
+}
+
+func portCell(ports sets.Set[int]) string {
+	var numbers []string
+	for _, port := range sets.List(ports) {
+		numbers = append(numbers, strconv.Itoa(port))
+	}
+	return "port " + cmp.Or(strings.Join(numbers, ","), "unset")
 }

@@ -14,16 +14,44 @@ import (
 	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/trigger"
 )
 
+var pathHeader = []string{"KIND", "NAME", "READY", "REASON"}
+
 // path is the objects that events pass on their way to one sink.
 type path struct {
 	*explainer
-	hops terminal.Table
+	parts []part
+	// restated are the findings and notes that only repeat a part's conditions.
+	restated []string
 }
 
-// followPath prints the way from each listed source to the sink. It gives the sources that exist, and how many of them
-// send this service to another sink instead.
+func (p *path) print() {
+	var table terminal.Table
+	for _, one := range p.parts {
+		table.Add(one.Kind, one.Name, one.Ready, one.why)
+	}
+	table.Section(p.Out, "Path", pathHeader...)
+}
+
+// restate runs checks that go only by a part's conditions.
+func (p *path) restate(check func()) {
+	findings := len(p.findings)
+	notes := len(p.notes)
+	check()
+	p.restated = slices.Concat(p.restated, p.findings[findings:], p.notes[notes:])
+}
+
+// followPath prints the way of one service's events.
 func followPath(ctx context.Context, e *explainer, m *mesh) (feeding []*source, diverted int) {
 	p := &path{explainer: e}
+	feeding, diverted = p.follow(ctx, m)
+	p.print()
+	return feeding, diverted
+}
+
+// follow goes from each listed source to the sink, for one service or for none in particular. It gives the sources that
+// exist, and how many of them send the service to another sink instead.
+func (p *path) follow(ctx context.Context, m *mesh) (feeding []*source, diverted int) {
+	e := p.explainer
 	sink := m.sink
 	for _, listed := range sink.Spec.Sources {
 		name := listed.In(sink.Namespace)
@@ -49,23 +77,22 @@ func followPath(ctx context.Context, e *explainer, m *mesh) (feeding []*source, 
 		p.hop("ServiceClaim", m.claim.ObjectMeta, m.claim.Status.Status)
 		p.toRegistrars(ctx, m.claim)
 	}
-	checkIstiods(e, sink)
-	noteState(e, sink)
-	for _, heard := range sink.Status.Sources {
-		if heard.State == sinks.SourceSilent {
-			e.find("IstioSink %s gets no catalog.listed events from ConsulSource %s. Check the source, the Broker and the Trigger's filter.", sink.Name, heard.Name)
-		}
-	}
-	p.hops.Section(e.Out, "Path", "KIND", "NAME", "READY", "REASON")
+	p.restate(func() {
+		checkIstiods(e, sink)
+		checkState(e, sink)
+	})
 	return feeding, diverted
 }
 
-// noteState tells where a sink lets the mesh differ from Consul on purpose.
-func noteState(e *explainer, sink *sinks.IstioSink) {
+// checkState tells where a sink hears nothing, and where it lets the mesh differ from Consul on purpose.
+func checkState(e *explainer, sink *sinks.IstioSink) {
 	if sink.Spec.Paused {
 		e.note("IstioSink %s is paused, so the mesh doesn't follow Consul.", sink.Name)
 	}
 	for _, heard := range sink.Status.Sources {
+		if heard.State == sinks.SourceSilent {
+			e.find("IstioSink %s gets no catalog.listed events from ConsulSource %s. Check the source, the Broker and the Trigger's filter.", sink.Name, heard.Name)
+		}
 		if heard.HeldRemovals > 0 {
 			e.note("IstioSink %s is holding the removal of %d services of ConsulSource %s.", sink.Name, heard.HeldRemovals, heard.Name)
 		}
@@ -88,7 +115,7 @@ func (p *path) throughBroker(ctx context.Context, s *source, m *mesh) bool {
 		return true
 	}
 	if len(w.own) == 0 {
-		p.add("Trigger", "-", "Missing", "")
+		p.add(part{Kind: "Trigger", Name: "-", Ready: "Missing"})
 		p.find("No Trigger of Broker %s has IstioSink %s as its subscriber.", p.nameOf(namespace, name), m.sink.Name)
 		return true
 	}
@@ -98,7 +125,7 @@ func (p *path) throughBroker(ctx context.Context, s *source, m *mesh) bool {
 		names = append(names, p.nameOf(t.Namespace, t.Name))
 	}
 	// Endpoints that the sink has kept from before are starved all the same.
-	if other := w.takenBy(m.service); other != "" && !m.has(fullName(s)) {
+	if other := w.takenBy(m.service); m.service != "" && other != "" && !m.has(fullName(s)) {
 		p.note("IstioSink %s doesn't get this service from %s, because it goes to another sink: Trigger %s passes it, and %s doesn't.",
 			m.sink.Name, p.nameOf(s.Namespace, s.Name), p.nameOf(namespace, other), join(names))
 		return false
@@ -134,26 +161,26 @@ func (p *path) hop(kind string, meta metav1.ObjectMeta, status duckv1.Status) {
 	name := p.nameOf(meta.Namespace, meta.Name)
 	ready, why := cluster.Readiness(meta.Generation, status)
 	if ready {
-		p.add(kind, name, "True", why)
+		p.add(part{Kind: kind, Name: name, Ready: "True", why: why, status: status})
 		return
 	}
-	p.add(kind, name, "False", why)
-	p.find("%s %s is not Ready: %s", kind, name, why)
+	p.add(part{Kind: kind, Name: name, Ready: "False", why: why, status: status})
+	p.restate(func() { p.find("%s %s is not Ready: %s", kind, name, why) })
 }
 
 func (p *path) unread(kind, name string, err error) {
 	if apierrors.IsNotFound(err) {
-		p.add(kind, name, "Missing", "")
+		p.add(part{Kind: kind, Name: name, Ready: "Missing"})
 		p.find("%s %s doesn't exist.", kind, name)
 		return
 	}
-	p.add(kind, name, "Unknown", "")
+	p.add(part{Kind: kind, Name: name, Ready: "Unknown"})
 	p.note("%s %s can't be read: %v", kind, name, err)
 }
 
 // add lists a Broker or a Trigger once, however many sources share it.
-func (p *path) add(row ...string) {
-	if !slices.ContainsFunc(p.hops, func(other []string) bool { return slices.Equal(row, other) }) {
-		p.hops.Add(row...)
+func (p *path) add(one part) {
+	if !slices.ContainsFunc(p.parts, func(other part) bool { return other.Kind == one.Kind && other.Name == one.Name }) {
+		p.parts = append(p.parts, one)
 	}
 }

@@ -60,7 +60,7 @@ func printClaim(e *explainer, claim *sinks.ServiceClaim, dialed names.Dialed) {
 	terminal.Linef(e.Out, "Service %q, through ServiceClaim %s/%s and IstioSink %s", claim.ServiceName(), claim.Namespace, claim.Name, claim.SinkName())
 	p := &path{explainer: e}
 	p.hop("ServiceClaim", claim.ObjectMeta, claim.Status.Status)
-	p.hops.Section(e.Out, "Path", "KIND", "NAME", "READY", "REASON")
+	p.print()
 	if current := claim.Status.GetCondition(sinks.ConditionSinkCurrent); current.IsFalse() {
 		e.find("%s.", current.Message)
 	}
@@ -78,6 +78,8 @@ func printClaim(e *explainer, claim *sinks.ServiceClaim, dialed names.Dialed) {
 		printPods(e, podsInStatus(claim), claim)
 	}
 	printProblems(e.Out, "Problems", claim.Status.Problems)
+	e.findStale(claim.ServiceName(), claim.Status.Problems)
+	e.scope = " in what the sink reports"
 
 	if ready, _ := cluster.Readiness(claim.Generation, claim.Status.Status); !ready || len(claim.Status.Hosts) == 0 {
 		return
@@ -87,7 +89,10 @@ func printClaim(e *explainer, claim *sinks.ServiceClaim, dialed names.Dialed) {
 		host = &claim.Status.Hosts[0]
 	}
 	if dialed.Port != 0 && !slices.ContainsFunc(host.Ports, func(port sinks.PortStatus) bool { return port.Port == int32(dialed.Port) }) {
-		e.find("%s has no port %d. To add it, set extraPorts: [{port: %d}] in the ServiceClaim.", host.Name, dialed.Port, dialed.Port)
+		e.find("%s has no port %d.", host.Name, dialed.Port)
+	}
+	if dialed.UDP {
+		e.find("The mesh carries no UDP, so datagrams to the virtual IP of %s are lost.", host.Name)
 	}
 	switch {
 	case host.Endpoints > 0:

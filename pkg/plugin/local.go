@@ -46,8 +46,8 @@ func (l *local) read() (manifest.Set, error) {
 	if len(set.Ignored) > 0 {
 		terminal.Linef(l.ErrOut, "Ignoring the objects of kind %s.", strings.Join(slices.Compact(set.Ignored), ", "))
 	}
-	if len(l.files) > 0 && len(set.Sources)+len(set.Sinks) == 0 {
-		return set, fmt.Errorf("there is no ConsulSource or IstioSink in %s", strings.Join(l.files, ", "))
+	if len(l.files) > 0 && len(set.Sources)+len(set.Sinks)+len(set.Claims) == 0 {
+		return set, fmt.Errorf("there is no ConsulSource, IstioSink or ServiceClaim in %s", strings.Join(l.files, ", "))
 	}
 	return set, nil
 }

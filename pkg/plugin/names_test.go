@@ -13,11 +13,11 @@ import (
 func TestGapsOfALargeCatalogTakeFewLines(t *testing.T) {
 	var gaps []names.Gap
 	for i := range 1000 {
-		gaps = append(gaps, names.Gap{Name: fmt.Sprint("name", i), Fix: names.Fix{Setting: fmt.Sprint("setting", i%2)}})
+		gaps = append(gaps, names.Gap{Name: fmt.Sprint("name", i), Setting: fmt.Sprint("setting", i%2)})
 	}
 	var short, long strings.Builder
-	printGaps(&short, gaps, false)
-	printGaps(&long, gaps, true)
+	printGaps(&short, "Gaps", gaps, false)
+	printGaps(&long, "Gaps", gaps, true)
 	if got := short.String(); strings.Count(got, "\n") != 6 || !strings.Contains(got, "name4 and 497 more") || !strings.Contains(got, "--all-names lists all 1000") {
 		t.Errorf("the short form is:\n%s", got)
 	}

@@ -57,6 +57,16 @@ func (o kubectlOutput) print(w io.Writer, read func() (runtime.Object, error)) e
 	return printer.PrintObj(object, w)
 }
 
+// printJSON prints one line.
+func printJSON[T any](w io.Writer, value T) error {
+	data, err := terminal.JSON(value)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(w, "%s\n", data)
+	return err
+}
+
 // printObjects prints what kubectl apply takes: YAML documents, or a JSON List.
 func printObjects(w io.Writer, format string, objects []metav1.Object) error {
 	items := make([]map[string]json.RawMessage, len(objects))

@@ -18,7 +18,7 @@ import (
 
 const namesShown = 3
 
-var fixDatacenter = names.Fix{Setting: "create --all-datacenters", Why: "no source watches the datacenter"}
+const whyUnwatched = "no source watches the datacenter"
 
 func isWatched(catalogs []catalog, datacenter string) bool {
 	return slices.ContainsFunc(catalogs, func(c catalog) bool { return c.Origin.Peer == "" && strings.EqualFold(c.Origin.Datacenter, datacenter) })
@@ -72,27 +72,28 @@ func addUnselected(to catalog, wider adapter.Catalog) (err error) {
 	return err
 }
 
-// printGaps gives one row to each fix, so that a large catalog takes no more rows than a small one.
-func printGaps(w io.Writer, gaps []names.Gap, all bool) {
-	byFix := map[names.Fix][]string{}
+// printGaps gives one row to each cause and setting, so that a large catalog takes no more rows than a small one.
+func printGaps(w io.Writer, title string, gaps []names.Gap, all bool) {
+	byKind := map[names.Gap][]string{}
 	for _, gap := range gaps {
-		byFix[gap.Fix] = append(byFix[gap.Fix], gap.Name)
+		kind := names.Gap{Why: gap.Why, Setting: gap.Setting}
+		byKind[kind] = append(byKind[kind], gap.Name)
 	}
 	var table terminal.Table
 	cut := false
-	for _, fix := range slices.SortedFunc(maps.Keys(byFix), func(a, b names.Fix) int {
+	for _, kind := range slices.SortedFunc(maps.Keys(byKind), func(a, b names.Gap) int {
 		return cmp.Or(cmp.Compare(a.Setting, b.Setting), cmp.Compare(a.Why, b.Why))
 	}) {
-		cells := byFix[fix]
+		cells := byKind[kind]
 		if !all {
 			cut = cut || len(cells) > namesShown
 			cells = []string{firstFew(cells, namesShown)}
 		}
 		for _, cell := range cells {
-			table.Add(cmp.Or(fix.Setting, "none"), fix.Why, cell)
+			table.Add(cmp.Or(kind.Setting, "none"), kind.Why, cell)
 		}
 	}
-	table.Section(w, "In Consul's DNS, but not in the mesh", "SETTING", "WHY", "NAMES")
+	table.Section(w, title, "SETTING", "WHY", "NAMES")
 	if cut {
 		fmt.Fprintf(w, "--all-names lists all %d.\n", len(gaps))
 	}

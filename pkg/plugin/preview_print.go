@@ -21,7 +21,7 @@ func printHosts(w io.Writer, planned map[string]istiosink.Service) {
 			table.Add(hostRow(host, planned[name].WorkloadEntries)...)
 		}
 	}
-	table.Print(w, hostHeader...)
+	table.Section(w, "Hosts", hostHeader...)
 	if len(table) == 0 {
 		fmt.Fprintln(w, "No service would get a host.")
 	}

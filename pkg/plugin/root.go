@@ -28,7 +28,7 @@ type app struct {
 
 // Run runs one command line, and gives its exit code.
 func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams) int {
-	root := newRoot(streams)
+	root := NewCommand(streams)
 	root.SetArgs(args)
 	// The commands say for themselves what the adapter would log.
 	err := root.ExecuteContext(logging.WithLogger(ctx, zap.NewNop().Sugar()))
@@ -41,7 +41,8 @@ func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams)
 	return 1
 }
 
-func newRoot(streams genericiooptions.IOStreams) *cobra.Command {
+// NewCommand gives the plugin's command with all its subcommands.
+func NewCommand(streams genericiooptions.IOStreams) *cobra.Command {
 	// Only these, as kubectl's --token and --client-key would be taken for Consul's.
 	a := &app{IOStreams: streams, kube: &genericclioptions.ConfigFlags{
 		KubeConfig: new(""), Context: new(""), ClusterName: new(""), Namespace: new(""), Timeout: new("30s"),
@@ -51,6 +52,11 @@ func newRoot(streams genericiooptions.IOStreams) *cobra.Command {
 		Use:         "kn-source-consul",
 		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: "kn source consul"},
 		Short:       "Manage ConsulSources, and see what they put in an Istio mesh",
+		Long: `Manage ConsulSources, and see what they put in an Istio mesh. It also runs without kn, as kn-source-consul.
+
+The commands preview, watch and explain read Consul from this machine. They take each setting from its flag, or else
+from the variable that the consul command uses, or else from the ConsulSource. An address in a file wins over
+CONSUL_HTTP_ADDR. With a token, an address with no scheme means HTTPS, unless it is loopback.`,
 		Example: `  # Preview the hosts that the mesh would get, and then create the bridge
   kn source consul preview --address https://consul.example:8501
   kn source consul create consul --address https://consul.example:8501 --istio`,
@@ -65,7 +71,7 @@ func newRoot(streams genericiooptions.IOStreams) *cobra.Command {
 		return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
 	})
 	a.kube.AddFlags(root.PersistentFlags())
-	root.AddCommand(createCommand(a), updateCommand(a), deleteCommand(a), listCommand(a), describeCommand(a), previewCommand(a), explainCommand(a), watchCommand(a), versionCommand(a))
+	root.AddCommand(createCommand(a), updateCommand(a), deleteCommand(a), listCommand(a), describeCommand(a), previewCommand(a), statusCommand(a), explainCommand(a), watchCommand(a), versionCommand(a))
 	return root
 }
 

@@ -13,10 +13,10 @@ import (
 	networking "istio.io/api/networking/v1"
 	istio "istio.io/client-go/pkg/apis/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
+	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/names"
 	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/terminal"
 	istiosink "github.com/eventingconsul/eventing-consul/pkg/sink"
 )
@@ -34,7 +34,7 @@ func hostRow(host *istio.ServiceEntry, entries []*istio.WorkloadEntry) []string 
 	if host.Spec.Resolution == networking.ServiceEntry_NONE {
 		endpoints = host.Spec.Addresses
 	} else if len(ports) > 0 {
-		for _, endpoint := range routedBy(host, entries) {
+		for _, endpoint := range (names.Route{Host: host, Entries: entries}).Endpoints() {
 			endpoints = append(endpoints, net.JoinHostPort(endpoint.GetAddress(), targetPorts(host, endpoint)))
 		}
 	}
@@ -61,25 +61,6 @@ func firstFew(items []string, few int) string {
 		return join(items)
 	}
 	return fmt.Sprintf("%s and %d more", join(items[:few]), len(items)-few)
-}
-
-func routedBy(host *istio.ServiceEntry, entries []*istio.WorkloadEntry) (endpoints []*networking.WorkloadEntry) {
-	if host.Spec.Resolution == networking.ServiceEntry_NONE {
-		for _, address := range host.Spec.Addresses {
-			endpoints = append(endpoints, &networking.WorkloadEntry{Address: address})
-		}
-		return endpoints
-	}
-	if host.Spec.WorkloadSelector == nil {
-		return host.Spec.Endpoints
-	}
-	selector := labels.SelectorFromValidatedSet(host.Spec.WorkloadSelector.Labels)
-	for _, entry := range entries {
-		if selector.Matches(labels.Set(entry.Spec.Labels)) {
-			endpoints = append(endpoints, &entry.Spec)
-		}
-	}
-	return endpoints
 }
 
 func printProblems(w io.Writer, title string, problems []common.Problem) {

@@ -126,3 +126,9 @@ func (n *namespace) get(kind, jsonPath string) string {
 func document(apiVersion, kind, name, spec string) string {
 	return fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata: {name: %s}\nspec: {%s}", apiVersion, kind, name, spec)
 }
+
+// setStatus writes fields of an object's status, given as JSON without the braces.
+func (n *namespace) setStatus(object, fields string) {
+	n.t.Helper()
+	n.kubectl("patch", object, "--subresource=status", "--type=merge", "-p", `{"status": {`+fields+`}}`)
+}

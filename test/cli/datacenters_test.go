@@ -27,7 +27,7 @@ func federate(t *testing.T, with *consul.Agent, datacenter string, total int) {
 func TestCreateForAllDatacenters(t *testing.T) {
 	own, n := startConsul(t, consul.Options{Datacenter: "west"}), newNamespace(t, "mesh")
 	federate(t, own, "east", 2)
-	must(t, run(t, 0, "preview", "--address", own.HTTPAddress).shows(`^create --all-datacenters .* \*.service.east.consul$`))
+	must(t, run(t, 0, "preview", "--address", own.HTTPAddress).shows(`^none +no source watches the datacenter +\*.service.east.consul$`))
 
 	create := "create consul --all-datacenters --queries --istio --no-wait --address " + own.URL()
 	n.says(create, 0, `ConsulSource 'consul' created`, `ConsulSource 'consul-east' created`)

@@ -61,7 +61,7 @@ func TestExplainWithASourceThatCannotBeRead(t *testing.T) {
 	n.says("explain web", 0, `^ConsulSource +`+other.name+`/far +True`, `^web.service.consul .* DNS `, `!^Notes`)
 
 	far.Stop()
-	n.says("explain web", 0, `^- Consul can't be read from this machine for ConsulSource `+other.name+`/far,`, `!out of date`, `!stale`)
+	n.says("explain web", 1, `^Couldn't tell:\n- Consul can't be read from this machine for ConsulSource `+other.name+`/far,`, `!out of date`, `!stale`, `!Found nothing`)
 }
 
 func TestExplainInlineEndpoints(t *testing.T) {
@@ -134,5 +134,26 @@ func TestExplainAServiceThatMovedToPods(t *testing.T) {
 
 	_, err := n.cluster.Kubectl(t.Context(), "delete", "workloadentries", "--all", "-n", n.name)
 	must(t, err)
-	n.says("explain shop", 0, `^shop.service.consul +80,8080 `, `^Notes:\n- Consul lists no service "shop".* also selects pods`)
+	n.says("explain shop", 1, `^shop.service.consul +80,8080 `, `^Couldn't tell:\n- Consul lists no service "shop".* also selects pods`)
+}
+
+func TestExplainIsNotGreenAboutAFault(t *testing.T) {
+	agent := startConsul(t, consul.Options{}, instance("db", 1, "primary").WithStatus("critical"), instance("db", 2, "replica"), instance("pg-main", 3))
+	n := newNamespace(t, "mesh")
+	bridge := []string{sourceYAML("consul", agent, straightTo("istio")), sinkYAML("istio", `sources: [{name: consul}], hosts: {tags: ["*"]}`)}
+	n.applyReady(bridge...)
+	n.applyPreview(bridge...)
+	n.says("explain db", 1, `^- primary.db.service.consul reaches no endpoint`, `!replica.db.service.consul reaches`)
+	n.says("explain replica.db.service.consul:8080", 0)
+	for _, udp := range []string{"udp://pg-main.service.consul:8080", "pg-main:8080/udp", "udp://pg-main"} {
+		n.says("explain "+udp, 1, `^- The mesh carries no UDP`)
+	}
+	n.says("explain pg_main", 1, `the nearest is "pg-main"`)
+	n.says("explain --all", 0)
+
+	n.setStatus("istiosink/istio", `"problems": [{"service": "pg-main", "reason": "Overdue", "message": "its events don't arrive"}]`)
+	n.says("explain pg-main", 1, `^- Overdue: its events don't arrive`)
+	n.setStatus("consulsource/consul", `"conditions": [{"type": "Ready", "status": "False", "reason": "TokenRejected", "message": "no"}]`)
+	n.says("explain --all", 1, `^- ConsulSource consul is not Ready: TokenRejected`, `!Found no difference`)
+	n.says("explain --all -o json", 1, `"findings":\["ConsulSource consul is not Ready`)
 }

@@ -38,7 +38,7 @@ func TestPreparedQueries(t *testing.T) {
 		return n
 	}
 	const explain = "explain writer.query.consul:8080"
-	bridged("").says(explain, 1, `has no host writer.query.consul: .* To add it, use queries: \{\}$`)
+	bridged("").says(explain, 1, `has no host writer.query.consul: .* use queries: \{\} in the ConsulSource$`)
 	bridged("queries: {}, ").says(explain, 0, `^192.0.2.1 +port 8080 +port 8080$`, `!192.0.2.2`, `!^Notes`)
 }
 

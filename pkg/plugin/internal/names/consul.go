@@ -32,7 +32,6 @@ type Record struct {
 	// Source is the one that selects it, or else one that leaves it out.
 	Source   string
 	Selected bool
-	origin   events.Origin
 }
 
 func (r Record) address() string { return cmp.Or(r.Address, r.Node.Address) }
@@ -44,9 +43,8 @@ func (c Consul) Knows(name consulname.Name) bool {
 }
 
 // Answer gives the instances behind a name. Consul's DNS leaves out only the critical ones.
-func (c Consul) Answer(name consulname.Name) []Record { return answer(name, c.at(name)) }
-
-func answer(name consulname.Name, catalogs []Catalog) (records []Record) {
+func (c Consul) Answer(name consulname.Name) (records []Record) {
+	catalogs := c.at(name)
 	seen := map[[2]string]bool{}
 	for _, selected := range []bool{true, false} {
 		for _, catalog := range catalogs {
@@ -59,7 +57,7 @@ func answer(name consulname.Name, catalogs []Catalog) (records []Record) {
 				key := [2]string{instance.Node.Name, instance.ID}
 				if healthy := instance.Health == events.Passing || instance.Health == events.Warning; healthy && !seen[key] && name.Selects(&instance) {
 					seen[key] = true
-					records = append(records, Record{instance, catalog.Source, selected, catalog.Origin})
+					records = append(records, Record{instance, catalog.Source, selected})
 				}
 			}
 		}
@@ -67,34 +65,8 @@ func answer(name consulname.Name, catalogs []Catalog) (records []Record) {
 	return records
 }
 
-// Addresses gives what one record of a name resolves to. A name whose instances were not read stays as it is.
-func (c Consul) Addresses(name consulname.Name, record Record) []string {
-	return c.resolve(name, record, record.address(), consulname.MaxHops)
-}
-
-func (c Consul) resolve(under consulname.Name, record Record, address string, hops int) (addresses []string) {
-	next, isName := consulname.Parse(address)
-	if !isName {
-		return []string{Canonical(address)}
-	}
-	if hops == 0 {
-		return nil
-	}
-	if node := next.NodeOf(&record.Instance, under, record.origin); node != nil {
-		return c.resolve(under, record, node.Address, hops-1)
-	}
-	records := answer(next, c.seenFrom(record.origin, next))
-	if len(records) == 0 {
-		return []string{Canonical(address)}
-	}
-	for _, behind := range records {
-		addresses = append(addresses, c.resolve(next, behind, behind.address(), hops-1)...)
-	}
-	return addresses
-}
-
-// Canonical spells an IP address or a hostname so that equal ones compare equal.
-func Canonical(address string) string {
+// canonical spells an IP address or a hostname so that equal ones compare equal.
+func canonical(address string) string {
 	address = strings.TrimSuffix(fold(address), ".")
 	if ip, err := netip.ParseAddr(strings.Trim(address, "[]")); err == nil {
 		return ip.Unmap().String()
@@ -103,7 +75,7 @@ func Canonical(address string) string {
 }
 
 // at gives the catalogs that a caller means by a name. One that says where it is has only the caller's datacenter to go by.
-func (c Consul) at(name consulname.Name) []Catalog {
+func (c Consul) at(name consulname.Name) (catalogs []Catalog) {
 	var from events.Origin
 	if first := slices.IndexFunc(c.Catalogs, func(catalog Catalog) bool { return catalog.Source == c.First }); first >= 0 {
 		from = c.Catalogs[first].Origin
@@ -111,10 +83,6 @@ func (c Consul) at(name consulname.Name) []Catalog {
 	if name.HasPlace() {
 		from = events.Origin{Datacenter: from.Datacenter}
 	}
-	return c.seenFrom(from, name)
-}
-
-func (c Consul) seenFrom(from events.Origin, name consulname.Name) (catalogs []Catalog) {
 	for _, catalog := range c.Catalogs {
 		if name.Peer != "" { // A peer is the same, whichever datacenter imports it.
 			name.Datacenter = fold(catalog.Origin.Datacenter)

@@ -19,13 +19,14 @@ import (
 type Dialed struct {
 	Host string
 	Port uint32
+	UDP  bool
 }
 
 var schemePorts = map[string]string{"http": "80", "ws": "80", "https": "443", "wss": "443"}
 
-// ParseDialed reads a host, a host:port or a URL. Its errors leave out the text, since a URL can hold a password.
+// ParseDialed reads a host, a host:port, a host:port/udp or a URL. Its errors leave out the text, since a URL can hold a password.
 func ParseDialed(text string) (Dialed, error) {
-	host := fold(text)
+	host, isUDP := strings.CutSuffix(fold(text), "/udp")
 	port := ""
 	if strings.Contains(host, "://") {
 		// A JDBC URL has a second scheme in front, and a gRPC target has its host in the path.
@@ -34,6 +35,7 @@ func ParseDialed(text string) (Dialed, error) {
 			return Dialed{}, errors.New("the URL has no valid host and port")
 		}
 		host = parsed.Hostname()
+		isUDP = strings.Contains(parsed.Scheme, "udp")
 		port = cmp.Or(parsed.Port(), schemePorts[parsed.Scheme])
 	} else if before, after, err := net.SplitHostPort(host); err == nil && before != "" && after != "" && strings.Trim(after, "0123456789") == "" {
 		host = before
@@ -43,7 +45,7 @@ func ParseDialed(text string) (Dialed, error) {
 	if port != "" && (err != nil || number == 0) {
 		return Dialed{}, fmt.Errorf("the port %s is not from 1 to 65535", port)
 	}
-	return Dialed{Host: strings.TrimSuffix(host, "."), Port: uint32(number)}, nil
+	return Dialed{Host: strings.TrimSuffix(host, "."), Port: uint32(number), UDP: isUDP}, nil
 }
 
 func (d Dialed) String() string {

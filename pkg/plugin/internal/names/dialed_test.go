@@ -7,15 +7,17 @@ import (
 
 func TestParseDialed(t *testing.T) {
 	for text, want := range map[string]Dialed{
-		"Primary.DB.service.consul.:5432":               {"primary.db.service.consul", 5432},
-		"web.service.consul.":                           {"web.service.consul", 0},
-		"web:8080":                                      {"web", 8080},
-		"urn:web":                                       {"urn:web", 0},
-		"HTTPS://web.service.consul/a?b":                {"web.service.consul", 443},
-		"http://web.service.consul:8080":                {"web.service.consul", 8080},
-		"redis://user:pass@cache.query.consul":          {"cache.query.consul", 0},
-		"jdbc:postgresql://db.service.consul:5432/shop": {"db.service.consul", 5432},
-		"dns:///greeter.service.consul:7001":            {"greeter.service.consul", 7001},
+		"Primary.DB.service.consul.:5432":               {"primary.db.service.consul", 5432, false},
+		"web.service.consul.":                           {"web.service.consul", 0, false},
+		"UDP://statsd.service.consul:8125":              {"statsd.service.consul", 8125, true},
+		"dns:53/udp":                                    {"dns", 53, true},
+		"web:8080":                                      {"web", 8080, false},
+		"urn:web":                                       {"urn:web", 0, false},
+		"HTTPS://web.service.consul/a?b":                {"web.service.consul", 443, false},
+		"http://web.service.consul:8080":                {"web.service.consul", 8080, false},
+		"redis://user:pass@cache.query.consul":          {"cache.query.consul", 0, false},
+		"jdbc:postgresql://db.service.consul:5432/shop": {"db.service.consul", 5432, false},
+		"dns:///greeter.service.consul:7001":            {"greeter.service.consul", 7001, false},
 	} {
 		if got, err := ParseDialed(text); got != want || err != nil {
 			t.Errorf("%q gives %v and %v, want %v", text, got, err, want)

@@ -1,50 +1,81 @@
 package names
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
-	networking "istio.io/api/networking/v1"
-	istio "istio.io/client-go/pkg/apis/networking/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/eventingconsul/eventing-consul/internal/consulname"
+	"github.com/eventingconsul/eventing-consul/internal/problem"
 	"github.com/eventingconsul/eventing-consul/pkg/adapter"
+	istiosink "github.com/eventingconsul/eventing-consul/pkg/sink"
 )
 
-// firstDynamicPort is where the ranges of Nomad, Docker and the kernel begin.
-const firstDynamicPort = 20000
+// examplePort is tried for a service with dynamic ports, where any would do.
+const examplePort = 80
 
 // dialable is what resolvers look up. It is wider than what Istio takes for a host.
 var dialable = regexp.MustCompile(`^[-_a-z0-9]{1,63}(\.[-_a-z0-9]{1,63})*$`)
 
 // Gap is a name, or a name and a port, that works through Consul's DNS and not in the mesh.
 type Gap struct {
-	Name string
-	Fix
+	Name string `json:"name"`
+	Why  string `json:"why"`
+	// Setting closes the gap. It is empty where none that was tried does.
+	Setting string `json:"setting"`
 }
 
-// HasPort reports whether callers can dial a port of a host.
-func HasPort(host *istio.ServiceEntry, number uint32) bool {
-	return slices.ContainsFunc(host.Spec.Ports, func(port *networking.ServicePort) bool { return port.GetNumber() == number })
+// Gaps are what the planned hosts lack. A name is left out while the one that it builds on is missing, as the tags of a
+// service that has no host are.
+type Gaps struct {
+	// Decisions are where a host takes a name over from Consul's DNS, and doesn't serve all of its calls.
+	Decisions []Gap `json:"decisions"`
+	// LeftToDNS are the names with no host. Their calls go on as before.
+	LeftToDNS []Gap `json:"leftToDNS"`
 }
 
 type search struct {
 	Comparison
-	hosts map[string]*istio.ServiceEntry
-	seen  sets.Set[string]
-	gaps  []Gap
+	Gaps
+	hosts sets.Set[string]
+	// seen has what was told of, since several sources or several of a service's names may lack the same.
+	seen sets.Set[string]
+	errs []error
 }
 
-// add tells of each thing once, though several sources or several of a service's names may lack it.
-func (s *search) add(thing string, gap Gap) {
-	if !s.seen.Has(thing) {
-		s.seen.Insert(thing)
-		s.gaps = append(s.gaps, gap)
+// Gaps compares all names.
+func (c Comparison) Gaps() (Gaps, error) {
+	s := &search{Comparison: c, Gaps: Gaps{Decisions: []Gap{}, LeftToDNS: []Gap{}}, hosts: sets.New[string](), seen: sets.New[string]()}
+	for _, service := range c.Planned {
+		for _, host := range service.ServiceEntries {
+			s.hosts.Insert(host.Spec.Hosts[0])
+		}
 	}
+	for _, catalog := range c.Catalogs {
+		for _, service := range slices.Sorted(maps.Keys(catalog.Services)) {
+			s.service(catalog, service, catalog.Services[service])
+		}
+	}
+	return s.Gaps, errors.Join(s.errs...)
+}
+
+// add takes the gap of a thing, with the settings that make a call work.
+func (s *search) add(to *[]Gap, thing string, gap Gap, call Call) {
+	if s.seen.Has(thing) {
+		return
+	}
+	s.seen.Insert(thing)
+	setting, err := s.Advise(call)
+	if err != nil {
+		s.errs = append(s.errs, fmt.Errorf("trying a setting for %s: %w", gap.Name, err))
+	}
+	gap.Setting = setting
+	*to = append(*to, gap)
 }
 
 func (s *search) service(catalog Catalog, key string, service adapter.Service) {
@@ -63,71 +94,83 @@ func (s *search) service(catalog Catalog, key string, service adapter.Service) {
 		parents = []consulname.Name{plain, placed}
 	}
 	for _, name := range parents {
-		records := s.Answer(name)
-		if !s.check(name, records) {
+		if !s.check(name) {
 			return
 		}
 		tags := sets.New[string]()
-		for _, record := range records {
+		for _, record := range s.Answer(name) {
 			for _, tag := range record.Tags {
 				tags.Insert(fold(tag))
 			}
 		}
 		for _, name.Tag = range sets.List(tags.Delete("")) {
 			if name.Kind == consulname.Service && dialable.MatchString(name.Tag) {
-				s.check(name, s.Answer(name))
+				s.check(name)
 			}
 		}
 	}
 }
 
 // check reports whether both Consul and the mesh have a name.
-func (s *search) check(name consulname.Name, records []Record) bool {
-	service := name.ServiceName()
-	spelt := name.Spell(s.Domain(service))
-	if len(records) == 0 || !dialable.MatchString(spelt) {
+func (s *search) check(name consulname.Name) bool {
+	host := name.Spell(s.Domain(name.ServiceName()))
+	if !dialable.MatchString(host) {
 		return false
 	}
-	host := s.hosts[spelt]
-	if host == nil {
-		s.add(spelt, Gap{spelt, s.HostFix(spelt, name, records, "*")})
+	call := Call{Dialed: Dialed{Host: host}, Name: name, Records: s.Answer(name), AnyTag: true}
+	if len(call.Records) == 0 {
 		return false
 	}
-	// An entry has all the ports that its instances name, also those that no host has.
-	verdicts := s.verdicts(service)
-	lacking := map[uint32]int{}
-	for i, fix := range s.LeftOut(name, records) {
-		port := uint32(records[i].Port)
-		switch {
-		case fix == Fix{}:
-			for number := range sets.New(slices.Collect(maps.Values(verdicts.of(records[i]).Entry.Spec.Ports))...).Insert(port) {
-				if number != 0 && !HasPort(host, number) {
-					lacking[number]++
-				}
-			}
-		case fix == fixNoPort:
-			s.add(service+" no port", Gap{spelt, fix})
-		case port != 0 && !HasPort(host, port):
-			s.add(fmt.Sprint(service, " ", fix), Gap{Dialed{spelt, port}.String(), fix})
-		}
+	if s.hosts.Has(host) {
+		s.checkPorts(call)
+		return true
 	}
-	s.addPorts(service, spelt, lacking)
-	return true
+	s.add(&s.LeftToDNS, host, Gap{Name: host, Why: s.WhyNoHost(host, name, call.Records)}, call)
+	return false
 }
 
-// addPorts takes the ports that a host lacks, each with the number of instances that have it.
-func (s *search) addPorts(service, host string, lacking map[uint32]int) {
-	numbers := slices.Sorted(maps.Keys(lacking))
-	dynamic := slices.DeleteFunc(slices.Clone(numbers), func(number uint32) bool { return lacking[number] > 1 })
-	if len(dynamic) <= 3 { // A few low ones were chosen by hand.
-		dynamic = slices.DeleteFunc(dynamic, func(number uint32) bool { return number < firstDynamicPort })
+func (s *search) checkPorts(call Call) {
+	service := call.Name.ServiceName()
+	planned := s.Planned[service]
+	route := RouteTo(call.Host, planned.ServiceEntries, planned.WorkloadEntries)
+	if route.Host == nil {
+		return // It is another service's, as a problem says.
 	}
-	fix := Fix{"extraPorts", "the host doesn't get the port by itself"}
-	for _, number := range numbers {
-		if _, isDynamic := slices.BinarySearch(dynamic, number); isDynamic {
-			s.add(service+" dynamic", Gap{host + ":*", fixDynamic})
-		} else {
-			s.add(fmt.Sprint(service, " ", number), Gap{Dialed{host, number}.String(), fix})
+	machines := map[int]int{}
+	for _, target := range Targets(call.Records, planned, route, 0) {
+		if slices.Contains(problem.Reasons, target.Skipped) {
+			s.addSkipped(call, route, target)
+		}
+		if target.Skipped != "" {
+			continue
+		}
+		for port := range target.Registered {
+			machines[port]++
 		}
 	}
+	for _, port := range slices.Sorted(maps.Keys(machines)) {
+		isLacking := route.Port(uint32(port)) == nil
+		isFirst := route.Port(0).GetNumber() == uint32(port)
+		isDynamic := istiosink.MayBeDynamic(port) && (isLacking || isFirst && machines[port] == 1)
+		switch {
+		case isDynamic && s.Settings(service).Port == 0 && istiosink.MayBeDynamic(int(route.Port(0).GetNumber())):
+			call.Port = examplePort
+			s.add(&s.Decisions, service+" dynamic", Gap{Name: call.Host, Why: "its ports are dynamic, so choose one for callers to dial"}, call)
+		case isLacking && !isDynamic:
+			call.Port = uint32(port)
+			s.add(&s.Decisions, fmt.Sprint(service, " ", port), Gap{Name: call.String(), Why: "the host lacks this registered port"}, call)
+		}
+	}
+}
+
+// addSkipped tells of healthy instances that would lose their traffic.
+func (s *search) addSkipped(call Call, route Route, target Target) {
+	planned := s.Planned[call.Name.ServiceName()]
+	verdicts := verdictsOf(planned)
+	call.Records = slices.DeleteFunc(slices.Clone(call.Records), func(record Record) bool { return verdicts.of(record).Reason != target.Skipped })
+	if target.Registered.Len() == 0 {
+		call.Port = route.Port(0).GetNumber() // Through Consul's DNS, the callers of the other instances dial it here too.
+	}
+	gap := Gap{Name: call.Host, Why: "healthy instances get no traffic, as they are skipped as " + target.Skipped}
+	s.add(&s.Decisions, call.Name.ServiceName()+" "+target.Skipped, gap, call)
 }

@@ -43,7 +43,7 @@ func blocksChangesOfHealth(triggers []*Trigger, source *sources.ConsulSource, ev
 }
 
 // Starvation tells which of the events that a sink needs for one service get through none of its Triggers.
-// It is unsure where that depends on CESQL, which it doesn't evaluate.
+// With no service, it looks only at the listings. It is unsure where that depends on CESQL, which it doesn't evaluate.
 func Starvation(triggers []*Trigger, source *sources.ConsulSource, service string) (faults []string, unsure bool) {
 	isBlocked := func(eventType, subject string, health events.Health) bool {
 		best := outcomeOf(triggers, newSample(source, eventType, subject, health).withoutCESQL())
@@ -52,6 +52,9 @@ func Starvation(triggers []*Trigger, source *sources.ConsulSource, service strin
 	}
 	if isBlocked(events.TypeCatalogListed, "", "") {
 		faults = append(faults, "the filter blocks catalog.listed, so a missed removal is never repaired")
+	}
+	if service == "" {
+		return faults, unsure
 	}
 	var lost []string
 	byHealth := false
