@@ -26,7 +26,8 @@
   {{- end }}
 {{- end }}
 
-{{- if $bridge.broker.create }}
+{{- $isDirect := eq (dig "sink" "ref" "kind" "" $source) "IstioSink" }}
+{{- if and $bridge.broker.create (not $isDirect) }}
 ---
 apiVersion: eventing.knative.dev/v1
 kind: Broker
@@ -54,6 +55,7 @@ metadata:
   namespace: {{ quote $bridge.namespace }}
   annotations: {{- include "eventing-consul.keep" . | nindent 4 }}
 spec: {{- toYaml $sink | nindent 2 }}
+{{- if not $isDirect }}
 ---
 apiVersion: eventing.knative.dev/v1
 kind: Trigger
@@ -69,6 +71,7 @@ spec:
     ref: {apiVersion: sinks.knative.dev/v1alpha1, kind: IstioSink, name: {{ quote $bridge.sink.name }}}
   # The source repeats itself anyway. The Broker's usual ten retries would keep new events from a sink that has recovered.
   delivery: {retry: 3, backoffPolicy: exponential, backoffDelay: PT0.2S}
+{{- end }}
 {{- if $registrarValues.enabled }}
 ---
 apiVersion: consul.knative.dev/v1alpha1

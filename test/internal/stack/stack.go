@@ -33,6 +33,8 @@ type Options struct {
 	WithoutIstioCRDs bool
 	// Ambient turns istiod's ambient mode on.
 	Ambient bool
+	// WithoutKnative leaves out every Broker, and all of Knative's kinds.
+	WithoutKnative bool
 	// StandIn uses the stand-in Broker even where KNATIVE_DIR is set.
 	StandIn bool
 	// TransportEncryption has Knative's own Broker use TLS on every hop.
@@ -59,7 +61,7 @@ type Stack struct {
 // Start installs what is missing, and starts the platform. It runs until Stop, whatever becomes of ctx.
 func Start(ctx context.Context, options Options) (_ *Stack, err error) {
 	s := &Stack{}
-	if dir := os.Getenv("KNATIVE_DIR"); dir != "" && !options.StandIn {
+	if dir := os.Getenv("KNATIVE_DIR"); dir != "" && !options.StandIn && !options.WithoutKnative {
 		// Knative's programs bind every address.
 		if err := loopback.CheckAlone(); err != nil {
 			return nil, fmt.Errorf("with KNATIVE_DIR, run this inside `make private-shell`: %w", err)
@@ -128,6 +130,9 @@ func (s *Stack) startWorkloads(ctx context.Context, options Options) (err error)
 	}
 	if s.Pods, err = pods.Start(ctx, filepath.Join(s.Dir, "pods"), s.Cluster, s.Proxy.Address); err != nil {
 		return err
+	}
+	if options.WithoutKnative {
+		return nil
 	}
 	if s.knativeDir != "" {
 		var encryption *knative.Encryption

@@ -14,6 +14,11 @@ spec:
         # The Broker delivers from here.
         - namespaceSelector:
             matchLabels: {kubernetes.io/metadata.name: knative-eventing}
+        # An adapter in this namespace may send straight to the sink.
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: eventing-consul
+              app.kubernetes.io/component: adapter
         # A standby forwards events to the pod that holds the Lease. So does a new pod in every rollout.
         - podSelector:
             matchLabels:
