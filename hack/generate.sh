@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Rewrites everything that is generated from the Go types and from config.
+# Rewrites everything that is generated from the Go types, from config and from the chart's values.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -21,6 +21,7 @@ mkdir schemas
 "$bin/schemagen"
 
 hack/generate-chart.sh
+hack/generate-docs.sh
 
 rm -rf pkg/client
 "$bin/client-gen" --go-header-file /dev/null --clientset-name versioned --input-base "" \

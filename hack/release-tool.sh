@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints the path of ko, helm, actionlint, crane or coredns, and first installs it into .tools if need be.
+# Prints the path of ko, helm, helm-docs, actionlint, crane or coredns, and first installs it into .tools if need be.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -8,10 +8,11 @@ package=$name
 case $name in
   ko) version=0.18.1 own=${KO_BIN:-} ;;
   helm) version=4.2.0 own=${HELM_BIN:-} package=kubernetes-helm ;;
+  helm-docs) version=1.14.2 own=${HELM_DOCS_BIN:-} ;;
   actionlint) version=1.7.12 own=${ACTIONLINT_BIN:-} ;;
   crane) version=0.21.6 own=${CRANE_BIN:-} ;;
   coredns) version=1.8.4 own=${COREDNS_BIN:-} ;;
-  *) echo "usage: $0 ko|helm|actionlint|crane|coredns" >&2; exit 2 ;;
+  *) echo "usage: $0 ko|helm|helm-docs|actionlint|crane|coredns" >&2; exit 2 ;;
 esac
 
 prefix=$PWD/.tools/$name-$version

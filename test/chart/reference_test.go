@@ -25,7 +25,7 @@ func TestReferenceHasEveryValue(t *testing.T) {
 	check = func(prefix string, s schema) {
 		for key, property := range s.Properties {
 			switch {
-			case strings.Contains(page.Prose, "`"+prefix+key+"`"):
+			case strings.Contains(page.Prose, "| "+prefix+key+" |"):
 			case len(property.Properties) > 0:
 				check(prefix+key+".", property)
 			default:
@@ -37,7 +37,7 @@ func TestReferenceHasEveryValue(t *testing.T) {
 }
 
 func TestManualsValuesRender(t *testing.T) {
-	for _, path := range []string{"docs/reference/chart.md", "docs/guides/install.md"} {
+	for _, path := range []string{"docs/guides/helm.md", "docs/guides/install.md"} {
 		page, err := manual.Read(path)
 		must(t, err)
 		found := false

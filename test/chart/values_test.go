@@ -171,3 +171,13 @@ func TestTheRegistrarServesTheSinkWithItsOwnToken(t *testing.T) {
 		t.Errorf("the registrar is %v", registrar)
 	}
 }
+
+func TestASourceThatSendsStraightToItsSinkGetsNoBroker(t *testing.T) {
+	direct := `bridge.source.spec.sink={"ref": {"apiVersion": "sinks.knative.dev/v1alpha1", "kind": "IstioSink", "name": "istio"}}`
+	objects := render(t, everything, "--set-json", direct)
+	for kind, want := range map[string]bool{"Broker": false, "Trigger": false, "ConsulSource": true, "IstioSink": true} {
+		if got := slices.ContainsFunc(objects, func(o *kube.Object) bool { return o.GetKind() == kind }); got != want {
+			t.Errorf("a %s is there: %t, want %t", kind, got, want)
+		}
+	}
+}

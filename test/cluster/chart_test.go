@@ -28,12 +28,12 @@ func TestChartLifecycle(t *testing.T) {
 	current := built(t, currentRelease)
 	wipe(t)
 	term := newTerminal(t, current)
-	term.saveFrom(chartReference, "values.yaml")
+	term.saveFrom(helmGuide, "values.yaml")
 
 	t.Log("One command installs the CRDs, the namespaces and a working bridge")
 	ctx, secret := step(t), make(chan error, 1)
 	go func() { secret <- furnishOnceCreated(ctx) }()
-	term.follow(chartReference, "helm upgrade --install")
+	term.follow(helmGuide, "helm upgrade --install")
 	must(t, <-secret)
 	b := bridgeIn(t, manualNamespace)
 	b.waitReady(b.broker, b.source, b.sink, b.trigger)
@@ -42,7 +42,7 @@ func TestChartLifecycle(t *testing.T) {
 	checkKept := b.guard(own, claimed)
 
 	term.save("more.yaml", hardestToKeep)
-	apply := strings.TrimSpace(fromManual(t, chartReference, "helm upgrade --install").Text) + " --values more.yaml"
+	apply := strings.TrimSpace(fromManual(t, helmGuide, "helm upgrade --install").Text) + " --values more.yaml"
 	term.run(apply)
 	team := b.claim(claimed)
 	identities := func() string {
@@ -176,7 +176,7 @@ func TestChartUnderAnotherName(t *testing.T) {
 
 	wipe(t)
 	term.run("helm install " + chart + " --skip-crds --wait")
-	term.saveFrom(chartReference, "values.yaml")
+	term.saveFrom(helmGuide, "values.yaml")
 	term.run("helm upgrade " + chart + " --values values.yaml --wait --set bridge.namespace=" + b.namespace)
 	b.carry("web")
 	term.run("helm uninstall other --wait --namespace " + b.namespace)

@@ -20,7 +20,7 @@ func TestServedSinkOutlivesTheChart(t *testing.T) {
 	must(t, claimNamespace(step(t), systemNamespace))
 	b, term := bridgeIn(t, manualNamespace), newTerminal(t, current)
 	must(t, createToken(step(t), b.namespace))
-	term.saveFrom(chartReference, "values.yaml")
+	term.saveFrom(helmGuide, "values.yaml")
 	term.run("helm install eventing-consul dist/eventing-consul-*.tgz --namespace eventing-consul --values values.yaml" +
 		" --set bridge.sink.spec.output=MCP")
 	b.waitReady(b.source, b.sink, b.trigger)

@@ -17,11 +17,11 @@ import (
 
 // The pages whose commands and files the tests use.
 const (
-	installGuide   = "docs/guides/install.md"
-	rollOutGuide   = "docs/guides/roll-out.md"
-	secureGuide    = "docs/guides/secure.md"
-	upgradeGuide   = "docs/guides/upgrade.md"
-	chartReference = "docs/reference/chart.md"
+	installGuide = "docs/guides/install.md"
+	rollOutGuide = "docs/guides/roll-out.md"
+	secureGuide  = "docs/guides/secure.md"
+	upgradeGuide = "docs/guides/upgrade.md"
+	helmGuide    = "docs/guides/helm.md"
 )
 
 // fromManual returns the first block of a page that has some text.

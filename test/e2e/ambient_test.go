@@ -202,7 +202,7 @@ func testEntryMetadata(a ambient) {
 	a.waitRouted(db, instance("db", 2))
 	a.patch(a.ref("serviceentry", a.serviceEntryOf(web).Name), "metadata: {annotations: {example.com/theirs: kept}}")
 
-	a.patch(a.Sink(), a.example("docs/reference/ambient.md", "Waypoints and other metadata"))
+	a.patch(a.Sink(), a.example("docs/reference/ambient.md", "Waypoints"))
 	a.waitService(web, "the waypoint", func(s xds.Service) bool { return s.Waypoint == "waypoint.invalid" })
 	a.waitAnnotation(web, option, "IgnoreExtraneous")
 	a.waitAnnotation(db, option, "IgnoreExtraneous")

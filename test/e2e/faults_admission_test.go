@@ -94,6 +94,12 @@ webhooks:
 
 func (f *fixture) denyWrites(message string) (lift func()) {
 	f.t.Helper()
+	return f.denyWritesWhere("true", message)
+}
+
+// denyWritesWhere takes a CEL expression, which must hold for an entry named trial.
+func (f *fixture) denyWritesWhere(expression, message string) (lift func()) {
+	f.t.Helper()
 	return f.admit("validatingadmissionpolicy,validatingadmissionpolicybinding", fmt.Sprintf(`
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -102,12 +108,12 @@ spec:
   matchConstraints:
     namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[1]s}}
     resourceRules: [%[2]s]
-  validations: [{expression: "false", message: %[3]q}]
+  validations: [{expression: "!(%[4]s)", message: %[3]q}]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata: {name: %[1]s}
-spec: {policyName: %[1]s, validationActions: [Deny]}`, f.Namespace, admissionRule, message), message)
+spec: {policyName: %[1]s, validationActions: [Deny]}`, f.Namespace, admissionRule, message, expression), message)
 }
 
 // wantLoggedOnce waits for a line of the sink's log that has all the words, and fails if there are more.
@@ -145,6 +151,7 @@ func TestFaultWebhookHangsForOneService(t *testing.T) {
 	f.register(stuck...)
 	f.changeFlows("a change as the writes begin to hang", time.Now())
 	f.waitSinkProblem("stuck", "WriteFailed")
+	f.waitRow(f.Sink(), "1", "WriteFailed")
 	f.logTime("hanging writes, to the problem", began)
 	for range 3 {
 		f.changeFlows("a change after they have timed out", time.Now())

@@ -81,7 +81,7 @@ func onVM(service string, n int) consul.Instance {
 }
 
 func followTryIt(f *fixture) {
-	f.register(onVM("web", 1), onVM("web", 2), onVM("web", 3).WithStatus(api.HealthCritical), taggedInstance("db", 4, 5432, "primary"))
+	f.register(onVM("web", 1), onVM("web", 2), onVM("web", 3).WithStatus(api.HealthCritical), taggedInstance("db", 4, 5432, "primary"), taggedInstance("job", 5, 24817))
 	// The reader's Ctrl-C.
 	f.openGuide("try-it", "kn source consul watch", "timeout 5 kn source consul watch").Follow("2.", "3.", "4.")
 }
@@ -128,7 +128,7 @@ func followTeams(f *fixture) {
 	bridge := f.rollOut(instancesOf("shop", 2)...)
 	shop.bind("developer", "edit")
 	shop.waitMay(true, "developer", "create", "sinks.knative.dev serviceclaims")
-	g := bridge.Open("teams", append(renames, "-f claim.yaml", "-f claim.yaml --as developer", "explain shop", "explain shop --as developer")...)
+	g := bridge.Open("teams", append(renames, "-f claim.yaml", "-f claim.yaml --as developer", "explain shop", "explain shop --as developer", "consul status", "consul status --as developer")...)
 	g.Follow("2.", "3.")
 	shop.waitHome("shop", f)
 	f.waitEndpoints("shop", instancesOf("shop", 2)...)
@@ -150,6 +150,7 @@ func followVMsToPods(f *fixture) {
 	f.waitCluster(host, 8080, "vms", endpoints(vms)...)
 	pod := shop.startPod() + ":8080"
 	g.Follow("3.")
+	f.waitPluginSays("status", 0, `^mixed +1 +shop$`)
 	f.waitCluster(host, 8080, "pods", pod)
 	f.waitCluster(host, 8080, "vms", endpoints(vms)...)
 	g.Follow("4.")
@@ -321,7 +322,10 @@ func (f *fixture) logsByLabel(label string) string {
 
 func followTroubleshoot(f *fixture) {
 	bridge := f.rollOut(onVM("web", 1))
-	bridge.Open("troubleshoot").Follow("Start with", "Follow one", "No caller")
+	g := bridge.Open("troubleshoot")
+	g.Follow("Follow one", "No caller")
+	f.delete(f.Source())
+	g.Follow("Start with")
 }
 
 func followMigrate(f *fixture) {

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -22,8 +21,6 @@ import (
 	"github.com/eventingconsul/eventing-consul/test/internal/pods"
 	"github.com/eventingconsul/eventing-consul/test/internal/stack"
 )
-
-var alertRow = regexp.MustCompile("(?m)^\\| `([A-Z]\\w+)` \\| (\\w+) \\|")
 
 func TestMonitoringFitsThePods(t *testing.T) {
 	t.Parallel()
@@ -43,7 +40,7 @@ func TestMonitoringFitsThePods(t *testing.T) {
 
 	page, err := manual.Read("docs/reference/metrics.md")
 	f.must(err)
-	queries := append(alertQueries(f, page), dashboardQueries(f)...)
+	queries := append(alertQueries(f), dashboardQueries(f)...)
 	// A counter shows only once it has counted, which may be just after the sidecar has the endpoint.
 	f.eventually(func(ctx context.Context) error {
 		served, err := scrapeServed(ctx, adapter, sink, registrar)
@@ -75,26 +72,27 @@ func postUnsignedListing(f *fixture, sink pods.Pod) error {
 	return response.Body.Close()
 }
 
-// alertQueries also checks that the page lists the same alerts.
-func alertQueries(f *fixture, page manual.Page) (queries []promQuery) {
+// alertQueries also checks that each alert links to its own step in the manual.
+func alertQueries(f *fixture) (queries []promQuery) {
+	page, err := manual.Read("docs/reference/alerts.md")
+	f.must(err)
 	type rule struct {
-		Alert, Expr         string
-		Labels, Annotations map[string]string
+		Alert, Expr string
+		Annotations map[string]string
 	}
-	shipped, listed := map[string]string{}, map[string]string{}
 	for _, group := range readShipped[struct {
 		Spec struct{ Groups []struct{ Rules []rule } }
 	}](f, "monitoring/alerts.yaml").Spec.Groups {
 		for _, r := range group.Rules {
-			shipped[r.Alert] = r.Labels["severity"]
+			link := r.Annotations["runbook_url"]
+			if !strings.HasSuffix(link, "/"+page.Path+"#"+strings.ToLower(r.Alert)) || !strings.Contains(page.Prose, "\n## "+r.Alert+"\n") {
+				f.t.Errorf("%s links to %q, which is not its section of %s", r.Alert, link, page.Path)
+			}
 			queries = append(queries, promQuery{r.Expr, r.Annotations["summary"] + r.Annotations["description"]})
 		}
 	}
-	for _, row := range alertRow.FindAllStringSubmatch(page.Prose, -1) {
-		listed[row[1]] = row[2]
-	}
-	if len(shipped) == 0 || !maps.Equal(shipped, listed) {
-		f.t.Errorf("the alerts are %v, but %s lists %v", shipped, page.Path, listed)
+	if sections := strings.Count(page.Prose, "\n## "); sections != len(queries) {
+		f.t.Errorf("%s has %d sections for %d alerts", page.Path, sections, len(queries))
 	}
 	return queries
 }

@@ -75,6 +75,7 @@ func TestRegistrarFollowsPods(t *testing.T) {
 	if paged := pager.Events(); len(paged) > 0 {
 		t.Errorf("on-call was paged: %v", paged[0].Header)
 	}
+	f.waitPluginSays("status", 0, `^pods +1 +shop$`, `^ConsulRegistrar +pods +True`)
 	f.wantExplained("shop", true, "ConsulRegistrar pods True", "RUNNING READY REGISTERED IN CONSUL 1 1 yes", "none (RegisteredPod)")
 	shop.deletePod("shop", 2, 0)
 	f.waitEventAt(pager, func(e recorder.Event) bool { return e.Header.Get("Ce-Health") == "critical" })

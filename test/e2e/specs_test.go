@@ -89,7 +89,7 @@ var specCases = []specCase{
 	{minimalSink, `spec: {entryMetadata: {labels: {consul.knative.dev/sink: other}}}`, "reserved"},
 	{minimalSink, `spec: {services: [{name: web, entryMetadata: {annotations: {tag.consul.knative.dev/a: b}}}]}`, "reserved"},
 	{minimalSink, `spec: {entryMetadata: {annotations: {"a,b": c}}}`, "each key must be"},
-	{minimalSink, `spec: {entryMetadata: {labels: {team: "a b"}}}`, "entryMetadata.labels.team"},
+	{minimalSink, `spec: {entryMetadata: {labels: {team: "a b"}}}`, "entryMetadata.labels[team]"},
 	{minimalSink, `spec: {endpoints: " auto", output: "mcp ", retiredOutput: kubernetes, mcp: {tls: STRICT}}`, ""},
 	{minimalSink, `spec: {output: xds}`, "must be Kubernetes or MCP"},
 	{minimalSink, `spec: {retiredOutput: Kubernetes}`, "can't be the output in use"},

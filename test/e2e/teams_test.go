@@ -245,7 +245,7 @@ spec: {policyName: NAME, validationActions: [Deny]}`, "NAME", blue.Namespace), "
 	f.must(blue.pluginSays("explain web", 0, `^ConsulSource +consul +True`, `^ServiceClaim +\S+/web +True`, `192.0.2.2:8080 +passing +web-\w+$`))
 	f.must(f.pluginSays("explain --all", 0, `^Found no difference`))
 	f.bind(operator, "cluster-admin")
-	f.waitPluginSays("explain web --as "+operator, 0, `^IstioSink +istio +True`, `are not compared, since it is delegated to the namespace `+blue.Namespace)
+	f.waitPluginSays("explain web --as "+operator, 1, `^IstioSink +istio +True`, `are not compared, since it is delegated to the namespace `+blue.Namespace)
 	f.must(f.pluginSays("explain --all --as "+operator, 1, `^Not compared:\n.*\nweb +istio +it is delegated`))
 
 	t.Log("The stricter sample policy keeps ConsulSources from a namespace's administrators, but not the pause")

@@ -106,3 +106,21 @@ func captures(pattern *regexp.Regexp, text string) (found []string) {
 	}
 	return found
 }
+
+func TestTheManualStaysShort(t *testing.T) {
+	const most = 22000
+	words := 0
+	for _, page := range allPages(t) {
+		isForOperators := page.Path == "README.md" || strings.HasPrefix(page.Path, "docs/") && !strings.HasPrefix(page.Path, "docs/development/")
+		if !isForOperators || strings.HasPrefix(page.Prose, "<!-- This page is generated") {
+			continue
+		}
+		words += len(strings.Fields(page.Prose))
+		for _, block := range page.Blocks {
+			words += len(strings.Fields(block.Text))
+		}
+	}
+	if words == 0 || words > most {
+		t.Errorf("the manual has %d written words, want at most %d", words, most)
+	}
+}
