@@ -20,7 +20,7 @@ var pathHeader = []string{"KIND", "NAME", "READY", "REASON"}
 type path struct {
 	*explainer
 	parts []part
-	// restated are the findings and notes that only repeat a part's conditions.
+	// restated are the findings and notes that only repeat what a part has.
 	restated []string
 }
 
@@ -32,7 +32,7 @@ func (p *path) print() {
 	table.Section(p.Out, "Path", pathHeader...)
 }
 
-// restate runs checks that go only by a part's conditions.
+// restate runs checks that go only by what a part has.
 func (p *path) restate(check func()) {
 	findings := len(p.findings)
 	notes := len(p.notes)
@@ -174,8 +174,8 @@ func (p *path) unread(kind, name string, err error) {
 		p.find("%s %s doesn't exist.", kind, name)
 		return
 	}
-	p.add(part{Kind: kind, Name: name, Ready: "Unknown"})
-	p.note("%s %s can't be read: %v", kind, name, err)
+	p.add(part{Kind: kind, Name: name, Ready: "Unknown", err: err})
+	p.restate(func() { p.note("%s %s can't be read: %v", kind, name, err) })
 }
 
 // add lists a Broker or a Trigger once, however many sources share it.

@@ -17,6 +17,8 @@ type part struct {
 
 	why    string
 	status duckv1.Status
+	// err is why it can't be read.
+	err error
 }
 
 // troubles gives why it isn't Ready, and then its warnings, with each reason once. Its problems are not among them.

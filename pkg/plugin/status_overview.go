@@ -21,7 +21,10 @@ const (
 	nowhere = "nowhere"
 )
 
-const servicesShown = 5
+const (
+	servicesShown = 5
+	askForRights  = "Run this again as a user who may read that."
+)
 
 // overview is the outcome of status, and its JSON.
 type overview struct {
@@ -93,6 +96,9 @@ func (o *overview) addPath(p *path) {
 	o.Faults = []remark{}
 	o.Parts = p.parts
 	for _, one := range p.parts {
+		if one.Ready == "Unknown" {
+			o.add(true, fmt.Sprintf("%s %s can't be read: %v", one.Kind, one.Name, one.err), askForRights)
+		}
 		for _, c := range one.troubles() {
 			reason := reasons.OfCondition(one.Kind, c.Reason)
 			isFault := c.Severity == apis.ConditionSeverityError || reason.IsFault
@@ -105,7 +111,7 @@ func (o *overview) addPath(p *path) {
 		}
 	}
 	for _, doubt := range p.doubts {
-		o.add(true, doubt, "Run this again as a user who may read that.")
+		o.add(true, doubt, askForRights)
 	}
 	o.Faults = append(o.Faults, effects...)
 	if unserved := append(slices.Clone(o.Services[nowhere]), o.emptyHosts...); len(unserved) > 0 {

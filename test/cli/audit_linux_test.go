@@ -121,6 +121,7 @@ func TestExplainForAUserWhoMayReadOnlyTheBridgesNamespace(t *testing.T) {
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: reader}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: reader}, subjects: [{kind: User, name: reader}]}`)
 	n.says("explain web --as reader", 0, `192.0.2.1:8080 +passing +web-\w+$`, `^Broker +\S+ +Unknown`, `^- Couldn't check whether discoverySelectors .*: .*forbidden`)
+	n.says("status --as reader", 1, `^- Broker \S+ can't be read: .*forbidden.*\n  Next: `)
 	n.says("explain --all --as reader", 0, `^- The Triggers for \S+ can't be read`)
 	must(t, agent.Register(t.Context(), instance("web", 2)))
 	n.says("explain web --as reader", 1, `\(missing\)$`)

@@ -285,7 +285,7 @@ func testIPv6(a ambient) {
 func testAmbientRollout(a ambient) {
 	g, web, db := a.openGuide("roll-out-ambient"), instance("web", 1), instance("db", 2)
 	a.register(web, db)
-	g.Follow("1.", "2.")
+	g.Follow("1.")
 	a.waitRouted("web.service.trial", web)
 	a.waitRouted("db.service.trial", db)
 	a.wantNeverKnown("web.service.consul")

@@ -38,6 +38,9 @@ func TestStatusIsNotGreenAboutAFault(t *testing.T) {
 	f.waitPluginSays("status", 0, `^VMs +2 +frozen, pg-main$`)
 
 	t.Log("A source that doesn't exist")
+	f.patch(f.Sink(), "spec: {sources: [{name: consul}, {name: absent}]}")
+	f.waitRow(f.Sink(), "True", "SourceNotFound")
+	f.must(f.pluginSays("status", 1, `SourceNotFound: .*absent`))
 	f.delete(f.Source())
 	f.waitNotReady(f.Sink(), "SourceNotFound", "consul")
 	f.waitEndpoints("pg-main", db)

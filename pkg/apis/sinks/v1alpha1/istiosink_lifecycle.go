@@ -15,7 +15,7 @@ import (
 const (
 	// ConditionWriting is True when the sink has read its entries back and can write to Istio.
 	ConditionWriting apis.ConditionType = "Writing"
-	// ConditionSourcesFound is False while a listed ConsulSource of the sink's own namespace doesn't exist.
+	// ConditionSourcesFound is False while none of the listed ConsulSources exists.
 	ConditionSourcesFound apis.ConditionType = "SourcesFound"
 	// ConditionEventPoliciesReady is False while an EventPolicy that applies to the sink can't be put in force.
 	ConditionEventPoliciesReady apis.ConditionType = "EventPoliciesReady"

@@ -49,12 +49,12 @@ func (c Comparison) WhyNoHost(host string, name consulname.Name, records []Recor
 	switch {
 	case !isHost(host):
 		return "Istio allows no such host name"
-	case slices.Contains(planned.LeftToDNS, host):
-		return "the mesh can't carry it, as its problem explains"
 	case !isRouted && targets[0].Skipped == NotSelected:
 		return "the source doesn't select it"
 	case !isRouted:
 		return "its instances are skipped as " + targets[0].Skipped
+	case slices.Contains(planned.LeftToDNS, host):
+		return "the mesh can't carry it, as its problem explains"
 	case slices.ContainsFunc(planned.Problems, func(p common.Problem) bool { return p.Reason == problem.HostClaimed }):
 		return "a host of its service is taken, as its problem explains"
 	}

@@ -2,8 +2,8 @@ package reasons
 
 var ofSink = []Reason{
 	{
-		Names: []string{"SourceNotFound"}, Condition: "SourcesFound",
-		Cause: "A listed ConsulSource doesn't exist.",
+		Names: []string{"SourceNotFound"}, Condition: "SourcesFound", IsFault: true,
+		Cause: "A listed ConsulSource doesn't exist. This is a warning while another does.",
 		Next:  "Create it, or take it off spec.sources, which removes its services from the mesh.",
 	},
 	{

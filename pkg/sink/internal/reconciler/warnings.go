@@ -19,16 +19,15 @@ func warn(sink *sinks.IstioSink, condition apis.ConditionType, cause lease.Condi
 	common.Warn(sink.Status.Manage(), condition, cause.Reason, cause.Message)
 }
 
-// markSourcesFound keeps a sink from being Ready while the services of one of its sources can never change.
+// markSourcesFound keeps a sink from being Ready while nothing can feed it. One missing source among others is a warning,
+// so that it doesn't make the claims of every team unready.
 func markSourcesFound(conditions apis.ConditionManager, listed []listedSource) {
-	for _, source := range listed {
-		if source.missing {
-			why := sourceNotFound(source)
-			conditions.MarkFalse(sinks.ConditionSourcesFound, why.Reason, "%s", why.Message)
-			return
-		}
+	if slices.ContainsFunc(listed, func(source listedSource) bool { return !source.missing }) {
+		conditions.MarkTrue(sinks.ConditionSourcesFound)
+		return
 	}
-	conditions.MarkTrue(sinks.ConditionSourcesFound)
+	why := sourceNotFound(listed[0])
+	conditions.MarkFalse(sinks.ConditionSourcesFound, why.Reason, "%s", why.Message)
 }
 
 func sourceNotFound(source listedSource) lease.Condition {
