@@ -10,6 +10,7 @@ import (
 
 	sinks "github.com/eventingconsul/eventing-consul/pkg/apis/sinks/v1alpha1"
 	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/cluster"
+	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/reasons"
 	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/terminal"
 	"github.com/eventingconsul/eventing-consul/pkg/plugin/internal/trigger"
 )
@@ -77,26 +78,8 @@ func (p *path) follow(ctx context.Context, m *mesh) (feeding []*source, diverted
 		p.hop("ServiceClaim", m.claim.ObjectMeta, m.claim.Status.Status)
 		p.toRegistrars(ctx, m.claim)
 	}
-	p.restate(func() {
-		checkIstiods(e, sink)
-		checkState(e, sink)
-	})
+	p.restate(func() { checkIstiods(e, sink) })
 	return feeding, diverted
-}
-
-// checkState tells where a sink hears nothing, and where it lets the mesh differ from Consul on purpose.
-func checkState(e *explainer, sink *sinks.IstioSink) {
-	if sink.Spec.Paused {
-		e.note("IstioSink %s is paused, so the mesh doesn't follow Consul.", sink.Name)
-	}
-	for _, heard := range sink.Status.Sources {
-		if heard.State == sinks.SourceSilent {
-			e.find("IstioSink %s gets no catalog.listed events from ConsulSource %s. Check the source, the Broker and the Trigger's filter.", sink.Name, heard.Name)
-		}
-		if heard.HeldRemovals > 0 {
-			e.note("IstioSink %s is holding the removal of %d services of ConsulSource %s.", sink.Name, heard.HeldRemovals, heard.Name)
-		}
-	}
 }
 
 // throughBroker is false where the service is meant for another sink.
@@ -161,11 +144,23 @@ func (p *path) hop(kind string, meta metav1.ObjectMeta, status duckv1.Status) {
 	name := p.nameOf(meta.Namespace, meta.Name)
 	ready, why := cluster.Readiness(meta.Generation, status)
 	if ready {
-		p.add(part{Kind: kind, Name: name, Ready: "True", why: why, status: status})
+		one := part{Kind: kind, Name: name, Ready: "True", why: why, status: status}
+		p.add(one)
+		p.restate(func() { p.findWarnings(one) })
 		return
 	}
 	p.add(part{Kind: kind, Name: name, Ready: "False", why: why, status: status})
 	p.restate(func() { p.find("%s %s is not Ready: %s", kind, name, why) })
+}
+
+// findWarnings tells of the faults that leave a part Ready. checkIstiods knows when a missing istiod is one, and a
+// claim only repeats its sink's.
+func (p *path) findWarnings(one part) {
+	for _, c := range one.troubles() {
+		if reasons.OfCondition(one.Kind, c.Reason).IsFault && c.Type != sinks.ConditionIstiodConnected && c.Type != sinks.ConditionSinkCurrent {
+			p.find("%s %s: %s: %s.", one.Kind, one.Name, c.Reason, c.Message)
+		}
+	}
 }
 
 func (p *path) unread(kind, name string, err error) {

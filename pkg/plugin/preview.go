@@ -77,7 +77,7 @@ func (p previewer) run(ctx context.Context, format string, allNames bool) error 
 	if err != nil {
 		return fmt.Errorf("IstioSink %q: %w", sink.Name, err)
 	}
-	claimed := p.claim(preview, sink, set.Claims)
+	claimed, refused := p.claim(preview, sink, set.Claims)
 	if istiomesh.ReliesOnExportTo(sink.Spec) {
 		terminal.Linef(p.ErrOut, "Warning: exportTo hides hosts from sidecars only. Callers in ambient mode see them in every namespace.")
 	}
@@ -101,6 +101,7 @@ func (p previewer) run(ctx context.Context, format string, allNames bool) error 
 	if err != nil {
 		return err
 	}
+	gaps.Decisions = append(gaps.Decisions, refused...)
 	for _, mistake := range unmatched(preview, catalogs) {
 		gaps.Decisions = append(gaps.Decisions, names.Gap{Name: mistake.Service, Why: mistake.Message})
 	}
@@ -133,8 +134,8 @@ func unmatched(preview *istiosink.Preview, catalogs []catalog) []common.Problem 
 	return preview.Unmatched(slices.Collect(maps.Keys(viewsOf(catalogs, nil))))
 }
 
-// claim puts the files' claims in force, and gives their services.
-func (p previewer) claim(preview *istiosink.Preview, sink *sinks.IstioSink, all []*sinks.ServiceClaim) (services []string) {
+// claim puts the files' claims in force, and gives their services. It also gives those that are refused.
+func (p previewer) claim(preview *istiosink.Preview, sink *sinks.IstioSink, all []*sinks.ServiceClaim) (services []string, gaps []names.Gap) {
 	for _, claim := range all {
 		claim.Namespace = cmp.Or(claim.Namespace, sink.Namespace)
 	}
@@ -145,11 +146,12 @@ func (p previewer) claim(preview *istiosink.Preview, sink *sinks.IstioSink, all 
 		}
 		if why := refused[claim]; why != "" {
 			terminal.Linef(p.ErrOut, "Warning: leaving out ServiceClaim %s/%s: %s.", claim.Namespace, claim.Name, why)
+			gaps = append(gaps, names.Gap{Name: claim.ServiceName(), Why: "its ServiceClaim is refused: " + why})
 		} else {
 			services = append(services, claim.ServiceName())
 		}
 	}
-	return services
+	return services, gaps
 }
 
 // sinkAndSources makes up whichever of the sink and its source the files lack.

@@ -144,5 +144,6 @@ func TestPreviewTakesClaims(t *testing.T) {
 		return fmt.Sprintf("apiVersion: sinks.knative.dev/v1alpha1\nkind: ServiceClaim\nmetadata: {name: %[1]s, namespace: blue}\nspec: {sink: {name: istio, namespace: default}, service: %[1]s, port: 81}", service)
 	}
 	file := saved(t, strings.Join([]string{sinkYAML("istio", "sources: [{name: consul}], delegations: [{namespace: blue, services: [web]}]"), claim("web"), claim("db")}, "\n---\n"))
-	must(t, run(t, 0, "preview", "--address", agent.URL(), "-f", file).shows(`^web.service.consul +81,8080 `, `^db.service.consul +8080 `, `leaving out ServiceClaim blue/db: .* doesn't delegate`))
+	must(t, run(t, 0, "preview", "--address", agent.URL(), "-f", file).shows(`^web.service.consul +81,8080 `, `^db.service.consul +8080 `, `leaving out ServiceClaim blue/db: .* doesn't delegate`,
+		`^none +its ServiceClaim is refused: .* db$`))
 }

@@ -153,6 +153,12 @@ func TestExplainIsNotGreenAboutAFault(t *testing.T) {
 
 	n.setStatus("istiosink/istio", `"problems": [{"service": "pg-main", "reason": "Overdue", "message": "its events don't arrive"}]`)
 	n.says("explain pg-main", 1, `^- Overdue: its events don't arrive`)
+	for _, reason := range []string{"Paused", "SourceSilent", "BadSignature", "RemovalsHeld"} {
+		n.setStatus("istiosink/istio", `"conditions": [{"type": "Ready", "status": "True"},
+			{"type": "Other", "status": "False", "severity": "Warning", "reason": "`+reason+`", "message": "so it is"}]`)
+		n.says("explain replica.db.service.consul", 1, `^- IstioSink istio: `+reason+`: so it is`)
+		n.says("explain --all", 1, `^- IstioSink istio: `+reason)
+	}
 	n.setStatus("consulsource/consul", `"conditions": [{"type": "Ready", "status": "False", "reason": "TokenRejected", "message": "no"}]`)
 	n.says("explain --all", 1, `^- ConsulSource consul is not Ready: TokenRejected`, `!Found no difference`)
 	n.says("explain --all -o json", 1, `"findings":\["ConsulSource consul is not Ready`)
