@@ -70,17 +70,12 @@ func whyUnrouted(m *mesh, catalogs []catalog) string {
 	return ""
 }
 
-type instanceKey struct{ source, node, id string }
-
 func (e comparer) instances(m *mesh, catalogs []catalog, planned istiosink.Service, isWhole bool) (table terminal.Table) {
 	match := &matching{
 		explainer: e.explainer, wanted: wantedEndpoints(planned), written: endpointsByName(m.entries, m.inline),
 		outcomes: map[string]string{}, isWhole: isWhole, follows: len(planned.Follows) > 0,
 	}
-	verdicts := map[instanceKey]istiosink.Verdict{}
-	for _, verdict := range planned.Verdicts {
-		verdicts[instanceKey{verdict.Source, verdict.Node, verdict.ID}] = verdict
-	}
+	verdicts := names.VerdictsOf(planned)
 	seen := map[string]bool{}
 	for _, c := range catalogs {
 		service := c.Services[m.service]
@@ -93,7 +88,7 @@ func (e comparer) instances(m *mesh, catalogs []catalog, planned istiosink.Servi
 			table.Add(c.Source, clip(instance.Node.Name), clip(instance.ID), hostPort(clip(address), instance.Port), string(instance.Health), outcome)
 		}
 		for _, instance := range service.Instances {
-			add(instance, match.ofVerdict(verdicts[instanceKey{c.Source, instance.Node.Name, instance.ID}]))
+			add(instance, match.ofVerdict(verdicts.Of(c.Source, instance)))
 		}
 		for _, instance := range service.Unselected {
 			if wire.Fits(instance) {

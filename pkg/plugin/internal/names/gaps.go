@@ -166,8 +166,8 @@ func (s *search) checkPorts(call Call) {
 // addSkipped tells of healthy instances that would lose their traffic.
 func (s *search) addSkipped(call Call, route Route, target Target) {
 	planned := s.Planned[call.Name.ServiceName()]
-	verdicts := verdictsOf(planned)
-	call.Records = slices.DeleteFunc(slices.Clone(call.Records), func(record Record) bool { return verdicts.of(record).Reason != target.Skipped })
+	verdicts := VerdictsOf(planned)
+	call.Records = slices.DeleteFunc(slices.Clone(call.Records), func(record Record) bool { return verdicts.ofRecord(record).Reason != target.Skipped })
 	if target.Registered.Len() == 0 {
 		call.Port = route.Port(0).GetNumber() // Through Consul's DNS, the callers of the other instances dial it here too.
 	}

@@ -7,8 +7,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/eventingconsul/eventing-consul/internal/problem"
-	"github.com/eventingconsul/eventing-consul/internal/wire"
 	istiosink "github.com/eventingconsul/eventing-consul/pkg/sink"
 )
 
@@ -31,11 +29,11 @@ func (t Target) Unregistered() sets.Set[int] {
 
 // Targets follows a call to a port of a route, or to its first for 0. The plan tells which address stands for each record.
 func Targets(records []Record, planned istiosink.Service, route Route, port uint32) (targets []Target) {
-	verdicts := verdictsOf(planned)
+	verdicts := VerdictsOf(planned)
 	reached := route.targets(port)
 	positions := map[[2]string]int{}
 	for _, record := range records {
-		verdict := verdicts.of(record)
+		verdict := verdicts.ofRecord(record)
 		target := Target{Address: canonical(record.address()), Registered: sets.New(record.Port), Skipped: verdict.Reason}
 		if verdict.Entry != nil {
 			target.Address = canonical(verdict.Entry.Spec.Address)
@@ -55,29 +53,4 @@ func Targets(records []Record, planned istiosink.Service, route Route, port uint
 	}
 	slices.SortStableFunc(targets, func(a, b Target) int { return cmp.Compare(a.Address, b.Address) })
 	return targets
-}
-
-type instanceKey struct{ source, node, id string }
-
-type verdicts map[instanceKey]istiosink.Verdict
-
-func verdictsOf(planned istiosink.Service) verdicts {
-	all := verdicts{}
-	for _, verdict := range planned.Verdicts {
-		all[instanceKey{verdict.Source, verdict.Node, verdict.ID}] = verdict
-	}
-	return all
-}
-
-// of also gives a reason for an instance that never gets to the sink.
-func (v verdicts) of(record Record) istiosink.Verdict {
-	verdict, isJudged := v[instanceKey{record.Source, record.Node.Name, record.ID}]
-	switch {
-	case isJudged:
-	case wire.Fits(record.Instance):
-		verdict.Reason = NotSelected
-	default:
-		verdict.Reason = problem.TooLarge
-	}
-	return verdict
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/eventingconsul/eventing-consul/internal/problem"
 	common "github.com/eventingconsul/eventing-consul/pkg/apis/common/v1alpha1"
@@ -27,13 +28,12 @@ func Unmatched(m *Mapping, services []string) (problems []common.Problem) {
 			subjects[service] = "a ServiceClaim"
 		}
 	}
+	bySpelling := sync.OnceValue(func() map[string][]string { return groupBySpelling(services) })
 	for _, name := range slices.Sorted(maps.Keys(subjects)) {
 		near := services
 		if slices.Contains(podServices, name) {
 			// A service with pods needs no instance in Consul, so only another spelling of its name shows a mistake.
-			near = filter(services, func(service string) bool {
-				return withoutSeparators.Replace(service) == withoutSeparators.Replace(name)
-			})
+			near = bySpelling()[withoutSeparators.Replace(name)]
 			if len(near) == 0 {
 				continue
 			}
@@ -42,6 +42,16 @@ func Unmatched(m *Mapping, services []string) (problems []common.Problem) {
 		problems = append(problems, problem.New(name, problem.ServiceNotFound, message))
 	}
 	return problems
+}
+
+// groupBySpelling puts together the names that differ only in their separators.
+func groupBySpelling(services []string) map[string][]string {
+	groups := map[string][]string{}
+	for _, service := range services {
+		key := withoutSeparators.Replace(service)
+		groups[key] = append(groups[key], service)
+	}
+	return groups
 }
 
 // isMatched counts a service that has only pods for a glob. One that is named outright is judged by its spelling.
